@@ -1,0 +1,60 @@
+"""A time limit that also interrupts searches inside sympy."""
+
+import math
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from boundcalc.errors import BoundcalcError, Undecided
+
+DEFAULT_TIMEOUT = 30.0
+
+_T = TypeVar("_T")
+
+
+class _Expired(BaseException):
+    """Not an Exception, so that no handler between the search and `within` swallows it."""
+
+
+def _interrupt(thread: int) -> None:
+    import ctypes
+
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Expired))
+
+
+def within(seconds: float | None, search: Callable[[], _T]) -> _T:
+    """Return `search()`, or raise Undecided once it has run for `seconds` (None: no limit).
+
+    A watching thread raises into this one. Signals would work on the main thread of Unix alone.
+    """
+    if seconds is None or seconds == math.inf:
+        return search()
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
+        raise BoundcalcError(f"The timeout must be a positive number of seconds, not {seconds!r}.")
+    thread = threading.get_ident()
+    done = threading.Event()
+    lock = threading.Lock()
+    fired = False
+
+    def watch() -> None:
+        nonlocal fired
+        pause = min(seconds, threading.TIMEOUT_MAX)
+        while not done.wait(pause):
+            with lock:
+                if not done.is_set():
+                    fired = True
+                    _interrupt(thread)
+            pause = 0.5  # A finaliser or a bare `except` can lose the first one.
+
+    try:
+        try:
+            threading.Thread(target=watch, daemon=True).start()
+            return search()
+        finally:
+            with lock:
+                done.set()
+    except _Expired:
+        done.set()
+        if not fired:
+            raise  # An enclosing limit has run out.
+        raise Undecided(f"the search ran past the timeout of {seconds:g} s (--timeout)") from None
