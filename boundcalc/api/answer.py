@@ -1,6 +1,7 @@
 """What every answer can do."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any
 
 from boundcalc.report.document import Document
@@ -9,7 +10,9 @@ ANSWERED, FAILED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 
 
 class Answer(ABC):
-    """Subclasses are declared `@dataclass(frozen=True, repr=False)`."""
+    """An immutable answer. It shows as text at a prompt and as mathematics in a notebook."""
+
+    # Subclasses are declared `@dataclass(frozen=True, repr=False)`.
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
@@ -23,3 +26,38 @@ class Answer(ABC):
     def exit_status(self) -> int:
         """The command's exit status."""
         return ANSWERED
+
+    def explain(self) -> "Answer":
+        """This answer, shown together with why it is right, as `--explain` does."""
+        return _Explained(self)
+
+    def to_latex(self, *, explain: bool = False) -> str:
+        """LaTeX to paste into a paper that loads amsmath and booktabs, as `--latex` gives."""
+        from boundcalc.report import latex
+
+        return latex.render(self._document(explain))
+
+    def __repr__(self) -> str:
+        from boundcalc.report import text
+
+        return text.render(self._document(False))
+
+    def _repr_markdown_(self) -> str:
+        from boundcalc.report import markdown
+
+        return markdown.render(self._document(False))
+
+
+@dataclass(frozen=True, repr=False)
+class _Explained(Answer):
+    answer: Answer
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.answer.to_dict()
+
+    def _document(self, explain: bool) -> Document:
+        return self.answer._document(True)
+
+    @property
+    def exit_status(self) -> int:
+        return self.answer.exit_status

@@ -4,12 +4,14 @@ A `str` is always plain text, and is escaped for each format. A sympy expression
 mathematics.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 Style: TypeAlias = Literal["strong", "quiet", "good", "bad", "warn", "code"]
 
-# A str, a sympy expression, a Relation, an int, a BigO, a Styled, or a tuple of these in a row.
+# A str, a sympy expression, a Relation, a number (int, float or Decimal), a BigO, a Styled, or a
+# tuple of these in a row.
 Inline: TypeAlias = Any
 
 
@@ -38,6 +40,13 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Display:
+    """A formula on a line of its own."""
+
+    formula: Any
+
+
+@dataclass(frozen=True)
 class Fields:
     """Labels, each with its value beside it."""
 
@@ -50,6 +59,10 @@ class Grid:
     rows: tuple[tuple[Inline, ...], ...]
     align: str = ""  # "l" or "r" for each column; left by default
 
+    @property
+    def sides(self) -> str:
+        return self.align.ljust(len(self.header), "l")
+
 
 @dataclass(frozen=True)
 class Tree:
@@ -59,5 +72,27 @@ class Tree:
     children: tuple["Tree", ...] = ()
 
 
-Block: TypeAlias = Heading | Paragraph | Fields | Grid | Tree
+@dataclass(frozen=True)
+class Theorem:
+    title: Inline
+    body: "Document"
+
+
+Block: TypeAlias = Heading | Paragraph | Display | Fields | Grid | Tree | Theorem
 Document: TypeAlias = tuple[Block, ...]
+
+
+def joined(items: Iterable[Inline], separator: str = ", ") -> Inline:
+    """The items in a row, with `separator` between them."""
+    return tuple(part for item in items for part in (separator, item))[1:]
+
+
+def leaves(inline: Inline, style: Style | None = None) -> Iterator[tuple[Inline, Style | None]]:
+    """The texts, numbers and formulas of `inline` in order, each with its innermost style."""
+    if isinstance(inline, Styled):
+        yield from leaves(inline.content, inline.style)
+    elif isinstance(inline, tuple | list):
+        for part in inline:
+            yield from leaves(part, style)
+    elif inline is not None:
+        yield inline, style

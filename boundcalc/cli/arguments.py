@@ -1,0 +1,154 @@
+"""Reading the command line. Nothing here imports sympy, so that help and usage errors are quick."""
+
+import argparse
+import re
+import textwrap
+from collections.abc import Sequence
+from typing import NoReturn
+
+from boundcalc import __version__
+from boundcalc.cli.commands import COMMANDS, Command
+from boundcalc.errors import BoundcalcError, did_you_mean
+
+_ASSIGNMENT = re.compile(r"\s*([\w\\{}]+)\s*=(?!=)(.*)", re.DOTALL)
+_SYNONYMS = {"evaluate": "eval", "optimise": "optimize", "ls": "list", "tune": "optimize"}
+_OVERVIEW = """\
+usage: boundcalc COMMAND [BOUND ...] [NAME=VALUE ...] [options]
+
+A calculator and verifier for the bounds of learning theory.
+
+commands:
+{commands}
+
+A BOUND is the id of a result (thm1) or a formula in plain text, Unicode or
+LaTeX, which may use results: "thm1(gamma=lemB2) + 1/n". NAME=VALUE gives a
+symbol a number or a formula: n=1e6 "gamma=1/sqrt(n)".
+
+examples:
+  boundcalc compare thm1 prior
+  boundcalc rate "sqrt(d log(n)/n) + d/n" --assume "d <= n"
+  boundcalc optimize thm3_excess --over sigma
+
+exit status: 0 answered; 1 refuted, unsupported or violated; 2 bad input;
+3 undecided or inconclusive.
+
+See `boundcalc COMMAND --help` for a command's options, and `boundcalc
+--version` for the version."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        sentence = message[0].upper() + message[1:].rstrip(".")
+        stop = "" if sentence.endswith("?") else "."
+        raise BoundcalcError(f"{sentence}{stop} See `{self.prog} --help`.")
+
+
+def _overview() -> str:
+    rows = (f"  {name:<10}{command.summary}" for name, command in COMMANDS.items())
+    return _OVERVIEW.format(commands="\n".join(rows))
+
+
+def _add_shared_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("shared options")
+    group.add_argument(
+        "--assume",
+        action="append",
+        default=[],
+        metavar="RELATION",
+        help='take this as given, as in "0 < a <= 1"; repeatable',
+    )
+    group.add_argument(
+        "--vars", metavar="X,Y", help="the symbols that O() tracks, the large one first"
+    )
+    group.add_argument(
+        "--load", action="append", default=[], metavar="FILE", help="a theorem file; repeatable"
+    )
+    group.add_argument(
+        "--timeout", type=float, metavar="SECONDS", help="give up after this long (default: 30)"
+    )
+    group.add_argument("--explain", action="store_true", help="also say why the answer is right")
+    form = group.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON object")
+    form.add_argument("--latex", action="store_true", help="print LaTeX")
+    group.add_argument("-h", "--help", action="help", help="show this help")
+
+
+def _parser(name: str, command: Command) -> _Parser:
+    values = " [NAME=VALUE ...]" if command.takes_values else ""
+    parser = _Parser(
+        prog=f"boundcalc {name}",
+        usage=f"%(prog)s {command.usage}{values} [options]",
+        description=textwrap.fill(f"{command.summary} {command.details}", 79),
+        epilog="examples:\n"
+        + "\n".join(f"  boundcalc {name} {x}".rstrip() for x in command.examples),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        add_help=False,
+        allow_abbrev=False,
+    )
+    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    command.add_options(parser)
+    _add_shared_options(parser)
+    return parser
+
+
+def _check_flags(parser: _Parser, words: Sequence[str]) -> None:
+    known = re.findall(r"--[a-z][\w-]*", parser.format_help())
+    for flag in (word.partition("=")[0] for word in words if re.match("--[a-zA-Z]", word)):
+        if flag not in known:
+            symbol = f" To give a symbol a value, write {flag[2:]}=VALUE."
+            parser.error(f"there is no option {flag}.{did_you_mean(flag, known) or symbol}")
+
+
+def _split(parser: _Parser, command: Command, arguments: argparse.Namespace) -> None:
+    """Sort the words that are not options into `operands` and `values`."""
+    arguments.operands, arguments.values = [], {}
+    for word in arguments.words:
+        match = _ASSIGNMENT.fullmatch(word) if command.takes_values else None
+        if match is None:
+            arguments.operands.append(word)
+        elif match[1] in arguments.values:
+            parser.error(f"the symbol {match[1]} is given twice")
+        elif not match[2].strip():
+            parser.error(f"nothing follows {match[1]}=. Write NAME=VALUE without spaces")
+        else:
+            arguments.values[match[1]] = match[2].strip()
+    count = len(arguments.operands)
+    if count < command.least:
+        parser.error(f"too few arguments. Try: {parser.prog} {command.examples[0]}")
+    if command.most is not None and count > command.most:
+        parser.error(
+            f"one argument too many: {arguments.operands[command.most]!r}. "
+            "Put quotes around a formula, and write NAME=VALUE without spaces"
+        )
+
+
+def _command_first(words: Sequence[str]) -> list[str]:
+    """Shared options may come before the command, and `help rate` means `rate --help`."""
+    if not words or words[0] == "help":
+        return [*words[1:], "--help"]
+    if not words[0].startswith("-"):
+        return list(words)
+    index = next((i for i, word in enumerate(words) if word in COMMANDS), 0)
+    return [words[index], *words[:index], *words[index + 1 :]]
+
+
+def read_arguments(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
+    """The command and its arguments. Raises SystemExit after printing the help or the version."""
+    name, *rest = _command_first(words)
+    if "--version" in words or name in ("-h", "--help"):
+        print(f"boundcalc {__version__}" if "--version" in words else _overview())
+        raise SystemExit
+    if name not in COMMANDS:
+        hint = did_you_mean(_SYNONYMS.get(name, name), COMMANDS)
+        raise BoundcalcError(f"There is no command {name!r}.{hint} See `boundcalc --help`.")
+    command = COMMANDS[name]
+    parser = _parser(name, command)
+    # argparse would take the formula -log(delta) for an option, but not with a space before it.
+    shielded = [f" {word}" if re.match("-(?!-|h$|o$)", word) else word for word in rest]
+    arguments, unknown = parser.parse_known_intermixed_args(shielded)
+    if unknown:
+        _check_flags(parser, unknown)
+        parser.error(f"cannot read {unknown[0]!r}")
+    arguments.words = [word.removeprefix(" ") for word in arguments.words]
+    _split(parser, command, arguments)
+    return command, arguments

@@ -1,0 +1,277 @@
+"""Each command: its help, its own options and the function that it calls."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import boundcalc as bc
+from boundcalc.errors import BoundcalcError
+
+if TYPE_CHECKING:
+    from boundcalc.api.answer import Answer
+
+
+class Command(NamedTuple):
+    usage: str
+    summary: str
+    details: str
+    examples: tuple[str, ...]
+    run: Callable[[Namespace], "Answer"]
+    add_options: Callable[[ArgumentParser], None] = lambda parser: None
+    least: int = 1  # How many operands it takes.
+    most: int | None = 1
+    takes_values: bool = True
+
+
+def _timeout(arguments: Namespace) -> dict[str, Any]:
+    return {} if arguments.timeout is None else {"timeout": arguments.timeout}
+
+
+def _common(arguments: Namespace) -> dict[str, Any]:
+    names = ("values", "assume", "vars", "load")
+    return {name: getattr(arguments, name) for name in names} | _timeout(arguments)
+
+
+def _catalog_only(arguments: Namespace) -> dict[str, Any]:
+    if arguments.assume or arguments.vars:
+        raise BoundcalcError(
+            "This command takes each result's assumptions and variables from its theorem file. "
+            "Leave out --assume and --vars."
+        )
+    return {"load": arguments.load}
+
+
+def _calling(function: str, *options: str) -> Callable[[Namespace], "Answer"]:
+    """Pass the operands, the shared options and those of `options` that were given."""
+
+    def run(arguments: Namespace) -> "Answer":
+        given = {x: getattr(arguments, x) for x in options if getattr(arguments, x) is not None}
+        answer: Answer = getattr(bc, function)(*arguments.operands, **given, **_common(arguments))
+        if getattr(arguments, "plot", None):
+            over = given.get("over")
+            bc.plot(*arguments.operands, output=arguments.plot, over=over, **_common(arguments))
+        return answer
+
+    return run
+
+
+def _list(arguments: Namespace) -> "Answer":
+    return bc.list_results(*arguments.operands, **_catalog_only(arguments))
+
+
+def _verify(arguments: Namespace) -> "Answer":
+    return bc.verify(*arguments.operands, **_catalog_only(arguments), **_timeout(arguments))
+
+
+def _simulate(arguments: Namespace) -> "Answer":
+    from boundcalc.cli import simulate
+
+    answer: Any = simulate.run(arguments.operands[0], arguments, _common(arguments))
+    if arguments.plot:
+        from boundcalc.report.figures.style import save
+
+        save(answer.figure(), arguments.plot)
+    return answer  # type: ignore[no-any-return]
+
+
+def _table(arguments: Namespace) -> "Answer":
+    if arguments.latex:
+        if arguments.format not in (None, "latex"):
+            raise BoundcalcError(f"Give either --latex or --format {arguments.format}, not both.")
+        arguments.format = "latex"
+    options = ("format", "over", "digits", "caption", "label", "standalone", "output")
+    answer: Any = _calling("table", *options)(arguments)
+    arguments.format = answer.format
+    return answer  # type: ignore[no-any-return]
+
+
+def _plot(arguments: Namespace) -> "Answer":
+    from boundcalc.api.plot import SavedFigure
+
+    bc.plot(*arguments.operands, output=arguments.output, over=arguments.over, **_common(arguments))
+    return SavedFigure(arguments.output)
+
+
+def _figure_path(path: str) -> str:
+    """Refuses a bad name at once, not after a long computation."""
+    from argparse import ArgumentTypeError
+
+    from boundcalc.report.files import figure_format
+
+    try:
+        figure_format(path)
+    except BoundcalcError as error:
+        raise ArgumentTypeError(str(error)) from None
+    return path
+
+
+def _plot_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--plot", type=_figure_path, metavar="FILE", help="also draw a figure: .pdf, .svg or .png"
+    )
+
+
+def _rate_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--soft", action="store_true", help="hide logarithmic factors (soft O)")
+
+
+def _optimize_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--over", required=True, metavar="X[,Y]", help="the parameters to choose")
+    parser.add_argument(
+        "--claimed", metavar="CHOICE", help='grade a choice, such as "sigma=1/sqrt(n)"'
+    )
+    _plot_option(parser)
+
+
+def _solve_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--for", dest="unknown", default="n", metavar="NAME", help="the unknown (default: n)"
+    )
+    parser.add_argument(
+        "--target", required=True, metavar="V", help="the accuracy: a number or a formula"
+    )
+
+
+def _simulate_options(parser: ArgumentParser) -> None:
+    from boundcalc.cli import simulate
+
+    simulate.add_arguments(parser)
+    _plot_option(parser)
+
+
+def _table_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--format", choices=("latex", "markdown", "csv"), help="default: for the terminal")
+    add("--over", metavar="X[,Y]", help="also tune these parameters")
+    add("--digits", type=int, metavar="N", help="significant digits of values (default: 3)")
+    add("--caption", metavar="TEXT", help="the caption, as plain text")
+    add("--label", metavar="KEY", help="the key for \\ref in LaTeX")
+    add("--standalone", action="store_true", help="write a whole LaTeX document")
+    add("-o", "--output", metavar="FILE", help="write to a file: .tex, .md or .csv")
+
+
+def _plot_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "-o",
+        "--output",
+        required=True,
+        type=_figure_path,
+        metavar="FILE",
+        help=".pdf, .svg or .png",
+    )
+    add("--over", metavar="X", help="draw the terms against this parameter; mark the optimum")
+
+
+COMMANDS = {
+    "list": Command(
+        "[WORD]",
+        "What is in the catalog?",
+        "With a word, lists the results that mention it.",
+        ("", "SGD"),
+        _list,
+        least=0,
+        takes_values=False,
+    ),
+    "show": Command(
+        "BOUND",
+        "What does a bound say, and what does it rest on?",
+        "With --latex, gives a theorem environment.",
+        ("thm1", '"thm1(gamma=lemB2)" --latex'),
+        _calling("show"),
+    ),
+    "eval": Command(
+        "BOUND",
+        "What is its value, which term dominates, is it vacuous?",
+        "The value comes with a certified enclosure.",
+        ("thm1 n=1e6 gamma=1/n M=1 delta=0.05",),
+        _calling("evaluate"),
+    ),
+    "rate": Command(
+        "BOUND",
+        "What is its simplest order?",
+        "The rate holds uniformly in all the variables. Symbolic exponents are split into cases.",
+        ("thm1", 'thm1 gamma=n^-a --assume "0 < a <= 1" --vars n'),
+        _calling("rate", "soft"),
+        _rate_options,
+    ),
+    "compare": Command(
+        "A B",
+        "Which is better, when, by how much, from which n on?",
+        "The confidence is held fixed unless --vars names it.",
+        ("thm1 prior", 'thm1 prior "gamma=1/sqrt(n)" M=1 delta=0.01'),
+        _calling("compare"),
+        _plot_option,
+        least=2,
+        most=2,
+    ),
+    "prove": Command(
+        "CLAIM",
+        "Does A <~ B hold up to a constant, or A <= B as written?",
+        "Answers with a certificate or a witness, or else with unknown.",
+        ('"sqrt(n m) <~ n + m"', '"lemB2_sharp <= lemB2" --explain'),
+        _calling("prove"),
+    ),
+    "optimize": Command(
+        "BOUND --over X[,Y]",
+        "Which parameter is best, and what does it give?",
+        "By order, or as a number when every other symbol has a value.",
+        ("thm3_excess --over sigma", "thm3_excess --over sigma n=1e6 L=1 W=1 delta=0.01"),
+        _calling("optimize", "over", "claimed"),
+        _optimize_options,
+    ),
+    "solve": Command(
+        "BOUND --for NAME --target V",
+        "How many samples for this accuracy?",
+        "Gives the least n from which the bound stays at or below the target, or for a symbolic "
+        "target the order of n. Also solves for other symbols.",
+        (
+            "thm1 --for n --target 0.1 gamma=1/n M=1 delta=0.05",
+            '"log(n)/sqrt(n)" --for n --target eps',
+        ),
+        _calling("solve", "unknown", "target"),
+        _solve_options,
+    ),
+    "verify": Command(
+        "[ID or FILE ...]",
+        "Does each result follow from the results that it cites?",
+        "This checks the algebra between lemmas, not the probability inside them.",
+        ("thm3", "thm3_printed --explain"),
+        _verify,
+        least=0,
+        most=None,
+        takes_values=False,
+    ),
+    "simulate": Command(
+        "ID",
+        "Does it hold on learning problems, and with how much slack?",
+        "Trains pairwise learners and holds the bound against what happens.",
+        ("lemB2", "lemB2_sharp --tighten 2"),
+        _simulate,
+        _simulate_options,
+    ),
+    "table": Command(
+        "[BOUND ...]",
+        "A table for a paper.",
+        "With no bound, the summary of the catalog. With bounds, their formulas and rates, or "
+        "their values over lists (n=1e3,1e6) and ranges (n=1e2..1e12), rounded up.",
+        ("--format latex", "thm1 prior n=1e3,1e6,1e9 gamma=1/n M=1 delta=0.05"),
+        _table,
+        _table_options,
+        least=0,
+        most=None,
+    ),
+    "plot": Command(
+        "BOUND ... --output FILE",
+        "A figure for a paper.",
+        "Draws bounds against n or against the symbol given a range (n=1e2..1e12); with --over, "
+        "a bound's terms against a parameter; with a symbolic exponent, the exponents of the rates.",
+        (
+            'thm1 prior "gamma=1/sqrt(n)" M=1 delta=0.01 -o bounds.pdf',
+            'thm1 prior gamma=n^-a --assume "0 < a <= 1" -o rates.svg',
+        ),
+        _plot,
+        _plot_options,
+        most=None,
+    ),
+}

@@ -1,0 +1,46 @@
+"""Printing an answer or a complaint in the form that was asked for."""
+
+import json
+import math
+import sys
+from argparse import Namespace
+from typing import Any
+
+from boundcalc.api.answer import Answer
+from boundcalc.report.characters import ascii_text, printable, takes_unicode
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity and no NaN."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _print_json(content: dict[str, Any]) -> None:
+    print(json.dumps(_finite(content), indent=2))
+
+
+def show(answer: Answer, arguments: Namespace) -> None:
+    if arguments.json:
+        _print_json(answer.to_dict())
+    elif getattr(arguments, "output", None):
+        print(f"Wrote {printable(arguments.output)}", file=sys.stderr)
+    elif getattr(arguments, "format", None):
+        print(answer)
+    elif arguments.latex:
+        print(answer.to_latex(explain=arguments.explain))
+    else:
+        from boundcalc.report import terminal
+
+        terminal.write(answer._document(arguments.explain), sys.stdout)
+
+
+def complain(message: str, as_json: bool) -> None:
+    """The message goes to standard error, and with --json to standard output as well."""
+    shown = "\n".join(map(printable, message.split("\n")))
+    print("error:", shown if takes_unicode(sys.stderr) else ascii_text(shown), file=sys.stderr)
+    if as_json:
+        _print_json({"error": message})

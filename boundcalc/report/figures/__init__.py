@@ -1,0 +1,1 @@
+"""Figures. Importing a module of this package imports matplotlib."""

@@ -1,0 +1,144 @@
+"""Formulas in LaTeX, with an estimate of their width and the places where they may break."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from boundcalc.formula import to_latex
+from boundcalc.report.document import BigO, Inline
+from boundcalc.report.numbers import Number, number_latex
+
+# A token, or a group that was in braces.
+_Node: TypeAlias = "str | list[_Node]"
+
+_TOKEN = re.compile(r"\\(?:left|right)(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\.|.)|\\[a-zA-Z]+|\\.|.")
+_ORDER_SIGNS = {"O": "O", "soft": r"\tilde{O}", "Omega": r"\Omega"}
+_OPERATORS = frozenset(["+", "-", "=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq", r"\times"])
+_FUNCTIONS = frozenset([r"\log", r"\exp", r"\min", r"\max"])
+_INVISIBLE = frozenset([" ", "^", "_", r"\!", r"\mathrm", r"\mathit", r"\tilde", r"\displaystyle"])
+
+
+def formula_latex(leaf: Inline) -> str:
+    """A number or a formula, without dollar signs."""
+    if isinstance(leaf, BigO):
+        return rf"{_ORDER_SIGNS[leaf.kind]}\!\left({formula_latex(leaf.expr)}\right)"
+    return number_latex(leaf) if isinstance(leaf, Number) else to_latex(leaf)
+
+
+def _group(tokens: Iterator[str]) -> list[_Node]:
+    nodes: list[_Node] = []
+    for token in tokens:
+        if token == "}":
+            break
+        nodes.append(_group(tokens) if token == "{" else token)
+    return nodes
+
+
+def _parse(latex: str) -> list[_Node]:
+    return _group(iter(_TOKEN.findall(latex)))
+
+
+def _source(nodes: list[_Node]) -> str:
+    return "".join(node if isinstance(node, str) else f"{{{_source(node)}}}" for node in nodes)
+
+
+def _units(nodes: list[_Node]) -> Iterator[list[_Node]]:
+    """The nodes one at a time, but a fraction, root or script together with its arguments."""
+    index = 0
+    while index < len(nodes):
+        head = nodes[index]
+        size = 3 if head == r"\frac" else 2 if head in (r"\sqrt", "^", "_") else 1
+        yield nodes[index : index + size]
+        index += size
+
+
+def _width(node: _Node) -> float:
+    if isinstance(node, list):
+        return sum(map(_unit_width, _units(node)))
+    if node in _INVISIBLE:
+        return 0
+    if node in _OPERATORS or node in _FUNCTIONS:
+        return 1.35 if node in _OPERATORS else 1.8
+    return 0.17 if node == r"\," else 0.5 if node.isdigit() else 0.8 if node.isupper() else 0.62
+
+
+def _unit_width(unit: list[_Node]) -> float:
+    head, *arguments = unit
+    if not arguments:
+        return _width(head)
+    widest = max(map(_width, arguments))
+    return widest + 0.3 if head == r"\frac" else widest + 1 if head == r"\sqrt" else 0.75 * widest
+
+
+def width(latex: str) -> float:
+    """About how wide the formula is in display style, in ems, erring on the wide side."""
+    return _width(_parse(latex))
+
+
+def _bracketed(node: _Node, room: float) -> list[str]:
+    return [r"\Bigl(", *_opened(node if isinstance(node, list) else [node], room), r"\Bigr)"]
+
+
+def _opened(nodes: list[_Node], room: float) -> Iterator[str]:
+    """Unbreakable pieces, with any fraction or root that is wider than `room` written in a row."""
+    for unit in _units(nodes):
+        head = unit[0]
+        if head == r"\frac" and _unit_width(unit) > room:
+            yield from (*_bracketed(unit[1], room), r"\Big/", *_bracketed(unit[2], room))
+        elif head == r"\sqrt" and _unit_width(unit) > room:
+            yield from (*_bracketed(unit[1], room), "^{1/2}")
+        elif isinstance(head, list) and _width(head) > room:
+            yield from _opened(head, room)
+        else:
+            yield _source(unit)
+
+
+def _freed(pieces: list[str], room: float) -> list[str]:
+    r"""Join what lies between \left and \right if it fits; else use brackets that can part."""
+    result: list[str] = []
+    starts: list[int] = []
+    for piece in pieces:
+        if re.match(r"\\left(?![a-zA-Z])", piece):
+            starts.append(len(result))
+        result.append(piece)
+        if re.match(r"\\right(?![a-zA-Z])", piece):
+            start = starts.pop()
+            whole = "".join(result[start:])
+            if width(whole) <= room:
+                result[start:] = [whole]
+            else:
+                size = r"\Big" if r"\frac" in whole else r"\big"
+                result[start] = result[start].replace(r"\left", size + "l", 1)
+                result[-1] = piece.replace(r"\right", size + "r", 1)
+    return result
+
+
+def _chunks(pieces: list[str], starts_one: frozenset[str]) -> list[list[str]]:
+    chunks: list[list[str]] = [[]]
+    for piece in pieces:
+        if piece in starts_one and "".join(chunks[-1]).strip(" +-"):
+            chunks.append([])
+        chunks[-1].append(piece)
+    return chunks
+
+
+def lines(latex: str, room: float) -> list[str]:
+    """The formula in lines of at most `room` ems, broken between terms, else between factors."""
+    if width(latex) <= room:
+        return [latex]
+    parts: list[str] = []
+    inner = room - 2.5  # Leave room for a sign and a bracket beside the widest piece.
+    for term in _chunks(_freed(list(_opened(_parse(latex), inner)), inner), _OPERATORS | {","}):
+        if width("".join(term)) <= room:
+            parts.append("".join(term))
+        else:
+            parts += map("".join, _chunks(term, frozenset([" ", r"\,", r"\Big/", "{,}"])))
+    filled = parts[:1]
+    for part in parts[1:]:
+        if width(filled[-1] + part) <= room or not width(part):
+            filled[-1] += part
+        elif part.startswith(","):
+            filled[-1:] = [filled[-1] + ",", part[1:]]
+        else:
+            filled.append("{}" + part)
+    return [line.strip() for line in filled]

@@ -1,0 +1,127 @@
+"""Text and formulas as lines of a given width. A formula breaks between terms if it can."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from boundcalc.formula import to_ascii, to_text
+from boundcalc.report.characters import ascii_text, columns, printable
+from boundcalc.report.document import BigO, Inline, Style, leaves
+from boundcalc.report.numbers import Number, number_text
+
+
+class Span(NamedTuple):
+    text: str
+    style: Style | None = None
+
+
+Line: TypeAlias = list[Span]
+
+
+class Word(NamedTuple):
+    """Spans that stay together, with the spaces before them and the cost of breaking there."""
+
+    space: str
+    penalty: float
+    spans: Line
+
+
+# A break's cost is its penalty plus the share of the line that it leaves empty.
+_BETWEEN_WORDS, _BEFORE_TERM, _PER_BRACKET, _BEFORE_FACTOR, _INSIDE_NUMBER = 0, 0.8, 0.25, 2, 4
+_ORDER_SIGNS = {"O": "O", "soft": "Õ", "Omega": "Ω"}
+_OPERATORS = frozenset("+−-<≤=≥>")
+
+
+def width_of(line: Line) -> int:
+    return sum(columns(span.text) for span in line)
+
+
+def leaf_text(leaf: Inline, unicode: bool = True) -> str:
+    """A text, a number or a formula on one line."""
+    if isinstance(leaf, BigO):
+        return f"{leaf_text(_ORDER_SIGNS[leaf.kind], unicode)}({leaf_text(leaf.expr, unicode)})"
+    if isinstance(leaf, str | Number):
+        text = printable(leaf) if isinstance(leaf, str) else number_text(leaf)
+    else:
+        text = to_text(leaf) if unicode else to_ascii(leaf)
+    return text if unicode else ascii_text(text)
+
+
+def _pieces(leaf: Inline, style: Style | None, unicode: bool) -> Iterator[tuple[str, float | None]]:
+    """Runs of spaces and of other characters, with the penalty of a break at each, if allowed."""
+    text = leaf_text(leaf, unicode)
+    if isinstance(leaf, Number):
+        for index, digits in enumerate(re.findall(r"(?:[^,]+,?){1,7}", text)):
+            yield digits, _INSIDE_NUMBER if index else None
+        return
+    depth, previous = 0, ""
+    for space, word in re.findall(r"( *)([^ ]*)", text):
+        if space and isinstance(leaf, str):
+            yield space, _BEFORE_TERM if style == "code" else _BETWEEN_WORDS
+        elif space:
+            at_term = word[:1] in _OPERATORS or previous.endswith(",")
+            after_sign = previous[-1:] in _OPERATORS or previous == "log"
+            base = _BEFORE_TERM if at_term else _BEFORE_FACTOR + after_sign
+            yield space, base + depth * _PER_BRACKET
+        if word:
+            yield word, None
+        depth += sum(map(word.count, "(⌈⌊")) - sum(map(word.count, ")⌉⌋"))
+        previous = word
+
+
+def words(inline: Inline, unicode: bool) -> list[Word]:
+    found = [Word("", 0, [])]
+    for leaf, style in leaves(inline):
+        for text, penalty in _pieces(leaf, style, unicode):
+            if penalty is None:
+                found[-1].spans.append(Span(text, style))
+            elif text.isspace():
+                found.append(Word(text, penalty, []))
+            else:
+                found.append(Word("", penalty, [Span(text, style)]))
+    return found
+
+
+def _join(run: list[Word]) -> Line:
+    line = list(run[0].spans)
+    for word in run[1:]:
+        line += [Span(word.space), *word.spans]
+    return line
+
+
+def _line_end(run: list[Word], start: int, width: int) -> int:
+    """The index of the first word of the next line."""
+    used = width_of(run[start].spans)
+    best = (float("inf"), -(start + 1))
+    for index in range(start + 1, len(run)):
+        word = run[index]
+        if used:
+            best = min(best, (word.penalty + (width - used) / width, -index))
+        used += len(word.space) + width_of(word.spans)
+        if used > width:
+            return -best[1]
+    return len(run)
+
+
+def wrap(run: list[Word], width: int) -> list[Line]:
+    """Lines of at most `width` cells, unless a single word is longer."""
+    lines, start = [], 0
+    while start < len(run):
+        end = _line_end(run, start, max(width, 1))
+        lines.append(_join(run[start:end]))
+        start = end
+    return [line for line in lines if width_of(line)] or [[]]
+
+
+def natural_width(run: list[Word]) -> int:
+    return width_of(_join(run))
+
+
+def least_width(run: list[Word]) -> int:
+    """The width below which a word would stick out or a short term be torn apart."""
+    widest = term = 0
+    for word in run:
+        width = width_of(word.spans)
+        term = term + len(word.space) + width if _BEFORE_FACTOR <= word.penalty < 4 else width
+        widest = max(widest, width, min(term, 20))
+    return widest
