@@ -1,0 +1,95 @@
+"""Ranking, AUC maximisation and metric learning on labelled points."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from boundcalc.simulation.features import SMALL_TABLE, Differences, Features, Table
+from boundcalc.simulation.losses import Floats, Integers, Loss
+from boundcalc.simulation.population import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Atoms (x, y), each with its probability."""
+
+    x: Floats
+    y: Floats
+    mass: Floats
+    notes: tuple[str, ...] = ()
+
+    @property
+    def radius(self) -> float:
+        return float(np.linalg.norm(self.x, axis=1).max())
+
+
+def equally_likely(x: Floats, y: Floats, notes: tuple[str, ...] = ()) -> Points:
+    return Points(x, y, np.full(len(y), 1 / len(y)), notes)
+
+
+def into_ball(x: Floats) -> Floats:
+    """Scale to sup ‖x‖ = 1/2, so that differences have length at most 1."""
+    return x / (2 * float(np.linalg.norm(x, axis=1).max()))
+
+
+def synthetic(family: str, atoms: int = 32, dimension: int = 5) -> Points:
+    """Gaussian points with noisy labels. They are fixed: the seed of a run moves samples only."""
+    rng = np.random.RandomState(2020)  # numpy promises this generator's stream for ever
+    x = rng.standard_normal((atoms, dimension))
+    score = x @ rng.standard_normal(dimension) / np.sqrt(dimension) + rng.standard_normal(atoms)
+    y = score if family == "ranking" else (score > np.median(score)).astype(np.float64)
+    return equally_likely(into_ball(x), y)
+
+
+def ranking(points: Points, loss: Loss) -> Problem:
+    """ψ(sgn(y − ỹ) ⟨w, x − x̃⟩). A tie costs ψ(0)."""
+    return _ordered("ranking", points, loss, tie=0.0, symmetric=True)
+
+
+def auc(points: Points, loss: Loss) -> Problem:
+    """ψ(⟨w, x − x̃⟩) if z is positive and z̃ is negative, and nothing otherwise."""
+    return _ordered("auc", points, loss, tie=loss.vanishes_at, symmetric=False)
+
+
+def _ordered(name: str, points: Points, loss: Loss, *, tie: float, symmetric: bool) -> Problem:
+    first, second = np.nonzero(points.y[:, None] > points.y[None, :])
+    return Problem(
+        name,
+        loss,
+        points.mass,
+        first,
+        second,
+        np.append(np.zeros(len(first)), tie),
+        _differences(points.x, np.append(first, 0), np.append(second, 0)),
+        symmetric,
+        points.radius,
+        points.notes,
+    )
+
+
+def _differences(x: Floats, first: Integers, second: Integers) -> Features:
+    if len(first) * x.shape[1] ** 2 <= SMALL_TABLE:
+        return Table(x[first] - x[second])
+    return Differences(x, first, second)
+
+
+def metric(points: Points, loss: Loss) -> Problem:
+    """ψ(τ (1 − ⟨w, ΔΔᵀ⟩)), with Δ = x − x̃ and τ = ±1 as the labels agree or differ."""
+    first, second = np.triu_indices(len(points.y), 1)
+    tau = np.append(np.where(points.y[first] == points.y[second], 1.0, -1.0), 1.0)
+    delta = points.x[np.append(first, 0)] - points.x[np.append(second, 0)]
+    # The upper triangle, with √2 off the diagonal, has the Frobenius norm of the whole matrix.
+    i, j = np.triu_indices(points.x.shape[1])
+    outer = delta[:, i] * delta[:, j] * np.where(i == j, 1.0, np.sqrt(2.0))
+    features = Table(-tau[:, None] * outer)
+    return Problem(
+        "metric", loss, points.mass, first, second, tau, features, True, points.radius, points.notes
+    )
+
+
+FAMILIES: dict[str, Callable[[Points, Loss], Problem]] = {
+    "ranking": ranking,
+    "auc": auc,
+    "metric": metric,
+}
