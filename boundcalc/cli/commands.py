@@ -265,7 +265,7 @@ COMMANDS = {
         "BOUND ... --output FILE",
         "A figure for a paper.",
         "Draws bounds against n or against the symbol given a range (n=1e2..1e12); with --over, "
-        "a bound's terms against a parameter; with a symbolic exponent, the exponents of the rates.",
+        "a bound's terms against a parameter; with a symbolic exponent, the rates against it.",
         (
             'thm1 prior "gamma=1/sqrt(n)" M=1 delta=0.01 -o bounds.pdf',
             'thm1 prior gamma=n^-a --assume "0 < a <= 1" -o rates.svg',

@@ -1,0 +1,82 @@
+"""Lists and ranges of values: `n=1e3,1e6,1e9` and `n=1e2..1e12`."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import read_formula
+from boundcalc.report.numbers import rounded
+
+_MOST_STEPS = 12
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The values that one symbol takes. A range has its ends first and last."""
+
+    points: tuple[sp.Expr, ...]
+    is_range: bool = False
+
+
+def _items(text: str) -> list[str]:
+    r"""Split at the commas outside brackets, but not at LaTeX's thin space `\,`."""
+    items, depth = [""], 0
+    for token in re.findall(r"\\.|.", text, re.DOTALL):
+        depth += (token in "([{") - (token in ")]}")
+        if token == "," and depth == 0:
+            items.append("")
+        else:
+            items[-1] += token
+    return items
+
+
+def _range(name: str, text: str) -> Sweep:
+    """Powers of ten between the ends, or five even steps if the range is too short for those."""
+    ends = [read_formula(end) for end in text.split("..") if end.strip()]
+    if len(ends) != 2 or not all(end.is_Rational for end in ends) or not 0 < ends[0] < ends[1]:
+        raise BoundcalcError(
+            f"{name}={text} is not a range. Give two positive numbers, the smaller first, "
+            f"as in {name}=1e2..1e12."
+        )
+    low, high = ends
+    if high >= 100 * low:
+        first, last = (math.log10(end.p) - math.log10(end.q) for end in ends)
+        step = math.ceil((last - first) / _MOST_STEPS)
+        inner = [sp.Integer(10) ** k for k in range(math.floor(first), math.ceil(last), step)]
+    else:
+        steps = (low + (high - low) * k / 4 for k in (1, 2, 3))
+        inner = [sp.Rational(*rounded(Fraction(x.p, x.q), 2).as_integer_ratio()) for x in steps]
+        if low.is_Integer and high.is_Integer and high - low >= 4:
+            inner = [sp.floor(x) for x in inner]
+    return Sweep((low, *sorted({x for x in inner if low < x < high}), high), is_range=True)
+
+
+def read_sweep(name: str, value: Any) -> Sweep | None:
+    """The list or range that `value` stands for, or None if it is a single value."""
+    if isinstance(value, str):
+        if ".." in value:
+            return _range(name, value)
+        items: list[Any] = _items(value)
+        if len(items) == 1:
+            return None
+        if any(re.fullmatch(r"0\d\d", item) for item in items):
+            raise BoundcalcError(
+                f"In {name}={value} the commas make a list. Write each number without them."
+            )
+    elif isinstance(value, Iterable) and getattr(value, "ndim", 1):
+        items = list(value)
+    else:
+        return None
+    if not items or any(isinstance(item, str) and not item.strip() for item in items):
+        raise BoundcalcError(f"The list for {name} lacks a value. Write it as in {name}=1e3,1e6.")
+    return Sweep(tuple(_expression(item) for item in items))
+
+
+def _expression(item: Any) -> sp.Expr:
+    return item if isinstance(item, sp.Expr) else read_formula(str(item))
