@@ -1,0 +1,22 @@
+"""Text to sympy and back."""
+
+from boundcalc.formula.build import maximum, minimum, power
+from boundcalc.formula.layout import terms
+from boundcalc.formula.printers import to_ascii, to_python, to_text
+from boundcalc.formula.printers_latex import to_latex
+from boundcalc.formula.relation import Relation, symbol
+from boundcalc.formula.substitution import substitute
+
+__all__ = [
+    "Relation",
+    "maximum",
+    "minimum",
+    "power",
+    "substitute",
+    "symbol",
+    "terms",
+    "to_ascii",
+    "to_latex",
+    "to_python",
+    "to_text",
+]

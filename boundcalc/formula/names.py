@@ -1,0 +1,108 @@
+"""What symbols are called: one name for all the spellings of each."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+GREEK = dict(
+    zip(
+        "alpha beta gamma delta eps zeta eta theta iota kappa lam mu nu xi pi rho sigma tau "  # noqa: SIM905
+        "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
+        "ell".split(),
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
+        strict=True,
+    )
+)
+_SPELLINGS = (
+    {name: name for name in GREEK}
+    | {letter: name for name, letter in GREEK.items()}
+    | {"var" + name: name for name in ("theta", "kappa", "rho", "sigma", "phi")}
+    | {"lambda": "lam", "lamda": "lam", "epsilon": "eps", "varepsilon": "eps"}
+)
+
+# Marks on a letter become endings of its name: R* is Rstar, and an estimate of γ is gammahat.
+MARKS = ("hat", "tilde", "bar", "cal", "star", "prime", "norm")
+
+FUNCTIONS = (
+    {name: name for name in ("log", "log2", "log10", "exp", "sqrt", "cbrt", "floor", "pow")}
+    | {"ln": "log", "ceil": "ceiling", "ceiling": "ceiling"}
+    | {spelling: spelling.lower() for spelling in ("min", "max", "abs", "Min", "Max", "Abs")}
+)
+
+# Read as symbols, these would silently change a formula's meaning.
+_FOREIGN_FUNCTIONS = (
+    "sin cos tan cot sec sinh cosh tanh arcsin arccos arctan asin acos atan erf erfc factorial "
+    "binom binomial sign sgn round sum prod int lim sup inf argmin argmax det log1p expm1 poly "
+    "polylog mod"
+)
+_PROSE = "if else for and or not in is where with import oo zoo nan infinity None True False"
+UNSUPPORTED = frozenset(_FOREIGN_FUNCTIONS.split())
+PROSE = frozenset(_PROSE.split())
+
+# Before a bracket these are orders of growth, not symbols that multiply it.
+ORDER_LETTERS = frozenset(["O", "o", "Otilde", "Ocal", "Ocaltilde", "Theta", "Omega"]) | {
+    "Thetatilde",
+    "Omegatilde",
+}
+
+WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
+ID_SHAPE = re.compile(r"(?i:thm|theorem|lem|lemma|prop|cor|eq)_?[A-Z]?\d\w*")
+_STEM = re.compile(rf"([^\W\d_]+?)((?:{'|'.join(MARKS)})*)(\d*)")
+
+
+class Parts(NamedTuple):
+    """A name taken apart: `sigmahat0` is sigma, with a hat and the subscript 0."""
+
+    stem: str
+    marks: tuple[str, ...]
+    subscripts: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        head = self.stem + "".join(self.marks)
+        number = "".join(self.subscripts[:1])
+        if number.isdigit() and not head[-1].isdigit():
+            return "_".join([head + number, *self.subscripts[1:]])
+        return "_".join([head, *self.subscripts])
+
+
+def greek(spelling: str) -> str | None:
+    """The name of the Greek letter that is spelt this way, if one is."""
+    return _SPELLINGS.get(spelling)
+
+
+def parts(word: str) -> Parts:
+    """Take a word apart. Only a single letter, Latin or Greek, carries marks."""
+    head, *subscripts = word.split("_")
+    subscripts = [greek(subscript) or subscript for subscript in subscripts]
+    match = _STEM.fullmatch(head)
+    if not match:
+        return Parts(head, (), tuple(subscripts))
+    stem, marks, number = match.groups()
+    if len(stem) > 1 and not greek(stem):
+        stem, marks = stem + marks, ""
+    found = tuple(re.findall("|".join(MARKS), marks))
+    return Parts(greek(stem) or stem, found, tuple(filter(None, [number, *subscripts])))
+
+
+def splits_into(word: str, symbols: Collection[str]) -> list[str] | None:
+    """The other symbols, or bare functions, whose product `word` could be: nL is n and L."""
+    stem = parts(word).stem
+    if len(stem) == 1 or stem in GREEK:
+        return None
+    # Each position from which the rest of the word splits, with the first piece of that rest.
+    first = {len(word): ""}
+    for start in reversed(range(len(word))):
+        for end in first:
+            piece = word[start:end]
+            applies = piece in ("log", "log2", "ln", "sqrt") and end < len(word)
+            if piece != word and (piece in symbols or applies):
+                first[start] = piece
+                break
+    if 0 not in first:
+        return None
+    pieces, position = [], 0
+    while position < len(word):
+        pieces.append(first[position])
+        position += len(pieces[-1])
+    return pieces

@@ -1,0 +1,79 @@
+"""Putting formulas in for symbols, through the guarded constructors."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+import sympy as sp
+
+from boundcalc import limits
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import build
+from boundcalc.formula.intervals import Undefined
+from boundcalc.formula.printers import to_text
+from boundcalc.formula.relation import Relation
+
+_Formula = TypeVar("_Formula", sp.Expr, Relation)
+
+CONSTRUCTORS: dict[type, Callable[..., sp.Expr]] = {
+    sp.Add: lambda *terms: build.add(terms),
+    sp.Mul: lambda *factors: build.multiply(factors),
+    sp.Pow: lambda base, exponent: build.power(build.shown_base(base), exponent),
+    sp.exp: build.exponential,
+    sp.log: build.logarithm,
+    sp.ceiling: build.ceiling,
+    sp.floor: build.floor,
+    sp.Abs: build.absolute,
+    sp.Min: build.minimum,
+    sp.Max: build.maximum,
+}
+
+
+def substitute(formula: _Formula, values: Mapping[str, sp.Expr]) -> _Formula:
+    """Put `values` in for the symbols of those names, all at once.
+
+    Raises Undefined if a part of the formula then has no real value, even one that is
+    multiplied by zero.
+
+    >>> from boundcalc.formula import read_formula
+    >>> substitute(read_formula("ceil(log2(n)) x"), {"n": sp.Integer(2**29)})
+    29*x
+    """
+    done: dict[sp.Expr, sp.Expr] = {}
+
+    def visit(node: sp.Expr) -> sp.Expr:
+        if not node.args:
+            return sp.S(values.get(node.name, node), strict=True) if node.is_Symbol else node
+        if node not in done:
+            args = tuple(map(visit, node.args))
+            done[node] = node if args == node.args else _rebuilt(node, args, values)
+        return done[node]
+
+    if isinstance(formula, Relation):
+        return Relation(visit(formula.left), formula.op, visit(formula.right))
+    return visit(formula)
+
+
+def within_limits(expr: sp.Expr) -> sp.Expr:
+    size, depth = build.measure(expr)
+    if size > limits.MAX_FORMULA_SIZE:
+        raise BoundcalcError(
+            f"Written out, the formula has more than {limits.MAX_FORMULA_SIZE:,} parts, which is "
+            "the limit. Give an intermediate result a simpler `bound`."
+        )
+    if depth > limits.MAX_FORMULA_DEPTH:
+        raise BoundcalcError(
+            f"Written out, the formula is nested more than {limits.MAX_FORMULA_DEPTH} deep, which "
+            "is the limit. Give an intermediate result a simpler `bound`."
+        )
+    return expr
+
+
+def _rebuilt(node: sp.Expr, args: tuple[sp.Expr, ...], values: Mapping[str, sp.Expr]) -> sp.Expr:
+    try:
+        rebuilt = CONSTRUCTORS[node.func](*args)
+    except BoundcalcError as error:
+        names = sorted(s.name for s in node.free_symbols if s.name in values)
+        point = ", ".join(f"{name} = {to_text(sp.S(values[name]))}" for name in names)
+        verb = "is undefined" if isinstance(error, Undefined) else "cannot be worked out"
+        raise type(error)(f"{to_text(node)} {verb} at {point}: {error}.") from None
+    return within_limits(rebuilt)

@@ -1,0 +1,13 @@
+"""Limits on input, set well above real use. Past one comes a refusal, not a long wait."""
+
+MAX_FORMULA_LENGTH = 20_000  # characters
+MAX_NESTING = 40  # brackets, powers and functions inside each other, as typed
+MAX_DIGITS = 4_000  # of a number; Python writes out no more than 4,300
+MAX_EXPONENT = 10**6  # of a power of a symbol, as typed
+
+# Of a formula once results and values have been put in: its symbols, numbers and operations.
+MAX_FORMULA_SIZE = 20_000
+MAX_FORMULA_DEPTH = 100
+
+MAX_THEOREM_FILE_BYTES = 2_000_000
+MAX_DERIVATION_DEPTH = 50  # results that each rest on the next
