@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple
+from dataclasses import dataclass
+from os.path import commonprefix
 
 GREEK = dict(
     zip(
@@ -50,7 +51,8 @@ ID_SHAPE = re.compile(r"(?i:thm|theorem|lem|lemma|prop|cor|eq)_?[A-Z]?\d\w*")
 _STEM = re.compile(rf"([^\W\d_]+?)((?:{'|'.join(MARKS)})*)(\d*)")
 
 
-class Parts(NamedTuple):
+@dataclass(frozen=True)
+class Parts:
     """A name taken apart: `sigmahat0` is sigma, with a hat and the subscript 0."""
 
     stem: str
@@ -83,6 +85,43 @@ def parts(word: str) -> Parts:
         stem, marks = stem + marks, ""
     found = tuple(re.findall("|".join(MARKS), marks))
     return Parts(greek(stem) or stem, found, tuple(filter(None, [number, *subscripts])))
+
+
+def is_symbol(word: str) -> bool:
+    """Whether the language leaves this word free to name a symbol."""
+    head = word.split("_")[0]
+    reserved = head in FUNCTIONS or head in UNSUPPORTED or word in PROSE or word in ("e", "pi")
+    return bool(WORD.fullmatch(word)) and not reserved and not ID_SHAPE.fullmatch(word)
+
+
+def nearly(word: str, known: str) -> bool:
+    """Whether `word` is `known` but for its case or one slip of the fingers."""
+    word, known = word.lower(), known.lower()
+    if min(len(word), len(known)) < 4 or abs(len(word) - len(known)) > 1:
+        return word == known
+    same = len(commonprefix([word, known]))
+    a, b = word[same:], known[same:]
+    return a[1:] in (b, b[1:]) or a == b[1:] or a == b[1::-1] + b[2:]
+
+
+def misspelt_function(word: str) -> str | None:
+    """The function that a word before a bracket was probably meant to be, or to end in."""
+    if parts(word).stem in GREEK:
+        return None
+    slips = {"sqr": "sqrt", "lgo": "log", "loge": "log", "logn": "log", "exp2": "exp"}
+    close = (
+        f
+        for f in FUNCTIONS
+        if nearly(word, f)
+        or (
+            len(f) > 2
+            and word.endswith(f)
+            and "_" not in word
+            and len(word) == len(f) + 1
+            and f not in ("min", "max")
+        )
+    )
+    return slips.get(word) or next(close, None)
 
 
 def splits_into(word: str, symbols: Collection[str]) -> list[str] | None:

@@ -1,6 +1,7 @@
 """Formulas as text: Unicode, ASCII, Python and LaTeX. The reader takes each back."""
 
 import re
+from dataclasses import astuple
 from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
@@ -232,7 +233,7 @@ class _Unicode(Typeset):
         return " " if last.isascii() and last.isalpha() and first.isascii() and first != "(" else ""
 
     def symbol(self, name: str) -> Piece:
-        stem, marks, subscripts = names.parts(name)
+        stem, marks, subscripts = astuple(names.parts(name))
         if marks or not (len(stem) == 1 or stem in names.GREEK):
             return super().symbol(name)
         letter = names.GREEK.get(stem, stem)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import astuple
 from typing import ClassVar
 
 import sympy as sp
@@ -34,7 +35,7 @@ def _letters(word: str) -> str:
 
 
 def _symbol(name: str) -> str:
-    stem, marks, subscripts = names.parts(name)
+    stem, marks, subscripts = astuple(names.parts(name))
     if not _ACCENTED.fullmatch("".join(marks)) or ("cal" in marks and not stem.isupper()):
         stem, marks = stem + "".join(marks), ()
     text = _letters(stem)

@@ -1,0 +1,83 @@
+"""The one grammar. It only finds the structure; what is ambiguous in that is refused later."""
+
+from functools import cache
+from typing import Any, TypeAlias
+
+from lark import Lark, Token, Tree, UnexpectedToken
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula.lexer import tokens
+from boundcalc.formula.scanner import Scope
+from boundcalc.formula.source import Source
+
+Node: TypeAlias = Any  # A lark Tree or Token.
+
+_GRAMMAR = """
+start: statement (COMMA statement)*
+statement: formula (RELATION formula)*
+         | formula IN RELATION formula COMMA formula RELATION -> membership
+?formula: sum | sum OVER sum -> over | sum ((MEET | JOIN) sum)+ -> extreme
+?sum: product ((PLUS | MINUS) product)*
+?product: signed ((TIMES | SLASH) signed)*
+?signed: run | (PLUS | MINUS) signed
+?run: factor+
+?factor: atom
+       | atom RAISE exponent -> power
+       | head factor -> application
+?exponent: factor | (PLUS | MINUS) exponent -> signed
+head: FUNCTION (BASE atom)? (RAISE atom)?
+?atom: NUMBER | SYMBOL | RESULT
+     | OPEN formula (COMMA formula)* CLOSE -> group
+     | FRACTION atom atom -> fraction
+     | CALL OPEN (keyword (COMMA keyword)*)? CLOSE -> call
+keyword: SYMBOL RELATION formula
+
+%declare NUMBER SYMBOL RESULT CALL FUNCTION FRACTION BASE OPEN CLOSE COMMA RELATION IN
+%declare PLUS MINUS TIMES SLASH RAISE OVER MEET JOIN
+"""
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic")
+
+
+def parse(source: Source, scope: Scope) -> Node:
+    found = tokens(source, scope)
+    if not found:
+        raise BoundcalcError("The formula is empty.")
+    parser = _parser().parse_interactive()
+    try:
+        for token in found:
+            parser.feed_token(token)
+        return parser.feed_eof(found[-1])
+    except UnexpectedToken as error:
+        token = error.token
+        start, end = span(token)
+        if token.type == "$END":
+            message = (
+                f"The formula is incomplete: something must follow {source.excerpt(start, end)}."
+            )
+        elif token.type == "RELATION":
+            message = f"{source.excerpt(start, end)} cannot stand here, inside a formula."
+        else:
+            message = f"Something is missing before {source.excerpt(start, end)}."
+        raise source.error(message, start, end) from None
+
+
+def kind(node: Node) -> str:
+    """The name of a tree's rule, or a token's type."""
+    return str(node.data if isinstance(node, Tree) else node.type)
+
+
+def first_token(node: Node) -> Node:
+    while not isinstance(node, Token):
+        node = node.children[0]
+    return node
+
+
+def span(node: Node) -> tuple[int, int]:
+    last = node
+    while not isinstance(last, Token):
+        last = last.children[-1]
+    return first_token(node).start_pos, last.end_pos or 0
