@@ -11,3 +11,15 @@ MAX_FORMULA_DEPTH = 100
 
 MAX_THEOREM_FILE_BYTES = 2_000_000
 MAX_DERIVATION_DEPTH = 50  # results that each rest on the next
+
+MAX_DATA_BYTES = 128 * 2**20
+MAX_DATA_CELLS = 20_000_000
+MAX_DATA_ROW_LENGTH = 1_000_000  # characters
+MAX_DATA_COLUMNS = 2_000_000  # features of a sparse (LIBSVM) file
+MAX_SAMPLE_SIZE = 10**12  # Beyond it doubles cannot resolve the change that one example makes.
+MAX_SGD_STEPS = 10**6
+MAX_TRIALS = 10**9
+MAX_JOBS = 256
+MAX_SIMULATED_SIZES = 50  # values of n in one run
+
+MAX_PROOF_TERMS = 2_000  # of a product that a proof of an inequality multiplies out
