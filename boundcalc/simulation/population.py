@@ -25,8 +25,11 @@ class Problem:
     offsets: Floats
     features: Features
     symmetric: bool = True
-    input_norm: float | None = None  # sup ‖x‖, where atoms are labelled points
+    family: str | None = None  # ranking, auc or metric, where the atoms are labelled points
+    input_norm: float | None = None  # sup ‖x‖ in that case
     notes: tuple[str, ...] = ()
+    # Where stability is known to be worst: the atom that fills the sample, and the two to swap.
+    hardest: tuple[int, int, int] | None = None
 
     @property
     def atoms(self) -> int:
@@ -70,13 +73,31 @@ class Problem:
     def draw(self, rng: np.random.Generator, n: int, trials: int) -> Integers:
         return rng.multinomial(n, self.mass, size=trials)
 
+    def neighbours(
+        self, rng: np.random.Generator, n: int, trials: int, replaced: int, worst: bool
+    ) -> tuple[Integers, Integers]:
+        """The counts of n shared examples, and two choices of atoms for `replaced` more."""
+        if worst and self.hardest is not None:
+            shared = np.zeros((trials, self.atoms), dtype=np.int64)
+            shared[:, self.hardest[0]] = n
+            swap = np.array(self.hardest[1:])[:, None]
+            return shared, np.broadcast_to(swap, (trials, 2, replaced))
+        atoms = rng.choice(self.atoms, size=(trials, 2, replaced), p=self.mass)
+        return self.draw(rng, n, trials), atoms
+
+    def count(self, atoms: Integers) -> Integers:
+        """The count vectors of the samples whose atoms are listed along the last axis."""
+        return np.asarray((atoms[..., None] == np.arange(self.atoms)).sum(axis=-2))
+
     def margins(self, w: Floats) -> Floats:
         margins = self.features.apply(w)
         margins += self.offsets
         return margins
 
     def losses(self, w: Floats) -> Floats:
-        return self.loss.value(self.margins(w))
+        """The loss at each pair, in place of the last axis of w."""
+        losses = self.loss.value(self.margins(w.reshape(-1, w.shape[-1])))
+        return losses.reshape(*w.shape[:-1], -1)
 
     @cached_property
     def loss_at_zero(self) -> float:

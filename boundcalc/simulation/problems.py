@@ -1,7 +1,7 @@
 """Ranking, AUC maximisation and metric learning on labelled points."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,18 +54,14 @@ def auc(points: Points, loss: Loss) -> Problem:
 
 def _ordered(name: str, points: Points, loss: Loss, *, tie: float, symmetric: bool) -> Problem:
     first, second = np.nonzero(points.y[:, None] > points.y[None, :])
-    return Problem(
-        name,
-        loss,
-        points.mass,
-        first,
-        second,
-        np.append(np.zeros(len(first)), tie),
-        _differences(points.x, np.append(first, 0), np.append(second, 0)),
-        symmetric,
-        points.radius,
-        points.notes,
-    )
+    offsets = np.append(np.zeros(len(first)), tie)
+    features = _differences(points.x, np.append(first, 0), np.append(second, 0))
+    problem = Problem(name, loss, points.mass, first, second, offsets, features, symmetric)
+    return _on(points, problem)
+
+
+def _on(points: Points, problem: Problem) -> Problem:
+    return replace(problem, family=problem.name, input_norm=points.radius, notes=points.notes)
 
 
 def _differences(x: Floats, first: Integers, second: Integers) -> Features:
@@ -83,9 +79,7 @@ def metric(points: Points, loss: Loss) -> Problem:
     i, j = np.triu_indices(points.x.shape[1])
     outer = delta[:, i] * delta[:, j] * np.where(i == j, 1.0, np.sqrt(2.0))
     features = Table(-tau[:, None] * outer)
-    return Problem(
-        "metric", loss, points.mass, first, second, tau, features, True, points.radius, points.notes
-    )
+    return _on(points, Problem("metric", loss, points.mass, first, second, tau, features))
 
 
 FAMILIES: dict[str, Callable[[Points, Loss], Problem]] = {

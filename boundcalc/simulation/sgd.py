@@ -8,8 +8,8 @@ from boundcalc.simulation.losses import Floats, Integers
 from boundcalc.simulation.population import Problem
 
 # Steps are prepared in blocks of about this many numbers, so memory does not grow with T.
-_BLOCK = 200_000
-_LONGEST_LIST = 4_000_000
+_BLOCK = 100_000
+_LONGEST_LIST = 16_000_000
 
 
 def positions(rng: np.random.Generator, n: int, shape: tuple[int, ...]) -> Integers:
@@ -19,38 +19,73 @@ def positions(rng: np.random.Generator, n: int, shape: tuple[int, ...]) -> Integ
     return np.stack([i, j])
 
 
-def blocks(steps: int, numbers_per_step: int) -> Iterator[int]:
-    """Block lengths that add up to `steps`."""
-    length = max(1, _BLOCK // numbers_per_step)
-    return (min(length, steps - done) for done in range(0, steps, length))
-
-
-def visits(
-    problem: Problem, counts: Integers, steps: int, rng: np.random.Generator
-) -> Iterator[Integers]:
-    """The pair that each trial meets at each step, a block of steps at a time."""
+def _draws(
+    counts: Integers, steps: int, width: int, rng: np.random.Generator
+) -> Iterator[tuple[Integers, Integers]]:
+    """Blocks of the positions that the steps touch, and the atoms there: (2, step, trial)."""
     trials, n = len(counts), int(counts[0].sum())
     # The samples lie end to end, each sorted by atom. Long ones are searched, not written out.
-    starts = n * np.arange(trials)
-    atoms = np.tile(np.arange(problem.atoms, dtype=np.int16), trials)
+    starts, ends = n * np.arange(trials), np.cumsum(counts)
+    atoms = np.tile(np.arange(counts.shape[1], dtype=np.int16), trials)
     listed = np.repeat(atoms, counts.ravel()) if n * trials <= _LONGEST_LIST else None
-    ends = np.cumsum(counts)
-    for length in blocks(steps, trials * problem.features.dimension):
-        places = positions(rng, n, (length, trials)) + starts
+    length = max(1, _BLOCK // (trials * width))
+    for done in range(0, steps, length):
+        touched = positions(rng, n, (min(length, steps - done), trials))
         if listed is None:
-            a, b = atoms.take(np.searchsorted(ends, places, side="right"))
+            found = atoms.take(np.searchsorted(ends, touched + starts, side="right"))
         else:
-            a, b = listed.take(places)
-        yield problem.pair_of.take(a.astype(np.int64) * problem.atoms + b)
+            found = listed.take(touched + starts)
+        yield touched, found.astype(np.int64)
+
+
+def _pairs(problem: Problem, atoms: Integers) -> Integers:
+    return np.asarray(problem.pair_of.take(atoms[0] * problem.atoms + atoms[1]))
 
 
 def descend(problem: Problem, visited: Iterable[Integers], eta: float, trials: int) -> Floats:
-    """From w = 0, take a step of size η at each visited pair. Row k of the result is trial k."""
+    """From w = 0, take a step of size η at each pair of each block (step, trial)."""
     w = np.zeros((problem.features.dimension, trials))
     for block in visited:
         features = problem.features.columns(block).swapaxes(0, 1)
         for phi, offsets in zip(features, problem.offsets.take(block), strict=True):
             margins = np.einsum("ij,ij->j", w, phi)
             margins += offsets
-            w += phi * (eta * problem.loss.descent(margins))
+            phi *= eta * problem.loss.descent(margins)
+            w += phi
     return w.T
+
+
+def train(
+    problem: Problem, counts: Integers, steps: int, eta: float, rng: np.random.Generator
+) -> Floats:
+    """The last iterate on each sample."""
+    draws = _draws(counts, steps, problem.features.dimension, rng)
+    return descend(problem, (_pairs(problem, atoms) for _, atoms in draws), eta, len(counts))
+
+
+def train_variants(
+    problem: Problem,
+    counts: Integers,
+    places: Integers,
+    atoms: Integers,
+    steps: int,
+    eta: float,
+    rng: np.random.Generator,
+) -> tuple[Floats, Integers]:
+    """Train variants of each sample on the same indices; also count the visits to position 0.
+
+    Variant v of trial k has the atom `atoms[k, v, r]` at the position `places[v, r]`.
+    """
+    trials, variants, replaced = atoms.shape
+    visits = np.zeros(trials, dtype=np.int64)
+
+    def visited() -> Iterator[Integers]:
+        for touched, found in _draws(counts, steps, variants * problem.features.dimension, rng):
+            visits[:] += (touched == 0).sum(axis=(0, 1))
+            met = found[..., None]
+            for r in range(replaced):
+                met = np.where(touched[..., None] == places[:, r], atoms[..., r], met)
+            yield _pairs(problem, met).reshape(-1, trials * variants)
+
+    w = descend(problem, visited(), eta, trials * variants)
+    return w.reshape(trials, variants, -1), visits

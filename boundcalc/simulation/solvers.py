@@ -152,7 +152,8 @@ def _mehrotra_step(
     a, b, surplus, shortfall = state
     over_a, over_b = 1.0 / a, 1.0 / b
     left, right = surplus * over_a, shortfall * over_b
-    ease = 1.0 / (left + right)
+    present = u > 0  # Pairs outside the sample stand still, and so never block a step.
+    ease = present / (left + right)
     matrices = _system(problem, u * ease, sigma)
 
     def direction(aim: Floats) -> tuple[Floats, Floats]:
@@ -169,8 +170,7 @@ def _mehrotra_step(
     up = target * over_a + surplus * (x * (1.0 + x) * reach[:, None] - 1.0)
     down = target * over_b + shortfall * (y * (y - 1.0) * reach[:, None] - 1.0)
     move, da = direction(up - down)
-    up -= left * da
-    down += right * da
+    up, down = present * up - left * da, present * down + right * da
     ratios = [da * over_a, -da * over_b, up / surplus, down / shortfall]
     length = 0.995 / np.maximum(-np.min([r.min(axis=1) for r in ratios], axis=0), 0.995)[:, None]
     da *= length

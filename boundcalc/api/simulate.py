@@ -1,0 +1,205 @@
+"""Does a result hold on actual learning problems, and with how much slack?"""
+
+import numbers
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+
+from boundcalc import limits
+from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
+from boundcalc.api.sweeps import read_sweep
+from boundcalc.catalog import Bound, Result, pose
+from boundcalc.catalog import load as load_catalog
+from boundcalc.catalog.derivation import check_value
+from boundcalc.catalog.formulas import as_values, catalog_of, named, with_values
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.formula import to_python
+from boundcalc.report import simulation as report
+from boundcalc.report.document import Document
+from boundcalc.simulation import study
+from boundcalc.simulation.checks import Check
+from boundcalc.simulation.claim import Claim
+from boundcalc.simulation.data import read_data
+from boundcalc.simulation.runner import Progress, running
+from boundcalc.simulation.series import Series
+from boundcalc.simulation.statistics import Verdict
+from boundcalc.timeout import within
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, repr=False)
+class Simulation(Answer):
+    """The checks of one result. `series` groups them by problem, with their slopes in n."""
+
+    _claim: Claim
+    series: tuple[Series, ...]
+    seed: int
+    notes: tuple[str, ...] = ()
+    reason: str | None = None  # why the run stopped early, if it did
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return tuple(check for each in self.series for check in each.checks)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst verdict of the checks."""
+        verdicts = {check.verdict for check in self.checks}
+        if "violated" in verdicts:
+            return "violated"
+        return "inconclusive" if self.reason or "inconclusive" in verdicts else "holds"
+
+    @property
+    def exit_status(self) -> int:
+        return {"holds": ANSWERED, "violated": FAILED, "inconclusive": UNDECIDED}[self.verdict]
+
+    def figure(self) -> "Figure":
+        """What was observed, against the bound, over n."""
+        from boundcalc.report.figures.simulation import observed_against_bound
+
+        claim = self._claim
+        title = claim.label + (f", tightened by {claim.tighten:g}" if claim.tighten != 1 else "")
+        return observed_against_bound(title, claim.quantity, self.series)
+
+    def to_dict(self) -> dict[str, Any]:
+        claim = self._claim
+        return {
+            "id": claim.label,
+            "quantity": claim.quantity,
+            "formula": to_python(claim.result.expr),
+            "tighten": claim.tighten,
+            "seed": self.seed,
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "checks": [_check_dict(check) for check in self.checks],
+            "series": [_series_dict(each) for each in self.series],
+            "unchecked": list(claim.unchecked),
+            "notes": list(self.notes),
+        }
+
+    def _document(self, explain: bool) -> Document:
+        stopped = (f"Stopped early: {self.reason}.",) if self.reason else ()
+        notes = self.notes + stopped
+        return report.document(self._claim, self.series, self.verdict, notes, explain)
+
+
+def _check_dict(check: Check) -> dict[str, Any]:
+    plain = {field.name: getattr(check, field.name) for field in fields(check)}
+    return plain | {"values": dict(check.values), "sources": dict(check.sources)}
+
+
+def _series_dict(series: Series) -> dict[str, Any]:
+    kept = ("problem", "about", "learner", "witness", "stated_slope")
+    slope = None if series.slope is None else asdict(series.slope)
+    return {x: getattr(series, x) for x in kept} | {"slope": slope, "notes": list(series.notes)}
+
+
+def _whole(option: str, value: Any, least: int, most: int) -> int:
+    number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not number or not least <= value <= most or value != int(value):
+        raise BoundcalcError(
+            f"--{option} must be a whole number from {least} to {most:,}, not {value!r}."
+        )
+    return int(value)
+
+
+def _factor(tighten: Any) -> float:
+    if not isinstance(tighten, numbers.Real) or not 1e-100 <= float(tighten) <= 1e100:
+        raise BoundcalcError(f"--tighten takes a positive number such as 2, not {tighten!r}.")
+    return float(tighten)
+
+
+def _formula(name: str, value: Any, result: Result, words: set[str]) -> Result:
+    read = as_values({name: value}, result.catalog, words)[name]
+    check_value(name, read.expr, name in ("n", "T") or name in map(str, result.integers))
+    return read
+
+
+def _read_values(
+    result: Result, given: dict[str, Any]
+) -> tuple[Result, dict[str, sp.Expr], tuple[sp.Expr, ...]]:
+    """The result with other results put in; the remaining values; and the sample sizes."""
+    words = {*result.symbols, *given}
+    sweeps = {name: read_sweep(name, value) for name, value in given.items()}
+    for name, sweep in sweeps.items():
+        if sweep is not None and name != "n":
+            raise BoundcalcError(f"In a simulation only n takes a list or a range, not {name}.")
+    sweep = sweeps.get("n")
+    listed = sweep.points if sweep else (given["n"],) if "n" in given else ()
+    if len(listed) > limits.MAX_SIMULATED_SIZES:
+        raise BoundcalcError(f"A simulation takes at most {limits.MAX_SIMULATED_SIZES} sizes n.")
+    sizes = tuple(dict.fromkeys(_formula("n", n, result, words).expr for n in listed))
+    values = {x: _formula(x, value, result, words) for x, value in given.items() if x != "n"}
+    # A result put in for a symbol brings its hypotheses and its chance of failure along.
+    cited = {x: v for x, v in values.items() if (v.id or v.derivation) and x in result.symbols}
+    rest = {name: value.expr for name, value in values.items() if name not in cited}
+    return with_values(result, cited, result.catalog), rest, sizes
+
+
+def simulate(
+    bound: Bound,
+    /,
+    *,
+    problem: str | None = None,
+    loss: str | None = None,
+    data: Any = None,
+    label: str | int | None = None,
+    trials: int | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    tighten: float = 1,
+    on_progress: Progress | None = None,
+    values: Mapping[str, Any] | None = None,
+    assume: Any = (),
+    vars: Any = None,
+    load: Any = (),
+    timeout: float | None = None,
+    **symbols: Any,
+) -> Simulation:
+    """Train pairwise learners, and hold a result's bound against what happens.
+
+    `problem` is "ranking", "auc", "metric", "witness" or a witness's name; by default the result
+    runs on ranking and on its witnesses. `data` is a path, a pair (X, y), or a table whose column
+    `label` (a name, or a number from 1) has the labels. `n` may be a list or a range. Symbols
+    without a value get a default or are computed from the problem. `on_progress` is called with a
+    description, the trials done and the trials in all.
+
+    >>> check = simulate("lemB2", problem="witness").checks[0]
+    >>> check.method, round(check.slack, 6), check.verdict
+    ('exact', 2.0, 'holds')
+    >>> simulate("lemB2", problem="witness", tighten=2.01).verdict
+    'violated'
+    """
+    given = named(values, symbols)
+    catalog = catalog_of([bound, *given.values()], load_catalog(load))
+    result, formulas, sizes = _read_values(pose([bound], catalog=catalog).originals[0], given)
+    assumed = pose([result], assume=assume, vars=vars, catalog=catalog).assume
+    if label is not None and data is None:
+        raise BoundcalcError("--label names a column of the file that --data gives. Give both.")
+    seed, jobs = _whole("seed", seed, 0, 2**64 - 1), _whole("jobs", jobs, 1, limits.MAX_JOBS)
+    if scheduler is not None and (jobs != 1 or not isinstance(scheduler, str) or not scheduler):
+        raise BoundcalcError("Give --scheduler an address such as tcp://HOST:PORT, and no --jobs.")
+    claim = Claim(result, assumed, _factor(tighten))
+    trials = None if trials is None else _whole("trials", trials, 1, limits.MAX_TRIALS)
+    found: list[Series | str] = []
+
+    def run() -> None:
+        dataset = None if data is None else read_data(data, label)
+        request = study.Request(claim, formulas, sizes, problem, loss, dataset, trials)
+        runs = study.plan(request)
+        with running(seed, jobs, scheduler, on_progress) as runner:
+            for each in study.perform(request, runs, runner):
+                found.append(each)  # One by one, so that a timeout keeps what is finished.
+
+    reason = None
+    try:
+        within(timeout, run)
+    except Undecided as stop:
+        reason = str(stop)
+    series = tuple(each for each in found if isinstance(each, Series))
+    return Simulation(claim, series, seed, tuple(x for x in found if isinstance(x, str)), reason)

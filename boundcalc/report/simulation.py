@@ -1,0 +1,171 @@
+"""The checks of a simulation, in words and tables."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from boundcalc.formula import symbol
+from boundcalc.report.document import (
+    BigO,
+    Block,
+    Document,
+    Fields,
+    Grid,
+    Heading,
+    Inline,
+    Paragraph,
+    Style,
+    Styled,
+    joined,
+)
+from boundcalc.report.numbers import rounded
+from boundcalc.simulation.checks import Check
+from boundcalc.simulation.claim import Claim
+from boundcalc.simulation.series import Series
+from boundcalc.simulation.statistics import FALSE_ALARM, Verdict
+
+_STYLES: dict[Verdict, Style] = {"holds": "good", "violated": "bad", "inconclusive": "warn"}
+_LEARNERS = {"rrm": "RRM", "sgd": "SGD", "memoriser": "the memoriser"}
+_SOURCES = ("given", "default", "exact", "upper bound", "upper confidence limit")
+_MOST_COLUMNS_OF_VALUES = 1
+
+
+def _size(n: int) -> Inline:
+    return Decimal(n).normalize() if n >= 10**6 and len(str(n).rstrip("0")) <= 3 else n
+
+
+def _value(value: float | None, digits: int = 3) -> Inline:
+    if value is None:
+        return "–"
+    return (
+        int(value) if value.is_integer() and value < 10**6 else rounded(value, digits).normalize()
+    )
+
+
+def _slack(slack: float | None) -> Inline:
+    return _value(slack, 5 if slack and abs(slack - 1) < 0.01 else 3)
+
+
+def _verdict(verdict: Verdict) -> Inline:
+    return Styled(verdict, _STYLES[verdict])
+
+
+def _statement(claim: Claim) -> Inline:
+    result = claim.result
+    absolute = claim.quantity == "generalization gap" and claim.statistic != "mean"
+    subject = f"{'expected ' * result.expectation}{'absolute ' * absolute}{claim.quantity}"
+    lower = claim.sign < 0
+    if result.explicit:
+        relation = (" is at least " if lower else " is at most ", result.expr)
+    else:
+        relation = (" is ", BigO(result.expr, "Omega" if lower else "O"))
+    random = claim.statistic == "quantile"
+    chance = (", except with probability ", claim.failure) if random else ()
+    return ("The ", subject, relation, chance, ".")
+
+
+def _row(check: Check, columns: Sequence[str]) -> tuple[Inline, ...]:
+    values = (_value(check.values[name]) for name in columns)
+    trials = "exact" if check.method == "exact" else check.trials
+    if check.bound is None:
+        return (_size(check.n), *values, _value(check.rate), _value(check.observed), trials)
+    bound = rounded(f"{check.bound:.12g}", 3, "up").normalize()
+    outcome = (_value(check.observed), _slack(check.slack), trials, _verdict(check.verdict))
+    return (_size(check.n), *values, bound, *outcome)
+
+
+def _tables(checks: Sequence[Check]) -> Iterator[Block]:
+    varying = [x for x in checks[0].values if len({check.values[x] for check in checks}) > 1]
+    inline = varying if len(varying) <= _MOST_COLUMNS_OF_VALUES else []
+    rest = ("bound", "observed", "slack", "trials", "verdict")
+    if checks[0].bound is None:
+        rest = ("rate", "observed", "trials")  # type: ignore[assignment]
+    header = (symbol("n"), *map(symbol, inline), *rest)
+    align = "".join("l" if title == "verdict" else "r" for title in header)
+    yield Grid(header, tuple(_row(check, inline) for check in checks), align)
+    if varying and not inline:
+        rows = tuple((_size(c.n), *(_value(c.values[x]) for x in varying)) for c in checks)
+        yield Grid((symbol("n"), *map(symbol, varying)), rows, "r" * (len(varying) + 1))
+
+
+def _symbols(checks: Sequence[Check]) -> Iterator[tuple[Inline, Inline]]:
+    """Each symbol under the least certain of its sources, with its value if that is fixed."""
+    groups: dict[str, list[Inline]] = {source: [] for source in _SOURCES}
+    for name, value in checks[0].values.items():
+        source = max((check.sources[name] for check in checks), key=_SOURCES.index)
+        fixed = all(check.values[name] == value for check in checks)
+        groups[source].append((symbol(name), " = ", _value(value)) if fixed else symbol(name))
+    return ((source, joined(items)) for source, items in groups.items() if items)
+
+
+def _details(series: Series) -> Fields:
+    checks = series.checks
+    rows = [("observed", "the " + " or ".join(dict.fromkeys(c.statistic for c in checks)))]
+    if series.slope is not None:
+        stated = "rate" if checks[0].bound is None else "bound"
+        slope = series.slope
+        text = f"{slope.value:.2f} (95% interval {slope.low:.2f} to {slope.high:.2f}); "
+        text += f"the {stated} has {series.stated_slope:.2f}"
+        rows.append(("slope in n", text.replace("-0.00", "0.00").replace("-", "−")))
+    return Fields((*rows, *_symbols(checks)))
+
+
+def _reasons(checks: Sequence[Check], explain: bool) -> Iterator[Block]:
+    if checks[0].bound is None:
+        yield Paragraph((_verdict(checks[0].verdict), ": ", checks[0].reason))
+        return
+    for check in checks:
+        if explain or check.verdict != "holds":
+            where = (symbol("n"), " = ", _size(check.n))
+            yield Paragraph((where, ", ", _verdict(check.verdict), ": ", check.reason))
+
+
+def _series(series: Series, explain: bool) -> Iterator[Block]:
+    yield Heading(f"{'Witness' if series.witness else 'Problem'}: {series.problem}")
+    yield Paragraph(f"{_LEARNERS[series.learner].replace('the', 'The')}; {series.about}.")
+    yield from _tables(series.checks)
+    yield _details(series)
+    yield from _reasons(series.checks, explain)
+    if series.notes:
+        yield Paragraph(Styled(" ".join(series.notes), "quiet"))
+
+
+def _summary(checks: Sequence[Check], verdict: Verdict) -> Inline:
+    count = sum(check.verdict == verdict for check in checks)
+    text = f" in {count} of {len(checks)} checks." if len(checks) > 1 else "."
+    tight = [check for check in checks if check.slack is not None]
+    least = min(tight, key=lambda check: check.slack or 0.0, default=None)
+    slack = (" The least slack is ", _slack(least.slack), f", on {least.problem}.") if least else ()
+    levels = [check.confidence for check in checks if check.confidence is not None]
+    confidence = (
+        f" Each sampled verdict has confidence {100 * min(levels):.6g}%, so fewer than 1 run in "
+        f"{1 / FALSE_ALARM:,.0f} raises a false alarm."
+        if levels
+        else ""
+    )
+    return (
+        Styled(verdict.capitalize(), _STYLES[verdict]),
+        text if count else ".",
+        slack,
+        confidence,
+    )
+
+
+def document(
+    claim: Claim, series: Sequence[Series], verdict: Verdict, notes: Sequence[str], explain: bool
+) -> Document:
+    title = claim.result.title
+    blocks: list[Block] = [
+        Heading((claim.label, f": {title}" if title and title != claim.label else "")),
+        Paragraph(_statement(claim)),
+    ]
+    if claim.tighten != 1:
+        blocks.append(
+            Paragraph(Styled(f"It is tightened by the factor {claim.tighten:g}.", "warn"))
+        )
+    for each in series:
+        blocks += _series(each, explain)
+    blocks.append(Heading("Verdict"))
+    blocks.append(Paragraph(_summary([c for each in series for c in each.checks], verdict)))
+    if claim.unchecked:
+        blocks.append(Paragraph(f"Hypotheses not checked: {'; '.join(claim.unchecked)}."))
+    return (*blocks, *map(Paragraph, notes))

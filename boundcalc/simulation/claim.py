@@ -1,0 +1,182 @@
+"""What a result claims, in the terms in which it can be simulated."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import sympy as sp
+
+from boundcalc.catalog import Result
+from boundcalc.errors import BoundcalcError, did_you_mean
+from boundcalc.formula import Relation
+from boundcalc.simulation.experiments import EXPERIMENTS, Experiment, experiment_for
+from boundcalc.simulation.learners import Learner, Rrm, Sgd
+from boundcalc.simulation.losses import LOSSES
+from boundcalc.simulation.population import Problem
+
+UNDERSTOOD = (
+    "convex",
+    "lipschitz",
+    "smooth",
+    "nonnegative",
+    "bounded",
+    "strongly convex objective",
+)
+# These constants exist only under a hypothesis, so a formula that has one assumes it.
+_IMPLIED = {"L": "lipschitz", "alpha": "smooth"}
+
+
+class Unsuitable(BoundcalcError):
+    """The result says nothing about this problem, or about these values."""
+
+
+def spelt(name: str) -> str:
+    """One spelling for "Squared-hinge", "squared_hinge" and "squared hinge"."""
+    return " ".join(name.lower().replace("-", " ").replace("_", " ").split())
+
+
+def choose(kind: str, name: object, known: Iterable[str]) -> str:
+    """The one of `known` that `name` spells."""
+    names = {spelt(each): each for each in known}
+    if not isinstance(name, str) or spelt(name) not in names:
+        raise BoundcalcError(
+            f"There is no {kind} {name!r}.{did_you_mean(str(name), names.values())} "
+            f"Choose from: {', '.join(names.values())}."
+        )
+    return names[spelt(name)]
+
+
+@dataclass(frozen=True)
+class Claim:
+    result: Result
+    assume: tuple[Relation, ...]  # the result's and the user's
+    tighten: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.quantity in EXPERIMENTS:
+            return
+        what = f"a bound on {self.quantity!r}" if self.quantity else "a formula with no `quantity`"
+        raise BoundcalcError(
+            f"{self.label} is {what}, which cannot be simulated."
+            f"{did_you_mean(self.quantity, EXPERIMENTS) if self.quantity else ''} "
+            f"Name a result whose quantity is one of: {', '.join(EXPERIMENTS)}."
+        )
+
+    @property
+    def label(self) -> str:
+        return self.result.label
+
+    @property
+    def quantity(self) -> str:
+        written = self.result.quantity or ""
+        return next((known for known in EXPERIMENTS if spelt(known) == spelt(written)), written)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The symbols that need a value."""
+        parts: list[sp.Expr | Relation | None] = [self.result.expr, self.failure, *self.assume]
+        return frozenset(s.name for part in parts if part is not None for s in part.free_symbols)
+
+    @property
+    def failure(self) -> sp.Expr | None:
+        """The probability of failure. A rate that gives none is read as one of high probability."""
+        if self.result.failure is None and not self.result.explicit:
+            return sp.Rational(1, 20)
+        return self.result.failure
+
+    @property
+    def statistic(self) -> Literal["mean", "quantile", "maximum"]:
+        """What of the trials the bound is held against."""
+        experiment = EXPERIMENTS[self.quantity]
+        if experiment.is_supremum and not self.uses_sgd:
+            return "maximum"  # Nothing about it is random.
+        if self.result.expectation or (experiment.replaced and not experiment.is_supremum):
+            return "mean"
+        return "maximum" if self.failure is None or self.failure == 0 else "quantile"
+
+    @property
+    def sign(self) -> float:
+        """A lower bound on X is an upper bound on −X."""
+        return -1.0 if self.result.direction == "lower" else 1.0
+
+    @cached_property
+    def uses_sgd(self) -> bool:
+        if EXPERIMENTS[self.quantity].needs_sgd:
+            return True
+        if self.result.learner == "any":
+            return bool(self.names & {"T", "eta"})
+        return self.result.learner == "sgd"
+
+    @property
+    def about_any_learner(self) -> bool:
+        parameters = self.names & {"sigma", "lam"}
+        return self.result.learner == "any" and not self.uses_sgd and not parameters
+
+    @property
+    def experiment(self) -> Experiment:
+        return experiment_for(self.quantity, sgd=self.uses_sgd, mean=self.statistic == "mean")
+
+    @cached_property
+    def hypotheses(self) -> frozenset[str]:
+        stated = {spelt(text) for text in self.result.hypotheses}
+        implied = {word for name, word in _IMPLIED.items() if name in self.names}
+        return frozenset(stated.intersection(UNDERSTOOD) | implied)
+
+    @property
+    def unchecked(self) -> tuple[str, ...]:
+        return tuple(text for text in self.result.hypotheses if spelt(text) not in UNDERSTOOD)
+
+    def needed(self, name: str) -> str | None:
+        """The quantity that the symbol must bound."""
+        if name in self.result.needs:
+            return self.result.needs[name][0]
+        return {"gamma": "uniform stability", "Remp": "empirical risk"}.get(name)
+
+    @property
+    def needs_on_average(self) -> bool:
+        return any(self.needed(name) == "on-average stability" for name in self.names)
+
+    def _refuse(self, hypothesis: str, reason: str) -> Unsuitable:
+        return Unsuitable(f'{self.label} has the hypothesis "{hypothesis}", but {reason}.')
+
+    def admit_problem(self, problem: Problem) -> None:
+        """Raise Unsuitable unless the problem and its loss meet the hypotheses."""
+        loss, family, fixed = problem.loss, self.result.problem, self.result.loss
+        allowed = ("ranking", "auc") if family == "ranking" else (family,)
+        if family and problem.family not in allowed:
+            raise Unsuitable(
+                f"{self.label} is about the problem {family}, not {problem.name}. "
+                f"Use --problem {family}."
+            )
+        suitable = " or ".join(name for name in LOSSES if self.admits_loss(name))
+        for hypothesis, constant, fault in (
+            ("lipschitz", loss.lipschitz, "is not Lipschitz"),
+            ("smooth", loss.smoothness, "is not smooth"),
+        ):
+            if hypothesis in self.hypotheses and constant is None:
+                raise self._refuse(
+                    hypothesis, f"the {loss.name} loss {fault}. For --loss choose {suitable}"
+                )
+        if fixed and spelt(fixed) != spelt(loss.name):
+            raise Unsuitable(f"{self.label} is about the {fixed} loss. Leave out --loss.")
+
+    def admits_loss(self, name: str) -> bool:
+        loss, fixed = LOSSES[name], self.result.loss
+        return not (
+            ("lipschitz" in self.hypotheses and loss.lipschitz is None)
+            or ("smooth" in self.hypotheses and loss.smoothness is None)
+            or (fixed and spelt(fixed) != spelt(name))
+        )
+
+    def admit_learner(self, learner: Learner) -> None:
+        """Raise Unsuitable unless the learner and its models meet the hypotheses."""
+        if "strongly convex objective" in self.hypotheses and not isinstance(learner, Rrm):
+            raise self._refuse("strongly convex objective", "this learner has no regulariser")
+        if not self.about_any_learner and not isinstance(learner, Rrm | Sgd):
+            raise Unsuitable(f"{self.label} is not about any learner, so not about this one.")
+        # Smoothness bounds a gradient by the loss only if the loss is nonnegative everywhere.
+        everywhere = "smooth" in self.hypotheses and not learner.problem.loss.nonnegative
+        for hypothesis in sorted(self.hypotheses & {"nonnegative", "bounded"}):
+            if everywhere or learner.loss_range[0] < 0:
+                raise self._refuse(hypothesis, "the loss of this problem takes negative values")

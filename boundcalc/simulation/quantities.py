@@ -1,0 +1,141 @@
+"""What a result can bound, as a function of samples and the models trained on them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from boundcalc.simulation.learners import Learner, comparator
+from boundcalc.simulation.losses import Floats, Integers
+from boundcalc.simulation.population import Problem
+from boundcalc.simulation.solvers import ROUNDING, Fit
+from boundcalc.simulation.statistics import Observed
+
+# Trains on first use, since a deviation needs no model.
+Train: TypeAlias = Callable[[], Fit]
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """Models for samples that share all but a few examples: `fit.w[trial, ending]`."""
+
+    fit: Fit
+    endings: Integers  # (trial or 1, ending, atom): the counts of the examples that differ
+    chance: Floats  # [x, y]: the probability that S has ending x and its neighbour ending y
+
+
+def loss_error(problem: Problem, fit: Fit) -> Floats:
+    """How far the solver's error can move any loss."""
+    radius = float((np.linalg.norm(fit.w, axis=-1) + fit.error).max())
+    return problem.lipschitz(radius) * fit.error
+
+
+def _rounding(losses: Floats) -> float:
+    return ROUNDING * max(float(losses.max()), -float(losses.min()))
+
+
+def _gap(learner: Learner, counts: Integers, fit: Fit, baseline: Floats | float) -> Observed:
+    problem = learner.problem
+    surplus = problem.pair_mass - problem.pair_weights(counts)
+    losses = problem.losses(fit.w)
+    relative, moved = losses - baseline, np.abs(surplus).sum(axis=1)
+    return Observed(
+        np.einsum("ij,ij->i", surplus, relative),
+        moved * loss_error(problem, fit),
+        _rounding(losses) * float(moved.max()) + _rounding(relative),
+    )
+
+
+def _absolute(seen: Observed) -> Observed:
+    return Observed(np.abs(seen.value), seen.error, seen.rounding)
+
+
+def gap(learner: Learner, counts: Integers, train: Train) -> Observed:
+    return _absolute(_gap(learner, counts, train(), 0.0))
+
+
+def centred_gap(learner: Learner, counts: Integers, train: Train) -> Observed:
+    """The gap less that of a fixed model, which has mean zero and nearly all of the noise."""
+    return _gap(learner, counts, train(), learner.problem.losses(learner.centre))
+
+
+def excess_risk(learner: Learner, counts: Integers, train: Train) -> Observed:
+    problem, fit = learner.problem, train()
+    best, risks = comparator(problem), problem.losses(fit.w) @ problem.pair_mass
+    return Observed(risks - best.risk, loss_error(problem, fit), _rounding(risks))
+
+
+def _empirical(learner: Learner, counts: Integers, fit: Fit, baseline: Floats | float) -> Observed:
+    problem = learner.problem
+    losses = problem.losses(fit.w)
+    risks = np.einsum("ij,ij->i", problem.pair_weights(counts), losses - baseline)
+    return Observed(risks, loss_error(problem, fit), _rounding(losses))
+
+
+def empirical_risk(learner: Learner, counts: Integers, train: Train) -> Observed:
+    return _empirical(learner, counts, train(), 0.0)
+
+
+def optimisation_error(learner: Learner, counts: Integers, train: Train) -> Observed:
+    best = learner.problem.losses(comparator(learner.problem).w)
+    return _empirical(learner, counts, train(), best)
+
+
+def largest_loss(learner: Learner, counts: Integers, train: Train) -> Observed:
+    fit = train()
+    largest = np.abs(learner.problem.losses(fit.w)).max(axis=1)
+    return Observed(largest, loss_error(learner.problem, fit))
+
+
+def distance(learner: Learner, counts: Integers, train: Train) -> Observed:
+    fit, target = train(), learner.target
+    return Observed(np.linalg.norm(fit.w - target.w, axis=1), fit.error + target.error)
+
+
+def _squared(length: Floats, error: Floats | float) -> tuple[Floats, Floats]:
+    return length**2, error * (2 * length + error)
+
+
+def squared_distance(learner: Learner, counts: Integers, train: Train) -> Observed:
+    seen = distance(learner, counts, train)
+    return Observed(*_squared(seen.value, seen.error))
+
+
+def lower_deviation(learner: Learner, counts: Integers, train: Train) -> Observed:
+    """The mean less the U-statistic, for the kernel that is the loss at the computed w*."""
+    return _gap(learner, counts, Fit(np.repeat(learner.target.w, len(counts), 0), np.zeros(1)), 0.0)
+
+
+def upper_deviation(learner: Learner, counts: Integers, train: Train) -> Observed:
+    seen = lower_deviation(learner, counts, train)
+    return Observed(-seen.value, seen.error, seen.rounding)
+
+
+def deviation(learner: Learner, counts: Integers, train: Train) -> Observed:
+    return _absolute(lower_deviation(learner, counts, train))
+
+
+def loss_change(problem: Problem, near: Neighbours) -> Observed:
+    """The largest change of the loss between two endings, over all pairs."""
+    losses = problem.losses(near.fit.w)
+    change = (losses.max(axis=1) - losses.min(axis=1)).max(axis=1)
+    return Observed(change, 2 * loss_error(problem, near.fit).max(axis=1), _rounding(losses))
+
+
+def on_average_change(problem: Problem, near: Neighbours) -> Observed:
+    """ℓ(A(S_ij); z_i, z_j) − ℓ(A(S); z_i, z_j), where an ending is the two examples z_i, z_j."""
+    shape = near.endings.shape
+    own = problem.pair_weights(near.endings.reshape(-1, shape[2])).reshape(*shape[:2], -1)
+    signed = near.chance.T @ own - near.chance.sum(axis=1)[:, None] * own
+    losses = problem.losses(near.fit.w)
+    error = 2 * loss_error(problem, near.fit).max(axis=1)
+    return Observed((signed * losses).sum(axis=(1, 2)), error, _rounding(losses))
+
+
+def squared_move(problem: Problem, near: Neighbours) -> Observed:
+    """‖A(S_i) − A(S)‖², where an ending is the example z_i."""
+    w, error = near.fit.w, near.fit.error
+    lengths = np.linalg.norm(w[:, :, None] - w[:, None], axis=-1)
+    squares, errors = _squared(lengths, error[:, :, None] + error[:, None])
+    return Observed(np.tensordot(squares, near.chance), np.tensordot(errors, near.chance))

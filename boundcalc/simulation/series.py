@@ -1,0 +1,110 @@
+"""The checks of one problem over the sample sizes, and what they show together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from boundcalc.simulation.checks import Check
+from boundcalc.simulation.claim import Claim
+from boundcalc.simulation.statistics import Slope, Verdict, fit_slope
+
+LEAST_FOR_SLOPE = 3
+_LEAST_SIZE_FOR_SLOPE = 10
+_LARGE_SLACK = 100
+_SLOPE_TOLERANCE = 0.1
+_LARGE_CONSTANT = 100
+
+
+@dataclass(frozen=True)
+class Series:
+    problem: str
+    about: str
+    learner: str
+    witness: bool
+    checks: tuple[Check, ...]
+    slope: Slope | None  # of what was observed, against n
+    stated_slope: float | None  # of the bound or the rate, over the same sizes
+    notes: tuple[str, ...]
+
+
+def _stated(check: Check) -> float:
+    return (check.rate if check.bound is None else check.bound) or 0.0
+
+
+def _fitted(checks: Sequence[Check]) -> list[Check]:
+    """The checks that a power law can be fitted to, if there are enough."""
+    clear = [
+        check
+        for check in checks
+        if check.n >= _LEAST_SIZE_FOR_SLOPE
+        and check.observed > check.solver_error
+        and _stated(check) > 0
+    ]
+    return clear if len({check.n for check in clear}) >= LEAST_FOR_SLOPE else []
+
+
+def slopes(checks: Sequence[Check]) -> tuple[Slope | None, float | None]:
+    fitted = _fitted(checks)
+    if not fitted:
+        return None, None
+    sizes = [check.n for check in fitted]
+    stated = fit_slope(sizes, [_stated(check) for check in fitted])
+    return fit_slope(sizes, [check.observed for check in fitted]), stated.value
+
+
+def _judge_rate(checks: Sequence[Check], sign: float) -> tuple[Verdict, str]:
+    fitted = _fitted(checks)
+    if not fitted:
+        return "inconclusive", "Too few sizes gave a value above the solver's error to fit a slope."
+    ratios = [(check.observed / _stated(check)) ** sign for check in fitted]
+    growth = fit_slope([check.n for check in fitted], ratios)
+    if growth.high <= _SLOPE_TOLERANCE:
+        pace = "at least as fast as" if sign > 0 else "no faster than"
+        return "holds", f"What was observed falls {pace} the rate, to {_SLOPE_TOLERANCE} in slope."
+    if sign < 0:
+        return "inconclusive", "A lower bound is about the hardest problem. This one is easier."
+    if growth.low > _SLOPE_TOLERANCE and max(ratios) > _LARGE_CONSTANT:
+        return "violated", (
+            f"The ratio of what was observed to the rate grows as n^{growth.value:.2f}, "
+            f"and reaches {max(ratios):.3g}."
+        )
+    return "inconclusive", (
+        f"The ratio of what was observed to the rate has the slope {growth.low:.2f} to "
+        f"{growth.high:.2f}. A wider range of n may settle whether it stays bounded."
+    )
+
+
+def judged_together(checks: Sequence[Check], claim: Claim) -> tuple[Check, ...]:
+    """A rate has no value at one n, so its checks share the verdict on their slope."""
+    if claim.result.explicit:
+        return tuple(checks)
+    verdict, reason = _judge_rate(checks, claim.sign)
+    return tuple(replace(check, verdict=verdict, reason=reason) for check in checks)
+
+
+def caveats(checks: Sequence[Check], claim: Claim) -> list[str]:
+    """What a reader should know before trusting these passes."""
+    notes = []
+    passed = [check for check in checks if check.verdict == "holds" and check.bound is not None]
+    slacks = [check.slack for check in passed if check.slack is not None]
+    if passed and not slacks:
+        notes.append("Nothing above zero was observed, so this pass means little.")
+    elif slacks and len(passed) == len(checks) and min(slacks) >= _LARGE_SLACK:
+        notes.append(
+            f"This pass means little: a bound {_LARGE_SLACK} times tighter would pass too."
+        )
+    elif loose := [check.n for check in passed if (check.slack or 0) >= _LARGE_SLACK]:
+        where = f"n = {loose[0]:,}" if len(loose) == 1 else f"{len(loose)} of the sizes"
+        notes.append(f"At {where} the slack is above {_LARGE_SLACK}, so the pass means little.")
+    if claim.experiment.is_supremum and any(check.method != "exact" for check in checks):
+        notes.append(
+            "Sampled neighbours give only a lower estimate of a stability: they can refute the "
+            "bound, but may miss its worst case."
+        )
+    if blurred := [check.n for check in checks if abs(check.observed) < check.solver_error]:
+        notes.append(
+            f"From n = {min(blurred):,} the solver's certified error can exceed what is observed. "
+            "The verdict allows for it; the slack may be far off."
+        )
+    if not claim.result.explicit:
+        notes.append("A sweep is evidence on a rate, not proof: O() hides any constant.")
+    return notes

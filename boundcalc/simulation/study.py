@@ -1,0 +1,195 @@
+"""Which problems a result is run on, at which sizes, and running them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError, did_you_mean
+from boundcalc.simulation import witnesses
+from boundcalc.simulation.checks import Check, run_check
+from boundcalc.simulation.claim import Claim, Unsuitable, choose
+from boundcalc.simulation.constants import COMPUTED
+from boundcalc.simulation.data import Dataset, as_problem
+from boundcalc.simulation.enumeration import Census
+from boundcalc.simulation.experiments import EXPERIMENTS, OfPositions, OfVisits
+from boundcalc.simulation.learners import Rrm, comparator, solve_work
+from boundcalc.simulation.losses import LOGISTIC, LOSSES, Loss
+from boundcalc.simulation.problems import FAMILIES, synthetic
+from boundcalc.simulation.runner import Runner
+from boundcalc.simulation.series import LEAST_FOR_SLOPE, Series, caveats, judged_together, slopes
+from boundcalc.simulation.statistics import FALSE_ALARM
+from boundcalc.simulation.symbols import parameters, settable, settle
+from boundcalc.simulation.witnesses import WITNESSES, Stage
+
+_HEAVY_SOLVE = 3e6
+_LIMITS_IN_A_CHECK = 3  # its verdict, and up to two constants from pilot runs
+
+
+@dataclass(frozen=True)
+class Request:
+    claim: Claim
+    values: Mapping[str, sp.Expr] = field(default_factory=dict)  # all but n
+    sizes: tuple[sp.Expr, ...] = ()
+    problem: str | None = None
+    loss: str | None = None
+    data: Dataset | None = None
+    trials: int | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    stage: Stage
+    values: Mapping[str, sp.Expr]
+    sizes: tuple[int | sp.Expr, ...]  # An int is a default, which is dropped if it does not suit.
+    witness: bool
+    optional: bool = False
+
+
+def _check_names(request: Request) -> None:
+    claim, formulas = request.claim, (*request.values.values(), *request.sizes)
+    known = settable(claim) | {symbol.name for each in formulas for symbol in each.free_symbols}
+    for name in request.values:
+        if name not in known:
+            raise BoundcalcError(
+                f"Neither {claim.label} nor its learner has a symbol {name}."
+                f"{did_you_mean(name, known)} They have: {', '.join(sorted(known))}."
+            )
+    twice = sorted(parameters(claim).keys() & request.values.keys())
+    if len(twice) > 1:
+        raise BoundcalcError(f"Each of {' and '.join(twice)} fixes the other. Give only one.")
+    if claim.uses_sgd and "T" in request.values and "n" in claim.names and "T" not in claim.names:
+        raise BoundcalcError(f"{claim.label} has no T, so it is checked at T = n. Leave T out.")
+    if not claim.result.explicit and claim.tighten != 1:
+        raise BoundcalcError(f"{claim.label} has only a rate, so --tighten has nothing to divide.")
+    if not claim.result.explicit and 0 < len(set(request.sizes)) < LEAST_FOR_SLOPE:
+        raise BoundcalcError(
+            f"{claim.label} has only a rate, so it is checked by its slope over at least "
+            f"{LEAST_FOR_SLOPE} sizes. Give a range such as n=1e2..1e6, or leave n out."
+        )
+
+
+def _default_sizes(claim: Claim, stage: Stage) -> tuple[int, ...]:
+    if claim.uses_sgd:
+        if isinstance(claim.experiment, OfPositions):
+            return (10, 30, 100)
+        return (100, 1000, 10_000) if claim.result.explicit else (100, 300, 1000, 3000, 10_000)
+    # Only enumeration gives the true stability, and only the true one makes these checks sharp.
+    exact = EXPERIMENTS["on-average stability"] if claim.needs_on_average else claim.experiment
+    small = tuple(
+        n
+        for n in ((2, 3) if claim.needs_on_average else (2,) if exact.is_supremum else ())
+        if exact.outcomes(Census(Rrm(stage.problem, n, 1.0), True)) is not None
+    )
+    if claim.needs_on_average and small:
+        return small
+    heavy = solve_work(stage.problem) > _HEAVY_SOLVE and claim.result.explicit
+    return (*small, *(10**k for k in ((2, 6, 12) if heavy else (2, 4, 6, 9, 12))))
+
+
+def _ordinary(request: Request, family: str, loss: Loss | None) -> Stage:
+    claim = request.claim
+    if loss is None:
+        loss = LOSSES[choose("loss", claim.result.loss, LOSSES)] if claim.result.loss else LOGISTIC
+    if request.data is None:
+        problem = FAMILIES[family](synthetic(family), loss)
+        population = f"{problem.atoms} synthetic atoms"
+    else:
+        problem = as_problem(request.data, family, loss)
+        population = f"{problem.atoms} rows of {request.data.name}"
+    if isinstance(claim.experiment, OfVisits):
+        return Stage(problem, "only the indices that SGD draws matter")
+    return Stage(problem, f"{population}, with the {loss.name} loss")
+
+
+def _run(request: Request, stage: Stage, *, witness: bool, optional: bool = False) -> Run:
+    own = stage.sizes if request.claim.result.explicit or len(stage.sizes) > 2 else ()
+    sizes = request.sizes or own or _default_sizes(request.claim, stage)
+    return Run(stage, request.values, sizes, witness, optional)
+
+
+def _beside(request: Request, name: str) -> Run:
+    """A witness next to an ordinary problem keeps its own sizes, parameters and constants."""
+    claim, stage = request.claim, WITNESSES[name](request.claim, None)
+    own = {"T", "N", *COMPUTED, *parameters(claim), *stage.settings}
+    values = {k: v for k, v in request.values.items() if k not in own and not claim.needed(k)}
+    return _run(Request(claim, values), stage, witness=True, optional=True)
+
+
+def plan(request: Request) -> list[Run]:
+    _check_names(request)
+    claim, result = request.claim, request.claim.result
+    named = (choose("witness", result.witness, WITNESSES),) if result.witness else ()
+    loss = None if request.loss is None else LOSSES[choose("loss", request.loss, LOSSES)]
+    if request.problem is not None:
+        name = choose("problem", request.problem, [*FAMILIES, "witness", *WITNESSES])
+    elif claim.sign < 0 and not result.explicit and request.data is None:
+        name = "witness"  # A lower rate is about the hardest problem, not an ordinary one.
+    else:
+        name = choose("problem", result.problem or "ranking", [*FAMILIES, *WITNESSES])
+    if name in FAMILIES:
+        runs = [_run(request, _ordinary(request, name, loss), witness=False)]
+        if request.problem is None and request.data is None:
+            runs += [
+                _beside(request, each) for each in dict.fromkeys(named + witnesses.suited(claim))
+            ]
+        return runs
+    names = (named or witnesses.suited(claim)) if name == "witness" else (name,)
+    if request.data is not None:
+        raise BoundcalcError(
+            f"A witness has its own population. With --data choose from: {', '.join(FAMILIES)}."
+        )
+    if loss is not None and names[0] not in witnesses.TAKE_A_LOSS:
+        raise BoundcalcError(f"The witness {names[0]} has its own loss. Leave out --loss.")
+    return [
+        _run(request, WITNESSES[each](claim, loss), witness=True, optional=index > 0)
+        for index, each in enumerate(names)
+    ]
+
+
+def _checks(
+    request: Request, run: Run, runner: Runner, level: float
+) -> tuple[list[Check], list[str]]:
+    request.claim.admit_problem(run.stage.problem)
+    checks, refusals = [], {}
+    for size in run.sizes:
+        default = size if isinstance(size, int) else None
+        given = run.values if default else {**run.values, "n": size}
+        try:
+            symbols = settle(request.claim, run.stage, given, default, runner, level)
+            checks.append(run_check(symbols, request.trials))
+        except Unsuitable as refusal:
+            if default is None:
+                raise
+            refusals[default] = refusal
+    if not checks:
+        raise next(iter(refusals.values()))
+    return checks, [f"n = {n:,} is left out: {refusal}" for n, refusal in refusals.items()]
+
+
+def _series(request: Request, run: Run, runner: Runner, level: float) -> Series:
+    claim, problem = request.claim, run.stage.problem
+    checks, left_out = _checks(request, run, runner, level)
+    notes = [*problem.notes, *left_out, *caveats(checks, claim)]
+    if claim.quantity == "excess risk" and not comparator(problem).minimises:
+        notes.append(
+            "The risk has no minimiser here, so the comparator u minimises it with σ = 1e-12. "
+            "The bounds hold for any u."
+        )
+    learner = "memoriser" if run.stage.memorises else "sgd" if claim.uses_sgd else "rrm"
+    judged = judged_together(checks, claim)
+    return Series(
+        problem.name, run.stage.about, learner, run.witness, judged, *slopes(checks), tuple(notes)
+    )
+
+
+def perform(request: Request, runs: list[Run], runner: Runner) -> Iterator[Series | str]:
+    """Each problem's checks, or the reason why a witness was left out."""
+    level = FALSE_ALARM / (_LIMITS_IN_A_CHECK * sum(len(run.sizes) for run in runs))
+    for run in runs:
+        try:
+            yield _series(request, run, runner, level)
+        except Unsuitable as refusal:
+            if not run.optional:
+                raise
+            yield f"The witness {run.stage.problem.name} is left out: {refusal}"

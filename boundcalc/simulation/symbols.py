@@ -1,0 +1,259 @@
+"""The value of each symbol in one check: given, a default, or computed from the problem."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import sympy as sp
+
+from boundcalc import limits
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import read_formula, substitute, to_text
+from boundcalc.formula.intervals import enclose, holds
+from boundcalc.simulation.claim import Claim, Unsuitable
+from boundcalc.simulation.constants import Gauge, Measured, Source, of_problem
+from boundcalc.simulation.enumeration import Census
+from boundcalc.simulation.experiments import EXPERIMENTS, OfVisits
+from boundcalc.simulation.learners import Learner, Memoriser, Rrm, Sgd
+from boundcalc.simulation.runner import Runner
+from boundcalc.simulation.statistics import TOLERANCE
+from boundcalc.simulation.witnesses import Stage
+
+# Of each list, the first that meets the result's assumptions is taken.
+_DEFAULTS = {
+    "delta": ("1/20", "1/100", "1/1000"),
+    "eps": ("n", "1/2"),
+    "sigma": ("1/sqrt(n)", "10/sqrt(n)", "100/sqrt(n)"),
+    "lam": ("1/sqrt(n)", "10/sqrt(n)", "100/sqrt(n)"),
+    "T": ("min(n, 10^4)", "min(10 n, 10^6)", "min(100 n, 10^6)"),
+    "c": ("1", "1/10"),
+}
+# Two names for one parameter of a learner.
+_ALIASES = {"sigma": ("lam", "2 lam"), "lam": ("sigma", "sigma/2")}
+_STEP_ALIASES = {"c": ("eta", "eta sqrt(T)"), "eta": ("c", "c/sqrt(T)")}
+_MEANINGS = {
+    "L": 'the Lipschitz constant (hypothesis "lipschitz")',
+    "alpha": 'the smoothness (hypothesis "smooth")',
+    "B": "the norm of the inputs",
+    "b": "the loss at w = 0, or the kernel",
+    "sigma0": "the standard deviation of the loss at w*",
+    "M": "the loss",
+}
+_LEAST_PARAMETER, _GREATEST_PARAMETER = 1e-30, 1e30
+
+
+def parameters(claim: Claim) -> dict[str, tuple[str, str]]:
+    """The learner's parameters that have two names, each with the other and how it follows."""
+    return _STEP_ALIASES if claim.uses_sgd else _ALIASES
+
+
+def settable(claim: Claim) -> frozenset[str]:
+    """The names that may be given a value."""
+    return claim.names | {"n", *parameters(claim), *(["T"] if claim.uses_sgd else [])}
+
+
+def counts_visits(claim: Claim) -> bool:
+    """Whether N is the number of steps that touch the position, which differs between trials."""
+    return claim.uses_sgd and claim.quantity == "stability at one position" and "N" in claim.names
+
+
+@dataclass(eq=False)
+class Symbols:
+    """Works each value out when it is first asked for, so values may be given in any order."""
+
+    claim: Claim
+    stage: Stage
+    given: Mapping[str, sp.Expr]
+    defaults: Mapping[str, sp.Expr]
+    runner: Runner
+    level: float
+    sources: dict[str, Source] = field(default_factory=dict)
+    _values: dict[str, sp.Expr] = field(default_factory=dict)
+    _pending: list[str] = field(default_factory=list)
+
+    def __getitem__(self, name: str) -> sp.Expr:
+        if name in self._pending:
+            circle = " → ".join([*self._pending[self._pending.index(name) :], name])
+            raise BoundcalcError(
+                f"These values depend on each other in a circle: {circle}. Give one a number."
+            )
+        if name not in self._values:
+            self._pending.append(name)
+            self._values[name], self.sources[name] = self._work_out(name)
+            self._pending.pop()
+        return self._values[name]
+
+    def _work_out(self, name: str) -> tuple[sp.Expr, Source]:
+        formula = self.given.get(name, self.defaults.get(name))
+        if formula is not None:
+            value = substitute(formula, self.point(formula))
+            if name in ("n", "T") and not value.is_Integer:
+                value = sp.Integer(math.ceil(float(enclose(value)) * (1 - 1e-15)))
+            return value, "given" if name in self.given else "default"
+        measured = self._measure(name)
+        if measured is None:
+            raise Unsuitable(
+                f"{self.claim.label} has the symbol {name}, which the problem "
+                f"{self.stage.problem.name} does not determine. Give it a value: {name}=1."
+            )
+        if not math.isfinite(measured[0]):
+            raise Unsuitable(f"No finite {name} is known for this learner. Take a smaller step.")
+        return sp.Rational(f"{max(measured[0], 0.0):.12g}"), measured[1]
+
+    def point(self, formula: sp.Expr, **known: sp.Expr) -> dict[str, sp.Expr]:
+        names = sorted(symbol.name for symbol in formula.free_symbols)
+        return {name: known[name] if name in known else self[name] for name in names}
+
+    def evaluate(self, formula: sp.Expr, **known: sp.Expr) -> float:
+        return float(enclose(formula, self.point(formula, **known)))
+
+    def number(self, name: str) -> float:
+        return float(enclose(self[name]))
+
+    def _measure(self, name: str) -> Measured | None:
+        problem, needed = self.stage.problem, self.claim.needed(name)
+        if needed is not None:
+            measurable = needed in EXPERIMENTS and not EXPERIMENTS[needed].needs_sgd
+            return self._gauge.quantity(needed) if measurable else None
+        if (constant := of_problem(name, problem)) is not None:
+            return constant, "exact"
+        match name:
+            case "b" if self.claim.quantity.endswith("deviation"):
+                return self._gauge.kernel_size()
+            case "b":
+                return problem.loss_at_zero, "exact"
+            case "sigma0":
+                return self._gauge.kernel_deviation()
+            case "M" if "bounded" in self.claim.hypotheses:
+                return self.learner.loss_range[1], "upper bound"
+            case "M":
+                return self._gauge.mean_loss()
+        return None
+
+    def _whole(self, name: str, least: int, most: int, reason: str) -> int:
+        value = int(self[name])
+        if not least <= value <= most:
+            raise Unsuitable(
+                f"A simulation needs {least} ≤ {name} ≤ {most:,}, not {name} = {sp.N(value, 6)}"
+                f"{reason if value > most else ''}."
+            )
+        return value
+
+    def _parameter(self, name: str) -> float:
+        value = self.number(name)
+        if not _LEAST_PARAMETER <= value <= _GREATEST_PARAMETER:
+            raise Unsuitable(
+                f"A simulation needs {name} between {_LEAST_PARAMETER:g} and "
+                f"{_GREATEST_PARAMETER:g}, not {value:.3g}."
+            )
+        return value
+
+    @cached_property
+    def n(self) -> int:
+        reason = ": beyond that, doubles cannot resolve the change that one example makes"
+        return self._whole("n", 2, limits.MAX_SAMPLE_SIZE, reason)
+
+    @cached_property
+    def learner(self) -> Learner:
+        problem = self.stage.problem
+        if self.stage.memorises:
+            return Memoriser(problem, self.n, self._parameter("gamma"))
+        if self.claim.uses_sgd:
+            steps = self._whole("T", 1, limits.MAX_SGD_STEPS, ": SGD takes each of its T steps")
+            return Sgd(problem, self.n, steps, self._parameter("eta"))
+        return Rrm(problem, self.n, self._parameter("sigma"))
+
+    @cached_property
+    def census(self) -> Census:
+        return Census(self.learner, carries_error=not self.claim.about_any_learner)
+
+    @cached_property
+    def _gauge(self) -> Gauge:
+        return Gauge(self.census, self.runner, self.level)
+
+    def admit(self) -> None:
+        """Raise Unsuitable unless the values meet the result's assumptions and hypotheses."""
+        learner = self.learner
+        for relation in self.claim.assume:
+            point = self.point(relation.left) | self.point(relation.right)
+            if holds(relation, point) is False:
+                at = ", ".join(f"{name} = {self.number(name):.6g}" for name in point)
+                raise Unsuitable(
+                    f"{self.claim.label} assumes {to_text(relation)}, which fails at {at}."
+                )
+        self.claim.admit_learner(learner)
+        for name in sorted(self.claim.names.intersection(self.given)):
+            measured = self._measure(name)
+            if measured and self.number(name) < measured[0] * (1 - TOLERANCE):
+                meaning = _MEANINGS.get(name) or f"the {self.claim.needed(name) or 'constant'}"
+                raise Unsuitable(
+                    f"{self.claim.label} needs {name} to bound {meaning}, which on the problem "
+                    f"{self.stage.problem.name} at n = {self.n:,} is {measured[0]:.6g} "
+                    f"({measured[1]}), more than {name} = {self.number(name):.6g}. "
+                    f"Leave {name} out, and it is computed."
+                )
+
+    def shown(self) -> dict[str, tuple[float, Source]]:
+        """The symbols of the result and the parameters of the learner, but for n."""
+        names = set(self.claim.names)
+        if isinstance(self.learner, Rrm) and not names & set(_ALIASES):
+            names.add("sigma")
+        if isinstance(self.learner, Sgd):
+            named = names & set(_STEP_ALIASES) or isinstance(self.claim.experiment, OfVisits)
+            names |= {"T"} if named else {"T", "eta"}
+        if counts_visits(self.claim) and "N" not in self.given:
+            names.remove("N")
+        return {name: (self.number(name), self.sources[name]) for name in sorted(names - {"n"})}
+
+
+def _options(claim: Claim, stage: Stage, given: Mapping[str, sp.Expr]) -> dict[str, list[sp.Expr]]:
+    """The candidate defaults of each setting that is not given."""
+    aliases = parameters(claim)
+    texts = {name: _DEFAULTS[name] for name in ("delta", "eps") if name in claim.names}
+    if claim.uses_sgd:
+        # A result in n that has no T was stated for T = n.
+        texts["T"] = ("n",) if "n" in claim.names and "T" not in claim.names else _DEFAULTS["T"]
+    usual = "c" if claim.uses_sgd else "lam" if "lam" in claim.names else "sigma"
+    texts[usual] = _DEFAULTS[usual]
+    if "gamma" in given and usual == "sigma" and stage.problem.loss.lipschitz is not None:
+        free = {symbol.name for symbol in given["gamma"].free_symbols}
+        if stage.problem.lipschitz(0.0) > 0 and not free & set(aliases):
+            texts[usual] = ("4 L^2/(n gamma)", "8 L^2/(n gamma)")  # regularise until γ-stable
+    options = {name: [read_formula(text) for text in each] for name, each in texts.items()}
+    chosen = {} if claim.result.explicit else dict(claim.result.choices)
+    chosen |= {name: read_formula(text) for name, text in stage.settings.items()}
+    options |= {name: [formula, *options.get(name, [])] for name, formula in chosen.items()}
+    leading = next(name for name in (*given, *reversed(chosen), usual) if name in aliases)
+    other = aliases[leading][0]
+    options[other] = [read_formula(aliases[other][1])]
+    return {name: each for name, each in options.items() if name not in given}
+
+
+def _candidates(options: Mapping[str, list[sp.Expr]]) -> Iterator[dict[str, sp.Expr]]:
+    return (dict(zip(options, each, strict=True)) for each in itertools.product(*options.values()))
+
+
+def settle(
+    claim: Claim,
+    stage: Stage,
+    given: Mapping[str, sp.Expr],
+    size: int | None,
+    runner: Runner,
+    level: float,
+) -> Symbols:
+    """Values for all symbols, with the first defaults that the result admits."""
+    options = _options(claim, stage, given)
+    if size is not None:
+        options["n"] = [sp.Integer(size)]
+    refusals = []
+    for defaults in _candidates(options):
+        symbols = Symbols(claim, stage, given, defaults, runner, level)
+        try:
+            symbols.admit()
+        except Unsuitable as refusal:
+            refusals.append(refusal)
+        else:
+            return symbols
+    raise refusals[0]

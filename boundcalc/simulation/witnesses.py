@@ -1,0 +1,156 @@
+"""Problems on which a kind of bound is nearly tight, each with the values that make it so."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from boundcalc.simulation.claim import Claim, choose
+from boundcalc.simulation.experiments import OfNeighbours, OfPositions, OfVisits
+from boundcalc.simulation.features import Table
+from boundcalc.simulation.losses import (
+    HINGE,
+    HUBER,
+    LEAST_SQUARES,
+    LINEAR,
+    LOSSES,
+    SQUARED_HINGE,
+    Floats,
+    Loss,
+)
+from boundcalc.simulation.population import Problem
+from boundcalc.simulation.problems import FAMILIES, Points, auc, equally_likely
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A problem, with the sizes and the values (as formulas) at which to run it by default."""
+
+    problem: Problem
+    about: str
+    sizes: tuple[int, ...] = ()
+    settings: Mapping[str, str] = field(default_factory=dict)
+    memorises: bool = False
+
+
+def _loss(claim: Claim, *preferred: Loss) -> Loss:
+    options = (*preferred, *LOSSES.values())
+    return next((loss for loss in options if claim.admits_loss(loss.name)), preferred[0])
+
+
+def _on_signs(name: str, loss: Loss, offsets: Floats, slopes: Floats) -> Problem:
+    """z = ±1 with equal chance. The pairs are (−1, −1), (−1, 1) and (1, 1)."""
+    first, second = np.triu_indices(2)
+    return Problem(name, loss, np.full(2, 0.5), first, second, offsets, Table(slopes[:, None]))
+
+
+def _additive(claim: Claim, loss: Loss | None) -> Stage:
+    a = np.array([-1.0, 0.0, 1.0])
+    about = "z = ±1 and A = (z + z′)/2, with the loss "
+    if claim.uses_sgd:
+        problem = _on_signs("additive", HUBER, a / 2 - 1, a)
+        return Stage(problem, about + "Huber(A/2 + wA − 1)", (1000,))
+    if "smooth" in claim.hypotheses and "lipschitz" not in claim.hypotheses:
+        problem = _on_signs("additive", LEAST_SQUARES, 1 + a, -np.ones(3))
+        return Stage(problem, about + "(w − A)²", (1000,), {"sigma": "160"})
+    if not claim.about_any_learner:
+        problem = _on_signs("additive", LINEAR, a / 2, a)
+        size = 1000 if claim.result.expectation else 10**12
+        return Stage(problem, about + "1 − A/2 − wA", (size,), {"sigma": "4"})
+    if claim.hypotheses & {"nonnegative", "bounded"}:
+        problem = _on_signs("additive", HUBER, -a / 2, 0 * a)
+        return Stage(problem, about + "(1 + A)/2, whatever the model", (10**6,))
+    problem = _on_signs("additive", LINEAR, 1 - a, 0 * a)
+    return Stage(problem, about + "A, whatever the model", (10**6,))
+
+
+def _product(claim: Claim, loss: Loss | None) -> Stage:
+    problem = _on_signs("product", LINEAR, np.array([0.0, 2.0, 0.0]), np.zeros(3))
+    return Stage(problem, "z = ±1, with the kernel z z′", (2,), {"delta": "3/4"})
+
+
+def _three_atoms(claim: Claim, loss: Loss | None) -> Stage:
+    family = choose("problem", claim.result.problem or "ranking", FAMILIES)
+    # Metric learning needs a swap between a like and an unlike atom, and AUC has two classes.
+    x, y = {
+        "ranking": ([0.0, 1.0, 1.0], [0.0, 1.0, -1.0]),
+        "auc": ([0.0, 1.0, -1.0], [0.0, 1.0, 1.0]),
+        "metric": ([-0.5, 0.5, 0.5], [0.0, 1.0, 0.0]),
+    }[family]
+    points = equally_likely(np.array(x)[:, None], np.array(y))
+    problem = FAMILIES[family](points, loss or _loss(claim, HINGE, HUBER))
+    problem = replace(problem, name="three atoms", hardest=(0, 1, 2))
+    atoms = ", ".join(f"({a:g}, {b:g})" for a, b in zip(x, y, strict=True))
+    about = f"{family} with (x, y) = {atoms} and the {problem.loss.name} loss"
+    size = 8 if claim.needs_on_average else 50
+    return Stage(problem, about, (size,), {"eta": "1/1000"} if claim.uses_sgd else {"sigma": "1"})
+
+
+def _on_indicators(name: str, loss: Loss, atoms: int, offset: float, sign: float) -> Problem:
+    """φ is ± the indicator vector of the set {z, z′}."""
+    first, second = np.triu_indices(atoms)
+    rows = sign * np.maximum(np.eye(atoms)[first], np.eye(atoms)[second])
+    mass, offsets = np.full(atoms, 1 / atoms), np.full(len(first), offset)
+    return Problem(name, loss, mass, first, second, offsets, Table(rows))
+
+
+def _one_hot(claim: Claim, loss: Loss | None) -> Stage:
+    problem = _on_indicators("one-hot", LINEAR, 32, 0.0, 1.0)
+    about = "32 atoms, with a loss linear in the indicator vector of {z, z′}"
+    return Stage(problem, about, (2,), {"sigma": "4"})
+
+
+def _memoriser(claim: Claim, loss: Loss | None) -> Stage:
+    problem = _on_indicators("memoriser", HINGE, 128, 1.0, -1.0)
+    about = "128 atoms, with the loss γ for each of z and z′ that is not in the sample"
+    return Stage(problem, about, (4,), {"gamma": "1/100"}, memorises=True)
+
+
+def _geometric(claim: Claim, loss: Loss | None) -> Stage:
+    """Each halving of σ brings in one more rare atom, so the excess risk is of order σ."""
+    x, y = np.vstack([np.zeros(30), np.eye(30)]), np.append(0.0, np.ones(30))
+    rare = 0.5 ** np.arange(1, 31)
+    mass = np.append(0.5, rare / (2 * rare.sum()))
+    problem = auc(Points(x, y, mass), loss or _loss(claim, SQUARED_HINGE, HUBER))
+    about = (
+        "auc with one negative at 0, a positive at the k-th unit vector with mass ∝ 2^−k for "
+        f"k ≤ 30, and the {problem.loss.name} loss"
+    )
+    sizes = () if claim.uses_sgd else tuple(10**k for k in range(3, 9))
+    optimistic = "smooth" in claim.hypotheses and not claim.uses_sgd
+    settings = {"sigma": "8 alpha/n"} if optimistic else {}
+    return Stage(replace(problem, name="geometric"), about, sizes, settings)
+
+
+def _one_step(claim: Claim, loss: Loss | None) -> Stage:
+    problem = replace(_three_atoms(claim, loss).problem, name="one step")
+    return Stage(problem, "a single step of SGD", (100,), {"T": "1", "delta": "1/100"})
+
+
+WITNESSES: dict[str, Callable[[Claim, Loss | None], Stage]] = {
+    "additive": _additive,
+    "geometric": _geometric,
+    "memoriser": _memoriser,
+    "one-hot": _one_hot,
+    "one step": _one_step,
+    "product": _product,
+    "three atoms": _three_atoms,
+}
+TAKE_A_LOSS = ("geometric", "three atoms")
+
+
+def suited(claim: Claim) -> tuple[str, ...]:
+    """The witnesses for the claim's kind of quantity."""
+    quantity, experiment, family = claim.quantity, claim.experiment, claim.result.problem
+    if isinstance(experiment, OfVisits):
+        return ("one step",)
+    if quantity in ("excess risk", "optimisation error", "empirical risk") and family != "metric":
+        return ("geometric",)
+    if family or claim.needs_on_average or isinstance(experiment, OfNeighbours | OfPositions):
+        return ("three atoms",)
+    if quantity.endswith("distance"):
+        return ("one-hot",)
+    if quantity.endswith("deviation"):
+        return ("additive", "product")
+    stable = claim.about_any_learner and "gamma" in claim.names
+    return ("additive", "memoriser") if stable else ("additive",)
