@@ -10,7 +10,7 @@ MAX_FORMULA_SIZE = 20_000
 MAX_FORMULA_DEPTH = 100
 
 MAX_THEOREM_FILE_BYTES = 2_000_000
-MAX_DERIVATION_DEPTH = 50  # results that each rest on the next
+MAX_DERIVATION_DEPTH = 100  # results that each rest on the next
 
 MAX_DATA_BYTES = 128 * 2**20
 MAX_DATA_CELLS = 20_000_000

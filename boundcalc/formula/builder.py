@@ -17,7 +17,7 @@ from boundcalc.formula.relation import symbol
 from boundcalc.formula.source import Source
 from boundcalc.formula.substitution import within_limits
 
-_NUMBERS = {"e": sp.E, "pi": sp.pi}
+NUMBERS = {"e": sp.E, "pi": sp.pi}
 _BASES = {"log2": sp.Integer(2), "log10": sp.Integer(10)}
 _INDICES = {"sqrt": sp.Integer(2), "cbrt": sp.Integer(3)}
 _UNARY = {"ceiling": build.ceiling, "floor": build.floor, "abs": build.absolute}
@@ -38,8 +38,8 @@ class Call:
 class Reading:
     """A formula as read, with a placeholder standing for each occurrence of a result.
 
-    `guards` are parts that sympy has cancelled, such as 1/x in x/x, and that must still have a
-    value. `explicit` is False if the formula held O(...).
+    `guards` are parts that sympy has cancelled, such as x and 1/x in x/x: they can still be
+    given a value, and must have one. `explicit` is False if the formula held O(...).
     """
 
     shape: sp.Expr
@@ -151,9 +151,12 @@ class _Builder:
 
     def on_symbol(self, token: Node) -> list[sp.Expr]:
         name = token.value
-        if name not in _NUMBERS and not names.is_symbol(name):
+        if name not in NUMBERS and not names.is_symbol(name):
             raise self.source.error(f"{name} cannot be the name of a symbol.", *span(token))
-        return [_NUMBERS.get(name) or symbol(name)]
+        if name in NUMBERS:
+            return [NUMBERS[name]]
+        self.guards.append(symbol(name))
+        return [symbol(name)]
 
     def on_result(self, token: Node) -> list[sp.Expr]:
         return self.use(token, {})

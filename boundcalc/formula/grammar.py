@@ -30,7 +30,7 @@ head: FUNCTION (BASE atom)? (RAISE atom)?
      | OPEN formula (COMMA formula)* CLOSE -> group
      | FRACTION atom atom -> fraction
      | CALL OPEN (keyword (COMMA keyword)*)? CLOSE -> call
-keyword: SYMBOL RELATION formula
+keyword: (SYMBOL | RESULT) RELATION formula
 
 %declare NUMBER SYMBOL RESULT CALL FUNCTION FRACTION BASE OPEN CLOSE COMMA RELATION IN
 %declare PLUS MINUS TIMES SLASH RAISE OVER MEET JOIN

@@ -50,7 +50,9 @@ def read_formula(text: str, scope: Scope = NO_SCOPE) -> sp.Expr:
     return _plain(read(text, scope))
 
 
-def read_links(text: str, scope: Scope = NO_SCOPE) -> tuple[Link, ...]:
+def read_links(
+    text: str, scope: Scope = NO_SCOPE, expected: str = "Write one like n >= 2."
+) -> tuple[Link, ...]:
     """Read relations: one, a chain such as `0 < a <= 1`, or several with commas between."""
     source, tree = _parsed(text, scope)
     links = []
@@ -60,7 +62,7 @@ def read_links(text: str, scope: Scope = NO_SCOPE) -> tuple[Link, ...]:
             member, _, above, low, _, high, below = chain
             chain = [low, above, member, below, high]
         if len(chain) == 1:
-            raise source.error("This is not a relation, such as n >= 2.", *span(statement))
+            raise source.error(f"This is not a relation. {expected}", *span(statement))
         sides = [reading(side, source) for side in chain[::2]]
         for left, op, right in zip(sides, chain[1::2], sides[1:], strict=False):
             flip = op in _REVERSED

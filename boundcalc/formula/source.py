@@ -39,7 +39,8 @@ _TYPESETTING = re.compile(
 # What a double-quoted string makes of \alpha, \beta, \frac, \nu, \rho, \tilde and \varepsilon.
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\r": "r", "\n": "n"}
 _SWALLOWED = re.compile(
-    r"[\a\b\f\v]|\t(?:au|heta|imes|ilde|frac|ext[a-z]*|ag)\b|\r(?!\n)[a-zA-Z]|\n(?:u|onumber|otag)\b"
+    r"[\a\b\f\v]|\r[a-zA-Z]"
+    r"|(?:\t(?:au|heta|imes|ilde|frac|ext[a-z]*|ag)|\n(?:u|onumber|otag|abla))(?![a-zA-Z])"
 )
 
 

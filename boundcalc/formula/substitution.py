@@ -1,7 +1,7 @@
 """Putting formulas in for symbols, through the guarded constructors."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import sympy as sp
 
@@ -9,9 +9,10 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import build
 from boundcalc.formula.intervals import Undefined
-from boundcalc.formula.printers import to_text
+from boundcalc.formula.printers import to_ascii
 from boundcalc.formula.relation import Relation
 
+Values: TypeAlias = Mapping[Any, sp.Expr]  # By a symbol's name, or by a placeholder itself.
 _Formula = TypeVar("_Formula", sp.Expr, Relation)
 
 CONSTRUCTORS: dict[type, Callable[..., sp.Expr]] = {
@@ -28,7 +29,7 @@ CONSTRUCTORS: dict[type, Callable[..., sp.Expr]] = {
 }
 
 
-def substitute(formula: _Formula, values: Mapping[str, sp.Expr]) -> _Formula:
+def substitute(formula: _Formula, values: Values) -> _Formula:
     """Put `values` in for the symbols of those names, all at once.
 
     Raises Undefined if a part of the formula then has no real value, even one that is
@@ -38,11 +39,13 @@ def substitute(formula: _Formula, values: Mapping[str, sp.Expr]) -> _Formula:
     >>> substitute(read_formula("ceil(log2(n)) x"), {"n": sp.Integer(2**29)})
     29*x
     """
+    if not values:
+        return formula
     done: dict[sp.Expr, sp.Expr] = {}
 
     def visit(node: sp.Expr) -> sp.Expr:
         if not node.args:
-            return sp.S(values.get(node.name, node), strict=True) if node.is_Symbol else node
+            return sp.S(values.get(_key(node), node), strict=True) if node.is_Symbol else node
         if node not in done:
             args = tuple(map(visit, node.args))
             done[node] = node if args == node.args else _rebuilt(node, args, values)
@@ -51,6 +54,10 @@ def substitute(formula: _Formula, values: Mapping[str, sp.Expr]) -> _Formula:
     if isinstance(formula, Relation):
         return Relation(visit(formula.left), formula.op, visit(formula.right))
     return visit(formula)
+
+
+def _key(leaf: sp.Symbol) -> str | sp.Dummy:
+    return leaf if leaf.is_Dummy else leaf.name
 
 
 def within_limits(expr: sp.Expr) -> sp.Expr:
@@ -68,12 +75,13 @@ def within_limits(expr: sp.Expr) -> sp.Expr:
     return expr
 
 
-def _rebuilt(node: sp.Expr, args: tuple[sp.Expr, ...], values: Mapping[str, sp.Expr]) -> sp.Expr:
+def _rebuilt(node: sp.Expr, args: tuple[sp.Expr, ...], values: Values) -> sp.Expr:
     try:
         rebuilt = CONSTRUCTORS[node.func](*args)
     except BoundcalcError as error:
-        names = sorted(s.name for s in node.free_symbols if s.name in values)
-        point = ", ".join(f"{name} = {to_text(sp.S(values[name]))}" for name in names)
+        names = sorted(s.name for s in node.free_symbols if not s.is_Dummy and s.name in values)
+        point = ", ".join(f"{name} = {to_ascii(sp.S(values[name]))}" for name in names)
         verb = "is undefined" if isinstance(error, Undefined) else "cannot be worked out"
-        raise type(error)(f"{to_text(node)} {verb} at {point}: {error}.") from None
+        where = f" at {point}" if point else ""
+        raise type(error)(f"{to_ascii(node)} {verb}{where}: {error}.") from None
     return within_limits(rebuilt)

@@ -1,0 +1,69 @@
+"""The options that the public functions share, made into a question."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import sympy as sp
+
+from boundcalc import catalog
+from boundcalc.catalog import Bound, Loadable, Question
+from boundcalc.catalog.formulas import from_reading, named
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import Relation
+from boundcalc.formula.reader import read_links
+
+__all__ = ["Assume", "Bound", "Loadable", "Names", "Values", "ask", "ask_claim"]
+
+Values: TypeAlias = Mapping[Any, Any] | None
+Assume: TypeAlias = str | Relation | sp.Basic | Iterable[str | Relation | sp.Basic]
+Names: TypeAlias = str | sp.Symbol | Iterable[str | sp.Symbol] | None
+
+
+def ask(
+    bounds: Sequence[Bound],
+    symbols: Values = None,
+    *,
+    values: Values = None,
+    assume: Assume = (),
+    vars: Names = None,
+    load: Loadable = (),
+    over: Names = (),
+    track_confidence: bool = True,
+    extra: Sequence[Bound] = (),
+) -> Question:
+    """`symbols` are the function's keywords; the other options are passed on as they came."""
+    return catalog.pose(
+        bounds,
+        values=named(values, symbols),
+        assume=assume,
+        vars=vars,
+        over=() if over is None else over,
+        catalog=catalog.load(load),
+        track_confidence=track_confidence,
+        extra=extra,
+    )
+
+
+def ask_claim(
+    claim: str,
+    symbols: Values = None,
+    *,
+    values: Values = None,
+    assume: Assume = (),
+    vars: Names = None,
+    load: Loadable = (),
+) -> tuple[str, Question]:
+    """The sign of a claim, `<`, `<=` or `<~`, and the question whose bounds are its two sides.
+
+    `A >= B` is turned round, and `A = O(B)` is `A <~ B`.
+    """
+    form = 'A claim is a text with one relation: "A <= B", or up to a constant "A <~ B".'
+    if not isinstance(claim, str):
+        raise BoundcalcError(form)
+    known, given = catalog.load(load), named(values, symbols)
+    link, *more = read_links(claim, known.scope(given), expected=form)
+    if more or (link.op == "==" and link.right.explicit):
+        raise BoundcalcError(f"{form} Prove each half by itself.")
+    sides = [from_reading(side, known) for side in (link.left, link.right)]
+    sign = link.op if link.right.explicit else "<~"
+    return sign, ask(sides, given, assume=assume, vars=vars, load=known)

@@ -1,0 +1,201 @@
+"""What a bound says, under which assumptions, resting on what."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from boundcalc.api.answer import Answer
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.catalog import Question, Result
+from boundcalc.formula import Relation, symbol, to_latex, to_python
+from boundcalc.report.document import (
+    BigO,
+    Block,
+    Display,
+    Document,
+    Fields,
+    Grid,
+    Heading,
+    Inline,
+    Paragraph,
+    Styled,
+    Theorem,
+    Tree,
+    joined,
+)
+from boundcalc.timeout import DEFAULT_TIMEOUT, within
+
+_NOT_REVIEWED = "model-derived, not peer-reviewed"
+
+
+@dataclass(frozen=True, repr=False)
+class Statement(Answer):
+    """A bound with its conditions. `to_latex()` gives it as a theorem environment."""
+
+    question: Question
+
+    @property
+    def result(self) -> Result:
+        return self.question.bounds[0]
+
+    def to_dict(self) -> dict[str, Any]:
+        result, question = self.result, self.question
+        return {
+            "id": result.id,
+            "title": result.title,
+            "formula": to_python(result.expr),
+            "latex": to_latex(result.expr),
+            "explicit": result.explicit,
+            "rate": None if self._rate is None else to_python(self._rate),
+            "assume": [to_python(relation) for relation in question.assume],
+            "regime": [to_python(relation) for relation in question.regime],
+            "hypotheses": list(result.hypotheses),
+            "needs": {name: list(quantities) for name, quantities in result.needs.items()},
+            "quantity": result.quantity,
+            "direction": result.direction,
+            "failure": None if result.failure is None else to_python(result.failure),
+            "expectation": result.expectation,
+            "variables": [s.name for s in question.variables],
+            "constants": [s.name for s in question.constants],
+            "derivation": result.derivation.text if result.derivation else None,
+            "rests_on": [cited.id for cited in _cited(result)],
+            "source": _source(result),
+            "origin": result.origin,
+            "erratum": result.erratum,
+        }
+
+    def to_latex(self, *, explain: bool = False) -> str:
+        from boundcalc.report import latex
+
+        result = self.result
+        conditions = [*self._needs(), *result.hypotheses]
+        opening = [
+            ("Let ", joined(self.question.assume), ". ") if self.question.assume else "",
+            ("Assume: ", joined(conditions, "; "), ". ") if conditions else "",
+        ]
+        body: list[Block] = [Paragraph((*opening, self._claim())), Display(self._formula)]
+        if result.erratum:
+            body.append(Paragraph(("Erratum: ", result.erratum)))
+        notes = [
+            result.title or result.id or "Bound",
+            _NOT_REVIEWED * (result.origin == "model-derived"),
+        ]
+        return latex.render((Theorem("; ".join(filter(None, notes)), tuple(body)),))
+
+    def _document(self, explain: bool) -> Document:
+        result = self.result
+        heading = f"{result.id}: {result.title}" if result.id and result.title else result.id
+        blocks: list[Block] = [Heading(heading)] if heading else []
+        blocks += [Paragraph(self._claim()), Display(self._formula)]
+        blocks += [Paragraph(result.about)] if result.about else []
+        blocks.append(Fields(tuple((label, value) for label, value in self._fields() if value)))
+        blocks += [self._symbols()] if result.declared and result.symbols else []
+        if cited := _cited(result):
+            seen: set[Result] = set()
+            blocks.append(Tree("Rests on", tuple(_tree(each, seen) for each in cited)))
+        return tuple(blocks)
+
+    @property
+    def _rate(self) -> Any:
+        return self.result.rate if self.result.explicit else self.result.expr
+
+    @property
+    def _formula(self) -> Inline:
+        return self.result.expr if self.result.explicit else self._order(self.result.expr)
+
+    def _order(self, expr: Any) -> BigO:
+        return BigO(expr, "Omega" if self.result.direction == "lower" else "O")
+
+    def _claim(self) -> Inline:
+        result = self.result
+        if result.id is None and result.derivation is None:
+            return "The formula is read as"
+        side = "at least" if result.direction == "lower" else "at most"
+        verb = f"is {side}" if result.explicit else "is"
+        claim = f"the {result.quantity} {verb}" if result.quantity else "the bound is"
+        if result.failure is not None:
+            mean = " and in expectation" * result.expectation
+            return "With probability at least ", 1 - result.failure, f"{mean}, {claim}"
+        return f"In expectation, {claim}" if result.expectation else "T" + claim[1:]
+
+    def _needs(self) -> list[Inline]:
+        return [
+            (symbol(name), f" bounds the {' or the '.join(quantities)}")
+            for name, quantities in self.result.needs.items()
+        ]
+
+    def _fields(self) -> Iterator[tuple[str, Inline]]:
+        result, question = self.result, self.question
+        yield "Values", joined(Relation(symbol(k), "==", v) for k, v in question.values.items())
+        yield "Rate", result.explicit and result.rate is not None and self._order(result.rate)
+        yield "Assumes", joined(question.assume)
+        yield "For rates", joined(question.regime)
+        for index, hypothesis in enumerate([*self._needs(), *result.hypotheses]):
+            yield "" if index else "Hypotheses", hypothesis
+        if not result.declared:
+            yield "Variables", joined(question.variables)
+            yield "Constants", joined(question.constants)
+        yield "Derivation", result.derivation and Styled(result.derivation.text, "code")
+        yield "Source", _source(result)
+        yield "Origin", result.origin == "model-derived" and Styled(_NOT_REVIEWED, "warn")
+        yield "Erratum", result.erratum and Styled(result.erratum, "bad")
+
+    def _symbols(self) -> Grid:
+        rows = []
+        for each in (*self.question.variables, *self.question.constants):
+            declared = self.result.declarations.get(each.name)
+            role = "variable" if each in self.question.variables else "constant"
+            role += ", integer" * (each in self.question.integers)
+            rows.append((each, Styled(each.name, "code"), role, declared.about if declared else ""))
+        return Grid(("Symbol", "Name", "Role", "Meaning"), tuple(rows))
+
+
+def show(
+    bound: Bound,
+    /,
+    *,
+    values: Values = None,
+    assume: Assume = (),
+    vars: Names = None,
+    load: Loadable = (),
+    timeout: float | None = DEFAULT_TIMEOUT,
+    **symbols: Any,
+) -> Statement:
+    """What a result or a formula says, under which assumptions, and what it rests on.
+
+    >>> said = show("thm1(gamma=lemB2)").to_dict()
+    >>> said["assume"], said["rests_on"]
+    (['n >= 2', 'delta < exp(-1)'], ['thm1', 'lemB2'])
+    """
+    return Statement(
+        within(
+            timeout,
+            lambda: ask([bound], symbols, values=values, assume=assume, vars=vars, load=load),
+        )
+    )
+
+
+def _cited(result: Result) -> list[Result]:
+    """The entries that a result uses directly, looking through unnamed formulas."""
+    uses = result.derivation.all_uses if result.derivation else ()
+    found = (
+        each for use in uses for each in ([use.result] if use.result.id else _cited(use.result))
+    )
+    return list(dict.fromkeys(found))
+
+
+def _tree(result: Result, seen: set[Result]) -> Tree:
+    """Each result is opened once, so that shared steps do not multiply."""
+    again = result in seen
+    seen.add(result)
+    line = Styled(result.id, "code"), "  ", Styled("see above", "quiet") if again else result.title
+    return Tree(line, () if again else tuple(_tree(each, seen) for each in _cited(result)))
+
+
+def _source(result: Result) -> str | None:
+    paper = result.paper
+    venue = " ".join(paper[key] for key in ("venue", "year") if key in paper)
+    work = ", ".join(filter(None, [paper.get("authors") or paper.get("title"), venue]))
+    if result.source and work:
+        return f"{result.source} [{work}]"
+    return result.source or work or None

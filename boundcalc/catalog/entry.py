@@ -1,0 +1,182 @@
+"""One entry of a theorem file, made into a Result."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+
+from boundcalc.catalog import roles
+from boundcalc.catalog.derivation import Derivation, derive, no_such_symbol
+from boundcalc.catalog.result import Result
+from boundcalc.catalog.roles import Declaration
+from boundcalc.catalog.schema import Contents
+from boundcalc.errors import BoundcalcError, did_you_mean
+from boundcalc.formula import Relation, Scope
+from boundcalc.formula.builder import Reading
+from boundcalc.formula.reader import read, read_links, relation
+
+if TYPE_CHECKING:
+    from boundcalc.catalog.library import Catalog
+
+
+class Entry:
+    """Read in two steps, so that the results that it cites can be made in between."""
+
+    def __init__(self, id_: str, contents: Contents, scope: Scope) -> None:
+        self.id = id_
+        self.contents = contents
+        self.scope = scope
+        self.keys = contents.entry(id_)
+        self.reading = self.formula("derivation") if "derivation" in self.keys else None
+        self.cited = [call.id for part in _walk(self.reading) for call in part.calls]
+
+    def at(self, *keys: str) -> AbstractContextManager[None]:
+        return self.contents.file.at("results", self.id, *keys)
+
+    def formula(self, key: str, text: str | None = None) -> Reading:
+        with self.at(key):
+            found = read(self.keys[key] if text is None else text, self.scope)
+            self.check_words(key, found)
+        return found
+
+    def check_words(self, key: str, found: Reading) -> None:
+        if found.calls and key != "derivation":
+            raise BoundcalcError(
+                f"Only a derivation may use a result, such as {found.calls[0].id}. "
+                "Write the formula out, or move it to the key derivation."
+            )
+        parts = [x for part in _walk(found) for x in (part.shape, *part.guards)]
+        for name in sorted(s.name for x in parts for s in x.free_symbols if not s.is_Dummy):
+            if name not in self.scope.symbols:
+                hint = did_you_mean(name, [*self.scope.symbols, *self.scope.results])
+                raise BoundcalcError(
+                    f"The symbol {name} is not declared.{hint} "
+                    f'To declare it, add {name} = {{ role = "constant" }} under [symbols].'
+                )
+
+    def relations(self, key: str) -> Iterator[Relation]:
+        with self.at(key):
+            for text in self.keys.get(key, ()):
+                for link in read_links(text, self.scope):
+                    self.check_words(key, link.left)
+                    self.check_words(key, link.right)
+                    yield relation(link, link.left.shape, link.right.shape)
+
+    def values(self, key: str, table: Mapping[str, str]) -> Mapping[str, sp.Expr]:
+        return MappingProxyType(
+            {name: self.formula(key, text).shape for name, text in table.items()}
+        )
+
+    def result(self, catalog: Catalog) -> Result:
+        with self.at("derivation"):
+            derivation = self.reading and derive(self.reading, catalog)
+            derived = derivation and derivation.expr
+        bound, rate, failure = (
+            self.formula(key) if key in self.keys else None for key in ("bound", "rate", "failure")
+        )
+        main = bound or derivation or rate
+        assert main
+        uses = derivation.all_uses if derivation else ()
+        inherited = [
+            text
+            for use, id_ in zip(uses, self.cited, strict=True)
+            if id_ not in self.keys.get("discharges", ())
+            for text in use.result.hypotheses
+        ]
+        read_here = {
+            "id": self.id,
+            "label": self.id,
+            "catalog": catalog,
+            "file": str(self.contents.file.path),
+            "paper": self.contents.paper,
+            "expr": derived if main is derivation else main.shape,
+            "explicit": main is not rate and main.explicit,
+            "stated": bound and bound.shape,
+            "derivation": derivation,
+            "rate": rate and rate.shape,
+            "failure": failure and failure.shape,
+            "assume": tuple(self.relations("assume")),
+            "regime": tuple(self.relations("regime")),
+            "hypotheses": tuple(dict.fromkeys([*self.keys.get("hypotheses", ()), *inherited])),
+            "guards": bound.guards if bound else (),
+            "choices": self.values("choices", self.keys.get("choices", {})),
+            "examples": tuple(
+                self.values("examples", row) for row in self.keys.get("examples", ())
+            ),
+        }
+        as_written = {
+            key: value for key, value in self.keys.items() if key not in ("bound", "vars")
+        }
+        result = Result(**(as_written | read_here))
+        self.check_references(result)
+        needs = {**(derivation.needs if derivation else {}), **result.needs}
+        return replace(
+            result,
+            needs=MappingProxyType({name: needs[name] for name in needs if name in result.symbols}),
+            declared=MappingProxyType(self.declared(result, derivation, catalog)),
+        )
+
+    def declared(
+        self, result: Result, derivation: Derivation | None, catalog: Catalog
+    ) -> dict[str, Declaration]:
+        uses = derivation.all_uses if derivation else ()
+        cited = roles.merged(use.result.declared for use in uses)
+        known = ChainMap[str, Any](dict(self.contents.symbols), cited, dict(catalog.symbols))
+        found = {name: known[name] for name in [*result.symbols, *_names(derivation)]}
+        if "vars" in self.keys:
+            for name, declared in found.items():
+                role = roles.VARIABLE if name in self.keys["vars"] else roles.CONSTANT
+                if declared.role != roles.CONFIDENCE:
+                    found[name] = replace(declared, role=role)
+        return found
+
+    def check_references(self, result: Result) -> None:
+        """Keys that name symbols or other results must name ones that there are."""
+        own = set(result.symbols)
+        examples = [name for row in result.examples for name in row]
+        self.check_symbols("examples", examples, own)
+        for key in ("needs", "choices", "tune"):
+            self.check_symbols(key, self.keys.get(key, ()), own)
+        self.check_symbols("vars", self.keys.get("vars", ()), own.union(self.scope.symbols))
+        self.check_symbols("minimize", result.minimize, _names(result.derivation))
+        for key in ("improves", "sharpens", "discharges"):
+            named = self.keys.get(key, ())
+            known = self.cited if key == "discharges" else self.scope.results
+            for id_ in [named] if isinstance(named, str) else named:
+                if id_ not in known:
+                    where = "in the derivation " if key == "discharges" else ""
+                    message = f"No result {where}is called {id_}.{did_you_mean(id_, known)}"
+                    raise self.contents.file.error(("results", self.id, key), message)
+
+    def check_symbols(self, key: str, names: Iterable[str], known: set[str]) -> None:
+        for name in names:
+            if name not in known:
+                with self.at(key):
+                    raise no_such_symbol(name, [self.id], known)
+
+
+def _walk(reading: Reading | None) -> Iterator[Reading]:
+    """In the order of `Derivation.walk`."""
+    if reading is not None:
+        yield reading
+        for call in reading.calls:
+            for argument in call.arguments.values():
+                yield from _walk(argument)
+
+
+def _names(derivation: Derivation | None) -> set[str]:
+    """The symbols of a derivation, with those of the conditions of the results in it."""
+    if derivation is None:
+        return set()
+    written = {
+        s.name for part in derivation.walk() for s in part.shape.free_symbols if not s.is_Dummy
+    }
+    return written.union(
+        *(use.result.symbols.keys() - use.arguments for use in derivation.all_uses)
+    )

@@ -1,0 +1,215 @@
+"""Formulas on the command line and in Python: they inherit from the results in them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+import sympy as sp
+
+from boundcalc.catalog import roles
+from boundcalc.catalog.derivation import Derivation, Use, derive, use_of
+from boundcalc.catalog.library import Catalog, builtin
+from boundcalc.catalog.result import Result
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import Relation, build, read_name, substitute, to_ascii
+from boundcalc.formula.adoption import adopt
+from boundcalc.formula.builder import Reading
+from boundcalc.formula.intervals import Undefined, holds
+from boundcalc.formula.reader import read
+
+# A result, an id or a formula as text, a number, or a sympy expression.
+Bound: TypeAlias = Result | str | float | sp.Expr
+
+# What is still true of a result once values have been put into it.
+_KEPT = ("quantity", "learner", "witness", "problem", "loss")
+
+
+def as_result(given: Bound, catalog: Catalog, declared: Iterable[str] = ()) -> Result:
+    """`declared` are further words that are known to be symbols."""
+    if isinstance(given, Result):
+        return given
+    if isinstance(given, str):
+        if given.strip() in catalog:
+            return catalog[given.strip()]
+        return from_reading(read(given, catalog.scope(declared)), catalog)
+    expr = adopt(given)
+    return Result(expr=expr, label=to_ascii(expr), catalog=catalog)
+
+
+def from_reading(reading: Reading, catalog: Catalog) -> Result:
+    derivation = derive(reading, catalog)
+    sole = derivation.sole
+    if sole and not sole.arguments and not derivation.has_order and len(derivation.uses) == 1:
+        return sole.result
+    return _inheriting(derivation, catalog)
+
+
+def named(*tables: Mapping[Any, Any] | None) -> dict[str, Any]:
+    """The values of all the tables, each under its symbol's one name."""
+    found: dict[str, Any] = {}
+    for table in tables:
+        if not isinstance(table, Mapping | None):
+            raise BoundcalcError(f"Values are given as {{'n': 100}}, not as {table!r}.")
+        for key, value in (table or {}).items():
+            name = read_name(key.name if isinstance(key, sp.Symbol) else key)
+            if name in found:
+                raise BoundcalcError(f"{name} is given a value twice.")
+            found[name] = value
+    return found
+
+
+def as_values(
+    given: Mapping[str, Any], catalog: Catalog, declared: Iterable[str]
+) -> dict[str, Result]:
+    values = {}
+    for name, value in given.items():
+        try:
+            values[name] = as_result(value, catalog, declared)
+        except BoundcalcError as error:
+            raise BoundcalcError(f"In the value of {name}: {error}") from None
+    return values
+
+
+def catalog_of(given: Iterable[object], catalog: Catalog | None = None) -> Catalog:
+    """The catalog in which to read text: the one given, else that of the results given."""
+    found = [catalog, *(item.catalog for item in given if isinstance(item, Result))]
+    return next((each for each in found if each is not None and each.files), builtin())
+
+
+def call(result: Result, values: Mapping[str, Any] | None, symbols: Mapping[str, Any]) -> Result:
+    if not isinstance(values, Mapping | None):
+        raise BoundcalcError(f"A result takes its values by name, as in {result.label}(n=100).")
+    if isinstance(symbols.get("values"), Mapping):
+        symbols = dict(symbols)
+        values = named(values, symbols.pop("values"))
+    given = named(values, symbols)
+    catalog = catalog_of([result, *given.values()])
+    return applied(result, as_values(given, catalog, result.symbols), catalog) if given else result
+
+
+def applied(result: Result, values: Mapping[str, Result], catalog: Catalog) -> Result:
+    """`result` with `values` put in all at once."""
+    arguments = {name: _as_derivation(value) for name, value in values.items()}
+    use = use_of(result, arguments, sp.Dummy(positive=True))
+    listed = ", ".join(f"{name}={value.label}" for name, value in values.items())
+    text = f"{result.id}({listed})" if result.id else f"{result.label} at {listed}"
+    return _inheriting(Derivation(use.placeholder, (use,), text), catalog)
+
+
+def with_values(result: Result, values: Mapping[str, Result], catalog: Catalog) -> Result:
+    """Like `applied`, but it stays the same entry, and ignores values that are not its own."""
+    own = {name: value for name, value in values.items() if name in result.symbols}
+    if not own:
+        return result
+    done = applied(result, own, catalog)
+    changed = (
+        "expr",
+        "explicit",
+        "assume",
+        "regime",
+        "hypotheses",
+        "needs",
+        "failure",
+        "expectation",
+        "declared",
+        "guards",
+    )
+    return replace(
+        result, rate=None, stated=None, **{name: getattr(done, name) for name in changed}
+    )
+
+
+def _inheriting(derivation: Derivation, catalog: Catalog) -> Result:
+    """The formula as a result, with the conditions of every result in it."""
+    uses = derivation.all_uses
+    results = [use.result for use in uses]
+    for use in uses:
+        _check_needs(use)
+    # Inner uses first, and all before the formula: a broken assumption explains an undefined value.
+    assume = [still_open(use.result.assume, use.values, use.result) for use in reversed(uses)]
+    guards = tuple(dict.fromkeys(_guards(derivation)))
+    sole = derivation.sole
+    is_lower = bool(derivation.uses) and all(u.result.direction == "lower" for u in derivation.uses)
+    return Result(
+        expr=derivation.expr,
+        label=derivation.text,
+        catalog=catalog,
+        explicit=derivation.explicit,
+        derivation=derivation if uses else None,
+        assume=tuple(dict.fromkeys(relation for found in reversed(assume) for relation in found)),
+        regime=tuple(dict.fromkeys(relation for use in uses for relation in _regime(use))),
+        hypotheses=tuple(dict.fromkeys(text for result in results for text in result.hypotheses)),
+        needs=MappingProxyType(derivation.needs),
+        failure=derivation.failure,
+        expectation=any(result.expectation for result in results),
+        direction="lower" if is_lower else "upper",
+        declared=MappingProxyType(roles.merged(result.declared for result in results)),
+        guards=guards,
+        **{name: getattr(sole.result, name) for name in _KEPT if sole},
+    )
+
+
+def still_open(
+    relations: Iterable[Relation], values: Mapping[str, sp.Expr], owner: Result | None = None
+) -> list[Relation]:
+    """The assumptions that `values` do not settle. It is an error if they break one."""
+    found = []
+    for relation in relations:
+        placed = substitute(relation, values)
+        verdict = _verdict(placed)
+        if verdict is None:
+            found.append(placed)
+        elif not verdict:
+            names = sorted(s.name for s in relation.free_symbols if s.name in values)
+            point = ", ".join(f"{name} = {to_ascii(values[name])}" for name in names)
+            whose = f" of {owner.label}" if owner else ""
+            how = f"is broken by {point}" if point else "cannot hold: symbols are positive"
+            how = how if relation.free_symbols else "is false"
+            raise BoundcalcError(f"The assumption {to_ascii(relation)}{whose} {how}.")
+    return found
+
+
+def _verdict(relation: Relation) -> bool | None:
+    """Whether it holds, if that is certain without any search."""
+    slack = relation.right - relation.left
+    if slack.is_number:
+        return holds(Relation(sp.S.Zero, relation.op, slack))
+    found = build.sign(slack)
+    return None if found is None else found == 1 and relation.op != "=="
+
+
+def _regime(use: Use) -> Iterator[Relation]:
+    """A regime only guides asymptotics, so one that the values break is dropped."""
+    for relation in use.result.regime:
+        try:
+            placed = substitute(relation, use.values)
+        except Undefined:
+            continue
+        if _verdict(placed) is None:
+            yield placed
+
+
+def _guards(derivation: Derivation) -> Iterator[sp.Expr]:
+    own = [part.filled(guard) for part in derivation.walk() for guard in part.guards]
+    inherited = [
+        substitute(g, use.values) for use in derivation.all_uses for g in use.result.guards
+    ]
+    return (guard for guard in own + inherited if not guard.is_number)
+
+
+def _check_needs(use: Use) -> None:
+    for name, argument in use.arguments.items():
+        wanted, given = use.result.needs.get(name), argument.sole
+        if wanted and given and given.result.quantity not in (*wanted, None):
+            raise BoundcalcError(
+                f"{use.result.label} needs {name} to bound the {' or the '.join(wanted)}, but "
+                f"{given.result.label} bounds the {given.result.quantity}."
+            )
+
+
+def _as_derivation(value: Result) -> Derivation:
+    if value.id is None and value.derivation is None:
+        return Derivation(value.expr, (), value.label, value.guards, not value.explicit)
+    use = use_of(value, {}, sp.Dummy(positive=True))
+    return Derivation(use.placeholder, (use,), value.label)

@@ -1,0 +1,197 @@
+"""The catalog, and the user's theorem files in front of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+from boundcalc import limits
+from boundcalc.catalog.entry import Entry
+from boundcalc.catalog.result import Result
+from boundcalc.catalog.roles import Declaration
+from boundcalc.catalog.schema import Contents, contents
+from boundcalc.catalog.theorem_file import read_file
+from boundcalc.errors import BoundcalcError, did_you_mean
+from boundcalc.formula import Scope
+
+_PREFIX = "catalog."
+
+
+class UnknownResult(BoundcalcError, KeyError):
+    __str__ = BoundcalcError.__str__  # KeyError's would put the message in quotes.
+
+
+class Catalog(Mapping[str, Result]):
+    """Results by id: those of the loaded files, then the built-in ones that they do not shadow.
+
+    `paper["my_gap"]` and `paper.my_gap` give a result; `paper["catalog.thm1"]` reaches past the
+    files. Pass the whole as `load=paper` to use its ids in formulas.
+    """
+
+    def __init__(self, files: Iterable[Contents], behind: Catalog | None = None) -> None:
+        self._files = tuple(files)
+        self._behind = behind
+        self._homes: dict[str, Contents] = {}
+        self._made: dict[str, Result] = {}
+        self._depths: dict[str, int] = {}
+        self._scopes: dict[Contents | None, Scope] = {}
+        for file in self._files:
+            for id_ in file.ids:
+                if (first := self._homes.setdefault(id_, file)) is not file:
+                    message = (
+                        f"The id {id_} is defined twice, also in {first.file.path}. Rename one."
+                    )
+                    raise file.file.error(("results", id_), message)
+        tables = [*([behind.symbols] if behind else []), *(f.symbols for f in self._files[::-1])]
+        self.symbols: Mapping[str, Declaration] = {k: v for t in tables for k, v in t.items()}
+
+    @property
+    def files(self) -> Mapping[str, tuple[str, ...]]:
+        """The ids of each file that the user loaded, by its path."""
+        return {str(file.file.path): file.ids for file in self._files if self._behind}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*self._homes, *(self._behind or ())]))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __contains__(self, id_: object) -> bool:
+        return id_ in self.scope().results
+
+    def __getitem__(self, id_: str) -> Result:
+        if id_ in self._homes:
+            return self._made.get(id_) or self._make(id_)
+        behind = self._behind or self
+        if (bare := str(id_).removeprefix(_PREFIX)) not in behind._homes:
+            hint = did_you_mean(bare, self) or " `boundcalc list` shows the ids."
+            raise UnknownResult(f"No result is called {id_}.{hint}")
+        return behind[bare]
+
+    def __getattr__(self, id_: str) -> Result:
+        if id_.startswith("_") or id_ not in self:
+            hint = "" if id_.startswith("_") else did_you_mean(id_, self)
+            raise AttributeError(f"No result is called {id_}.{hint}")
+        return self[id_]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self]
+
+    def __repr__(self) -> str:
+        lines = [f"{path}: {', '.join(ids)}" for path, ids in self.files.items()]
+        return "\n".join([*lines, f"{len(self._behind or self)} built-in results"])
+
+    # A Mapping's own equality would read every entry.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def summary(self, id_: str) -> Mapping[str, str]:
+        """What an entry says in words, found without reading its formulas."""
+        home = self._homes.get(id_) or (self._behind or self)._homes[id_]
+        return {key: value for key, value in home.entry(id_).items() if isinstance(value, str)}
+
+    def scope(self, declared: Iterable[str] = ()) -> Scope:
+        """The words of a formula outside any file. `declared` are further symbols."""
+        scope = self._scope(None)
+        return Scope(scope.results, {*scope.symbols, *declared}) if declared else scope
+
+    def _scope(self, file: Contents | None) -> Scope:
+        """Nearest first: a file's own words, then other files', then the catalog's."""
+        if file not in self._scopes:
+            behind = self._behind or self
+            own = {name for f in ([file] if file else self._files) for name in f.symbols}
+            mine = self._homes.keys() - own if file else self._homes.keys()
+            results = {*mine, *(behind._homes.keys() - own), *(_PREFIX + i for i in behind._homes)}
+            self._scopes[file] = Scope(results, own.union(behind.symbols) - results)
+        return self._scopes[file]
+
+    def _make(self, wanted: str) -> Result:
+        """Make an entry after those that it cites, without recursion: a chain may be long."""
+        path = {wanted: self._entry(wanted)}
+        while path:
+            entry = path[next(reversed(path))]
+            missing = next(
+                (i for i in entry.cited if i in self._homes and i not in self._made), None
+            )
+            if missing is None:
+                self._measure(entry)
+                self._made[entry.id] = entry.result(self)
+                del path[entry.id]
+            elif missing in path:
+                with entry.at("derivation"):
+                    raise self._cycle([*path][[*path].index(missing) :])
+            else:
+                self._measure(entry, above=len(path))
+                path[missing] = self._entry(missing)
+        return self._made[wanted]
+
+    def _entry(self, id_: str) -> Entry:
+        return Entry(id_, self._homes[id_], self._scope(self._homes[id_]))
+
+    def _measure(self, entry: Entry, above: int = 0) -> None:
+        self._depths[entry.id] = 1 + max((self._depths.get(i, 0) for i in entry.cited), default=0)
+        if self._depths[entry.id] + above > limits.MAX_DERIVATION_DEPTH + 1:
+            with entry.at("derivation"):
+                raise BoundcalcError(
+                    f"Derivations rest on each other more than {limits.MAX_DERIVATION_DEPTH} "
+                    "deep, which is the limit. Merge some of the steps."
+                )
+
+    def _cycle(self, ids: list[str]) -> BoundcalcError:
+        shadowing = [id_ for id_ in ids if self._behind and id_ in self._behind]
+        fix = (
+            f"For the built-in one, write catalog.{shadowing[0]}."
+            if shadowing
+            else "Give one of them a bound and no derivation."
+        )
+        return BoundcalcError(f"The derivations form a cycle: {' -> '.join([*ids, ids[0]])}. {fix}")
+
+
+# What `load=` takes: a path, what `load` returned, or several of those.
+Loadable: TypeAlias = "str | os.PathLike[str] | Catalog | Iterable[Loadable]"
+
+
+@cache
+def builtin() -> Catalog:
+    """The catalog that comes with the package. An entry is read when it is first used."""
+    folder = Path(__file__).with_name("theorems")
+    if not folder.is_dir():  # An editable install.
+        folder = Path(__file__).parents[2] / "theorems"
+    paths = sorted(folder.glob("*.toml"))
+    if not paths:
+        raise BoundcalcError("The built-in theorem files are missing. Install boundcalc again.")
+    return Catalog(contents(read_file(path)) for path in paths)
+
+
+def load(sources: Loadable | None = ()) -> Catalog:
+    """The user's files in front of the catalog. They are read in full, to show any fault now."""
+    items = list(_flattened(sources))
+    loaded = list(dict.fromkeys(item for item in items if isinstance(item, Catalog) and item.files))
+    paths = [item for item in items if isinstance(item, Path)]
+    if not paths and len(loaded) <= 1:
+        return loaded[0] if loaded else builtin()
+    files = [file for catalog in loaded for file in catalog._files]
+    files += [contents(read_file(path)) for path in paths]
+    distinct = {os.path.realpath(file.file.path): file for file in files}
+    catalog = Catalog(distinct.values(), builtin())
+    for id_ in catalog._homes:
+        catalog[id_]
+    return catalog
+
+
+def _flattened(sources: object) -> Iterator[Path | Catalog]:
+    if isinstance(sources, Catalog):
+        yield sources
+    elif isinstance(sources, str | os.PathLike):
+        yield Path(os.path.expanduser(sources))
+    elif isinstance(sources, Iterable) and not isinstance(sources, bytes):
+        for source in sources:
+            yield from _flattened(source)
+    elif sources is not None:
+        raise BoundcalcError(f"A theorem file is given by its path, not as {sources!r}.")

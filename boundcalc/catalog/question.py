@@ -1,0 +1,231 @@
+"""From what the user gave to a question that an engine can take: names checked, values put in."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+from types import MappingProxyType
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.catalog import roles
+from boundcalc.catalog.derivation import check_value, no_such_symbol
+from boundcalc.catalog.formulas import (
+    Bound,
+    as_result,
+    as_values,
+    catalog_of,
+    from_reading,
+    named,
+    still_open,
+    with_values,
+)
+from boundcalc.catalog.library import Catalog
+from boundcalc.catalog.result import Result
+from boundcalc.catalog.roles import Declaration
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import Relation, names, read_name, symbol
+from boundcalc.formula.adoption import adopt_relations
+from boundcalc.formula.reader import read_links, relation
+
+
+@dataclass(frozen=True)
+class Question:
+    """`bounds` and `extra` have the values put in; `originals` are the bounds as they were given.
+
+    `variables` has the `large` one first. `constants` are all the other symbols, among them the
+    confidence that is `held` fixed.
+    """
+
+    bounds: tuple[Result, ...]
+    originals: tuple[Result, ...]
+    extra: tuple[Result, ...]
+    values: Mapping[str, sp.Expr]
+    assume: tuple[Relation, ...]
+    regime: tuple[Relation, ...]
+    variables: tuple[sp.Symbol, ...]
+    large: sp.Symbol | None
+    constants: tuple[sp.Symbol, ...]
+    held: tuple[sp.Symbol, ...]
+    integers: frozenset[sp.Symbol]
+    over: tuple[sp.Symbol, ...]
+    catalog: Catalog
+
+
+def pose(
+    bounds: Sequence[Bound],
+    *,
+    values: Mapping[Any, Any] | None = None,
+    assume: Any = (),
+    vars: Any = None,
+    over: Any = (),
+    catalog: Catalog | None = None,
+    track_confidence: bool = True,
+    extra: Sequence[Bound] = (),
+) -> Question:
+    """`extra` are further formulas of the question, such as a target, that share its symbols."""
+    given = named(values)
+    chosen, parameters = None if vars is None else symbol_names(vars), symbol_names(over)
+    catalog = catalog_of([*bounds, *given.values()], catalog)
+    words = {*given, *(chosen or ()), *parameters}
+    originals = tuple(as_result(bound, catalog, words) for bound in bounds)
+    words.update(*(result.symbols for result in originals))
+    others = [as_result(formula, catalog, words) for formula in extra]
+    written = as_values(given, catalog, words)
+    stated, cited = _assumptions(assume, catalog, words)
+
+    sources = [*originals, *others, *cited]
+    declared = roles.merged(result.declared for result in [*sources, *written.values()])
+    _check_names(originals, sources, written, stated, [*(chosen or ())])
+    for name, value in written.items():
+        check_value(name, value.expr, name in declared and declared[name].integer)
+    resolved = _resolved(written, catalog)
+    exprs = {name: value.expr for name, value in resolved.items()}
+
+    own = still_open(stated, exprs)
+    placed = [with_values(result, resolved, catalog) for result in sources]
+    conditions = tuple(dict.fromkeys([*(r for result in placed for r in result.assume), *own]))
+    regime = dict.fromkeys(r for result in placed for r in result.regime if r not in conditions)
+    _check_parameters(parameters, originals, placed[: len(originals)], given)
+
+    table = _declarations(placed, own, declared, catalog.symbols if declared else {})
+    held = [n for n in table if table[n].role == roles.CONFIDENCE and not track_confidence]
+    if chosen is None:
+        tracked = [name for name in roles.tracked(table) if name not in held]
+        first = [name for name in tracked if name in roles.SIZES and name not in parameters][:1]
+    else:
+        tracked = [name for name in chosen if name not in given]
+        first = [name for name in chosen[:1] if name not in given]
+    tracked = list(dict.fromkeys([*first, *tracked, *parameters]))
+    return Question(
+        bounds=tuple(placed[: len(originals)]),
+        originals=originals,
+        extra=tuple(placed[len(originals) : len(originals) + len(others)]),
+        values=MappingProxyType(exprs),
+        assume=conditions,
+        regime=tuple(regime),
+        variables=tuple(map(symbol, tracked)),
+        large=symbol(first[0]) if first else None,
+        constants=tuple(symbol(name) for name in table if name not in tracked),
+        held=tuple(symbol(name) for name in held if name not in tracked),
+        integers=frozenset(symbol(name) for name in table if table[name].integer),
+        over=tuple(map(symbol, parameters)),
+        catalog=catalog,
+    )
+
+
+def symbol_names(given: Any) -> list[str]:
+    """The names in "n,gamma", or in a list of names or sympy symbols."""
+    if isinstance(given, str):
+        return list(dict.fromkeys(map(read_name, given.replace(",", " ").split())))
+    if isinstance(given, sp.Symbol):
+        return [read_name(given.name)]
+    if not isinstance(given, Iterable) or isinstance(given, bytes):
+        raise BoundcalcError(f"Symbols are named as in 'n,gamma', not as {given!r}.")
+    return list(dict.fromkeys(name for item in given for name in symbol_names(item)))
+
+
+def _assumptions(
+    given: Any, catalog: Catalog, words: set[str]
+) -> tuple[list[Relation], list[Result]]:
+    """The user's assumptions, and those sides of them that use results."""
+    relations: list[Relation] = []
+    sides: list[Result] = []
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    for item in given if is_list else [] if given is None else [given]:
+        if isinstance(item, Relation):
+            relations.append(item)
+        elif isinstance(item, str):
+            for link in read_links(item, catalog.scope(words)):
+                pair = [from_reading(side, catalog) for side in (link.left, link.right)]
+                relations.append(relation(link, pair[0].expr, pair[1].expr))
+                sides += [side for side in pair if side.declared]
+        elif item is not sp.true:  # sympy settles n > 0 by itself.
+            relations += adopt_relations(item)
+    return relations, sides
+
+
+def _names(*parts: Relation | sp.Expr) -> set[str]:
+    return {s.name for part in parts for s in part.free_symbols}
+
+
+def _check_names(
+    bounds: Sequence[Result],
+    sources: Sequence[Result],
+    values: Mapping[str, Result],
+    assumed: Sequence[Relation],
+    chosen: Sequence[str],
+) -> None:
+    """A name is taken for misspelt unless values or assumptions tie it to a bound."""
+    labels = [bound.label for bound in bounds]
+    known = {name for result in sources for name in result.symbols}
+    while more := {s for name in known & values.keys() for s in values[name].symbols} - known:
+        known |= more
+    direct = set(known)
+    ties = [*map(_names, assumed), *({name, *value.symbols} for name, value in values.items())]
+    ties[len(assumed) :] = [tie for tie in ties[len(assumed) :] if tie & _names(*assumed) - direct]
+    while more := {name for tie in ties if tie & known for name in tie} - known:
+        known |= more
+    for name in [*values, *sorted(_names(*assumed)), *(n for n in chosen if n not in roles.SIZES)]:
+        is_slip = name not in direct and any(
+            len(d) > 3
+            and name.lower() != d.lower()
+            and names.nearly(name, d)
+            and not names.greek(name)
+            for d in direct
+        )
+        if name not in known or is_slip:
+            raise no_such_symbol(name, labels, direct)
+
+
+def _resolved(values: Mapping[str, Result], catalog: Catalog) -> dict[str, Result]:
+    """Each value with the others put into it."""
+    graph = {name: values.keys() & value.symbols.keys() for name, value in values.items()}
+    try:
+        order = list(TopologicalSorter(graph).static_order())
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        steps = ", ".join(f"{name}={values[name].label}" for name in circle[:-1])
+        raise BoundcalcError(
+            f"The values are defined in a circle: {steps}. Give {circle[0]} a value that does not "
+            "lead back to it."
+        ) from None
+    done: dict[str, Result] = {}
+    for name in order:
+        done[name] = with_values(values[name], done, catalog)
+        check_value(name, done[name].expr, integer=False)
+    return {name: done[name] for name in values}
+
+
+def _check_parameters(
+    parameters: Sequence[str],
+    originals: Sequence[Result],
+    bounds: Sequence[Result],
+    given: Mapping[str, Any],
+) -> None:
+    present = _names(*(bound.expr for bound in bounds))
+    for name in parameters:
+        if name in given:
+            raise BoundcalcError(f"{name} is what is sought, so it cannot be given a value too.")
+        if name not in present:
+            raise no_such_symbol(name, [bound.label for bound in originals], present)
+
+
+def _declarations(
+    results: Sequence[Result],
+    assumed: Sequence[Relation],
+    declared: Mapping[str, Declaration],
+    file_symbols: Mapping[str, Declaration],
+) -> dict[str, Declaration]:
+    """A role for every symbol that is left."""
+    conditions = [r for result in results for r in (*result.assume, *result.regime)]
+    exprs = [result.expr for result in results]
+    table = roles.completed(sorted(_names(*exprs, *conditions)), exprs, declared, file_symbols)
+    # A symbol that only an assumption has is tracked if it limits something that is.
+    variables = set(roles.tracked(table))
+    limiting = [r for r in assumed if _names(r) & variables]
+    sides = [side for r in limiting for side in (r.left, r.right)]
+    rest = roles.completed(sorted(_names(*assumed) - table.keys()), sides, declared, file_symbols)
+    for name, found in rest.items():
+        table[name] = found if name in _names(*sides) else replace(found, role=roles.CONSTANT)
+    return table

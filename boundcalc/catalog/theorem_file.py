@@ -1,0 +1,136 @@
+"""A theorem file as text and TOML, with errors that give the file, the line and the key."""
+
+import codecs
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from boundcalc import limits
+from boundcalc.errors import BoundcalcError
+
+_BYTE_ORDER_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+SINGLE_QUOTES = "Write LaTeX in single quotes, as in '\\frac{1}{n}'."
+
+
+class FileError(BoundcalcError):
+    """An error that already says where in which file it is."""
+
+
+@dataclass(frozen=True, eq=False)
+class TheoremFile:
+    path: Path
+    text: str = field(repr=False)
+    data: dict[str, Any] = field(repr=False)
+
+    def error(self, keys: tuple[str, ...], message: str) -> FileError:
+        line = self.line_of(keys)
+        place = [str(self.path), *([f"line {line}"] if line else []), ".".join(keys)]
+        return FileError(f"{', '.join(filter(None, place))}: {message}")
+
+    @contextmanager
+    def at(self, *keys: str) -> Iterator[None]:
+        """Give any error raised inside its place."""
+        try:
+            yield
+        except FileError:
+            raise
+        except BoundcalcError as error:
+            raise self.error(keys, str(error)) from None
+
+    def line_of(self, keys: tuple[str, ...]) -> int | None:
+        """The line that sets these keys, or failing that as many of the first as possible."""
+        lines: dict[tuple[str, ...], int] = {}
+        table: tuple[str, ...] = ()
+        for number, line in enumerate(self.text.split("\n"), start=1):
+            if header := re.match(r"\s*\[+([^\[\],]+)\]+\s*(#|$)", line):
+                table = _dotted(header[1])
+                lines.setdefault(table, number)
+            elif key := re.match(r"([^=#{]+)=", line):
+                lines.setdefault(table + _dotted(key[1]), number)
+        found = (lines.get(keys[:length]) for length in range(len(keys), 0, -1))
+        return next(filter(None, found), None)
+
+
+def _dotted(key: str) -> tuple[str, ...]:
+    return tuple(part.strip().strip("\"'") for part in key.split("."))
+
+
+def read_file(path: Path) -> TheoremFile:
+    text = _decoded(path, _bytes(path)).replace("\r\n", "\n").replace("\r", "\n")
+    if not text.strip():
+        raise FileError(f"{path} is empty. A theorem file starts with the line: format = 1")
+    # tomllib takes quadratic time over the parts of a dotted key.
+    if re.search(r"""(?m)^(?:[^.\n="'#]*(?:(?:"[^"\n]*"|'[^'\n]*')[ \t]*)?\.){100}""", text):
+        raise FileError(f"{path} has a key that is nested too deep.")
+    try:
+        return TheoremFile(path, text, tomllib.loads(text, parse_float=Decimal))
+    except tomllib.TOMLDecodeError as error:
+        raise FileError(_syntax_message(path, text, str(error))) from None
+    except (RecursionError, ValueError, ArithmeticError):
+        raise FileError(f"{path} has a number too long or a list nested too deep.") from None
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(limits.MAX_THEOREM_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise FileError(f"The theorem file {path} does not exist.") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise FileError(f"The theorem file {path} cannot be read: {reason}.") from None
+    if len(data) > limits.MAX_THEOREM_FILE_BYTES:
+        raise FileError(
+            f"{path} is too large: the limit for a theorem file is "
+            f"{limits.MAX_THEOREM_FILE_BYTES:,} bytes. Split it, and load each part."
+        )
+    return data
+
+
+def _decoded(path: Path, data: bytes) -> str:
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
+    binary = FileError(f"{path} is a binary file. A theorem file is TOML text, saved as UTF-8.")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        if b"\0" in data:
+            raise binary from None
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FileError(f"{path}, line {line}: This is not UTF-8 text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise binary
+    return text.lstrip("\ufeff")
+
+
+def _syntax_message(path: Path, text: str, complaint: str) -> str:
+    lines = text.rstrip("\n").split("\n")
+    cause, _, place = complaint.rpartition(" (at ")
+    position = re.match(r"line (\d+)", place)
+    number = min(int(position[1]), len(lines)) if position else len(lines)
+    line = "".join(c if c.isprintable() else " " for c in lines[number - 1]).strip()
+    twice = re.match(r"Cannot declare \('results', '(.*)'\) twice", cause)
+    if twice:
+        message = f"The id {twice[1]} is defined twice. Rename one of the two."
+    elif re.search(r'"[^"]*\\', line) or cause.startswith("Unescaped"):
+        message = f"A backslash in double quotes starts an escape. {SINGLE_QUOTES}"
+    elif cause.startswith("Cannot overwrite"):
+        message = "This key is given twice. Remove one of the two."
+    elif re.search("[“”‘’„]", line):
+        message = 'These quotes are typographic. Use plain ones: ".'
+    elif re.search(r"^\s*[^\x00-\x7f]\S*\s*=", line):
+        message = "A key that is not ASCII needs quotes, or spell it out: gamma."
+    elif re.match(r"\w+\s*=\s*[^\s\"'\[{]", line):
+        message = f'This is not valid TOML ({cause}). Text and formulas need quotes: "8/n".'
+    else:
+        message = f"This is not valid TOML ({cause})."
+    return f"{path}, line {number}: {message}\n  {line[:76]}"

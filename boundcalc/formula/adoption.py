@@ -1,0 +1,81 @@
+"""Numbers and sympy expressions from Python, made into formulas of the language."""
+
+import numbers
+from decimal import Decimal
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import build
+from boundcalc.formula.builder import NUMBERS, check_typed_power
+from boundcalc.formula.reader import read_formula, read_name
+from boundcalc.formula.relation import Relation, symbol
+from boundcalc.formula.substitution import CONSTRUCTORS, within_limits
+
+
+def adopt(given: object) -> sp.Expr:
+    """Symbols are matched by name, and a float means its shortest decimal.
+
+    >>> adopt(0.05), adopt(sp.Symbol("lambda") ** 0.5)
+    (1/20, sqrt(lam))
+    """
+    if not isinstance(given, sp.Basic):
+        return _number(given)
+    done: dict[sp.Basic, sp.Expr] = {}
+
+    def visit(node: sp.Basic) -> sp.Expr:
+        if node not in done:
+            done[node] = _rebuilt(node, list(map(visit, node.args))) if node.args else _leaf(node)
+        return done[node]
+
+    try:
+        return visit(within_limits(given))
+    except RecursionError:
+        raise BoundcalcError("The expression is nested too deep to be used.") from None
+
+
+def adopt_relations(given: sp.Basic) -> tuple[Relation, ...]:
+    """sympy's relations, and conjunctions of them."""
+    if isinstance(given, sp.And):
+        return tuple(found for part in given.args for found in adopt_relations(part))
+    if not isinstance(given, sp.Rel) or given.rel_op == "!=":
+        raise BoundcalcError(f"{given} is not an assumption. Write one like 'n >= 2'.")
+    ordered = given.reversed if given.rel_op.startswith(">") else given
+    return (Relation(adopt(ordered.lhs), ordered.rel_op, adopt(ordered.rhs)),)
+
+
+def _number(given: object) -> sp.Expr:
+    if isinstance(given, bool) or not isinstance(given, numbers.Real | Decimal):
+        raise BoundcalcError(
+            f"A {type(given).__name__} is not a formula. Give a number, a text, a result or a "
+            "sympy expression."
+        )
+    if isinstance(given, numbers.Rational):
+        return build.add([sp.Rational(int(given.numerator), int(given.denominator))])
+    if not Decimal(str(given)).is_finite():
+        raise BoundcalcError(f"{given} is not a finite number.")
+    return read_formula(str(given))
+
+
+def _leaf(node: sp.Basic) -> sp.Expr:
+    if node.is_Symbol:
+        return NUMBERS.get(node.name) or symbol(read_name(node.name))
+    if node.is_Float:
+        return _number(float(node)) if sp.Float(float(node)) == node else read_formula(str(node))
+    if node.is_Rational or node in NUMBERS.values():
+        return build.add([node])
+    raise BoundcalcError(f"The expression holds {node}, which is not a finite real number.")
+
+
+def _rebuilt(node: sp.Basic, args: list[sp.Expr]) -> sp.Expr:
+    if node.func not in CONSTRUCTORS or (node.func is sp.log and len(args) > 1):
+        raise BoundcalcError(
+            f"{type(node).__name__} is not supported. A formula is made of +, *, **, log, exp, "
+            "Min, Max, ceiling, floor and Abs."
+        )
+    try:
+        if node.is_Pow:
+            check_typed_power(*args)
+        return CONSTRUCTORS[node.func](*args)
+    except BoundcalcError as error:
+        raise BoundcalcError(f"The expression cannot be used: {error}.") from None
