@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
@@ -10,6 +10,7 @@ from types import MappingProxyType
 import sympy as sp
 
 from boundcalc.catalog.result import Result
+from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.formula import Relation, build, substitute, to_ascii
 from boundcalc.formula.builder import Reading
@@ -102,38 +103,32 @@ class Derivation:
 
 def derive(reading: Reading, results: Mapping[str, Result]) -> Derivation:
     """Look up the results that a formula names."""
-    uses = tuple(
-        use_of(
-            results[call.id],
-            {name: derive(value, results) for name, value in call.arguments.items()},
-            call.placeholder,
-        )
-        for call in reading.calls
+    uses = []
+    for call in reading.calls:
+        result = results[call.id]
+        arguments = {name: derive(value, results) for name, value in call.arguments.items()}
+        check_arguments(result, {name: value.shape for name, value in arguments.items()})
+        uses.append(Use(call.placeholder, result, MappingProxyType(arguments)))
+    return Derivation(
+        reading.shape, tuple(uses), reading.text, reading.guards, not reading.explicit
     )
-    return Derivation(reading.shape, uses, reading.text, reading.guards, not reading.explicit)
 
 
-def use_of(result: Result, arguments: Mapping[str, Derivation], placeholder: sp.Dummy) -> Use:
-    for name, argument in arguments.items():
+def check_arguments(result: Result, values: Mapping[str, sp.Expr]) -> None:
+    for name, value in values.items():
         if name not in result.symbols:
             raise no_such_symbol(name, [result.label], result.symbols)
-        if not argument.uses:
-            check_value(
-                name, argument.shape, name in result.declared and result.declared[name].integer
-            )
-    return Use(placeholder, result, MappingProxyType(dict(arguments)))
+        check_value(name, value, result.declared.get(name))
 
 
-def check_value(name: str, value: sp.Expr, integer: bool) -> None:
+def check_value(name: str, value: sp.Expr, declared: Declaration | None = None) -> None:
     if build.sign(value) == -1:
         raise BoundcalcError(f"{name} cannot be {to_ascii(value)}: symbols are positive.")
-    if integer and value.is_number and not value.is_Integer:
+    if declared and declared.integer and value.is_number and not value.is_Integer:
         raise BoundcalcError(f"{name} must be a whole number, not {to_ascii(value)}.")
 
 
-def no_such_symbol(
-    name: str, labels: list[str], known: Mapping[str, object] | set[str]
-) -> BoundcalcError:
+def no_such_symbol(name: str, labels: list[str], known: Collection[str]) -> BoundcalcError:
     symbols = f" The symbols are {', '.join(sorted(known))}." if known else ""
     return BoundcalcError(
         f"There is no symbol {name} in {' or '.join(labels)}.{did_you_mean(name, known)}{symbols}"

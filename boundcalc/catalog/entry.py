@@ -51,6 +51,8 @@ class Entry:
                 f"Only a derivation may use a result, such as {found.calls[0].id}. "
                 "Write the formula out, or move it to the key derivation."
             )
+        if not found.explicit and key not in ("bound", "rate", "derivation"):
+            raise BoundcalcError("This needs its constant. Write a letter in place of the O.")
         parts = [x for part in _walk(found) for x in (part.shape, *part.guards)]
         for name in sorted(s.name for x in parts for s in x.free_symbols if not s.is_Dummy):
             if name not in self.scope.symbols:
@@ -75,45 +77,24 @@ class Entry:
 
     def result(self, catalog: Catalog) -> Result:
         with self.at("derivation"):
-            derivation = self.reading and derive(self.reading, catalog)
-            derived = derivation and derivation.expr
-        bound, rate, failure = (
-            self.formula(key) if key in self.keys else None for key in ("bound", "rate", "failure")
-        )
-        main = bound or derivation or rate
-        assert main
-        uses = derivation.all_uses if derivation else ()
-        inherited = [
-            text
-            for use, id_ in zip(uses, self.cited, strict=True)
-            if id_ not in self.keys.get("discharges", ())
-            for text in use.result.hypotheses
-        ]
-        read_here = {
+            derivation = derive(self.reading, catalog) if self.reading else None
+        # The remaining keys are attributes of a Result as they stand.
+        fields = {key: value for key, value in self.keys.items() if key not in ("bound", "vars")}
+        fields |= self.formulas(derivation) | {
             "id": self.id,
             "label": self.id,
             "catalog": catalog,
             "file": str(self.contents.file.path),
             "paper": self.contents.paper,
-            "expr": derived if main is derivation else main.shape,
-            "explicit": main is not rate and main.explicit,
-            "stated": bound and bound.shape,
-            "derivation": derivation,
-            "rate": rate and rate.shape,
-            "failure": failure and failure.shape,
             "assume": tuple(self.relations("assume")),
             "regime": tuple(self.relations("regime")),
-            "hypotheses": tuple(dict.fromkeys([*self.keys.get("hypotheses", ()), *inherited])),
-            "guards": bound.guards if bound else (),
+            "hypotheses": self.hypotheses(derivation),
             "choices": self.values("choices", self.keys.get("choices", {})),
             "examples": tuple(
                 self.values("examples", row) for row in self.keys.get("examples", ())
             ),
         }
-        as_written = {
-            key: value for key, value in self.keys.items() if key not in ("bound", "vars")
-        }
-        result = Result(**(as_written | read_here))
+        result = Result(**fields)
         self.check_references(result)
         needs = {**(derivation.needs if derivation else {}), **result.needs}
         return replace(
@@ -121,6 +102,37 @@ class Entry:
             needs=MappingProxyType({name: needs[name] for name in needs if name in result.symbols}),
             declared=MappingProxyType(self.declared(result, derivation, catalog)),
         )
+
+    def formulas(self, derivation: Derivation | None) -> dict[str, Any]:
+        bound, rate, failure = (
+            self.formula(key) if key in self.keys else None for key in ("bound", "rate", "failure")
+        )
+        if bound and not bound.explicit:
+            if rate:
+                with self.at("bound"):
+                    raise BoundcalcError("A bound with O(...) is a rate. Keep only the key rate.")
+            bound, rate = None, bound
+        with self.at("derivation"):
+            derived = derivation.expr if derivation else None
+        stated, order = (found.shape if found else None for found in (bound, rate))
+        return {
+            "expr": next(expr for expr in (stated, derived, order) if expr is not None),
+            "explicit": bool(bound or (derivation and derivation.explicit)),
+            "stated": stated,
+            "derivation": derivation,
+            "rate": order,
+            "failure": failure.shape if failure else None,
+            "guards": bound.guards if bound else (),
+        }
+
+    def hypotheses(self, derivation: Derivation | None) -> tuple[str, ...]:
+        inherited = [
+            text
+            for use, id_ in zip(derivation.all_uses if derivation else (), self.cited, strict=True)
+            if id_ not in self.keys.get("discharges", ())
+            for text in use.result.hypotheses
+        ]
+        return tuple(dict.fromkeys([*self.keys.get("hypotheses", ()), *inherited]))
 
     def declared(
         self, result: Result, derivation: Derivation | None, catalog: Catalog

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from boundcalc.catalog import roles
-from boundcalc.catalog.derivation import Derivation, Use, derive, use_of
+from boundcalc.catalog.derivation import Derivation, Use, check_arguments, derive
 from boundcalc.catalog.library import Catalog, builtin
 from boundcalc.catalog.result import Result
 from boundcalc.errors import BoundcalcError
@@ -23,6 +23,11 @@ Bound: TypeAlias = Result | str | float | sp.Expr
 
 # What is still true of a result once values have been put into it.
 _KEPT = ("quantity", "learner", "witness", "problem", "loss")
+# What it also keeps when the values are those of a question.
+_IDENTITY = (
+    *("id", "label", "title", "catalog", "derivation", "file", "paper", "source", "about"),
+    *("origin", "erratum", "examples", "choices", "setting", "improves", "tune"),
+)
 
 
 def as_result(given: Bound, catalog: Catalog, declared: Iterable[str] = ()) -> Result:
@@ -80,44 +85,30 @@ def catalog_of(given: Iterable[object], catalog: Catalog | None = None) -> Catal
 def call(result: Result, values: Mapping[str, Any] | None, symbols: Mapping[str, Any]) -> Result:
     if not isinstance(values, Mapping | None):
         raise BoundcalcError(f"A result takes its values by name, as in {result.label}(n=100).")
-    if isinstance(symbols.get("values"), Mapping):
-        symbols = dict(symbols)
-        values = named(values, symbols.pop("values"))
     given = named(values, symbols)
     catalog = catalog_of([result, *given.values()])
-    return applied(result, as_values(given, catalog, result.symbols), catalog) if given else result
+    arguments = as_values(given, catalog, result.symbols)
+    check_arguments(result, {name: value.expr for name, value in arguments.items()})
+    return _applied(result, arguments, catalog) if given else result
 
 
-def applied(result: Result, values: Mapping[str, Result], catalog: Catalog) -> Result:
+def _applied(result: Result, values: Mapping[str, Result], catalog: Catalog) -> Result:
     """`result` with `values` put in all at once."""
     arguments = {name: _as_derivation(value) for name, value in values.items()}
-    use = use_of(result, arguments, sp.Dummy(positive=True))
+    use = Use(sp.Dummy(positive=True), result, MappingProxyType(arguments))
     listed = ", ".join(f"{name}={value.label}" for name, value in values.items())
     text = f"{result.id}({listed})" if result.id else f"{result.label} at {listed}"
     return _inheriting(Derivation(use.placeholder, (use,), text), catalog)
 
 
 def with_values(result: Result, values: Mapping[str, Result], catalog: Catalog) -> Result:
-    """Like `applied`, but it stays the same entry, and ignores values that are not its own."""
+    """`result` with those of `values` that are its own put in. It keeps its id and its label."""
     own = {name: value for name, value in values.items() if name in result.symbols}
     if not own:
         return result
-    done = applied(result, own, catalog)
-    changed = (
-        "expr",
-        "explicit",
-        "assume",
-        "regime",
-        "hypotheses",
-        "needs",
-        "failure",
-        "expectation",
-        "declared",
-        "guards",
-    )
-    return replace(
-        result, rate=None, stated=None, **{name: getattr(done, name) for name in changed}
-    )
+    done = _applied(result, own, catalog)
+    kept = {name: getattr(result, name) for name in _IDENTITY}
+    return replace(done, **kept)
 
 
 def _inheriting(derivation: Derivation, catalog: Catalog) -> Result:
@@ -157,20 +148,20 @@ def still_open(
     found = []
     for relation in relations:
         placed = substitute(relation, values)
-        verdict = _verdict(placed)
-        if verdict is None:
+        holding = verdict(placed)
+        # 0 < x is kept, since x may yet be given the value 0.
+        if holding is None or (holding and placed.free_symbols):
             found.append(placed)
-        elif not verdict:
+        elif not holding:
             names = sorted(s.name for s in relation.free_symbols if s.name in values)
             point = ", ".join(f"{name} = {to_ascii(values[name])}" for name in names)
             whose = f" of {owner.label}" if owner else ""
-            how = f"is broken by {point}" if point else "cannot hold: symbols are positive"
-            how = how if relation.free_symbols else "is false"
+            how = f"is broken by {point}" if point else "can never hold"
             raise BoundcalcError(f"The assumption {to_ascii(relation)}{whose} {how}.")
     return found
 
 
-def _verdict(relation: Relation) -> bool | None:
+def verdict(relation: Relation) -> bool | None:
     """Whether it holds, if that is certain without any search."""
     slack = relation.right - relation.left
     if slack.is_number:
@@ -186,7 +177,7 @@ def _regime(use: Use) -> Iterator[Relation]:
             placed = substitute(relation, use.values)
         except Undefined:
             continue
-        if _verdict(placed) is None:
+        if verdict(placed) is None:
             yield placed
 
 
@@ -209,7 +200,7 @@ def _check_needs(use: Use) -> None:
 
 
 def _as_derivation(value: Result) -> Derivation:
-    if value.id is None and value.derivation is None:
+    if value.id is None and not (value.derivation or value.declared):
         return Derivation(value.expr, (), value.label, value.guards, not value.explicit)
-    use = use_of(value, {}, sp.Dummy(positive=True))
+    use = Use(sp.Dummy(positive=True), value, {})
     return Derivation(use.placeholder, (use,), value.label)

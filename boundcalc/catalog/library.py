@@ -116,32 +116,26 @@ class Catalog(Mapping[str, Result]):
         path = {wanted: self._entry(wanted)}
         while path:
             entry = path[next(reversed(path))]
-            missing = next(
-                (i for i in entry.cited if i in self._homes and i not in self._made), None
-            )
-            if missing is None:
-                self._measure(entry)
-                self._made[entry.id] = entry.result(self)
-                del path[entry.id]
-            elif missing in path:
-                with entry.at("derivation"):
+            cited = [id_ for id_ in entry.cited if id_ in self._homes]
+            missing = next((id_ for id_ in cited if id_ not in self._made), None)
+            depth = 1 + max((self._depths.get(id_, 0) for id_ in cited), default=0)
+            with entry.at("derivation"):
+                if missing in path:
                     raise self._cycle([*path][[*path].index(missing) :])
+                if max(depth, len(path)) > limits.MAX_DERIVATION_DEPTH:
+                    raise BoundcalcError(
+                        f"Derivations rest on each other more than {limits.MAX_DERIVATION_DEPTH} "
+                        "deep, which is the limit. Merge some of the steps."
+                    )
+            if missing is None:
+                self._made[entry.id], self._depths[entry.id] = entry.result(self), depth
+                del path[entry.id]
             else:
-                self._measure(entry, above=len(path))
                 path[missing] = self._entry(missing)
         return self._made[wanted]
 
     def _entry(self, id_: str) -> Entry:
         return Entry(id_, self._homes[id_], self._scope(self._homes[id_]))
-
-    def _measure(self, entry: Entry, above: int = 0) -> None:
-        self._depths[entry.id] = 1 + max((self._depths.get(i, 0) for i in entry.cited), default=0)
-        if self._depths[entry.id] + above > limits.MAX_DERIVATION_DEPTH + 1:
-            with entry.at("derivation"):
-                raise BoundcalcError(
-                    f"Derivations rest on each other more than {limits.MAX_DERIVATION_DEPTH} "
-                    "deep, which is the limit. Merge some of the steps."
-                )
 
     def _cycle(self, ids: list[str]) -> BoundcalcError:
         shadowing = [id_ for id_ in ids if self._behind and id_ in self._behind]

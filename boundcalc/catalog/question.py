@@ -18,6 +18,7 @@ from boundcalc.catalog.formulas import (
     from_reading,
     named,
     still_open,
+    verdict,
     with_values,
 )
 from boundcalc.catalog.library import Catalog
@@ -65,29 +66,26 @@ def pose(
 ) -> Question:
     """`extra` are further formulas of the question, such as a target, that share its symbols."""
     given = named(values)
-    chosen, parameters = None if vars is None else symbol_names(vars), symbol_names(over)
+    chosen, parameters = None if vars is None else _symbol_names(vars), _symbol_names(over)
     catalog = catalog_of([*bounds, *given.values()], catalog)
     words = {*given, *(chosen or ()), *parameters}
-    originals = tuple(as_result(bound, catalog, words) for bound in bounds)
+    originals = [as_result(bound, catalog, words) for bound in bounds]
     words.update(*(result.symbols for result in originals))
-    others = [as_result(formula, catalog, words) for formula in extra]
     written = as_values(given, catalog, words)
     stated, cited = _assumptions(assume, catalog, words)
+    sources = [*originals, *(as_result(formula, catalog, words) for formula in extra), *cited]
+    labels = [result.label for result in originals]
+    _check_names(labels, sources, written, stated, chosen or ())
 
-    sources = [*originals, *others, *cited]
     declared = roles.merged(result.declared for result in [*sources, *written.values()])
-    _check_names(originals, sources, written, stated, [*(chosen or ())])
-    for name, value in written.items():
-        check_value(name, value.expr, name in declared and declared[name].integer)
-    resolved = _resolved(written, catalog)
+    resolved = _resolved(written, declared, catalog)
     exprs = {name: value.expr for name, value in resolved.items()}
-
     own = still_open(stated, exprs)
     placed = [with_values(result, resolved, catalog) for result in sources]
-    conditions = tuple(dict.fromkeys([*(r for result in placed for r in result.assume), *own]))
-    regime = dict.fromkeys(r for result in placed for r in result.regime if r not in conditions)
-    _check_parameters(parameters, originals, placed[: len(originals)], given)
+    _check_parameters(parameters, labels, placed[: len(bounds)], given)
 
+    conditions = _distinct([*(r for result in placed for r in result.assume), *own])
+    regime = _distinct(r for result in placed for r in result.regime if r not in conditions)
     table = _declarations(placed, own, declared, catalog.symbols if declared else {})
     held = [n for n in table if table[n].role == roles.CONFIDENCE and not track_confidence]
     if chosen is None:
@@ -98,12 +96,12 @@ def pose(
         first = [name for name in chosen[:1] if name not in given]
     tracked = list(dict.fromkeys([*first, *tracked, *parameters]))
     return Question(
-        bounds=tuple(placed[: len(originals)]),
-        originals=originals,
-        extra=tuple(placed[len(originals) : len(originals) + len(others)]),
+        bounds=tuple(placed[: len(bounds)]),
+        originals=tuple(originals),
+        extra=tuple(placed[len(bounds) : len(bounds) + len(extra)]),
         values=MappingProxyType(exprs),
         assume=conditions,
-        regime=tuple(regime),
+        regime=regime,
         variables=tuple(map(symbol, tracked)),
         large=symbol(first[0]) if first else None,
         constants=tuple(symbol(name) for name in table if name not in tracked),
@@ -114,7 +112,11 @@ def pose(
     )
 
 
-def symbol_names(given: Any) -> list[str]:
+def _distinct(relations: Iterable[Relation]) -> tuple[Relation, ...]:
+    return tuple(found for found in dict.fromkeys(relations) if verdict(found) is not True)
+
+
+def _symbol_names(given: Any) -> list[str]:
     """The names in "n,gamma", or in a list of names or sympy symbols."""
     if isinstance(given, str):
         return list(dict.fromkeys(map(read_name, given.replace(",", " ").split())))
@@ -122,7 +124,7 @@ def symbol_names(given: Any) -> list[str]:
         return [read_name(given.name)]
     if not isinstance(given, Iterable) or isinstance(given, bytes):
         raise BoundcalcError(f"Symbols are named as in 'n,gamma', not as {given!r}.")
-    return list(dict.fromkeys(name for item in given for name in symbol_names(item)))
+    return list(dict.fromkeys(name for item in given for name in _symbol_names(item)))
 
 
 def _assumptions(
@@ -150,35 +152,30 @@ def _names(*parts: Relation | sp.Expr) -> set[str]:
 
 
 def _check_names(
-    bounds: Sequence[Result],
+    labels: list[str],
     sources: Sequence[Result],
     values: Mapping[str, Result],
     assumed: Sequence[Relation],
     chosen: Sequence[str],
 ) -> None:
     """A name is taken for misspelt unless values or assumptions tie it to a bound."""
-    labels = [bound.label for bound in bounds]
-    known = {name for result in sources for name in result.symbols}
-    while more := {s for name in known & values.keys() for s in values[name].symbols} - known:
+    own = {name for result in sources for name in result.symbols}
+    ties = list(map(_names, assumed))
+    known, more = set(), set(own)
+    while more:
         known |= more
-    direct = set(known)
-    ties = [*map(_names, assumed), *({name, *value.symbols} for name, value in values.items())]
-    ties[len(assumed) :] = [tie for tie in ties[len(assumed) :] if tie & _names(*assumed) - direct]
-    while more := {name for tie in ties if tie & known for name in tie} - known:
-        known |= more
+        through_values = (values[name].symbols for name in more & values.keys())
+        more = set[str]().union(*through_values, *(tie for tie in ties if tie & more)) - known
     for name in [*values, *sorted(_names(*assumed)), *(n for n in chosen if n not in roles.SIZES)]:
-        is_slip = name not in direct and any(
-            len(d) > 3
-            and name.lower() != d.lower()
-            and names.nearly(name, d)
-            and not names.greek(name)
-            for d in direct
-        )
-        if name not in known or is_slip:
-            raise no_such_symbol(name, labels, direct)
+        stem = names.parts(name).stem
+        is_word = len(stem) > 2 and stem not in names.GREEK and name not in own
+        if name not in known or (is_word and any(names.nearly(name, each) for each in own)):
+            raise no_such_symbol(name, labels, own)
 
 
-def _resolved(values: Mapping[str, Result], catalog: Catalog) -> dict[str, Result]:
+def _resolved(
+    values: Mapping[str, Result], declared: Mapping[str, Declaration], catalog: Catalog
+) -> dict[str, Result]:
     """Each value with the others put into it."""
     graph = {name: values.keys() & value.symbols.keys() for name, value in values.items()}
     try:
@@ -192,14 +189,15 @@ def _resolved(values: Mapping[str, Result], catalog: Catalog) -> dict[str, Resul
         ) from None
     done: dict[str, Result] = {}
     for name in order:
+        check_value(name, values[name].expr, declared.get(name))
         done[name] = with_values(values[name], done, catalog)
-        check_value(name, done[name].expr, integer=False)
+        check_value(name, done[name].expr)
     return {name: done[name] for name in values}
 
 
 def _check_parameters(
     parameters: Sequence[str],
-    originals: Sequence[Result],
+    labels: list[str],
     bounds: Sequence[Result],
     given: Mapping[str, Any],
 ) -> None:
@@ -208,7 +206,7 @@ def _check_parameters(
         if name in given:
             raise BoundcalcError(f"{name} is what is sought, so it cannot be given a value too.")
         if name not in present:
-            raise no_such_symbol(name, [bound.label for bound in originals], present)
+            raise no_such_symbol(name, labels, present)
 
 
 def _declarations(

@@ -110,7 +110,7 @@ class Result:
         known = {**self.declared, **self.declarations}
         return frozenset(symbol(name) for name, declared in known.items() if declared.integer)
 
-    def __call__(self, values: Mapping[str, Any] | None = None, /, **symbols: Any) -> Result:
+    def __call__(self, /, values: Mapping[str, Any] | None = None, **symbols: Any) -> Result:
         """This result with the values put in, all at once. Their assumptions come along."""
         from boundcalc.catalog.formulas import call
 

@@ -25,7 +25,8 @@ def _text(value: Any) -> str:
         raise BoundcalcError("This must be a text in quotes.")
     if command := swallowed_command(value):
         raise BoundcalcError(
-            f"In double quotes, the start of {command} turns into a control character. {SINGLE_QUOTES}"
+            f"In double quotes, the start of {command} turns into a control character. "
+            f"{SINGLE_QUOTES}"
         )
     if re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", value):
         raise BoundcalcError("This text holds a control character. Remove it.")
@@ -145,7 +146,9 @@ def _check_format(file: TheoremFile) -> None:
     if found is None:
         raise file.error((), f"The key format is missing. Start the file with: format = {FORMAT}")
     if type(found) is int and found > FORMAT:
-        message = f"This format is from a later version; this one reads format {FORMAT}. Upgrade boundcalc."
+        message = (
+            f"This format is from a later version: upgrade boundcalc. This one reads {FORMAT}."
+        )
         raise file.error(("format",), message)
     if type(found) is not int or found != FORMAT:
         raise file.error(("format",), f"This is no known format. Write: format = {FORMAT}")

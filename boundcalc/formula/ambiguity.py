@@ -148,7 +148,7 @@ class _Rules:
                 self.refuse(node, right, inside, f"({self.text(node)})*{self.text(right)}")
             is_root = kind(node) == "application" and self.text(node.children[0]) in "√∛"
             if is_root and kind(first_token(right)) == "SYMBOL":
-                self.split_argument(*node.children, right)
+                self.split_argument(node.children[0], node.children[1], right)
 
     def would_be_call(self, word: Node) -> None:
         if word.type == "RESULT":
@@ -156,7 +156,10 @@ class _Rules:
         elif word == "lg":
             message = "lg could be log2 or log10. Write the one you mean."
         elif word.type == "SYMBOL" and (meant := names.misspelt_function(word)):
-            message = f"The function {word} is unknown. Did you mean {meant}? For a product, write {word}*(...)."
+            message = (
+                f"The function {word} is unknown. Did you mean {meant}? "
+                "For a product, put in a space or a *."
+            )
         else:
             return
         raise self.source.error(message, *span(word))

@@ -18,7 +18,7 @@ _LONGEST_RADICAND = 400  # Digits up to which sympy may factor a number to simpl
 
 
 def too_large() -> BoundcalcError:
-    return BoundcalcError(f"a number is too large: the limit is {limits.MAX_DIGITS:,} digits")
+    return BoundcalcError(f"the number is too large (the limit is {limits.MAX_DIGITS:,} digits)")
 
 
 def sign(expr: sp.Expr) -> int | None:
@@ -64,7 +64,11 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     if base.is_number and constant_sign(base) == 0:
         if sign(exponent) == 1:
             return sp.S.Zero
-        raise Undefined("it divides by zero" if sign(exponent) == -1 else "0^0 has no value")
+        raise Undefined(
+            "it divides by zero"
+            if sign(exponent) == -1
+            else "it raises zero to a power that is not positive"
+        )
     if not exponent.is_Integer and sign(base) == -1:
         raise Undefined("it takes a root or a fractional power of a negative number")
     _check_exponent(exponent)
@@ -228,7 +232,8 @@ def _rounded(function: type[sp.Function], x: sp.Expr) -> sp.Expr:
 
 def _extreme(function: type[sp.Expr], better: int, args: Iterable[sp.Expr]) -> sp.Expr:
     flat = [x for arg in map(sp.S, args) for x in (arg.args if arg.func is function else [arg])]
-    kept, best = [], None
+    kept = []
+    best: sp.Expr | None = None
     for x in dict.fromkeys(flat):
         order = constant_sign(x - best) if best is not None and x.is_number else None
         if x.is_number and (best is None or order == better):

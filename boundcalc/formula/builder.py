@@ -65,13 +65,15 @@ def check_typed_power(base: sp.Expr, exponent: sp.Expr) -> None:
     if not base.is_number:
         size = enclose(exponent)
         if max(size.lower, -size.upper) > limits.MAX_EXPONENT:
-            raise BoundcalcError(f"the exponent is too large: the limit is {limits.MAX_EXPONENT:,}")
+            raise BoundcalcError(
+                f"the exponent is too large (the limit is {limits.MAX_EXPONENT:,})"
+            )
     elif build.sign(base) in (1, -1):
         digits = enclose(exponent * sp.log(build.absolute(base)) / sp.log(10))
         if digits.lower > limits.MAX_DIGITS:
             raise build.too_large()
         if digits.upper < -limits.MAX_EXPONENT:
-            raise BoundcalcError(f"a number is too small: the limit is 1e-{limits.MAX_EXPONENT}")
+            raise BoundcalcError(f"the number is too small (the limit is 1e-{limits.MAX_EXPONENT})")
 
 
 class _Builder:
@@ -103,9 +105,12 @@ class _Builder:
         try:
             yield
         except BoundcalcError as error:
-            start = "This has no real value" if isinstance(error, Undefined) else "Here"
-            colon = ":" if isinstance(error, Undefined) else ""
-            raise self.source.error(f"{start}{colon} {error}.", *span(node)) from None
+            lead = (
+                "This has no real value"
+                if isinstance(error, Undefined)
+                else "This cannot be worked out"
+            )
+            raise self.source.error(f"{lead}: {error}.", *span(node)) from None
 
     @contextmanager
     def without_orders(self, unless: bool = False) -> Iterator[None]:
@@ -284,7 +289,10 @@ class _Builder:
                 f"{typed}(...) hides logarithms that are not stated. Write them out in O(...)."
             )
         elif token not in _ORDERS:
-            message = f"{typed}(...) is not a bound up to a constant. Write O(...), or {typed}*(...) for a product."
+            message = (
+                f"Of the orders of growth only O(...) and Θ(...) are read. If {typed} is a "
+                "symbol, put a * after it."
+            )
         elif not self.rising:
             message = f"The constant of {typed}(...) would matter here. Give it a letter."
         else:

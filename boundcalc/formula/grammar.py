@@ -50,7 +50,7 @@ def parse(source: Source, scope: Scope) -> Node:
     try:
         for token in found:
             parser.feed_token(token)
-        return parser.feed_eof(found[-1])
+        return parser.feed_token(Token("$END", "", found[-1].start_pos, end_pos=found[-1].end_pos))
     except UnexpectedToken as error:
         token = error.token
         start, end = span(token)

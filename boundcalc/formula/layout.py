@@ -54,10 +54,11 @@ def terms(expr: sp.Expr) -> list[sp.Expr]:
 
 @lru_cache(maxsize=1 << 14)
 def order(expr: sp.Expr) -> tuple[Any, ...]:
-    """A key that sorts by falling degree in n, then numbers last, then short before long."""
+    """A key that sorts by falling degree in n, then as in d + 2 + log T, then short before long."""
     bare = expr.as_coeff_Mul()[1]
     falling = -_degree(expr, "n"), -_degree(expr, "T")
-    return *falling, bool(expr.is_number), build.measure(bare)[0], _spelling(bare), _spelling(expr)
+    kind = 1 if expr.is_number else 2 if expr.has(sp.log) else 0
+    return *falling, kind, build.measure(bare)[0], _spelling(bare), _spelling(expr)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -81,7 +82,7 @@ def _degree(expr: sp.Expr, name: str) -> float:
     if expr.is_Pow:
         return inner[0] * (-0.25 if is_negative(expr.exp) else 0.25)
     if expr.func in (sp.log, sp.exp):
-        return 0.001 if inner[0] > 0 and expr.func is sp.log else 0.0
+        return 0.0
     return min(inner) if expr.func is sp.Min else max(inner)
 
 
@@ -93,13 +94,37 @@ def product(term: sp.Expr, exact: bool) -> Product:
     expression and not just as an equal one.
     """
     coefficient, factors = term.as_coeff_mul(rational=True)
-    pairs = [(build.shown_base(f.base), f.exp) if f.is_Pow else (f, sp.S.One) for f in factors]
+    pairs = list(map(_pair, factors))
     if not exact:
-        pairs = [(sp.E, -sp.S.One) if f == (sp.exp(-1), 1) else f for f in pairs]
+        pairs = _merged([(sp.E, -sp.S.One) if f == (sp.exp(-1), 1) else f for f in pairs])
     size, pairs = _under_root(abs(coefficient), pairs)
     pairs = _regrouped(pairs, exact)
     pairs += [(sp.Integer(size.p), sp.S.One), (sp.Integer(size.q), -sp.S.One)]
     return _fraction(pairs, exact, negative=bool(coefficient < 0))
+
+
+def _pair(factor: sp.Expr) -> _Pair:
+    return (build.shown_base(factor.base), factor.exp) if factor.is_Pow else (factor, sp.S.One)
+
+
+def _merged(pairs: list[_Pair]) -> list[_Pair]:
+    """One power of each symbol: sympy keeps n^a/n apart."""
+    exponents: dict[sp.Expr, sp.Expr] = {}
+    for base, exponent in pairs:
+        if base.is_Symbol:
+            exponents[base] = exponents.get(base, 0) + exponent
+    powers = [pair for pair in exponents.items() if pair[1] != 0]
+    return [*powers, *(pair for pair in pairs if not pair[0].is_Symbol)]
+
+
+def _opened(base: sp.Expr, times: sp.Expr) -> list[_Pair]:
+    """The factors of a whole power of `base`, to join the others under one root."""
+    if base.is_Rational:
+        return [(sp.Integer(base.p), times), (sp.Integer(base.q), -times)]
+    factors = list(map(_pair, sp.Mul.make_args(base)))
+    if any(inner.is_Rational for inner, _ in factors):
+        return [(base, times)]
+    return [(inner, exponent * times) for inner, exponent in factors]
 
 
 def _under_root(size: sp.Rational, pairs: list[_Pair]) -> tuple[sp.Rational, list[_Pair]]:
@@ -129,7 +154,11 @@ def _regrouped(pairs: list[_Pair], exact: bool) -> list[_Pair]:
             result += members
             continue
         unit = unit if max(sizes) > 0 else -unit
-        inner = [(base, size / unit) for (base, _), size in zip(members, sizes, strict=True)]
+        inner = [
+            pair
+            for (base, _), size in zip(members, sizes, strict=True)
+            for pair in _opened(base, size / unit)
+        ]
         shared = sp.Mul(unit, *sp.Mul.make_args(members[0][1].as_coeff_Mul()[1]))
         result.append((_fraction(inner, exact, negative=False), shared))
     return result

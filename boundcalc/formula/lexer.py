@@ -203,6 +203,9 @@ class _Lexer(Scanner):
         if found is None:
             return False
         name, exponent = names.parts(found[0].name).name, found[1]
+        if self.text.startswith(r"\operatorname", start) and self.peek(r"\s*[(\[]"):
+            message = f"The function {name} is not supported. Give its value a letter of its own."
+            raise self.error(message, start)
         is_order = name in names.ORDER_LETTERS and self.peek(r"\s*(?:[(\[]|\\\{)")
         self.emit("FUNCTION" if is_order else "SYMBOL", name, start)
         if exponent is not None:

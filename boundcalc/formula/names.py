@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from os.path import commonprefix
 
 GREEK = dict(
     zip(
@@ -36,15 +35,18 @@ _FOREIGN_FUNCTIONS = (
     "binom binomial sign sgn round sum prod int lim sup inf argmin argmax det log1p expm1 poly "
     "polylog mod"
 )
-_PROSE = "if else for and or not in is where with import oo zoo nan infinity None True False"
+_PROSE = (
+    "if else for and or not in is where when with then otherwise whp import oo zoo nan NaN "
+    "infinity Infinity infty None True False"
+)
+_SLIPS = {"sqr": "sqrt", "lgo": "log", "lof": "log", "epx": "exp", "mx": "max"}
 UNSUPPORTED = frozenset(_FOREIGN_FUNCTIONS.split())
 PROSE = frozenset(_PROSE.split())
 
 # Before a bracket these are orders of growth, not symbols that multiply it.
-ORDER_LETTERS = frozenset(["O", "o", "Otilde", "Ocal", "Ocaltilde", "Theta", "Omega"]) | {
-    "Thetatilde",
-    "Omegatilde",
-}
+ORDER_LETTERS = frozenset(
+    letter + mark for letter in ("O", "Ocal", "o", "Theta", "Omega") for mark in ("", "tilde")
+)
 
 WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
 ID_SHAPE = re.compile(r"(?i:thm|theorem|lem|lemma|prop|cor|eq)_?[A-Z]?\d\w*")
@@ -99,8 +101,9 @@ def nearly(word: str, known: str) -> bool:
     word, known = word.lower(), known.lower()
     if min(len(word), len(known)) < 4 or abs(len(word) - len(known)) > 1:
         return word == known
-    same = len(commonprefix([word, known]))
-    a, b = word[same:], known[same:]
+    a, b = word, known
+    while a and a[0] == b[:1]:
+        a, b = a[1:], b[1:]
     return a[1:] in (b, b[1:]) or a == b[1:] or a == b[1::-1] + b[2:]
 
 
@@ -108,20 +111,11 @@ def misspelt_function(word: str) -> str | None:
     """The function that a word before a bracket was probably meant to be, or to end in."""
     if parts(word).stem in GREEK:
         return None
-    slips = {"sqr": "sqrt", "lgo": "log", "loge": "log", "logn": "log", "exp2": "exp"}
-    close = (
-        f
-        for f in FUNCTIONS
-        if nearly(word, f)
-        or (
-            len(f) > 2
-            and word.endswith(f)
-            and "_" not in word
-            and len(word) == len(f) + 1
-            and f not in ("min", "max")
-        )
+    if word[1:] in ("log", "ln", "log2", "sqrt", "exp"):  # nlog(n)
+        return word[1:]
+    return _SLIPS.get(word) or next(
+        (name for name in FUNCTIONS if nearly(word, name) or word.lower() == name), None
     )
-    return slips.get(word) or next(close, None)
 
 
 def splits_into(word: str, symbols: Collection[str]) -> list[str] | None:

@@ -14,6 +14,7 @@ from boundcalc.formula.relation import Relation
 
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_LATIN_PAIR = re.compile("[A-Za-z]{2}")
 _FLIPPED = {"<": ">", "<=": ">=", "==": "=="}
 
 
@@ -62,7 +63,7 @@ class Printer:
         if 10**places % expr.q or places > 1000:
             return self.sum(expr)
         digits = abs(expr.p) * 10**places // expr.q
-        sign = self.minus * (expr.p < 0)
+        sign = self.minus if expr.p < 0 else ""
         if places - len(str(digits)) >= 4:
             scale = self.raised("10", sp.Integer(-places))
             return sign + (scale if digits == 1 else f"{digits}{self.times}{scale}")
@@ -221,16 +222,23 @@ class _Unicode(Typeset):
     times = "·"
     signs: ClassVar[dict[str, str]] = {"==": "=", "<=": "≤", ">=": "≥"}
 
+    def row(self, pieces: list[Piece]) -> str:
+        # Two Latin letters in a row would be one word. If one pair is spaced, all of them are.
+        if any(
+            left.kind == right.kind == "letter"
+            and _LATIN_PAIR.fullmatch(left.text[-1] + right.text[0])
+            for left, right in pairwise(pieces)
+        ):
+            pieces = [Piece(p.text, "word") if p.kind == "letter" else p for p in pieces]
+        return super().row(pieces)
+
     def between(self, left: Piece, right: Piece) -> str:
         if left.kind == "root" or (left.kind == "bare" and not right.text.startswith("log")):
             return "·"
-        first, last = right.text[0], left.text[-1]
-        if left.kind not in ("number", "letter") or (
-            right.kind != "letter" and first not in "(√⌈⌊"
-        ):
-            return "" if last + first == ")(" and left.kind == "closed" else " "
-        # Two Latin letters in a row would be one word.
-        return " " if last.isascii() and last.isalpha() and first.isascii() and first != "(" else ""
+        if left.kind == "closed":
+            return "" if left.text[-1] + right.text[0] == ")(" else " "
+        is_tight = right.kind == "letter" or right.text[0] in "(√⌈⌊"
+        return "" if left.kind in ("number", "letter") and is_tight else " "
 
     def symbol(self, name: str) -> Piece:
         stem, marks, subscripts = astuple(names.parts(name))

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple
+from functools import cached_property
 from typing import ClassVar
 
 import sympy as sp
 
-from boundcalc.formula import layout, names
-from boundcalc.formula.layout import Product
+from boundcalc.formula import names
+from boundcalc.formula.layout import Factor, Power, Product
 from boundcalc.formula.printers import Piece, Typeset
 from boundcalc.formula.relation import Relation
 
@@ -60,14 +61,29 @@ class _Latex(Typeset):
     def fraction(self, product: Product) -> str:
         if self.inline or not product.below:
             return super().fraction(product)
-        return rf"\frac{{{self.level(product.above)}}}{{{self.level(product.below)}}}"
+        # A tall bracket or root stands after the fraction, not on top of it.
+        tall = [f for f in product.above if r"\frac" in self.factor(f).text]
+        flat = tuple(f for f in product.above if f not in tall)
+        fraction = Piece(rf"\frac{{{self.level(flat)}}}{{{self.level(product.below)}}}")
+        return self.row([fraction, *map(self.factor, tall)])
 
-    def level(self, factors: tuple[layout.Factor, ...]) -> str:
+    def level(self, factors: tuple[Factor, ...]) -> str:
         """A numerator or a denominator, which needs no brackets of its own."""
-        lone = factors[0] if len(factors) == 1 else None
-        if isinstance(lone, layout.Power) and lone.exponent == 1:
-            return self.inside(lone.base) if lone.base.is_Add else self.factor(lone).text
+        match factors:
+            case [Power(sp.Add() as base, sp.S.One)]:
+                return self.sum(base)
         return self.row([self.factor(f) for f in factors]) if factors else "1"
+
+    def factor(self, factor: Factor) -> Piece:
+        """Remembered, or each level of nested fractions would double the work."""
+        key = factor, self.inline
+        if key not in self.pieces:
+            self.pieces[key] = super().factor(factor)
+        return self.pieces[key]
+
+    @cached_property
+    def pieces(self) -> dict[tuple[Factor, bool], Piece]:
+        return {}
 
     def is_order_letter(self, text: str) -> bool:
         return bool(_ORDER_LETTER.fullmatch(text))
@@ -88,7 +104,8 @@ class _Latex(Typeset):
     def call(self, name: str, args: list[sp.Expr]) -> Piece:
         if name == "exp" and not any(arg.has(sp.exp, sp.log, sp.Add) for arg in args):
             return Piece(self.raised("e", args[0]), "power")
-        inner = ", ".join(map(self.sum, args))
+        with self.written(inline=name in ("ceiling", "floor") and not args[0].has(sp.Add, sp.log)):
+            inner = ", ".join(map(self.sum, args))
         if name not in _DELIMITERS:
             head = r"\exp" if name == "exp" else _letters(name)
             return Piece(head + self.bracket(inner))

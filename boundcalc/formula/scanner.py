@@ -1,4 +1,4 @@
-"""A place in a formula's text, and the reading of one symbol there with its marks and subscripts."""
+"""A place in a formula's text, and the symbol there with its marks and subscripts."""
 
 import re
 import unicodedata
@@ -118,7 +118,7 @@ class Scanner:
             return None
         if character[0] in "𝒪𝓞":
             return Parts("O", ("cal",), ())
-        letter, *accents = unicodedata.normalize("NFD", character[0])
+        letter, *accents = list(unicodedata.normalize("NFD", character[0]))
         stem = letter if letter.isascii() else names.greek(letter)
         if stem is None or not all(accent in ACCENTS for accent in accents):
             return None
@@ -157,7 +157,7 @@ class Scanner:
             and self.source.is_latex
             and names.parts(stem + digits[0]).name not in self.scope.symbols
         ):
-            if self.peek(r"[0-9]+\s*\^") or self.text[start] == "\\" and stem == "pi":
+            if self.peek(r"[0-9]+\s*\^"):
                 return names.parts(stem)  # n2^n
             letter = self.source.excerpt(start, self.at)
             raise self.source.error(

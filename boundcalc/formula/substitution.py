@@ -15,10 +15,15 @@ from boundcalc.formula.relation import Relation
 Values: TypeAlias = Mapping[Any, sp.Expr]  # By a symbol's name, or by a placeholder itself.
 _Formula = TypeVar("_Formula", sp.Expr, Relation)
 
-CONSTRUCTORS: dict[type, Callable[..., sp.Expr]] = {
+
+def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    return build.power(build.shown_base(base), exponent)
+
+
+CONSTRUCTORS: dict[Any, Callable[..., sp.Expr]] = {
     sp.Add: lambda *terms: build.add(terms),
     sp.Mul: lambda *factors: build.multiply(factors),
-    sp.Pow: lambda base, exponent: build.power(build.shown_base(base), exponent),
+    sp.Pow: _power,
     sp.exp: build.exponential,
     sp.log: build.logarithm,
     sp.ceiling: build.ceiling,
