@@ -1,7 +1,6 @@
 """Does a result hold on actual learning problems, and with how much slack?"""
 
 import numbers
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +8,11 @@ import sympy as sp
 
 from boundcalc import limits
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.sweeps import read_sweep
-from boundcalc.catalog import Bound, Result, pose
-from boundcalc.catalog import load as load_catalog
+from boundcalc.catalog import Question, Result
 from boundcalc.catalog.derivation import check_value
-from boundcalc.catalog.formulas import as_values, catalog_of, named, with_values
+from boundcalc.catalog.formulas import as_values, named, with_values
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import to_python
 from boundcalc.report import simulation as report
@@ -113,16 +112,17 @@ def _factor(tighten: Any) -> float:
     return float(tighten)
 
 
-def _formula(name: str, value: Any, result: Result, words: set[str]) -> Result:
-    read = as_values({name: value}, result.catalog, words)[name]
-    check_value(name, read.expr, name in ("n", "T") or name in map(str, result.integers))
+def _formula(name: str, value: Any, question: Question, words: set[str]) -> Result:
+    read = as_values({name: value}, question.catalog, words)[name]
+    check_value(name, read.expr, question.originals[0].declarations.get(name))
     return read
 
 
 def _read_values(
-    result: Result, given: dict[str, Any]
+    question: Question, given: dict[str, Any]
 ) -> tuple[Result, dict[str, sp.Expr], tuple[sp.Expr, ...]]:
     """The result with other results put in; the remaining values; and the sample sizes."""
+    result = question.originals[0]
     words = {*result.symbols, *given}
     sweeps = {name: read_sweep(name, value) for name, value in given.items()}
     for name, sweep in sweeps.items():
@@ -132,12 +132,12 @@ def _read_values(
     listed = sweep.points if sweep else (given["n"],) if "n" in given else ()
     if len(listed) > limits.MAX_SIMULATED_SIZES:
         raise BoundcalcError(f"A simulation takes at most {limits.MAX_SIMULATED_SIZES} sizes n.")
-    sizes = tuple(dict.fromkeys(_formula("n", n, result, words).expr for n in listed))
-    values = {x: _formula(x, value, result, words) for x, value in given.items() if x != "n"}
+    sizes = tuple(dict.fromkeys(_formula("n", n, question, words).expr for n in listed))
+    values = {x: _formula(x, value, question, words) for x, value in given.items() if x != "n"}
     # A result put in for a symbol brings its hypotheses and its chance of failure along.
     cited = {x: v for x, v in values.items() if (v.id or v.derivation) and x in result.symbols}
     rest = {name: value.expr for name, value in values.items() if name not in cited}
-    return with_values(result, cited, result.catalog), rest, sizes
+    return with_values(result, cited, question.catalog), rest, sizes
 
 
 def simulate(
@@ -154,10 +154,10 @@ def simulate(
     scheduler: str | None = None,
     tighten: float = 1,
     on_progress: Progress | None = None,
-    values: Mapping[str, Any] | None = None,
-    assume: Any = (),
-    vars: Any = None,
-    load: Any = (),
+    values: Values = None,
+    assume: Assume = (),
+    vars: Names = None,
+    load: Loadable = (),
     timeout: float | None = None,
     **symbols: Any,
 ) -> Simulation:
@@ -175,10 +175,10 @@ def simulate(
     >>> simulate("lemB2", problem="witness", tighten=2.01).verdict
     'violated'
     """
-    given = named(values, symbols)
-    catalog = catalog_of([bound, *given.values()], load_catalog(load))
-    result, formulas, sizes = _read_values(pose([bound], catalog=catalog).originals[0], given)
-    assumed = pose([result], assume=assume, vars=vars, catalog=catalog).assume
+    # Most values stay out of the question: they may name constants that only a problem fixes.
+    question = ask([bound], load=load)
+    result, formulas, sizes = _read_values(question, named(values, symbols))
+    assumed = ask([result], assume=assume, vars=vars, load=question.catalog).assume
     if label is not None and data is None:
         raise BoundcalcError("--label names a column of the file that --data gives. Give both.")
     seed, jobs = _whole("seed", seed, 0, 2**64 - 1), _whole("jobs", jobs, 1, limits.MAX_JOBS)

@@ -24,7 +24,7 @@ from boundcalc.simulation.series import Series
 from boundcalc.simulation.statistics import FALSE_ALARM, Verdict
 
 _STYLES: dict[Verdict, Style] = {"holds": "good", "violated": "bad", "inconclusive": "warn"}
-_LEARNERS = {"rrm": "RRM", "sgd": "SGD", "memoriser": "the memoriser"}
+_LEARNERS = {"rrm": "RRM", "sgd": "SGD", "memoriser": "The memoriser"}
 _SOURCES = ("given", "default", "exact", "upper bound", "upper confidence limit")
 _MOST_COLUMNS_OF_VALUES = 1
 
@@ -51,7 +51,7 @@ def _verdict(verdict: Verdict) -> Inline:
 
 def _statement(claim: Claim) -> Inline:
     result = claim.result
-    absolute = claim.quantity == "generalization gap" and claim.statistic != "mean"
+    absolute = claim.quantity.endswith("gap") and claim.statistic != "mean"
     subject = f"{'expected ' * result.expectation}{'absolute ' * absolute}{claim.quantity}"
     lower = claim.sign < 0
     if result.explicit:
@@ -76,9 +76,9 @@ def _row(check: Check, columns: Sequence[str]) -> tuple[Inline, ...]:
 def _tables(checks: Sequence[Check]) -> Iterator[Block]:
     varying = [x for x in checks[0].values if len({check.values[x] for check in checks}) > 1]
     inline = varying if len(varying) <= _MOST_COLUMNS_OF_VALUES else []
-    rest = ("bound", "observed", "slack", "trials", "verdict")
+    rest = ["bound", "observed", "slack", "trials", "verdict"]
     if checks[0].bound is None:
-        rest = ("rate", "observed", "trials")  # type: ignore[assignment]
+        rest = ["rate", "observed", "trials"]
     header = (symbol("n"), *map(symbol, inline), *rest)
     align = "".join("l" if title == "verdict" else "r" for title in header)
     yield Grid(header, tuple(_row(check, inline) for check in checks), align)
@@ -99,13 +99,16 @@ def _symbols(checks: Sequence[Check]) -> Iterator[tuple[Inline, Inline]]:
 
 def _details(series: Series) -> Fields:
     checks = series.checks
-    rows = [("observed", "the " + " or ".join(dict.fromkeys(c.statistic for c in checks)))]
+    rows: list[tuple[Inline, Inline]] = [
+        ("observed", "the " + " or ".join(dict.fromkeys(c.statistic for c in checks)))
+    ]
     if series.slope is not None:
         stated = "rate" if checks[0].bound is None else "bound"
         slope = series.slope
-        text = f"{slope.value:.2f} (95% interval {slope.low:.2f} to {slope.high:.2f}); "
+        text = f"{slope.value:.2f} (95%: {slope.low:.2f} to {slope.high:.2f}); "
         text += f"the {stated} has {series.stated_slope:.2f}"
-        rows.append(("slope in n", text.replace("-0.00", "0.00").replace("-", "−")))
+        text = text.replace("-0.00", "0.00").replace("-", "−")
+        rows.append((("slope from n = ", _size(slope.from_n)), text))
     return Fields((*rows, *_symbols(checks)))
 
 
@@ -121,7 +124,7 @@ def _reasons(checks: Sequence[Check], explain: bool) -> Iterator[Block]:
 
 def _series(series: Series, explain: bool) -> Iterator[Block]:
     yield Heading(f"{'Witness' if series.witness else 'Problem'}: {series.problem}")
-    yield Paragraph(f"{_LEARNERS[series.learner].replace('the', 'The')}; {series.about}.")
+    yield Paragraph(f"{_LEARNERS[series.learner]}; {series.about}.")
     yield from _tables(series.checks)
     yield _details(series)
     yield from _reasons(series.checks, explain)

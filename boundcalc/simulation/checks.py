@@ -160,7 +160,8 @@ def run_check(symbols: Symbols, trials: int | None) -> Check:
     else:
         verdict, reason = _judge_all(tally, exact)
         statistic = "maximum" if claim.sign > 0 else "minimum"
-    observed, bound = claim.sign * observed + 0.0, claim.sign * bound + 0.0
+    observed = claim.sign * observed if abs(observed) > tally.rounding else 0.0
+    bound = claim.sign * bound + 0.0  # Adding 0.0 turns −0.0 into 0.0.
     larger, smaller = (bound, observed) if claim.sign > 0 else (observed, bound)
     shown, explicit = symbols.shown(), claim.result.explicit
     return Check(

@@ -72,6 +72,10 @@ class Claim:
         written = self.result.quantity or ""
         return next((known for known in EXPERIMENTS if spelt(known) == spelt(written)), written)
 
+    @property
+    def pointwise(self) -> bool:
+        return self.quantity.startswith("pointwise")
+
     @cached_property
     def names(self) -> frozenset[str]:
         """The symbols that need a value."""
@@ -149,14 +153,19 @@ class Claim:
                 f"{self.label} is about the problem {family}, not {problem.name}. "
                 f"Use --problem {family}."
             )
-        suitable = " or ".join(name for name in LOSSES if self.admits_loss(name))
+        if self.pointwise and not problem.pointwise:
+            raise Unsuitable(
+                f"{self.label} is about a loss of single examples, and the problem {problem.name} "
+                "has a loss of pairs. Leave out --problem and --data."
+            )
+        suitable = ", ".join(name for name in LOSSES if self.admits_loss(name))
         for hypothesis, constant, fault in (
             ("lipschitz", loss.lipschitz, "is not Lipschitz"),
             ("smooth", loss.smoothness, "is not smooth"),
         ):
             if hypothesis in self.hypotheses and constant is None:
                 raise self._refuse(
-                    hypothesis, f"the {loss.name} loss {fault}. For --loss choose {suitable}"
+                    hypothesis, f"the {loss.name} loss {fault}. Choose --loss from: {suitable}"
                 )
         if fixed and spelt(fixed) != spelt(loss.name):
             raise Unsuitable(f"{self.label} is about the {fixed} loss. Leave out --loss.")

@@ -41,9 +41,9 @@ def rank(counts: Integers, n: int) -> Integers:
     for k in reversed(range(atoms - 1)):
         ways[k] = np.cumsum(ways[k + 1])
     after = n - np.cumsum(counts, axis=-1)
-    # Vectors that agree before atom k and have fewer examples on it.
-    k = np.arange(atoms)  # type: ignore[assignment]
-    return np.asarray((ways[k, after + counts] - ways[k, after]).sum(axis=-1))
+    # Vectors that agree before an atom and have fewer examples on it.
+    each = np.arange(atoms)
+    return np.asarray((ways[each, after + counts] - ways[each, after]).sum(axis=-1))
 
 
 def probabilities(counts: Integers, mass: Floats) -> Floats:

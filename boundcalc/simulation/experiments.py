@@ -196,7 +196,7 @@ class OfVisits(Experiment):
     def sample(self, learner: Learner, rng: np.random.Generator, trials: int) -> Observed:
         assert self.summary is not None
         draws = (sgd.positions(rng, learner.n, (_as_sgd(learner).steps,)) for _ in range(trials))
-        visits = (np.unique(touched, return_counts=True)[1] * 1.0 for touched in draws)
+        visits = (np.unique(touched, return_counts=True)[1].astype(np.float64) for touched in draws)
         return Observed(np.array([self.summary(each, learner.n) for each in visits]))
 
     def outcomes(self, census: Census) -> Outcomes | None:
@@ -206,7 +206,7 @@ class OfVisits(Experiment):
         counts, share = count_vectors(_as_sgd(census.learner).steps, 2), 2 / census.learner.n
         chance = probabilities(counts, np.array([share, 1 - share]))
         possible = slice(None) if share < 1 else slice(-1, None)
-        return iter([(Observed(counts[possible, 0] * 1.0), chance[possible])])
+        return iter([(Observed(counts[possible, 0].astype(np.float64)), chance[possible])])
 
 
 _STABILITY = OfNeighbours(quantities.loss_change, 1, is_supremum=True)
@@ -214,6 +214,7 @@ _TWICE = OfNeighbours(quantities.loss_change, 2, is_supremum=True)
 
 EXPERIMENTS: dict[str, Experiment] = {
     "generalization gap": OfSample(quantities.gap),
+    "pointwise generalization gap": OfSample(quantities.gap),
     "excess risk": OfSample(quantities.excess_risk),
     "empirical risk": OfSample(quantities.empirical_risk),
     "optimisation error": OfSample(quantities.optimisation_error),
@@ -238,7 +239,9 @@ _FOR_SGD: dict[str, Experiment] = {
     "uniform stability": OfPositions(maximum),
     "rms stability": OfPositions(root_mean_square),
 }
-_FOR_MEANS: dict[str, Experiment] = {"generalization gap": OfSample(quantities.centred_gap)}
+_FOR_MEANS: dict[str, Experiment] = {
+    name: OfSample(quantities.centred_gap) for name in EXPERIMENTS if name.endswith("gap")
+}
 
 
 def experiment_for(quantity: str, *, sgd: bool, mean: bool) -> Experiment:

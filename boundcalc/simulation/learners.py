@@ -7,7 +7,6 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from boundcalc.simulation import sgd
-from boundcalc.simulation.features import Differences
 from boundcalc.simulation.losses import Floats, Integers
 from boundcalc.simulation.population import Problem
 from boundcalc.simulation.solvers import Fit, minimise
@@ -46,9 +45,7 @@ def comparator(problem: Problem) -> Comparator:
 def solve_work(problem: Problem) -> float:
     """Roughly the nanoseconds of one solve. Estimates size the runs, so that no clock does."""
     d = problem.features.dimension
-    laplacian = isinstance(problem.features, Differences)
-    gram = problem.atoms**2 * (d + 20) if laplacian else problem.pairs * d * d / 2
-    step = 10 * problem.pairs + gram / 15 + d**3 / 20 + 300
+    step = 10 * problem.pairs + problem.features.gram_work / 15 + d**3 / 20 + 300
     return float(
         6 * step if problem.loss.smoothness is not None else 25 * step + 900 * problem.pairs
     )

@@ -59,7 +59,7 @@ def _squared_hinge_descent(t: Floats) -> Floats:
 
 
 def _squared_hinge_curvature(descent: Floats) -> Floats:
-    return 2.0 * (descent > 0.0)
+    return 2.0 * np.sign(descent)
 
 
 def _huber(t: Floats) -> Floats:

@@ -28,6 +28,7 @@ class Problem:
     family: str | None = None  # ranking, auc or metric, where the atoms are labelled points
     input_norm: float | None = None  # sup ‖x‖ in that case
     notes: tuple[str, ...] = ()
+    pointwise: bool = False  # whether the loss of a pair is the mean of a loss of each atom
     # Where stability is known to be worst: the atom that fills the sample, and the two to swap.
     hardest: tuple[int, int, int] | None = None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from boundcalc.simulation.features import SMALL_TABLE, Differences, Features, Table
+from boundcalc.simulation.features import Differences, OuterProducts, quickest
 from boundcalc.simulation.losses import Floats, Integers, Loss
 from boundcalc.simulation.population import Problem
 
@@ -55,7 +55,7 @@ def auc(points: Points, loss: Loss) -> Problem:
 def _ordered(name: str, points: Points, loss: Loss, *, tie: float, symmetric: bool) -> Problem:
     first, second = np.nonzero(points.y[:, None] > points.y[None, :])
     offsets = np.append(np.zeros(len(first)), tie)
-    features = _differences(points.x, np.append(first, 0), np.append(second, 0))
+    features = quickest(_differences(points, first, second))
     problem = Problem(name, loss, points.mass, first, second, offsets, features, symmetric)
     return _on(points, problem)
 
@@ -64,21 +64,16 @@ def _on(points: Points, problem: Problem) -> Problem:
     return replace(problem, family=problem.name, input_norm=points.radius, notes=points.notes)
 
 
-def _differences(x: Floats, first: Integers, second: Integers) -> Features:
-    if len(first) * x.shape[1] ** 2 <= SMALL_TABLE:
-        return Table(x[first] - x[second])
-    return Differences(x, first, second)
+def _differences(points: Points, first: Integers, second: Integers) -> Differences:
+    """Those of the listed pairs, and a zero for the ties."""
+    return Differences(points.x, np.append(first, 0), np.append(second, 0))
 
 
 def metric(points: Points, loss: Loss) -> Problem:
     """ψ(τ (1 − ⟨w, ΔΔᵀ⟩)), with Δ = x − x̃ and τ = ±1 as the labels agree or differ."""
     first, second = np.triu_indices(len(points.y), 1)
     tau = np.append(np.where(points.y[first] == points.y[second], 1.0, -1.0), 1.0)
-    delta = points.x[np.append(first, 0)] - points.x[np.append(second, 0)]
-    # The upper triangle, with √2 off the diagonal, has the Frobenius norm of the whole matrix.
-    i, j = np.triu_indices(points.x.shape[1])
-    outer = delta[:, i] * delta[:, j] * np.where(i == j, 1.0, np.sqrt(2.0))
-    features = Table(-tau[:, None] * outer)
+    features = quickest(OuterProducts(_differences(points, first, second), -tau))
     return _on(points, Problem("metric", loss, points.mass, first, second, tau, features))
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from boundcalc.simulation.checks import Check
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.statistics import Slope, Verdict, fit_slope
+from boundcalc.simulation.symbols import counts_visits
 
 LEAST_FOR_SLOPE = 3
+_ENOUGH_FOR_SLOPE = 6
 _LEAST_SIZE_FOR_SLOPE = 10
 _LARGE_SLACK = 100
 _SLOPE_TOLERANCE = 0.1
@@ -31,7 +33,7 @@ def _stated(check: Check) -> float:
 
 
 def _fitted(checks: Sequence[Check]) -> list[Check]:
-    """The checks that a power law can be fitted to, if there are enough."""
+    """The checks to fit a power law to, if there are enough. A rate is about the largest n."""
     clear = [
         check
         for check in checks
@@ -39,12 +41,14 @@ def _fitted(checks: Sequence[Check]) -> list[Check]:
         and check.observed > check.solver_error
         and _stated(check) > 0
     ]
-    return clear if len({check.n for check in clear}) >= LEAST_FOR_SLOPE else []
+    clear.sort(key=lambda check: check.n)
+    largest = clear[-max(_ENOUGH_FOR_SLOPE, len(clear) // 2) :]
+    return largest if len({check.n for check in largest}) >= LEAST_FOR_SLOPE else []
 
 
-def slopes(checks: Sequence[Check]) -> tuple[Slope | None, float | None]:
+def slopes(checks: Sequence[Check], claim: Claim) -> tuple[Slope | None, float | None]:
     fitted = _fitted(checks)
-    if not fitted:
+    if not fitted or counts_visits(claim):
         return None, None
     sizes = [check.n for check in fitted]
     stated = fit_slope(sizes, [_stated(check) for check in fitted])

@@ -12,7 +12,7 @@ ROUNDING = 16 * float(np.finfo(np.float64).eps)
 
 _NEWTON_STEPS = 100
 _HALVINGS = 60
-_INTERIOR_STEPS = 60
+_INTERIOR_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +74,8 @@ def _newton(problem: Problem, u: Floats, sigma: float, w: Floats, gap: float) ->
         if not going.any():
             break
         if not going.all():
-            rows, u, w, gradient, descent, terms = (
-                a[going] for a in (rows, u, w, gradient, descent, terms)
-            )
+            rows = rows[going]
+            u, w, gradient, descent, terms = (a[going] for a in (u, w, gradient, descent, terms))
         step = -_solve(_system(problem, u * problem.loss.curvature(descent), sigma), gradient)
         w, gradient, descent = _line_search(problem, u, sigma, w, step, size[going])
     return fit
@@ -166,7 +165,7 @@ def _mehrotra_step(
     blocked = [-x.min(axis=1), y.max(axis=1), 1 + x.max(axis=1), 1 - y.min(axis=1)]
     reach = 1.0 / np.maximum(np.max(blocked, axis=0), 1.0)
     # The corrector aims at a smaller μ, and undoes the predictor's second-order terms.
-    target = (mu * np.maximum(1.0 - reach, 0.03) ** 2)[:, None]
+    target = (mu * np.clip(1.0 - reach, 0.03, 0.5) ** 2)[:, None]
     up = target * over_a + surplus * (x * (1.0 + x) * reach[:, None] - 1.0)
     down = target * over_b + shortfall * (y * (y - 1.0) * reach[:, None] - 1.0)
     move, da = direction(up - down)

@@ -122,6 +122,7 @@ class Slope:
     value: float
     low: float
     high: float
+    from_n: int  # the least size in the fit
 
 
 def fit_slope(sizes: Sequence[int], values: Sequence[float]) -> Slope:
@@ -131,4 +132,4 @@ def fit_slope(sizes: Sequence[int], values: Sequence[float]) -> Slope:
     slope, freedom = float(x @ y / (x @ x)), len(x) - 2
     standard_error = math.sqrt(float(np.sum((y - slope * x) ** 2) / (freedom * (x @ x))))
     margin = float(stdtrit(freedom, 0.975)) * standard_error
-    return Slope(slope, slope - margin, slope + margin)
+    return Slope(slope, slope - margin, slope + margin, min(sizes))

@@ -1,7 +1,7 @@
 """Which problems a result is run on, at which sizes, and running them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import sympy as sp
 
@@ -23,6 +23,7 @@ from boundcalc.simulation.symbols import parameters, settable, settle
 from boundcalc.simulation.witnesses import WITNESSES, Stage
 
 _HEAVY_SOLVE = 3e6
+_SGD_SWEEP = (100, 300, 1000, 2000, 5000, 10_000, 20_000, 50_000)
 _LIMITS_IN_A_CHECK = 3  # its verdict, and up to two constants from pilot runs
 
 
@@ -73,7 +74,10 @@ def _default_sizes(claim: Claim, stage: Stage) -> tuple[int, ...]:
     if claim.uses_sgd:
         if isinstance(claim.experiment, OfPositions):
             return (10, 30, 100)
-        return (100, 1000, 10_000) if claim.result.explicit else (100, 300, 1000, 3000, 10_000)
+        return (100, 1000, 10_000) if claim.result.explicit else _SGD_SWEEP
+    heavy = solve_work(stage.problem) > _HEAVY_SOLVE
+    if not claim.result.explicit:
+        return tuple(10**k for k in (range(7, 13) if heavy else range(2, 13)))
     # Only enumeration gives the true stability, and only the true one makes these checks sharp.
     exact = EXPERIMENTS["on-average stability"] if claim.needs_on_average else claim.experiment
     small = tuple(
@@ -83,7 +87,6 @@ def _default_sizes(claim: Claim, stage: Stage) -> tuple[int, ...]:
     )
     if claim.needs_on_average and small:
         return small
-    heavy = solve_work(stage.problem) > _HEAVY_SOLVE and claim.result.explicit
     return (*small, *(10**k for k in ((2, 6, 12) if heavy else (2, 4, 6, 9, 12))))
 
 
@@ -98,7 +101,7 @@ def _ordinary(request: Request, family: str, loss: Loss | None) -> Stage:
         problem = as_problem(request.data, family, loss)
         population = f"{problem.atoms} rows of {request.data.name}"
     if isinstance(claim.experiment, OfVisits):
-        return Stage(problem, "only the indices that SGD draws matter")
+        return Stage(replace(problem, name="indices"), "only the positions that it draws matter")
     return Stage(problem, f"{population}, with the {loss.name} loss")
 
 
@@ -123,8 +126,8 @@ def plan(request: Request) -> list[Run]:
     loss = None if request.loss is None else LOSSES[choose("loss", request.loss, LOSSES)]
     if request.problem is not None:
         name = choose("problem", request.problem, [*FAMILIES, "witness", *WITNESSES])
-    elif claim.sign < 0 and not result.explicit and request.data is None:
-        name = "witness"  # A lower rate is about the hardest problem, not an ordinary one.
+    elif request.data is None and (claim.pointwise or (claim.sign < 0 and not result.explicit)):
+        name = "witness"  # No ordinary problem is pointwise, or the hardest that there is.
     else:
         name = choose("problem", result.problem or "ranking", [*FAMILIES, *WITNESSES])
     if name in FAMILIES:
@@ -173,13 +176,19 @@ def _series(request: Request, run: Run, runner: Runner, level: float) -> Series:
     notes = [*problem.notes, *left_out, *caveats(checks, claim)]
     if claim.quantity == "excess risk" and not comparator(problem).minimises:
         notes.append(
-            "The risk has no minimiser here, so the comparator u minimises it with σ = 1e-12. "
-            "The bounds hold for any u."
+            "The risk has no minimiser within reach, as on separable data. The bounds hold for "
+            "any comparator u, and here u minimises R + σ‖w‖²/2 with σ = 1e-12."
         )
     learner = "memoriser" if run.stage.memorises else "sgd" if claim.uses_sgd else "rrm"
     judged = judged_together(checks, claim)
     return Series(
-        problem.name, run.stage.about, learner, run.witness, judged, *slopes(checks), tuple(notes)
+        problem.name,
+        run.stage.about,
+        learner,
+        run.witness,
+        judged,
+        *slopes(checks, claim),
+        tuple(notes),
     )
 
 

@@ -11,7 +11,7 @@ import sympy as sp
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import read_formula, substitute, to_text
-from boundcalc.formula.intervals import enclose, holds
+from boundcalc.formula.intervals import Undefined, enclose, holds
 from boundcalc.simulation.claim import Claim, Unsuitable
 from boundcalc.simulation.constants import Gauge, Measured, Source, of_problem
 from boundcalc.simulation.enumeration import Census
@@ -27,7 +27,7 @@ _DEFAULTS = {
     "eps": ("n", "1/2"),
     "sigma": ("1/sqrt(n)", "10/sqrt(n)", "100/sqrt(n)"),
     "lam": ("1/sqrt(n)", "10/sqrt(n)", "100/sqrt(n)"),
-    "T": ("min(n, 10^4)", "min(10 n, 10^6)", "min(100 n, 10^6)"),
+    "T": ("min(n, 10^5)", "min(10 n, 10^6)", "min(100 n, 10^6)"),
     "c": ("1", "1/10"),
 }
 # Two names for one parameter of a learner.
@@ -57,6 +57,10 @@ def settable(claim: Claim) -> frozenset[str]:
 def counts_visits(claim: Claim) -> bool:
     """Whether N is the number of steps that touch the position, which differs between trials."""
     return claim.uses_sgd and claim.quantity == "stability at one position" and "N" in claim.names
+
+
+def _at(point: Mapping[str, sp.Expr]) -> str:
+    return ", ".join(f"{name} = {float(enclose(value)):.6g}" for name, value in point.items())
 
 
 @dataclass(eq=False)
@@ -90,7 +94,7 @@ class Symbols:
         if formula is not None:
             value = substitute(formula, self.point(formula))
             if name in ("n", "T") and not value.is_Integer:
-                value = sp.Integer(math.ceil(float(enclose(value)) * (1 - 1e-15)))
+                value = sp.Integer(math.ceil(min(float(enclose(value)), 1e300) * (1 - 1e-15)))
             return value, "given" if name in self.given else "default"
         measured = self._measure(name)
         if measured is None:
@@ -107,7 +111,11 @@ class Symbols:
         return {name: known[name] if name in known else self[name] for name in names}
 
     def evaluate(self, formula: sp.Expr, **known: sp.Expr) -> float:
-        return float(enclose(formula, self.point(formula, **known)))
+        point = self.point(formula, **known)
+        try:
+            return float(enclose(formula, point))
+        except Undefined as error:
+            raise Unsuitable(f"{self.claim.label} has no value at {_at(point)}: {error}.") from None
 
     def number(self, name: str) -> float:
         return float(enclose(self[name]))
@@ -136,7 +144,7 @@ class Symbols:
         value = int(self[name])
         if not least <= value <= most:
             raise Unsuitable(
-                f"A simulation needs {least} ≤ {name} ≤ {most:,}, not {name} = {sp.N(value, 6)}"
+                f"A simulation needs {least} ≤ {name} ≤ {most:,}, not {_at({name: self[name]})}"
                 f"{reason if value > most else ''}."
             )
         return value
@@ -179,9 +187,8 @@ class Symbols:
         for relation in self.claim.assume:
             point = self.point(relation.left) | self.point(relation.right)
             if holds(relation, point) is False:
-                at = ", ".join(f"{name} = {self.number(name):.6g}" for name in point)
                 raise Unsuitable(
-                    f"{self.claim.label} assumes {to_text(relation)}, which fails at {at}."
+                    f"{self.claim.label} assumes {to_text(relation)}, which fails at {_at(point)}."
                 )
         self.claim.admit_learner(learner)
         for name in sorted(self.claim.names.intersection(self.given)):
@@ -211,20 +218,21 @@ class Symbols:
 def _options(claim: Claim, stage: Stage, given: Mapping[str, sp.Expr]) -> dict[str, list[sp.Expr]]:
     """The candidate defaults of each setting that is not given."""
     aliases = parameters(claim)
-    texts = {name: _DEFAULTS[name] for name in ("delta", "eps") if name in claim.names}
+    texts = {name: _DEFAULTS[name] for name in sorted(claim.names & {"delta", "eps"})}
     if claim.uses_sgd:
         # A result in n that has no T was stated for T = n.
         texts["T"] = ("n",) if "n" in claim.names and "T" not in claim.names else _DEFAULTS["T"]
     usual = "c" if claim.uses_sgd else "lam" if "lam" in claim.names else "sigma"
     texts[usual] = _DEFAULTS[usual]
-    if "gamma" in given and usual == "sigma" and stage.problem.loss.lipschitz is not None:
+    if given.get("gamma", 0) != 0 and usual == "sigma" and stage.problem.loss.lipschitz is not None:
         free = {symbol.name for symbol in given["gamma"].free_symbols}
         if stage.problem.lipschitz(0.0) > 0 and not free & set(aliases):
             texts[usual] = ("4 L^2/(n gamma)", "8 L^2/(n gamma)")  # regularise until γ-stable
     options = {name: [read_formula(text) for text in each] for name, each in texts.items()}
     chosen = {} if claim.result.explicit else dict(claim.result.choices)
     chosen |= {name: read_formula(text) for name, text in stage.settings.items()}
-    options |= {name: [formula, *options.get(name, [])] for name, formula in chosen.items()}
+    fallback = {name: each for name, each in options.items() if name != "T"}
+    options |= {name: [formula, *fallback.get(name, [])] for name, formula in chosen.items()}
     leading = next(name for name in (*given, *reversed(chosen), usual) if name in aliases)
     other = aliases[leading][0]
     options[other] = [read_formula(aliases[other][1])]

@@ -41,7 +41,9 @@ def _loss(claim: Claim, *preferred: Loss) -> Loss:
 def _on_signs(name: str, loss: Loss, offsets: Floats, slopes: Floats) -> Problem:
     """z = ±1 with equal chance. The pairs are (−1, −1), (−1, 1) and (1, 1)."""
     first, second = np.triu_indices(2)
-    return Problem(name, loss, np.full(2, 0.5), first, second, offsets, Table(slopes[:, None]))
+    problem = Problem(name, loss, np.full(2, 0.5), first, second, offsets, Table(slopes[:, None]))
+    additive = all(values[0] + values[2] == 2 * values[1] for values in (offsets, slopes))
+    return replace(problem, pointwise=loss is LINEAR and additive)
 
 
 def _additive(claim: Claim, loss: Loss | None) -> Stage:
@@ -58,7 +60,7 @@ def _additive(claim: Claim, loss: Loss | None) -> Stage:
         size = 1000 if claim.result.expectation else 10**12
         return Stage(problem, about + "1 − A/2 − wA", (size,), {"sigma": "4"})
     if claim.hypotheses & {"nonnegative", "bounded"}:
-        problem = _on_signs("additive", HUBER, -a / 2, 0 * a)
+        problem = _on_signs("additive", LINEAR, (1 - a) / 2, 0 * a)
         return Stage(problem, about + "(1 + A)/2, whatever the model", (10**6,))
     problem = _on_signs("additive", LINEAR, 1 - a, 0 * a)
     return Stage(problem, about + "A, whatever the model", (10**6,))
@@ -75,7 +77,7 @@ def _three_atoms(claim: Claim, loss: Loss | None) -> Stage:
     x, y = {
         "ranking": ([0.0, 1.0, 1.0], [0.0, 1.0, -1.0]),
         "auc": ([0.0, 1.0, -1.0], [0.0, 1.0, 1.0]),
-        "metric": ([-0.5, 0.5, 0.5], [0.0, 1.0, 0.0]),
+        "metric": ([-0.5, 0.5, 0.4], [0.0, 1.0, 0.0]),
     }[family]
     points = equally_likely(np.array(x)[:, None], np.array(y))
     problem = FAMILIES[family](points, loss or _loss(claim, HINGE, HUBER))
@@ -150,7 +152,7 @@ def suited(claim: Claim) -> tuple[str, ...]:
         return ("three atoms",)
     if quantity.endswith("distance"):
         return ("one-hot",)
-    if quantity.endswith("deviation"):
+    if quantity == "deviation":
         return ("additive", "product")
-    stable = claim.about_any_learner and "gamma" in claim.names
+    stable = claim.about_any_learner and "gamma" in claim.names and not claim.pointwise
     return ("additive", "memoriser") if stable else ("additive",)

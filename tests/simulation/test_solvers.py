@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from boundcalc.simulation import sgd
 from boundcalc.simulation.enumeration import count_vectors, probabilities, rank
-from boundcalc.simulation.features import Differences, Table
+from boundcalc.simulation.features import Differences, OuterProducts, Table
 from boundcalc.simulation.learners import Rrm, Sgd
 from boundcalc.simulation.losses import HINGE, LOGISTIC, LOSSES
 from boundcalc.simulation.problems import FAMILIES, ranking, synthetic
@@ -122,17 +122,23 @@ def test_the_mean_pair_weights_are_those_of_the_population():
     assert mean == pytest.approx([2 / 16] * 6 + [4 / 16])
 
 
-def test_the_laplacian_form_equals_the_table_of_pairs():
+def test_the_implicit_forms_equal_the_table_of_pairs():
     rng = np.random.default_rng(4)
     x, (first, second) = rng.standard_normal((9, 4)), np.triu_indices(9)
-    rows = x[first] - x[second]
-    w, weights = rng.standard_normal((3, 4)), rng.random((3, len(first)))
-    for features in (Differences(x, first, second), Table(rows)):
+    deltas, signs = x[first] - x[second], rng.choice([-1.0, 1.0], len(first))
+    scale = np.sqrt(2 - np.eye(4))
+    outer = np.array([(np.outer(delta, delta) * scale)[np.triu_indices(4)] for delta in deltas])
+    differences = Differences(x, first, second)
+    for features, rows in (
+        (Table(deltas), deltas),
+        (differences, deltas),
+        (OuterProducts(differences, signs), signs[:, None] * outer),
+    ):
+        w, weights = rng.standard_normal((3, rows.shape[1])), rng.random((3, len(rows)))
         assert features.apply(w) == pytest.approx(w @ rows.T)
         assert features.combine(weights) == pytest.approx(weights @ rows)
-        assert features.gram(weights) == pytest.approx(
-            np.einsum("kp,pi,pj->kij", weights, rows, rows)
-        )
+        gram = np.einsum("kp,pi,pj->kij", weights, rows, rows)
+        assert features.gram(weights) == pytest.approx(gram)
         assert features.columns(np.array([1, 7])) == pytest.approx(rows[[1, 7]].T)
         assert features.norms == pytest.approx(np.linalg.norm(rows, axis=1))
 

@@ -52,7 +52,7 @@ def is_number(cell: str) -> bool:
 
 
 def telling_mark(cells: Iterable[str]) -> tuple[Mark | None, str | None]:
-    """The decimal mark that most cells demand, and a cell such as 1,234 that both marks can read."""
+    """The decimal mark that most cells demand, and a cell such as 1,234 that both can read."""
     votes = {".": 0, ",": 0}
     ambiguous = None
     for cell in cells:

@@ -106,25 +106,33 @@ def find_layout(name: str, lines: Iterable[str]) -> Layout:
     separator = _separator(name, head)
     table = list(islice(rows(name, head, separator), _LOOK_AHEAD))
     width, _ = _usual_width(table)
+    if not any(is_number(cell) for _, cells in table for cell in cells):
+        raise BoundcalcError(f"{name} has no rows of numbers. Give CSV, TSV or LIBSVM data.")
     if not width:
         raise BoundcalcError(
             f"{name} has no table with two columns or more. It needs features and a label, "
             "separated by commas, semicolons, tabs or spaces."
         )
-    body = [cells for _, cells in table if len(cells) == width][-40:]
-    filled, header, start = max(map(_filled, body)), (), 0
-    for start, (_, cells) in enumerate(table):  # noqa: B007
-        words = [cell for cell in cells if not is_number(cell) and not is_missing(cell)]
-        whole = len(cells) == width or (len(cells) > width and not any(map(is_number, cells)))
-        if _is_header(cells, body) and whole and 2 * _filled(cells) >= filled:
-            header = tuple(cell.strip() for cell in cells)
-        elif header or not words or (not _is_title(cells, body, width)):
-            break
-    else:
-        raise BoundcalcError(f"{name} has no rows of numbers below its header.")
+    start, header = _top(name, table, width)
     sample = tuple(cells for _, cells in table[start:])
     width = max(width, len(header))
     return Layout(separator, table[start][0], header, width, sample, start - bool(header))
+
+
+def _top(name: str, table: Sequence[Row], width: int) -> tuple[int, tuple[str, ...]]:
+    """The place of the first row of data, and the header above it."""
+    usual = [cells for _, cells in table if len(cells) == width]
+    body = usual[1:][-40:] or usual
+    filled = max(map(_filled, body))
+    header: tuple[str, ...] = ()
+    for start, (_, cells) in enumerate(table):
+        has_words = any(not is_number(cell) and not is_missing(cell) for cell in cells)
+        whole = len(cells) == width or (len(cells) > width and not any(map(is_number, cells)))
+        if _is_header(cells, body) and whole and 2 * _filled(cells) >= filled:
+            header = tuple(cell.strip() for cell in cells)
+        elif header or not has_words or not _is_title(cells, body, width):
+            return start, header
+    raise BoundcalcError(f"{name} has no rows of numbers below its header.")
 
 
 def _is_title(cells: Sequence[str], body: Sequence[list[str]], width: int) -> bool:

@@ -14,9 +14,8 @@ from boundcalc.simulation.problems import FAMILIES, equally_likely, into_ball
 _MOST_ROWS = 600
 _LEAST_ROWS = 20
 _MOST_CLASSES = 10  # Numeric labels with more values than this are read as a scale.
-_SOLVE_WORK = 4e7
-_METRIC_FEATURES = 32  # A metric on d features has d(d + 1)/2 parameters.
-_METRIC_ENTRIES = 4_000_000
+_SOLVE_WORK = 5e7
+_METRIC_FEATURES = 16  # A metric on d features has d(d + 1)/2 parameters.
 
 
 def _labels(data: Dataset, family: str) -> tuple[Floats, list[str]]:
@@ -38,7 +37,8 @@ def _labels(data: Dataset, family: str) -> tuple[Floats, list[str]]:
         return data.y, ["They are ranked in that order."]
     if not data.classes and len(values) > _MOST_CLASSES:
         median = min(float(np.quantile(data.y, 0.5, method="lower")), float(values[-2]))
-        return (data.y > median) * 1.0, [f"The labels are split in two: above {median:g} or not."]
+        note = f"The labels are split in two: above {median:g} or not."
+        return np.where(data.y > median, 1.0, 0.0), [note]
     if family == "metric":
         return data.y, []
     common = int(counts.argmax())
@@ -108,8 +108,6 @@ def as_problem(data: Dataset, family: str, loss: Loss) -> Problem:
     if scipy.sparse.issparse(data.x):
         width = len(np.unique(data.x[_subsample(_labels(data, family)[0], size)].indices))
     size = min(size, max(2, limits.MAX_DATA_CELLS // max(width, 1)))
-    if family == "metric":  # Its table of pairs is written out.
-        size = min(size, int(2 * _METRIC_ENTRIES**0.5 / (min(width, _METRIC_FEATURES) + 1)))
     while True:
         problem = _on_rows(data, family, loss, size)
         if solve_work(problem) <= _SOLVE_WORK or size <= _LEAST_ROWS:

@@ -106,7 +106,7 @@ def _finite(table: Any, place: Callable[[int], str]) -> Floats:
         pass
     for (row, column), cell in np.ndenumerate(table):
         try:
-            fine = not np.iscomplexobj(cell) and np.isfinite(float(cell))
+            fine = not complex(cell).imag and np.isfinite(complex(cell))
         except (TypeError, ValueError, OverflowError):
             fine = False
         if not fine:

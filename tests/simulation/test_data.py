@@ -1,0 +1,254 @@
+"""Data as people save it."""
+
+import contextlib
+import csv
+import io
+
+import numpy as np
+import pytest
+import scipy.sparse
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn import datasets
+
+import boundcalc as bc
+from boundcalc import limits
+from boundcalc.simulation.data import as_problem, read_data
+from boundcalc.simulation.data.sources import read_bytes
+from boundcalc.simulation.losses import HINGE, LOGISTIC
+from boundcalc.simulation.problems import FAMILIES
+
+X = [[1.5, 2000.0], [-0.25, 31.5], [3.75, 1234.5], [0.0, 7.0]]
+Y = [1.0, 0.0, 1.0, 0.0]
+ROWS = "1.5,2000,1\n-0.25,31.5,0\n3.75,1234.5,1\n0,7,0\n"
+PLAIN = "a,b,y\n" + ROWS
+GERMAN = "a;b;y\n1,5;2000;1\n-0,25;31,5;0\n3,75;1234,5;1\n0;7;0\n"
+
+
+def dense(x):
+    return (x.toarray() if scipy.sparse.issparse(x) else x).tolist()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN,
+        ROWS,
+        PLAIN.replace(",", "\t"),
+        PLAIN.replace(",", "|"),
+        PLAIN.replace(",", "   "),
+        PLAIN.replace(",", " , "),
+        PLAIN.replace("\n", "\r\n"),
+        PLAIN.replace("\n", "\r"),
+        PLAIN.replace("\n", ",,\n"),
+        PLAIN.replace("\n", "\n\n,,\n"),
+        PLAIN.replace("-", "−"),
+        PLAIN.replace("-0.25", "(0.25)").replace("1.5,2", "150%,$2"),
+        PLAIN.replace("2000", '"2,000"').replace("1234.5", '"1,234.5"'),
+        PLAIN.encode("utf-8-sig"),
+        PLAIN.replace(",", "\t").encode("utf-16"),
+        PLAIN.replace("a,", "Größe,").encode("cp1252"),
+        GERMAN,
+        GERMAN.replace(";", "\t"),
+        GERMAN.partition("\n")[2],
+        GERMAN.replace("2000", "2.000").replace("1234,5", "1\u202f234,5"),
+        "sep=;\n" + GERMAN,
+        "Results, spring 2020\n\n" + GERMAN,
+        'a,b,y\n"1,5",2000,1\n"-0,25","31,5",0\n"3,75","1234,5",1\n0,7,0\n',
+        "My measurements,,\n,,\n" + PLAIN,
+        "My measurements\n" + ROWS,
+        "# written by a script\n" + PLAIN + "# the end\n",
+        "0,1,target\n" + ROWS,
+        PLAIN.replace("0\n3.75", "0\na,b,y\n3.75"),
+        ",a,b,y\n" + "".join(f"{k},{row}\n" for k, row in enumerate(ROWS.split())),
+        "".join(f",{row}\n" for row in PLAIN.split()),
+        "Class,a,b\n1,1.5,2000\n0,-0.25,31.5\n1,3.75,1234.5\n0,0,7\n",
+        "sick,1.5,2000\nHealthy,-0.25,31.5\nSICK ,3.75,1234.5\nhealthy,0,7\n",
+        PLAIN.replace(",1\n", ",TRUE\n").replace(",0\n", ",FALSE\n"),
+        "1 0:1.5 1:2000\n0 0:-0.25 1:31.5 # a remark\n+1 qid:3 1:1234.5 0:3.75\r\n\n0 1:7\n",
+    ],
+)
+def test_every_spelling_reads_as_the_same_rows(content):
+    data = read_bytes("f", content if isinstance(content, bytes) else content.encode())
+    assert (dense(data.x), data.y.tolist()) == (X, Y)
+
+
+@pytest.mark.parametrize("label", ["a", " A", 1, "1"])
+def test_the_label_is_chosen_by_name_or_number(label):
+    assert read_bytes("f", PLAIN.encode(), label).y.tolist() == [row[0] for row in X]
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        (PLAIN.replace("31.5", ""), r"row 3, column 2 \('b'\): the value is missing"),
+        (PLAIN.replace("31.5", "NaN"), r"row 3, column 2 \('b'\): the value is missing"),
+        (PLAIN.replace("31.5,0", "31.5"), r"row 3, column 3 \('y'\): the value is missing"),
+        ("Title\n\n" + PLAIN.replace("3.75", "x"), r"row 6, column 1 \('a'\): 'x' is not a n"),
+        (ROWS.replace("2000", "lots"), "row 1, column 2: 'lots' is not a number"),
+        (ROWS.replace("2000,1", "2000"), "row 1, column 3: the value is missing"),
+        (PLAIN.replace("2000", "1e999"), "row 2, column 2.*not a number"),
+        (PLAIN.replace("2000", "2_000"), "row 2, column 2.*not a number"),
+        (PLAIN.replace("2000", "10³"), "row 2, column 2.*not a number"),
+        (PLAIN.replace("1234.5", "1,234.5"), "row 4: it has 4 cells"),
+        (GERMAN.replace("31,5", "31.5"), "row 3, column 2.*decimal mark"),
+        ("a;y\n1,234;0\n5;1\n", "row 2, column 1: '1,234' has either three decimals"),
+        ("a,b,y\nred,1,u\nblue,2,v\n", "row 2, column 1.*'red' is not a number"),
+        ("1 1:2\n0 1:two\n", "row 2, column 2: '1:two' is not index:number"),
+        ("1 1:2\nno 1:2\n", "row 2, column 1"),
+        ("1 1:2 1:3\n", "repeats an index"),
+        ("1 99999999999:2\n", "the limit"),
+        ("a,b,y\n", "no rows"),
+        ("1\n2\n3\n", "two columns"),
+        (" \n\n", "empty"),
+        ("\x00\x01\x02\x03", "not a text file"),
+        ("PK\x03\x04", "Save the sheet as CSV"),
+        ("a,y\n1,0\n2,0\n", "do not vary"),
+        ("a,y\n1,0\n1,1\n", "No feature"),
+        ("a,who\n" + "".join(f"{k},name{k}\n" for k in range(30)), "a label of their own"),
+    ],
+)
+def test_a_fault_is_reported_with_its_place(content, says):
+    with pytest.raises(bc.BoundcalcError, match=says):
+        as_problem(read_bytes("f", content.encode()), "ranking", HINGE)
+
+
+def test_a_missing_file_or_column_is_named(tmp_path):
+    with pytest.raises(bc.BoundcalcError, match=r"Cannot read .*none\.csv"):
+        read_data(tmp_path / "none.csv")
+    with pytest.raises(bc.BoundcalcError, match="Did you mean grade"):
+        read_bytes("f", b"a,grade\n1,2\n", "grades")
+
+
+def test_the_limits_are_refusals(tmp_path, monkeypatch):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(limits.MAX_DATA_BYTES + 1)
+    with pytest.raises(bc.BoundcalcError, match="MiB, the limit"):
+        read_data(tmp_path / "huge.csv")
+    with pytest.raises(bc.BoundcalcError, match="characters, the limit"):
+        read_bytes("f", b"1," * limits.MAX_DATA_ROW_LENGTH)
+    monkeypatch.setattr(limits, "MAX_DATA_CELLS", 5)
+    with pytest.raises(bc.BoundcalcError, match="cells, the limit"):
+        read_bytes("f", PLAIN.encode())
+
+
+def test_libsvm_agrees_with_scikit_learn(tmp_path):
+    x = scipy.sparse.random(30, 5000, density=0.01, format="csr", random_state=0)
+    datasets.dump_svmlight_file(x, np.arange(30) % 2, str(tmp_path / "f"), zero_based=False)
+    data = read_data(tmp_path / "f")
+    assert data.x.toarray()[:, 1:] == pytest.approx(x.toarray()[:, : data.x.shape[1] - 1])
+    assert as_problem(data, "auc", LOGISTIC).features.dimension == 29
+
+
+def test_wide_rows_keep_their_distances():
+    x = np.random.default_rng(0).standard_normal((6, 40))
+    problem = as_problem(read_data((x, np.arange(6))), "ranking", LOGISTIC)
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    x /= 2 * np.linalg.norm(x, axis=1).max()
+    expected = np.linalg.norm(x[problem.first] - x[problem.second], axis=1)
+    assert problem.features.norms[:-1] == pytest.approx(expected)
+
+
+def test_a_large_file_is_subsampled_and_keeps_a_rare_class(tmp_path):
+    rows = (f"{k % 97},{k % 89}.5,{'rare' if k == 7 else 'usual'}\n" for k in range(100_000))
+    (tmp_path / "large.csv").write_text("".join(rows))
+    answer = bc.simulate("lemB3", data=tmp_path / "large.csv", problem="auc", n=10**6, trials=5)
+    notes = " ".join(answer.series[0].notes)
+    assert "600 of the 100,000 rows" in notes and "'rare' (1), 'usual' (99,999)" in notes
+    assert answer.checks[0].observed > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "problem"),
+    [
+        ("breast_cancer", "thm3", "auc"),
+        ("diabetes", "thm6", "ranking"),
+        ("wine", "cor12", "metric"),
+    ],
+)
+def test_the_data_that_scikit_learn_ships(name, result, problem, tmp_path):
+    bunch = getattr(datasets, f"load_{name}")()
+    with (tmp_path / "f.csv").open("w", newline="") as file:
+        rows = np.column_stack([bunch.target, bunch.data]).tolist()
+        csv.writer(file).writerows([["outcome", *bunch.feature_names], *rows])
+    options = {"problem": problem, "n": 10**4, "trials": 30}
+    if result == "thm3":
+        options["delta"] = 0.3  # So few trials cannot confirm a smaller one.
+    from_file = bc.simulate(result, data=tmp_path / "f.csv", **options)
+    assert from_file.verdict == "holds"
+    assert f"{len(rows)} rows" in from_file.series[0].about
+    arrays = read_data((bunch.data, bunch.target))
+    assert dense(arrays.x) == dense(read_data(tmp_path / "f.csv").x)
+
+
+def test_separable_data_has_no_minimiser_and_says_so():
+    data = (np.arange(6.0), ["no"] * 3 + ["yes"] * 3)
+    answer = bc.simulate("prop7", data=data, problem="auc", n=100, trials=200)
+    assert answer.verdict == "holds" and "no minimiser" in " ".join(answer.series[0].notes)
+
+
+def test_arrays_come_as_a_pair_or_a_table():
+    table = np.column_stack([Y, X])
+    for data in (
+        read_data((X, Y)),
+        read_data((scipy.sparse.coo_matrix(X), ["b", "a", "b", "a"])),
+        read_data(table, 1),
+        read_data(np.roll(table, -1, axis=1).tolist()),
+    ):
+        assert (dense(data.x), data.y.tolist()) == (X, Y)
+
+
+@pytest.mark.parametrize(
+    ("data", "says"),
+    [
+        (([[1, 2], [3, np.nan]], [0, 1]), "row 2, column 2"),
+        (([[1, None], [3, 4]], [0, 1]), "row 1, column 2"),
+        (([[1, "x"], [3, 4]], [0, 1]), "row 1, column 2"),
+        (([[1, 2], [3j, 4]], [0, 1]), "row 2, column 1"),
+        (([[1, 2], [3, 4]], [0, np.inf]), "row 2, label"),
+        (([[1, 2], [3]], [0, 1]), "differ in length"),
+        (([[1, 2], [3, 4]], [0, 1, 2]), "one row for each label"),
+        (7, "must be a path"),
+    ],
+)
+def test_bad_arrays_are_refused(data, says):
+    with pytest.raises(bc.BoundcalcError, match=says):
+        read_data(data)
+
+
+PIECES = [*',;\t |"#:\n\n\r.-e%(', "1", "0", "2.5", "1,234", "y", "NA", "1e308", "1e-320", "sep="]
+TEXTS = st.lists(st.sampled_from([*PIECES, "\ufeff", "²", "٣", "qid:"]), max_size=40).map("".join)
+CELLS = st.sampled_from(["1", "0", "-2.5", "1e308", "-1e308", "5e-324", "3:1", "a", "", "1,5"])
+TABLES = st.builds(
+    lambda rows, separator: "\n".join(separator.join(row) for row in rows),
+    st.lists(st.lists(CELLS, min_size=2, max_size=3), max_size=6),
+    st.sampled_from(",;\t "),
+)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=1000)
+@given(
+    st.binary(max_size=40) | (TEXTS | TABLES | st.text(max_size=40)).map(str.encode),
+    st.sampled_from([None, None, 1, "y", "²"]),
+    st.sampled_from(sorted(FAMILIES)),
+)
+def test_any_file_gives_a_population_or_a_refusal(content, label, family):
+    with contextlib.suppress(bc.BoundcalcError):
+        problem = as_problem(read_bytes("f", content, label), family, LOGISTIC)
+        assert problem.input_norm == pytest.approx(0.5)
+        assert problem.pair_mass.sum() == pytest.approx(1)
+
+
+@given(
+    st.lists(st.lists(st.floats(-1e9, 1e9), min_size=3, max_size=3), min_size=2, max_size=6),
+    st.sampled_from([(",", "."), (";", ","), ("\t", ","), ("\t", "."), (",", ",")]),
+    st.booleans(),
+)
+def test_what_a_csv_writer_saves_is_read_back(rows, marks, header):
+    separator, mark = marks
+    cells = [[f"{value:.6f}".replace(".", mark) for value in row] for row in rows]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([["a", "b", "c"]] * header + cells)
+    data = read_bytes("f", text.getvalue().encode())
+    assert np.column_stack([data.x, data.y]) == pytest.approx(np.array(rows), abs=1e-6)
