@@ -12,7 +12,6 @@ from mpmath import libmp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula.intervals_arithmetic import (
-    DOWN,
     EXACT_BITS,
     UP,
     Arithmetic,
@@ -208,11 +207,7 @@ class _Box(Mapping[str, Value]):
             return low if low == high else arithmetic.span(low, high)
         if isinstance(given, Interval):
             arithmetic.partial |= given.partial
-            if not isinstance(given.value, tuple):
-                return given.value
-            low, high = given.value
-            bits = arithmetic.precision
-            return libmp.mpf_pos(low, bits, DOWN), libmp.mpf_pos(high, bits, UP)
+            return arithmetic.rounded(given.value)
         if given in (math.inf, -math.inf, sp.oo, -sp.oo):
             return (libmp.finf, libmp.finf) if given > 0 else (libmp.fninf, libmp.fninf)
         if isinstance(given, sp.Basic):

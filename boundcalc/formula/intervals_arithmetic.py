@@ -43,6 +43,10 @@ def to_fraction(x: Mpf) -> Fraction | None:
     return Fraction(*map(int, libmp.to_rational(x)))
 
 
+def is_bounded(x: Value) -> bool:
+    return not isinstance(x, tuple) or (x[0] != fninf and x[1] != finf)
+
+
 def signs(x: Value) -> tuple[int, int]:
     """The signs of the lower and the upper end."""
     if isinstance(x, tuple):
@@ -85,7 +89,16 @@ class Arithmetic:
         return self.ends(low)[0], self.ends(high)[1]
 
     def hull(self, x: Value, y: Value) -> Value:
-        return x if x == y else self.span(self.minimum(x, y), self.maximum(x, y))
+        if x == y:
+            return x
+        (a, b), (c, d) = self.ends(x), self.ends(y)
+        return a if mpf_le(a, c) else c, d if mpf_le(b, d) else b
+
+    def rounded(self, x: Value) -> Value:
+        """`x` at this precision. mpmath may round a sum inward if an operand is longer."""
+        if not isinstance(x, tuple):
+            return x
+        return libmp.mpf_pos(x[0], self.precision, DOWN), libmp.mpf_pos(x[1], self.precision, UP)
 
     def number(self, x: Fraction) -> Value:
         return x if bit_size(x) <= EXACT_BITS else self.ends(x)

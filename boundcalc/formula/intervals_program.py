@@ -63,6 +63,23 @@ class Program:
                 results[index] = getattr(kind, operation)(*arguments, *literals)
         return results[-1]
 
+    def after(self, inner: "Program") -> "Program":
+        """This formula in one symbol, with the formula `inner` in place of that symbol."""
+        return _compose(self, inner)
+
+
+@lru_cache(maxsize=256)
+def _compose(outer: Program, inner: Program) -> Program:
+    steps = list(inner.steps)
+    moved: list[int] = []
+    for step in outer.steps:
+        if step.operation == "symbol":
+            moved.append(len(inner.steps) - 1)
+        else:
+            moved.append(len(steps))
+            steps.append(step._replace(operands=tuple(moved[i] for i in step.operands)))
+    return Program(tuple(steps))
+
 
 @lru_cache(maxsize=4096)
 def compile_formula(expr: sp.Expr) -> Program:

@@ -15,11 +15,15 @@ def is_small_power(base: sp.Expr, exponent: sp.Expr) -> bool:
     )
 
 
+def is_small_when_expanded(expr: sp.Expr) -> bool:
+    return _terms_when_expanded(expr) <= _LARGEST_EXPANSION
+
+
 def cancels(constant: sp.Expr) -> bool:
     """Whether the laws of powers and logarithms make `constant` zero. False proves nothing."""
     if constant == 0:
         return True
-    if _terms_when_expanded(constant) > _LARGEST_EXPANSION:
+    if not is_small_when_expanded(constant):
         return False
     constant = sp.expand_log(constant)
     logs = [log for log in constant.atoms(sp.log) if log.args[0].is_Rational]

@@ -1,0 +1,41 @@
+"""An inequality in one symbol, followed along a path."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import sympy as sp
+
+from boundcalc.formula.intervals_program import Program, compile_formula
+from boundcalc.formula.relation import Relation
+from boundcalc.numerics.terms import difference
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`slack` is positive, or with `strict` false nonnegative. It fails where it is undefined."""
+
+    slack: sp.Expr
+    strict: bool
+
+    @staticmethod
+    def all_of(relation: Relation) -> list["Claim"]:
+        claim = Claim(difference(relation.right, relation.left), relation.op == "<")
+        return [claim, replace(claim.opposite(), strict=False)] if relation.op == "==" else [claim]
+
+    def opposite(self) -> "Claim":
+        return Claim(sp.Mul(-1, self.slack, evaluate=False), not self.strict)
+
+    def verdict(self, low: int, high: int) -> bool | None:
+        """Whether it holds, given the least and the greatest sign that the slack may have."""
+        if low >= self.strict:
+            return True
+        return False if high < self.strict else None
+
+    def along(self, x: sp.Symbol, path: sp.Expr) -> Program:
+        """The slack with `path` in place of x. sympy is not asked, as it takes x to be positive."""
+        program = compile_formula(self.slack)
+        return program if path == x else program.after(compile_formula(path))
+
+
+def rational(x: Fraction) -> sp.Rational:
+    return sp.Rational(x.numerator, x.denominator)
