@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import read_formula
+from boundcalc.formula.adoption import adopt
+from boundcalc.limits import MAX_TABLE_ROWS
 from boundcalc.report.numbers import rounded
 
 _MOST_STEPS = 12
@@ -18,10 +21,14 @@ _MOST_STEPS = 12
 
 @dataclass(frozen=True)
 class Sweep:
-    """The values that one symbol takes. A range has its ends first and last."""
+    """The values that one symbol takes, as they were given. A range's ends are first and last."""
 
-    points: tuple[sp.Expr, ...]
+    items: tuple[Any, ...]
     is_range: bool = False
+
+    @property
+    def points(self) -> tuple[sp.Expr, ...]:
+        return tuple(read_formula(x) if isinstance(x, str) else adopt(x) for x in self.items)
 
 
 def _items(text: str) -> list[str]:
@@ -39,13 +46,13 @@ def _items(text: str) -> list[str]:
 def _range(name: str, text: str) -> Sweep:
     """Powers of ten between the ends, or five even steps if the range is too short for those."""
     ends = [read_formula(end) for end in text.split("..") if end.strip()]
-    if len(ends) != 2 or not all(end.is_Rational for end in ends) or not 0 < ends[0] < ends[1]:
+    if len(ends) != 2 or not all(end.is_Rational for end in ends) or not 0 <= ends[0] < ends[1]:
         raise BoundcalcError(
-            f"{name}={text} is not a range. Give two positive numbers, the smaller first, "
+            f"{name}={text} is not a range. Give two numbers, the smaller first, "
             f"as in {name}=1e2..1e12."
         )
     low, high = ends
-    if high >= 100 * low:
+    if high >= 100 * low > 0:
         first, last = (math.log10(end.p) - math.log10(end.q) for end in ends)
         step = math.ceil((last - first) / _MOST_STEPS)
         inner = [sp.Integer(10) ** k for k in range(math.floor(first), math.ceil(last), step)]
@@ -70,13 +77,11 @@ def read_sweep(name: str, value: Any) -> Sweep | None:
                 f"In {name}={value} the commas make a list. Write each number without them."
             )
     elif isinstance(value, Iterable) and getattr(value, "ndim", 1):
-        items = list(value)
+        items = list(islice(value, MAX_TABLE_ROWS + 1))
     else:
         return None
+    if len(items) > MAX_TABLE_ROWS:
+        raise BoundcalcError(f"The list for {name} may have at most {MAX_TABLE_ROWS:,} values.")
     if not items or any(isinstance(item, str) and not item.strip() for item in items):
         raise BoundcalcError(f"The list for {name} lacks a value. Write it as in {name}=1e3,1e6.")
-    return Sweep(tuple(_expression(item) for item in items))
-
-
-def _expression(item: Any) -> sp.Expr:
-    return item if isinstance(item, sp.Expr) else read_formula(str(item))
+    return Sweep(tuple(items))

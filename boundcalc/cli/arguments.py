@@ -92,11 +92,12 @@ def _parser(name: str, command: Command) -> _Parser:
 
 
 def _check_flags(parser: _Parser, words: Sequence[str]) -> None:
-    known = re.findall(r"--[a-z][\w-]*", parser.format_help())
-    for flag in (word.partition("=")[0] for word in words if re.match("--[a-zA-Z]", word)):
-        if flag not in known:
-            symbol = f" To give a symbol a value, write {flag[2:]}=VALUE."
-            parser.error(f"there is no option {flag}.{did_you_mean(flag, known) or symbol}")
+    known = re.findall(r"--([a-z]+)", parser.format_help())
+    for flag in (word[2:].partition("=")[0] for word in words if re.match("--[a-zA-Z]", word)):
+        hint = did_you_mean(flag, known).replace("mean ", "mean --")
+        parser.error(
+            f"there is no option --{flag}.{hint or f' To give a symbol a value, write {flag}=VALUE'}"
+        )
 
 
 def _split(parser: _Parser, command: Command, arguments: argparse.Namespace) -> None:

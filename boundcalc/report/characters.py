@@ -39,7 +39,7 @@ _SIGNS = {
     "⟩": (">", r"\rangle"),
     "ℓ": ("l", r"\ell"),
     "′": ("'", "'"),
-    "†": ("+", r"\dagger"),
+    "†": ("!", r"{}^{\dagger}"),
     "Õ": ("O~", r"\tilde{O}"),
     "ε": ("eps", r"\varepsilon"),
     "ϵ": ("eps", r"\epsilon"),
@@ -80,7 +80,8 @@ _RESERVED = {
 _COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _ACCENTS = dict(zip(_COMBINING, "`'^~=u.\"rHvc", strict=True))
 _LATIN_LOOKALIKES = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
-_SCRIPTS = re.compile("(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿᵀ]+)|(?P<lowered>[₀-₉₊₋ₐ-ₜᵢⱼ]+)|.", re.DOTALL)
+_RAISED, _LOWERED = "[⁰¹²³⁴-⁹⁺⁻ⁿᵀ]", "[₀-₉₊₋ₐ-ₓₕ-ₜᵢⱼ]"
+_PIECE = re.compile(f"(?P<scripts>{_LOWERED}+{_RAISED}*|{_RAISED}+)|.", re.DOTALL)
 
 
 def printable(text: str) -> str:
@@ -111,11 +112,18 @@ def _greek_name(character: str) -> str | None:
     return name.lower() if character.islower() else name.capitalize()
 
 
+def _scripts(piece: str) -> tuple[str, str]:
+    """The subscript and the superscript in `piece`, in ASCII."""
+    lowered = re.sub(_RAISED, "", piece)
+    plain = (unicodedata.normalize("NFKC", part) for part in (lowered, piece[len(lowered) :]))
+    below, above = map(ascii_text, plain)
+    return below, above
+
+
 def _ascii_piece(match: re.Match[str]) -> str:
     piece = match[0]
-    if match.lastgroup:
-        mark = "^" if match.lastgroup == "raised" else ""
-        return mark + ascii_text(unicodedata.normalize("NFKC", piece))
+    if match["scripts"]:
+        return "^".join(_scripts(piece)).removesuffix("^")
     if spellings := _SIGNS.get(piece) or _MARKS.get(piece):
         return spellings[0]
     if unicodedata.combining(piece):
@@ -124,20 +132,27 @@ def _ascii_piece(match: re.Match[str]) -> str:
     return _greek_name(piece) or bare or ascii(piece)[1:-1]
 
 
+def _root(match: re.Match[str]) -> str:
+    return f"sqrt({match[1].strip('()')})"
+
+
 def ascii_text(text: str) -> str:
     """`text` for a terminal that is not UTF-8.
 
     >>> ascii_text("γ ≤ n⁻¹")
     'gamma <= n^-1'
     """
-    return text if text.isascii() else _SCRIPTS.sub(_ascii_piece, text)
+    if text.isascii():
+        return text
+    spaced = re.sub(r"(?<=[^\W_])(?=[α-ω])|(?<=[α-ω])(?=[A-Za-z])", " ", text)
+    return _PIECE.sub(_ascii_piece, re.sub(r"√([^\W_]|\([^()]*\))", _root, spaced))
 
 
 def _latex_piece(match: re.Match[str]) -> str:
     piece = match[0]
-    if match.lastgroup:
-        mark = "^" if match.lastgroup == "raised" else "_"
-        return f"${{}}{mark}{{{ascii_text(unicodedata.normalize('NFKC', piece))}}}$"
+    if match["scripts"]:
+        parts = (f"{mark}{{{x}}}" for mark, x in zip("_^", _scripts(piece), strict=True) if x)
+        return f"${{}}{''.join(parts)}$"
     if piece.isascii():
         return _RESERVED.get(piece, piece)
     if piece in _SIGNS:
@@ -162,5 +177,6 @@ def latex_text(text: str) -> str:
     95\% of $\gamma$\_max
     """
     composed = unicodedata.normalize("NFC", printable(text))
-    escaped = _SCRIPTS.sub(_latex_piece, re.sub("-(?=-)", "-\0", composed))
-    return escaped.replace("\0", "{}")  # Two hyphens would join into a dash.
+    escaped = _PIECE.sub(_latex_piece, re.sub("-(?=-)", "-\0", composed))
+    joined = re.sub(r"(\$\\[a-zA-Z]+)\$\$\{\}", r"\1", escaped)  # A Greek letter and its scripts.
+    return joined.replace("\0", "{}")  # Two hyphens would join into a dash.

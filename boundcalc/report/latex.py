@@ -24,6 +24,7 @@ from boundcalc.report.numbers import Number
 # Lengths in ems. The line is that of the article class at 10 pt, narrower than most venues'.
 _LINE = 34.0
 _LETTER = 0.5
+_PAGE = 34  # lines of a table
 _COLUMN_GAP = 1.2
 _SIZES = (("", 1.0), (r"\small", 0.925), (r"\footnotesize", 0.85), (r"\scriptsize", 0.8))
 _COMMANDS: dict[Style | None, str] = {
@@ -111,24 +112,35 @@ def _cell(content: Inline, width: float | None) -> str:
     return r"\raggedright\lineskiplimit=2pt\lineskip=2pt " + inline(content, width)
 
 
-def tabular(rows: Sequence[Sequence[Inline]], sides: str, header: bool) -> str:
-    """A table no wider than the line. It sets the font size, so it belongs inside a group."""
-    size, line, widths = _layout(rows)
+def _height(row: Sequence[Inline], widths: Sequence[float | None]) -> float:
+    """Roughly, in lines of text."""
+    lines = (1.3 * _widths(x)[1] // w + 1 if w else 1 for x, w in zip(row, widths, strict=True))
+    return max(lines) * (1.8 if any(r"\frac" in inline(cell) for cell in row) else 1)
+
+
+def tabulars(grid: Grid) -> list[str]:
+    """The grid in parts that each fit a page. They set the font size, so put each in a group."""
+    size, line, widths = _layout((grid.header, *grid.rows))
     columns = "".join(
         side if width is None else rf"p{{{width / line:.3f}\linewidth}}"
-        for side, width in zip(sides, widths, strict=True)
+        for side, width in zip(grid.sides, widths, strict=True)
     )
     # \raggedright takes over \\ in its cell.
     end = r" \\" if widths[-1] is None else r" \tabularnewline"
-    body = [" & ".join(map(_cell, row, widths)) + end for row in rows]
-    tall = any(r"\frac" in row or r"\raggedright" in row for row in body)
-    between = "\n\\addlinespace\n" if tall else "\n"
-    if header:
-        body = [r"\toprule", body[0], r"\midrule", between.join(body[1:]), r"\bottomrule"]
-    else:
-        body = [between.join(body)]
-    parts = [size, rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", *body, r"\end{tabular}"]
-    return "\n".join(filter(None, parts))
+    head, *rows = (" & ".join(map(_cell, row, widths)) + end for row in (grid.header, *grid.rows))
+    heights = [_height(row, widths) for row in grid.rows]
+    spaced = max(heights, default=1) > 1
+    pages: list[list[str]] = [[]]
+    used = 0.0
+    for row, height in zip(rows, heights, strict=True):
+        used += height + 0.5 * spaced
+        if used > _PAGE and pages[-1]:
+            pages.append([])
+            used = height
+        pages[-1].append(row)
+    top = [size, rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule", head, r"\midrule"]
+    bodies = (("\n\\addlinespace\n" if spaced else "\n").join(page) for page in pages)
+    return ["\n".join(filter(None, [*top, x, r"\bottomrule", r"\end{tabular}"])) for x in bodies]
 
 
 @singledispatch
@@ -138,7 +150,7 @@ def _block(block: Block) -> str:
 
 @_block.register
 def _heading(block: Heading) -> str:
-    return rf"{{\medskip\noindent\raggedright\bfseries\boldmath {inline(block.content)}\par}}"
+    return rf"\subsubsection*{{\raggedright\boldmath {inline(block.content, 0.85 * _LINE)}}}"
 
 
 @_block.register
@@ -148,50 +160,47 @@ def _paragraph(block: Paragraph) -> str:
 
 @_block.register
 def _display(block: Display) -> str:
-    lines = mathematics.lines(mathematics.formula_latex(block.formula), _LINE - 2)
+    lines = mathematics.lines(mathematics.formula_latex(block.formula), _LINE - 1)
+    lines = [line.replace(r"\Big", r"\bigg") for line in lines]
     if len(lines) == 1:
         return f"\\[\n  {lines[0]}\n\\]"
     return "\\begin{multline*}\n  " + " \\\\\n  ".join(lines) + "\n\\end{multline*}"
 
 
-def _hanging(content: str, indent: float, hang: float) -> str:
-    """A paragraph that can run over a page break, which a tabular cannot."""
-    shape = rf"\leftskip={indent + hang:g}em \lineskiplimit=2pt \lineskip=2pt"
-    return rf"{{\raggedright{shape}\noindent\hspace*{{-{hang:g}em}}{content}\par}}"
-
-
 @_block.register
 def _fields(block: Fields) -> str:
-    left = min(max((_widths(label)[1] for label, _ in block.rows), default=0) + 1, _LINE / 3)
-    rows = []
+    lines = [r"\begin{description}\raggedright\setlength{\itemsep}{0pt}"]
     for label, value in block.rows:
-        name = rf"\emph{{{inline(label)}}}"
-        fits = _widths(label)[1] < left
-        name = rf"\makebox[{left:.1f}em][l]{{{name}}}" if fits else name + r"\quad "
-        rows.append(_hanging(name + inline(value, _LINE - left), 0, round(left, 1)))
-    return "\n\\smallskip\n".join(["", *rows]).lstrip()
+        name = inline(label)
+        if _widths(label)[1] > _LINE / 2:  # An item's label cannot break.
+            name, value = "", (label, ": ", value)
+        start = rf"\item[{{\normalfont\emph{{{name}}}}}]" if name else r"\item\relax"
+        is_further_line = not inline(label) and len(lines) > 1
+        lines.append((r"\par" if is_further_line else start) + " " + inline(value, _LINE - 3))
+    return "\n".join([*lines, r"\end{description}"]) if block.rows else ""
 
 
 @_block.register
 def _grid(block: Grid) -> str:
-    # A tabular cannot run over a page break, so a long one goes in parts.
-    parts = [block.rows[start : start + 16] for start in range(0, len(block.rows) or 1, 16)]
-    tables = (tabular((block.header, *rows), block.sides, header=True) for rows in parts)
-    return "\n".join(f"\\begin{{center}}\n{table}\n\\end{{center}}" for table in tables)
+    return "\n".join(f"\\begin{{center}}\n{table}\n\\end{{center}}" for table in tabulars(block))
 
 
 @_block.register
 def _tree(block: Tree, depth: int = 0) -> str:
     indent = min(1.2 * depth, _LINE / 3)
     text = (r"\makebox[1em][l]{--}" if depth else "") + inline(block.content, _LINE - indent - 1)
-    below = (_tree(child, depth + 1) for child in block.children)
-    return "\n".join([_hanging(text, indent, 1), *below])
+    # Lists nest only four deep, so each line is a paragraph that hangs.
+    line = rf"{{\raggedright\leftskip={indent + 1:g}em \noindent\hspace*{{-1em}}{text}\par}}"
+    return "\n".join([line, *(_tree(child, depth + 1) for child in block.children)])
 
 
 @_block.register
 def _theorem(block: Theorem) -> str:
     body = [inline(x.content) if isinstance(x, Paragraph) else _block(x) for x in block.body]
-    return "\n".join([rf"\begin{{theorem}}[{inline(block.title)}]", *body, r"\end{theorem}"])
+    title = inline(block.title)
+    fits = _widths(block.title)[1] < _LINE / 2  # The optional argument cannot break.
+    head = rf"[{title}]\sloppy" if fits else rf"\sloppy\textup{{\textbf{{({title})}}}}"
+    return "\n".join([rf"\begin{{theorem}}{head}", *body, r"\end{theorem}"])
 
 
 def render(document: Document) -> str:

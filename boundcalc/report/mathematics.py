@@ -12,8 +12,15 @@ from boundcalc.report.numbers import Number, number_latex
 _Node: TypeAlias = "str | list[_Node]"
 
 _TOKEN = re.compile(r"\\(?:left|right)(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\.|.)|\\[a-zA-Z]+|\\.|.")
+_OPENING = re.compile(r"(\\left)?(\(|\\\{|\\l(ceil|floor|vert))")
+_CLOSING = re.compile(r"(\\right)?(\)|\\\}|\\r(ceil|floor|vert))")
+# What must not end a line: nothing, a sign, an opening bracket or a log without its argument.
+_UNFINISHED = re.compile(
+    r"(^|[-+=<>(,]|\\(le|ge|times|cdot|lceil|lfloor)|\\log([_^]\{[^{}]*\})*) *$"
+)
 _ORDER_SIGNS = {"O": "O", "soft": r"\tilde{O}", "Omega": r"\Omega"}
 _OPERATORS = frozenset(["+", "-", "=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq", r"\times"])
+_BETWEEN_FACTORS = frozenset([" ", r"\,", r"\Big/", "{,}"])
 _FUNCTIONS = frozenset([r"\log", r"\exp", r"\min", r"\max"])
 _INVISIBLE = frozenset([" ", "^", "_", r"\!", r"\mathrm", r"\mathit", r"\tilde", r"\displaystyle"])
 
@@ -94,51 +101,57 @@ def _opened(nodes: list[_Node], room: float) -> Iterator[str]:
 
 
 def _freed(pieces: list[str], room: float) -> list[str]:
-    r"""Join what lies between \left and \right if it fits; else use brackets that can part."""
+    r"""Join what lies in brackets if it fits; else replace \left and \right, which cannot part."""
     result: list[str] = []
     starts: list[int] = []
     for piece in pieces:
-        if re.match(r"\\left(?![a-zA-Z])", piece):
+        if _OPENING.fullmatch(piece):
             starts.append(len(result))
         result.append(piece)
-        if re.match(r"\\right(?![a-zA-Z])", piece):
+        if _CLOSING.fullmatch(piece):
             start = starts.pop()
             whole = "".join(result[start:])
             if width(whole) <= room:
                 result[start:] = [whole]
-            else:
-                size = r"\Big" if r"\frac" in whole else r"\big"
-                result[start] = result[start].replace(r"\left", size + "l", 1)
-                result[-1] = piece.replace(r"\right", size + "r", 1)
+            elif piece.startswith(r"\right"):
+                result[start] = result[start].replace(r"\left", r"\Bigl")
+                result[-1] = piece.replace(r"\right", r"\Bigr")
     return result
 
 
 def _chunks(pieces: list[str], starts_one: frozenset[str]) -> list[list[str]]:
     chunks: list[list[str]] = [[]]
     for piece in pieces:
-        if piece in starts_one and "".join(chunks[-1]).strip(" +-"):
+        if piece in starts_one and not _UNFINISHED.search("".join(chunks[-1])):
             chunks.append([])
         chunks[-1].append(piece)
     return chunks
+
+
+def _continued(filled: list[str], part: str) -> None:
+    """Start a new line with `part`. A comma stays behind, and a product gets its sign."""
+    if comma := re.match(r",|\{,\}", part):
+        filled[-1] += comma[0]
+        filled.append(part[comma.end() :])
+    elif part.startswith((" ", r"\,")) and not part.startswith(r" \cdot"):
+        filled.append(r"{} \times" + part)
+    else:
+        filled.append("{}" + part)
 
 
 def lines(latex: str, room: float) -> list[str]:
     """The formula in lines of at most `room` ems, broken between terms, else between factors."""
     if width(latex) <= room:
         return [latex]
-    parts: list[str] = []
     inner = room - 2.5  # Leave room for a sign and a bracket beside the widest piece.
+    filled = [""]
     for term in _chunks(_freed(list(_opened(_parse(latex), inner)), inner), _OPERATORS | {","}):
-        if width("".join(term)) <= room:
-            parts.append("".join(term))
-        else:
-            parts += map("".join, _chunks(term, frozenset([" ", r"\,", r"\Big/", "{,}"])))
-    filled = parts[:1]
-    for part in parts[1:]:
-        if width(filled[-1] + part) <= room or not width(part):
-            filled[-1] += part
-        elif part.startswith(","):
-            filled[-1:] = [filled[-1] + ",", part[1:]]
-        else:
-            filled.append("{}" + part)
+        whole = "".join(term)
+        parts = [whole] if width(whole) <= room else map("".join, _chunks(term, _BETWEEN_FACTORS))
+        for index, part in enumerate(parts):
+            fits = width(filled[-1] + (part if index else whole)) <= room
+            if fits or not width(part) or not width(filled[-1]):
+                filled[-1] += part
+            else:
+                _continued(filled, part)
     return [line.strip() for line in filled]

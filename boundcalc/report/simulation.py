@@ -58,7 +58,7 @@ def _statement(claim: Claim) -> Inline:
         relation = (" is at least " if lower else " is at most ", result.expr)
     else:
         relation = (" is ", BigO(result.expr, "Omega" if lower else "O"))
-    random = claim.statistic == "quantile"
+    random = claim.statistic == "quantile" and result.failure is not None
     chance = (", except with probability ", claim.failure) if random else ()
     return ("The ", subject, relation, chance, ".")
 
@@ -116,10 +116,8 @@ def _reasons(checks: Sequence[Check], explain: bool) -> Iterator[Block]:
     if checks[0].bound is None:
         yield Paragraph((_verdict(checks[0].verdict), ": ", checks[0].reason))
         return
-    for check in checks:
-        if explain or check.verdict != "holds":
-            where = (symbol("n"), " = ", _size(check.n))
-            yield Paragraph((where, ", ", _verdict(check.verdict), ": ", check.reason))
+    if told := [check for check in checks if explain or check.verdict != "holds"]:
+        yield Fields(tuple(((symbol("n"), " = ", _size(c.n)), c.reason) for c in told))
 
 
 def _series(series: Series, explain: bool) -> Iterator[Block]:

@@ -27,7 +27,7 @@ class Word(NamedTuple):
 
 
 # A break's cost is its penalty plus the share of the line that it leaves empty.
-_BETWEEN_WORDS, _BEFORE_TERM, _PER_BRACKET, _BEFORE_FACTOR, _INSIDE_NUMBER = 0, 0.8, 0.25, 2, 4
+_BETWEEN_WORDS, _BEFORE_TERM, _PER_BRACKET, _BEFORE_FACTOR, _INSIDE_NUMBER = 0, 0.8, 0.7, 2.5, 40
 _ORDER_SIGNS = {"O": "O", "soft": "Õ", "Omega": "Ω"}
 _OPERATORS = frozenset("+−-<≤=≥>")
 
@@ -122,6 +122,10 @@ def least_width(run: list[Word]) -> int:
     widest = term = 0
     for word in run:
         width = width_of(word.spans)
-        term = term + len(word.space) + width if _BEFORE_FACTOR <= word.penalty < 4 else width
+        term = (
+            term + len(word.space) + width
+            if _BEFORE_FACTOR <= word.penalty < _INSIDE_NUMBER
+            else width
+        )
         widest = max(widest, width, min(term, 20))
     return widest
