@@ -142,7 +142,7 @@ def _growth(name: str, large: float, baseline: str, small: float) -> Row:
 
 def _runs() -> list[Row]:
     default = _command("thm1")
-    few, many = (_command("thm1", "--trials", str(trials)) for trials in (10_000, 100_000))
+    few, many = (_command("thm1", "--trials", str(trials)) for trials in (5000, 50_000))
     small, large = (_command("thm1", "--problem", "ranking", f"n={n}") for n in ("1e3", "1e12"))
     rng, reading = np.random.default_rng(0), {}
     with tempfile.TemporaryDirectory() as folder:
@@ -153,8 +153,10 @@ def _runs() -> list[Row]:
     return [
         Row("boundcalc simulate thm1", default, "", None, "about 5 s", default <= 6),
         Row("simulate: n = 10¹²", large, "n = 1000", small, "the same cost", large <= 1.25 * small),
-        _growth("simulate thm1: 100,000 trials", many, "10,000 trials", few),
-        _growth("simulate: a file of 100,000 rows", reading[100_000], "10,000", reading[10_000]),
+        _growth("simulate thm1: 50,000 trials", many, "5,000 trials", few),
+        _growth(
+            "simulate: a file of 100,000 rows", reading[100_000], "10,000 rows", reading[10_000]
+        ),
     ]
 
 

@@ -130,14 +130,18 @@ def _judge_mean(tally: Tally, sign: float, level: float | None) -> tuple[Verdict
         return verdict, f"The expectation is {sign * tally.mean:.6g} ± {tally.mean_error:.1g}."
     if tally.trials < LEAST_FOR_MEAN:
         return verdict, f"A mean needs at least {LEAST_FOR_MEAN} trials (--trials)."
-    advice = " More trials would narrow that (--trials)." if verdict == "inconclusive" else ""
-    return verdict, f"The expectation lies between {low:.4g} and {high:.4g}.{advice}"
+    reason = f"The expectation lies between {low:.4g} and {high:.4g}."
+    if verdict != "inconclusive":
+        return verdict, reason
+    if 4 * tally.mean_error > high - low:
+        return verdict, f"{reason} Most of that is the solver's certified error."
+    return verdict, f"{reason} More trials would narrow that (--trials)."
 
 
 def _judge_all(tally: Tally, exact: bool) -> tuple[Verdict, str]:
-    among = f"of {'all' if exact else 'the'} {tally.trials:,} {'outcomes' if exact else 'trials'}"
+    among = f"of the {tally.trials:,} {'possible outcomes' if exact else 'trials'}"
     if tally.exceeded:
-        return "violated", f"One {among} breaks the bound by more than the solver's error."
+        return "violated", f"At least one {among} breaks the bound."
     if tally.perhaps_exceeded:
         return "inconclusive", "The solver's certified error is larger than the room left."
     return "holds", f"None {among} breaks the bound."
@@ -159,7 +163,8 @@ def run_check(symbols: Symbols, trials: int | None) -> Check:
         verdict, reason = _judge_mean(tally, claim.sign, level)
     else:
         verdict, reason = _judge_all(tally, exact)
-        statistic = "maximum" if claim.sign > 0 else "minimum"
+        extreme = "maximum" if claim.sign > 0 else "minimum"
+        statistic = "trial with the least slack" if counts_visits(claim) else extreme
     observed = claim.sign * observed if abs(observed) > tally.rounding else 0.0
     bound = claim.sign * bound + 0.0  # Adding 0.0 turns −0.0 into 0.0.
     larger, smaller = (bound, observed) if claim.sign > 0 else (observed, bound)

@@ -105,17 +105,25 @@ class Claim:
         return -1.0 if self.result.direction == "lower" else 1.0
 
     @cached_property
-    def uses_sgd(self) -> bool:
+    def _learner(self) -> str:
+        """The stated learner; else that of the results it rests on, or the one its symbols name."""
         if EXPERIMENTS[self.quantity].needs_sgd:
-            return True
-        if self.result.learner == "any":
-            return bool(self.names & {"T", "eta"})
-        return self.result.learner == "sgd"
+            return "sgd"
+        if self.result.learner != "any":
+            return self.result.learner
+        uses = self.result.derivation.all_uses if self.result.derivation else ()
+        cited = {use.result.learner for use in uses}
+        if "sgd" in cited or self.names & {"T", "eta"}:
+            return "sgd"
+        return "rrm" if "rrm" in cited or self.names & {"sigma", "lam"} else "any"
+
+    @property
+    def uses_sgd(self) -> bool:
+        return self._learner == "sgd"
 
     @property
     def about_any_learner(self) -> bool:
-        parameters = self.names & {"sigma", "lam"}
-        return self.result.learner == "any" and not self.uses_sgd and not parameters
+        return self._learner == "any"
 
     @property
     def experiment(self) -> Experiment:

@@ -63,7 +63,13 @@ def centred_gap(learner: Learner, counts: Integers, train: Train) -> Observed:
 def excess_risk(learner: Learner, counts: Integers, train: Train) -> Observed:
     problem, fit = learner.problem, train()
     best, risks = comparator(problem), problem.losses(fit.w) @ problem.pair_mass
-    return Observed(risks - best.risk, loss_error(problem, fit), _rounding(risks))
+    error = loss_error(problem, fit)
+    if problem.smoothness is not None:
+        # Near its minimum R is far flatter than L allows: |ΔR| ≤ ‖∇R‖‖Δw‖ + α‖Δw‖²/2.
+        descent = problem.loss.descent(problem.margins(fit.w))
+        slope = np.linalg.norm(problem.features.combine(problem.pair_mass * descent), axis=1)
+        error = np.minimum(error, fit.error * (slope + problem.smoothness * fit.error / 2))
+    return Observed(risks - best.risk, error, _rounding(risks))
 
 
 def _empirical(learner: Learner, counts: Integers, fit: Fit, baseline: Floats | float) -> Observed:

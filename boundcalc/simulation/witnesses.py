@@ -82,7 +82,7 @@ def _three_atoms(claim: Claim, loss: Loss | None) -> Stage:
     points = equally_likely(np.array(x)[:, None], np.array(y))
     problem = FAMILIES[family](points, loss or _loss(claim, HINGE, HUBER))
     problem = replace(problem, name="three atoms", hardest=(0, 1, 2))
-    atoms = ", ".join(f"({a:g}, {b:g})" for a, b in zip(x, y, strict=True))
+    atoms = ", ".join(f"({a:g}, {b:g})" for a, b in zip(x, y, strict=True)).replace("-", "−")
     about = f"{family} with (x, y) = {atoms} and the {problem.loss.name} loss"
     size = 8 if claim.needs_on_average else 50
     return Stage(problem, about, (size,), {"eta": "1/1000"} if claim.uses_sgd else {"sigma": "1"})
@@ -115,8 +115,8 @@ def _geometric(claim: Claim, loss: Loss | None) -> Stage:
     mass = np.append(0.5, rare / (2 * rare.sum()))
     problem = auc(Points(x, y, mass), loss or _loss(claim, SQUARED_HINGE, HUBER))
     about = (
-        "auc with one negative at 0, a positive at the k-th unit vector with mass ∝ 2^−k for "
-        f"k ≤ 30, and the {problem.loss.name} loss"
+        "auc with a negative at 0, positives at 30 unit vectors, each half as likely as the last, "
+        f"and the {problem.loss.name} loss"
     )
     sizes = () if claim.uses_sgd else tuple(10**k for k in range(3, 9))
     optimistic = "smooth" in claim.hypotheses and not claim.uses_sgd

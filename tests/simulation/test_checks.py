@@ -203,6 +203,12 @@ def test_a_given_stability_sets_the_regulariser():
     assert check.values["sigma"] == pytest.approx(4 * lipschitz**2 / 20)
 
 
+def test_a_derived_result_is_run_with_the_learner_of_its_source(own):
+    keys = {"quantity": "generalization gap", "failure": "delta"}
+    keys |= {"derivation": "thm4(T = n, c = 1, alpha = 1)", "hypotheses": ["smooth"]}
+    assert own(keys, problem="auc", n=30, trials=5).series[0].learner == "sgd"
+
+
 def test_a_result_put_in_for_a_symbol_brings_its_learner():
     answer = bc.simulate("thm1", gamma="sgd_stability_union", n=40, problem="auc", trials=200)
     assert (answer.series[0].learner, answer.checks[0].statistic) == ("sgd", "90% quantile")

@@ -127,9 +127,12 @@ def test_the_limits_are_refusals(tmp_path, monkeypatch):
         read_data(tmp_path / "huge.csv")
     with pytest.raises(bc.BoundcalcError, match="characters, the limit"):
         read_bytes("f", b"1," * limits.MAX_DATA_ROW_LENGTH)
-    monkeypatch.setattr(limits, "MAX_DATA_CELLS", 5)
-    with pytest.raises(bc.BoundcalcError, match="cells, the limit"):
-        read_bytes("f", PLAIN.encode())
+    with pytest.raises(bc.BoundcalcError, match="rows, the limit"):
+        read_bytes("f", b"\n" * (limits.MAX_DATA_ROWS + 1))
+    monkeypatch.setattr(limits, "MAX_DATA_CELLS", 3)
+    for content in (PLAIN, "1 1:2 2:3\n0 1:4 2:5\n"):
+        with pytest.raises(bc.BoundcalcError, match="cells, the limit"):
+            read_bytes("f", content.encode())
 
 
 def test_libsvm_agrees_with_scikit_learn(tmp_path):

@@ -39,7 +39,7 @@ def observed_against_bound(title: str, quantity: str, series: Sequence[Series]) 
         broken = [c for each in series for c in each.checks if c.verdict == "violated"]
         if broken:
             points = _positive(broken, [check.observed for check in broken])
-            axes.plot(*points, "x", color="black", markersize=9, label="violated")
+            axes.plot(*points, "x", color="black", markersize=7, label="violated")
         if series:
             style.legend(axes)
     return figure

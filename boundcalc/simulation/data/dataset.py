@@ -25,12 +25,16 @@ def short(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
+def too_large(name: str, limit: str) -> BoundcalcError:
+    return BoundcalcError(
+        f"{name} has more than {limit}, the limit. "
+        "Only a few hundred rows are used, so a sample of its rows will do."
+    )
+
+
 def check_cells(name: str, cells: int) -> None:
     if cells > limits.MAX_DATA_CELLS:
-        raise BoundcalcError(
-            f"{name} has more than {limits.MAX_DATA_CELLS:,} cells, the limit. "
-            "Only a few hundred rows are used, so a sample of its rows will do."
-        )
+        raise too_large(name, f"{limits.MAX_DATA_CELLS:,} cells")
 
 
 def usual_label(names: Sequence[str]) -> int | None:

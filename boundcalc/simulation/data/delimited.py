@@ -119,9 +119,11 @@ def _columns(sheet: _Sheet, label: str | int | None) -> tuple[int, list[int], li
 
 
 def read_delimited(
-    name: str, lines: Callable[[], Iterator[str]], label: str | int | None
+    name: str, lines: Callable[[], Iterator[str]], length: int, label: str | int | None
 ) -> Dataset:
+    """`lines` starts the file anew at each call; `length` is their number."""
     layout = find_layout(name, lines())
+    check_cells(name, length * layout.width)
 
     def body() -> Iterator[Row]:
         for line, cells in rows(name, lines(), layout.separator):
@@ -139,7 +141,6 @@ def read_delimited(
             y.extend(sheet.numbers(row, (target,)))
         else:
             words.append(sys.intern(read_word(sheet.present(row, target))))
-        check_cells(name, len(x))
     classes = tuple(sorted(set(words)))
     y.extend(map({word: k for k, word in enumerate(classes)}.__getitem__, words))
     return Dataset(name, np.array(x).reshape(-1, len(features)), np.array(y), classes, tuple(notes))

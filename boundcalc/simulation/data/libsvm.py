@@ -1,5 +1,6 @@
 """LIBSVM's format: a label, then `index:value` for each feature that is not zero."""
 
+import math
 import re
 from array import array
 from collections.abc import Iterable, Iterator
@@ -10,8 +11,7 @@ import scipy.sparse
 
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
-from boundcalc.simulation.data.cells import read_number
-from boundcalc.simulation.data.dataset import Dataset, check_cells, short
+from boundcalc.simulation.data.dataset import Dataset, short
 
 _ROW = re.compile(r"[^\s,;:]+(\s+qid:\S+)?\s+\d+:[^\s;:]*(\s+\d+:|\s*$)")
 
@@ -26,8 +26,12 @@ def is_libsvm(lines: Iterable[str]) -> bool:
 
 
 def _number(text: str) -> float | None:
-    # The format has no marks for thousands, so a comma can only be a decimal mark.
-    return read_number(text.replace(",", "."), ".")
+    try:
+        # The format has no marks for thousands, so a comma can only be a decimal mark.
+        value = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and "_" not in text else None
 
 
 def _entries(place: str, items: list[str]) -> dict[int, float]:
@@ -65,7 +69,6 @@ def read_libsvm(name: str, lines: Iterable[str]) -> Dataset:
         values.extend(entries.values())
         indices.extend(entries)
         ends.append(len(values))
-        check_cells(name, len(values) + len(y))
     parts = np.array(values), np.array(indices), np.array(ends)
     x = scipy.sparse.csr_array(parts, shape=(len(y), max(indices, default=0) + 1))
     return Dataset(name, x, np.array(y))

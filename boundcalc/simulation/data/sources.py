@@ -12,7 +12,14 @@ import scipy.sparse
 
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
-from boundcalc.simulation.data.dataset import Dataset, check_cells, find_label, short, usual_label
+from boundcalc.simulation.data.dataset import (
+    Dataset,
+    check_cells,
+    find_label,
+    short,
+    too_large,
+    usual_label,
+)
 from boundcalc.simulation.data.delimited import read_delimited
 from boundcalc.simulation.data.libsvm import is_libsvm, read_libsvm
 from boundcalc.simulation.losses import Floats
@@ -53,6 +60,10 @@ def _encoding(name: str, content: bytes) -> str:
 
 def read_bytes(name: str, content: bytes, label: str | int | None = None) -> Dataset:
     encoding = _encoding(name, content)
+    # Counting bytes is quick, so a file past a limit is refused before it is parsed.
+    rows = max(content.count(b"\n"), content.count(b"\r"))
+    if rows > limits.MAX_DATA_ROWS:
+        raise too_large(name, f"{limits.MAX_DATA_ROWS:,} rows")
 
     def lines() -> Iterator[str]:
         text = io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace")
@@ -61,9 +72,10 @@ def read_bytes(name: str, content: bytes, label: str | int | None = None) -> Dat
     if not any(line.strip() for line in lines()):
         raise BoundcalcError(f"{name} is empty. Give a file with rows of features and a label.")
     if not is_libsvm(lines()):
-        return read_delimited(name, lines, label)
+        return read_delimited(name, lines, rows, label)
     if label is not None and str(label) != "1":
         raise BoundcalcError(f"{name} is in LIBSVM's format, with the label first. Omit --label.")
+    check_cells(name, content.count(b":"))
     return read_libsvm(name, lines())
 
 
@@ -87,10 +99,7 @@ def _read_file(path: Path, label: str | int | None) -> Dataset:
             f"Cannot read {path}: {cause.lower()}. Give a CSV, TSV or LIBSVM file."
         ) from None
     if large or len(content) > limits.MAX_DATA_BYTES:
-        raise BoundcalcError(
-            f"{path} is larger than {limits.MAX_DATA_BYTES // 2**20} MiB, the limit. "
-            "Only a few hundred rows are used, so a sample of its rows will do."
-        )
+        raise too_large(path.name, f"{limits.MAX_DATA_BYTES // 2**20} MiB")
     return read_bytes(path.name, content, label)
 
 
