@@ -87,6 +87,9 @@ def _default_sizes(claim: Claim, stage: Stage) -> tuple[int, ...]:
     )
     if claim.needs_on_average and small:
         return small
+    if exact.replaced and stage.problem.smoothness is None:
+        # At a kink the certified error is about √ε, which hides one example among many more.
+        return (*small, 100, 10**4, 10**6)
     return (*small, *(10**k for k in ((2, 6, 12) if heavy else (2, 4, 6, 9, 12))))
 
 

@@ -183,6 +183,10 @@ def test_the_solvers_error_makes_a_check_inconclusive_not_violated(monkeypatch):
     assert check.solver_error > check.bound
 
 
+def test_the_default_sizes_are_those_that_the_hinge_can_resolve():
+    assert bc.simulate("lemB2_sharp", problem="auc", loss="hinge", trials=20).verdict == "holds"
+
+
 def test_too_few_trials_are_inconclusive_and_say_how_many_are_needed():
     answer = bc.simulate("lemB3", problem="witness", trials=50)
     assert (answer.verdict, answer.exit_status) == ("inconclusive", 3)
