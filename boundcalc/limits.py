@@ -13,6 +13,7 @@ MAX_THEOREM_FILE_BYTES = 2_000_000
 MAX_DERIVATION_DEPTH = 100  # results that each rest on the next
 
 MAX_DATA_BYTES = 128 * 2**20
+MAX_DATA_ROWS = 2_000_000
 MAX_DATA_CELLS = 20_000_000
 MAX_DATA_ROW_LENGTH = 1_000_000  # characters
 MAX_DATA_COLUMNS = 2_000_000  # features of a sparse (LIBSVM) file
