@@ -2,14 +2,17 @@
 
 MAX_FORMULA_LENGTH = 20_000  # characters
 MAX_NESTING = 40  # brackets, powers and functions inside each other, as typed
+MAX_NAME_LENGTH = 80  # characters of a symbol or an id
 MAX_DIGITS = 4_000  # of a number; Python writes out no more than 4,300
 MAX_EXPONENT = 10**6  # of a power of a symbol, as typed
+MAX_DEGREE = 50  # of a polynomial in one symbol that stands in a log or a power
 
 # Of a formula once results and values have been put in: its symbols, numbers and operations.
 MAX_FORMULA_SIZE = 20_000
-MAX_FORMULA_DEPTH = 100
+MAX_FORMULA_DEPTH = 80
 
 MAX_THEOREM_FILE_BYTES = 2_000_000
+MAX_RESULTS = 2_000  # in one theorem file
 MAX_DERIVATION_DEPTH = 100  # results that each rest on the next
 
 MAX_DATA_BYTES = 128 * 2**20
@@ -24,3 +27,7 @@ MAX_JOBS = 256
 MAX_SIMULATED_SIZES = 50  # values of n in one run
 
 MAX_PROOF_TERMS = 2_000  # of a product that a proof of an inequality multiplies out
+
+MAX_TABLE_ROWS = 1_000  # combinations of the listed values
+MAX_TABLE_DIGITS = 30
+MAX_CURVES = 14  # in one figure

@@ -14,6 +14,7 @@ from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.formula import Relation, build, substitute, to_ascii
 from boundcalc.formula.builder import Reading
+from boundcalc.formula.substitution import check_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +104,7 @@ class Derivation:
 
 def derive(reading: Reading, results: Mapping[str, Result]) -> Derivation:
     """Look up the results that a formula names."""
+    check_size(sum(build.measure(results[call.id].expr)[0] for call in reading.calls))
     uses = []
     for call in reading.calls:
         result = results[call.id]

@@ -6,6 +6,7 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import lru_cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,10 @@ from boundcalc.formula.reader import read, read_links, relation
 if TYPE_CHECKING:
     from boundcalc.catalog.library import Catalog
 
+# The same assumptions and rates recur from entry to entry.
+_read = lru_cache(maxsize=256)(read)
+_read_links = lru_cache(maxsize=256)(read_links)
+
 
 class Entry:
     """Read in two steps, so that the results that it cites can be made in between."""
@@ -41,7 +46,9 @@ class Entry:
 
     def formula(self, key: str, text: str | None = None) -> Reading:
         with self.at(key):
-            found = read(self.keys[key] if text is None else text, self.scope)
+            found = (read if key == "derivation" else _read)(
+                self.keys[key] if text is None else text, self.scope
+            )
             self.check_words(key, found)
         return found
 
@@ -65,7 +72,7 @@ class Entry:
     def relations(self, key: str) -> Iterator[Relation]:
         with self.at(key):
             for text in self.keys.get(key, ()):
-                for link in read_links(text, self.scope):
+                for link in _read_links(text, self.scope):
                     self.check_words(key, link.left)
                     self.check_words(key, link.right)
                     yield relation(link, link.left.shape, link.right.shape)
@@ -80,7 +87,7 @@ class Entry:
             derivation = derive(self.reading, catalog) if self.reading else None
         # The remaining keys are attributes of a Result as they stand.
         fields = {key: value for key, value in self.keys.items() if key not in ("bound", "vars")}
-        fields |= self.formulas(derivation) | {
+        fields |= self.formulas(derivation, catalog) | {
             "id": self.id,
             "label": self.id,
             "catalog": catalog,
@@ -103,7 +110,7 @@ class Entry:
             declared=MappingProxyType(self.declared(result, derivation, catalog)),
         )
 
-    def formulas(self, derivation: Derivation | None) -> dict[str, Any]:
+    def formulas(self, derivation: Derivation | None, catalog: Catalog) -> dict[str, Any]:
         bound, rate, failure = (
             self.formula(key) if key in self.keys else None for key in ("bound", "rate", "failure")
         )
@@ -113,7 +120,9 @@ class Entry:
                     raise BoundcalcError("A bound with O(...) is a rate. Keep only the key rate.")
             bound, rate = None, bound
         with self.at("derivation"):
-            derived = derivation.expr if derivation else None
+            # Only verify needs it beside a bound, but a user's file shows its faults at once.
+            is_needed = not bound or catalog.files
+            derived = derivation.expr if derivation and is_needed else None
         stated, order = (found.shape if found else None for found in (bound, rate))
         return {
             "expr": next(expr for expr in (stated, derived, order) if expr is not None),

@@ -174,6 +174,8 @@ def load(sources: Loadable | None = ()) -> Catalog:
     files += [contents(read_file(path)) for path in paths]
     distinct = {os.path.realpath(file.file.path): file for file in files}
     catalog = Catalog(distinct.values(), builtin())
+    for id_, home in catalog._homes.items():
+        home.entry(id_)  # Wrong keys first: they are found in no time.
     for id_ in catalog._homes:
         catalog[id_]
     return catalog

@@ -1,12 +1,14 @@
 """The keys of a theorem file, and the kind of value that each takes."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
+from boundcalc import limits
 from boundcalc.catalog.roles import ROLES, Declaration
 from boundcalc.catalog.theorem_file import SINGLE_QUOTES, TheoremFile
 from boundcalc.errors import BoundcalcError, did_you_mean
@@ -41,7 +43,7 @@ def _formula(value: Any) -> str:
 
 
 def _prose(value: Any) -> str:
-    return " ".join(_formula(value).split())
+    return " ".join(unicodedata.normalize("NFC", _formula(value)).split())
 
 
 def _flag(value: Any) -> bool:
@@ -133,6 +135,11 @@ def contents(file: TheoremFile) -> Contents:
         raise file.error((), 'The table [symbols] is missing. It holds n = { role = "variable" }.')
     if not data.get("results"):
         raise file.error((), "There are no results. Each has a section, such as [results.my_gap].")
+    if len(data["results"]) > limits.MAX_RESULTS:
+        message = (
+            f"The limit is {limits.MAX_RESULTS:,} results a file. Split it, and load each part."
+        )
+        raise file.error(("results",), message)
     symbols = _symbols(file, data["symbols"])
     for id_ in data["results"]:
         with file.at("results", id_):
@@ -151,7 +158,9 @@ def _check_format(file: TheoremFile) -> None:
         )
         raise file.error(("format",), message)
     if type(found) is not int or found != FORMAT:
-        raise file.error(("format",), f"This is no known format. Write: format = {FORMAT}")
+        raise file.error(
+            ("format",), f"This is no known format. Write format = {FORMAT}, without quotes."
+        )
 
 
 def _checked(

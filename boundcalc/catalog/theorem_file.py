@@ -19,7 +19,19 @@ _BYTE_ORDER_MARKS = [
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
+_DOTTED_PARTS = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n.]*"|'[^'\n.]*')[ \t]*)+""")
 SINGLE_QUOTES = "Write LaTeX in single quotes, as in '\\frac{1}{n}'."
+# Each is looked for in the faulty line, with tomllib's complaint on the line after it.
+_SYNTAX_SLIPS = [
+    (r'"[^"]*\\|\nUnescaped', f"A backslash in double quotes starts an escape. {SINGLE_QUOTES}"),
+    (r"\nCannot (overwrite|declare)", "This key is given twice. Remove one of the two."),
+    (r"^[^\"']*[“”‘’„]", 'These quotes are typographic. Use plain ones: ".'),
+    (r"^[^\"']*\xa0", "This line has a no-break space. Use a plain space."),
+    (r"^\s*```", "This is a Markdown fence. Remove the line."),
+    (r"^\s*[^\x00-\x7f]\S*\s*=", "A key that is not ASCII needs quotes, or spell it out: gamma."),
+    (r"^\w+\s*=\s*(True|False)\b", "TOML writes true and false in lower case."),
+    (r"^\w+\s*=[\s\[]*[^\s\"'\[{]", 'Text and formulas need quotes, as in "8/n".'),
+]
 
 
 class FileError(BoundcalcError):
@@ -54,7 +66,8 @@ class TheoremFile:
         for number, line in enumerate(self.text.split("\n"), start=1):
             if header := re.match(r"\s*\[+([^\[\],]+)\]+\s*(#|$)", line):
                 table = _dotted(header[1])
-                lines.setdefault(table, number)
+                for length in range(1, len(table) + 1):
+                    lines.setdefault(table[:length], number)
             elif key := re.match(r"([^=#{]+)=", line):
                 lines.setdefault(table + _dotted(key[1]), number)
         found = (lines.get(keys[:length]) for length in range(len(keys), 0, -1))
@@ -70,7 +83,7 @@ def read_file(path: Path) -> TheoremFile:
     if not text.strip():
         raise FileError(f"{path} is empty. A theorem file starts with the line: format = 1")
     # tomllib takes quadratic time over the parts of a dotted key.
-    if re.search(r"""(?m)^(?:[^.\n="'#]*(?:(?:"[^"\n]*"|'[^'\n]*')[ \t]*)?\.){100}""", text):
+    if any(match[0].count(".") > 250 for match in _DOTTED_PARTS.finditer(text)):
         raise FileError(f"{path} has a key that is nested too deep.")
     try:
         return TheoremFile(path, text, tomllib.loads(text, parse_float=Decimal))
@@ -118,19 +131,10 @@ def _syntax_message(path: Path, text: str, complaint: str) -> str:
     position = re.match(r"line (\d+)", place)
     number = min(int(position[1]), len(lines)) if position else len(lines)
     line = "".join(c if c.isprintable() else " " for c in lines[number - 1]).strip()
-    twice = re.match(r"Cannot declare \('results', '(.*)'\) twice", cause)
-    if twice:
+    if twice := re.match(r"Cannot declare \('results', '(.*)'\) twice", cause):
         message = f"The id {twice[1]} is defined twice. Rename one of the two."
-    elif re.search(r'"[^"]*\\', line) or cause.startswith("Unescaped"):
-        message = f"A backslash in double quotes starts an escape. {SINGLE_QUOTES}"
-    elif cause.startswith("Cannot overwrite"):
-        message = "This key is given twice. Remove one of the two."
-    elif re.search("[“”‘’„]", line):
-        message = 'These quotes are typographic. Use plain ones: ".'
-    elif re.search(r"^\s*[^\x00-\x7f]\S*\s*=", line):
-        message = "A key that is not ASCII needs quotes, or spell it out: gamma."
-    elif re.match(r"\w+\s*=\s*[^\s\"'\[{]", line):
-        message = f'This is not valid TOML ({cause}). Text and formulas need quotes: "8/n".'
     else:
-        message = f"This is not valid TOML ({cause})."
+        evidence = f"{lines[number - 1]}\n{cause}"
+        fixes = (fix for pattern, fix in _SYNTAX_SLIPS if re.search(pattern, evidence))
+        message = next(fixes, f"This is not valid TOML ({cause}).")
     return f"{path}, line {number}: {message}\n  {line[:76]}"

@@ -14,21 +14,20 @@ from boundcalc.formula.intervals import Undefined, constant_sign, enclose, refin
 _LARGEST_NUMBER = 10**limits.MAX_DIGITS
 _LARGEST_EXPONENT = 10**600  # Enclosures of anything beyond take too many bits.
 _LONGEST_FRACTION = 1000  # Digits up to which a power of a fraction is written out.
-_LONGEST_RADICAND = 400  # Digits up to which sympy may factor a number to simplify its root.
+_LONGEST_RADICAND = 150  # Digits up to which sympy may factor a number to simplify its root.
 
 
 def too_large() -> BoundcalcError:
     return BoundcalcError(f"the number is too large (the limit is {limits.MAX_DIGITS:,} digits)")
 
 
+@lru_cache(maxsize=1 << 14)
 def sign(expr: sp.Expr) -> int | None:
     """The sign, if it is certified for a constant or plain from the form of the formula."""
+    if expr.is_Symbol or expr.func is sp.exp or (expr.is_Pow and sign(expr.base) == 1):
+        return 1
     if expr.is_number:
         return constant_sign(expr)
-    if expr.is_Symbol:
-        return 1
-    if expr.is_Pow or expr.func is sp.exp:
-        return 1 if expr.func is sp.exp or sign(expr.base) == 1 else None
     if not (expr.is_Add or expr.is_Mul):
         return None
     signs = [found for arg in expr.args if (found := sign(arg)) is not None]
@@ -61,7 +60,7 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     base, exponent = sp.S(base), sp.S(exponent)
     if base is sp.E:
         return exponential(exponent)
-    if base.is_number and constant_sign(base) == 0:
+    if sign(base) == 0:
         if sign(exponent) == 1:
             return sp.S.Zero
         raise Undefined(
@@ -72,16 +71,19 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     if not exponent.is_Integer and sign(base) == -1:
         raise Undefined("it takes a root or a fractional power of a negative number")
     _check_exponent(exponent)
+    _check_degree(base)
     if base.is_Rational and exponent.is_Rational:
         return _rational_power(base, exponent)
     if base.func is sp.exp:
         return exponential(multiply([base.exp, exponent]))
     if base.is_Pow and (sign(base.base) == 1 or exponent.is_Integer):
         return power(base.base, multiply([base.exp, exponent]))
-    if base.is_Mul and exponent.is_Rational and any(map(_is_radix, base.args)):
-        numbers = [power(absolute(f), exponent) for f in base.args if _is_radix(f)]
-        rest = sp.Mul(*(sign(f) if _is_radix(f) else f for f in base.args))
-        return multiply([*numbers, power(rest, exponent)])
+    if base.is_Mul and exponent.is_Rational:
+        # sympy splits these off too, but unguarded and after a slow look at the other factors.
+        free = [absolute(f) for f in base.args if sign(f) == 1 or _is_radix(f)]
+        if free:
+            rest = sp.Mul(*(sign(f) if sign(f) == 1 or _is_radix(f) else f for f in base.args))
+            return multiply(power(factor, exponent) for factor in [*free, rest])
     return sp.Pow(base, exponent)
 
 
@@ -105,6 +107,7 @@ def logarithm(x: sp.Expr) -> sp.Expr:
     found = sign(x)
     if found in (0, -1):
         raise Undefined(f"it takes the logarithm of {'a negative number' if found else 'zero'}")
+    _check_degree(x)
     return sp.log(x)
 
 
@@ -189,9 +192,31 @@ def _check_exponent(exponent: sp.Expr) -> None:
         found = enclose(exponent)
         size = max(found.lower, -found.upper)
     else:
+        _check_degree(exponent)
         return
     if size > _LARGEST_EXPONENT:
         raise too_large()
+
+
+def _check_degree(operand: sp.Expr) -> None:
+    """To learn the sign of 1 + p(x), sympy multiplies p out and looks for its roots."""
+    for factor in sp.Mul.make_args(operand):
+        shift, rest = factor.as_coeff_Add()
+        is_hard = shift != 0 and _degree(rest) > limits.MAX_DEGREE and rest.has(sp.Add)
+        if is_hard and len(rest.free_symbols) == 1:
+            raise BoundcalcError(
+                f"the polynomial inside has too high a degree (the limit is {limits.MAX_DEGREE})"
+            )
+
+
+@lru_cache(maxsize=1 << 14)
+def _degree(expr: sp.Expr) -> int:
+    if expr.is_Add or expr.is_Mul:
+        degrees = list(map(_degree, expr.args))
+        return max(degrees) if expr.is_Add else sum(degrees)
+    if expr.is_Pow and expr.exp.is_Integer:
+        return abs(int(expr.exp)) * _degree(expr.base)
+    return int(expr.is_Symbol)
 
 
 def _check_work(numbers: Iterable[sp.Rational | int]) -> None:

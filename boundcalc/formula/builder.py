@@ -157,7 +157,9 @@ class _Builder:
     def on_symbol(self, token: Node) -> list[sp.Expr]:
         name = token.value
         if name not in NUMBERS and not names.is_symbol(name):
-            raise self.source.error(f"{name} cannot be the name of a symbol.", *span(token))
+            hint = " Another base is written log_3(n)." * name.startswith("log")
+            message = f"{name} is no function, and cannot be the name of a symbol.{hint}"
+            raise self.source.error(message, *span(token))
         if name in NUMBERS:
             return [NUMBERS[name]]
         self.guards.append(symbol(name))

@@ -1,6 +1,8 @@
 """The one grammar. It only finds the structure; what is ambiguous in that is refused later."""
 
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from lark import Lark, Token, Tree, UnexpectedToken
@@ -39,7 +41,12 @@ keyword: (SYMBOL | RESULT) RELATION formula
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic")
+    # Building the tables takes a seventh of the time that importing sympy does, so lark keeps
+    # them beside the bytecode. It builds them anew if that file is stale or cannot be had.
+    folder = Path(__file__).with_name("__pycache__")
+    with suppress(OSError):
+        folder.mkdir(exist_ok=True)
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", cache=str(folder / "grammar.lark"))
 
 
 def parse(source: Source, scope: Scope) -> Node:

@@ -150,7 +150,10 @@ def _regrouped(pairs: list[_Pair], exact: bool) -> list[_Pair]:
     for members in families.values():
         sizes = [exponent.as_coeff_Mul()[0] for _, exponent in members]
         unit = min(map(abs, sizes))
-        if len(members) == 1 or not all((size / unit).is_Integer for size in sizes):
+        # Read back, the 2(a + b) of √(2(a + b)) would be multiplied out.
+        spreads = {base.is_Add for base, _ in members if not base.is_Integer} == {True}
+        whole = all((size / unit).is_Integer for size in sizes)
+        if len(members) == 1 or not whole or (exact and spreads):
             result += members
             continue
         unit = unit if max(sizes) > 0 else -unit

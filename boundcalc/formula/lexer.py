@@ -97,11 +97,8 @@ class _Lexer(Scanner):
     def known_word(self) -> bool:
         """A result, a function, or a declared symbol whose name LaTeX would take apart."""
         start = self.at
-        inside_run = self.source.is_latex and re.fullmatch(
-            "[A-Za-z]{2}", self.text[max(start - 1, 0) : start + 1]
-        )
         word = self.upright_word()
-        if word is None and not inside_run:
+        if word is None and start not in self.rest_of_run:
             match = self.take(
                 r"\\[a-zA-Z]+|(?:catalog\.)?[A-Za-z](?:[A-Za-z0-9]|\\?_(?=[A-Za-z0-9]))*"
             )
@@ -333,7 +330,8 @@ def _refusal(sign: str) -> str:
     if re.fullmatch(vocabulary.UPRIGHT, sign):
         return f"{sign} must hold one word, such as {sign}{{KL}}. Leave out any prose."
     if re.fullmatch(r"\\[a-zA-Z]+", sign):
-        hint = did_you_mean(sign, _COMMANDS) or " If it is a macro, write it out."
+        near = next((known for known in _COMMANDS if names.nearly(sign, known)), None)
+        hint = f" Did you mean {near}?" if near else " If it is a macro, write it out."
         return f"The command {sign} is unknown.{hint}"
     shown = sign if sign.isprintable() else ascii(sign)
     return f"This is not a formula: the character {shown} has no meaning here."

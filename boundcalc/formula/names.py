@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from boundcalc import limits
+
 GREEK = dict(
     zip(
         "alpha beta gamma delta eps zeta eta theta iota kappa lam mu nu xi pi rho sigma tau "  # noqa: SIM905
@@ -91,7 +93,9 @@ def parts(word: str) -> Parts:
 
 def is_symbol(word: str) -> bool:
     """Whether the language leaves this word free to name a symbol."""
-    head = word.split("_")[0]
+    if len(word) > limits.MAX_NAME_LENGTH:
+        return False
+    head = parts(word).stem
     reserved = head in FUNCTIONS or head in UNSUPPORTED or word in PROSE or word in ("e", "pi")
     return bool(WORD.fullmatch(word)) and not reserved and not ID_SHAPE.fullmatch(word)
 
@@ -109,7 +113,7 @@ def nearly(word: str, known: str) -> bool:
 
 def misspelt_function(word: str) -> str | None:
     """The function that a word before a bracket was probably meant to be, or to end in."""
-    if parts(word).stem in GREEK:
+    if parts(word).stem in GREEK or not is_symbol(word):
         return None
     if word[1:] in ("log", "ln", "log2", "sqrt", "exp"):  # nlog(n)
         return word[1:]
@@ -123,6 +127,8 @@ def splits_into(word: str, symbols: Collection[str]) -> list[str] | None:
     stem = parts(word).stem
     if len(stem) == 1 or stem in GREEK:
         return None
+    if "log" in word or "sqrt" in word:
+        symbols = {*symbols, "n"}  # nlogn, even with no other n
     # Each position from which the rest of the word splits, with the first piece of that rest.
     first = {len(word): ""}
     for start in reversed(range(len(word))):

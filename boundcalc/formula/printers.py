@@ -168,10 +168,8 @@ class Printer:
         return f"({text})"
 
     def exponent(self, exponent: sp.Expr) -> str:
-        simple = exponent.is_Symbol or (exponent.is_Integer and exponent > 0)
-        if exponent.is_Integer:
-            return str(exponent) if simple else f"({exponent})"
-        return self.sum(exponent) if simple else f"({self.sum(exponent)})"
+        text = self.sum(exponent)
+        return text if exponent.is_Symbol or text.isdecimal() else f"({text})"
 
     def raised(self, base: str, exponent: sp.Expr) -> str:
         return f"{base}^{self.exponent(exponent)}"
@@ -263,7 +261,7 @@ class _Unicode(Typeset):
         return Piece(f"√({self.inside(base)})")
 
     def raised(self, base: str, exponent: sp.Expr) -> str:
-        if exponent.is_Integer:
+        if exponent.is_Integer and abs(exponent) < 10**4:
             return base + str(exponent).translate(_SUPERSCRIPTS)
         return super().raised(base, exponent)
 

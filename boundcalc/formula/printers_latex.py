@@ -127,7 +127,7 @@ class _Latex(Typeset):
 
     def raised(self, base: str, exponent: sp.Expr) -> str:
         with self.written(inline=True):
-            return f"{base}^{{{exponent if exponent.is_Integer else self.sum(exponent)}}}"
+            return f"{base}^{{{self.sum(exponent)}}}"
 
     def atom(self, expr: sp.Expr) -> Piece:
         if expr.is_Rational and not expr.is_Integer:

@@ -17,13 +17,15 @@ _NORM = r"\\\||‖|\|\||\\[lr]?Vert(?![a-zA-Z])"
 _STAR = r"\*|⋆|\\star(?![a-zA-Z])|\\ast(?![a-zA-Z])"
 _UPRIGHT_WORD = rf"(?:{UPRIGHT}\s*\{{|\{{\s*\\rm\s)\s*((?:[A-Za-z0-9.]|\\?_)+)\s*\}}"
 _ONE_SCRIPT = rf"\s*(?:\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|{_COMMAND}|[^\W_])"
+# In {L}_k the braces change nothing; elsewhere they are the grammar's business.
+_BRACED_STEM = rf"(?=\{{){_ONE_SCRIPT}\s*(?:[_']|\^\s*\{{?\s*(?:{_STAR}))"
 # Words that a run of single letters is far less likely to hold by chance than by a missing space.
 _TELLING = re.compile(
     "|".join(["log", "sqrt", "exp", "lambda", *(name for name in names.GREEK if len(name) > 3)])
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scope:
     """The words with a meaning of their own: ids of results, and declared symbols."""
 
@@ -38,6 +40,7 @@ class Scanner:
         self.text = source.text
         self.at = 0
         self.depth = 0
+        self.rest_of_run = range(0)  # In LaTeX, the letters after the first of a run such as Ldn.
 
     def peek(self, pattern: str) -> re.Match[str] | None:
         return re.compile(pattern).match(self.text, self.at)
@@ -77,10 +80,9 @@ class Scanner:
             return names.parts(word) if names.WORD.fullmatch(word) else None
         if self.take(_NORM):
             return self._norm(start)
-        if self.take(r"\{"):
-            inner = self._enclosed(r"\}")
-            # In {L}_k the braces change nothing; elsewhere they are the grammar's business.
-            return inner if self.peek(r"\s*[_']|\s*\^\s*\{?\s*(?:" + _STAR + ")") else None
+        if self.peek(_BRACED_STEM):
+            self.at += 1
+            return self._enclosed(r"\}")
         if command := self.take(_COMMAND):
             if command[0] in ACCENTS:
                 return self._accented(command[0], start)
@@ -126,28 +128,34 @@ class Scanner:
             return Parts(stem, tuple(ACCENTS[accent] for accent in accents), ())
         return self._numbered(stem, start)
 
-    def _latin(self, start: int) -> Parts | None:
-        word = self.peek("[A-Za-z][A-Za-z0-9]*")
-        run = self.peek("[A-Za-z]+")
+    def _latin(self, start: int) -> Parts:
+        if start not in self.rest_of_run and (word := self._word(start)):
+            return word
+        self.at += 1
+        return self._numbered(self.text[start], start)
+
+    def _word(self, start: int) -> Parts | None:
+        """The word that starts here, unless LaTeX takes its letters one by one."""
+        word, run = self.peek("[A-Za-z][A-Za-z0-9]*"), self.peek("[A-Za-z]+")
         assert word and run
         found = names.parts(word[0])
-        spelt_out = len(run[0]) > 1 and found.stem in names.GREEK
-        if not self.source.is_latex or spelt_out or found.name in self.scope.symbols:
+        is_known = found.name in self.scope.symbols or (
+            len(run[0]) > 1 and found.stem in names.GREEK
+        )
+        if is_known or not self.source.is_latex:
             self.at = word.end()
             return found
-        starts_run = not self.text[start - 1 : start].isalpha()
-        if starts_run and (names.greek(run[0]) or run[0] in self.scope.symbols):
+        if names.greek(run[0]) or run[0] in self.scope.symbols:
             self.at = run.end()
             return self._numbered(run[0], start)
-        if starts_run and (telling := _TELLING.search(run[0])):
+        if telling := _TELLING.search(run[0]):
             raise self.source.error(
                 f"{run[0]} could be a product of single letters or hold the word {telling[0]}. "
                 "Put in spaces to say which.",
-                start,
-                run.end(),
+                *run.span(),
             )
-        self.at += 1
-        return self._numbered(run[0][0], start)
+        self.rest_of_run = range(start + 1, run.end())
+        return None
 
     def _numbered(self, stem: str, start: int) -> Parts:
         """A letter, with the digits that follow it directly: σ0."""
@@ -172,6 +180,8 @@ class Scanner:
     def _scripts(self, found: Parts) -> tuple[Parts, int | None]:
         exponent = None
         gap = r"\s*" if self.source.is_latex else ""
+        # In σ^2_0 the subscript is σ's. So it is in x^a_k for TeX, but in plain text it is a's.
+        power = rf"\^{_ONE_SCRIPT}|[²³]" if self.source.is_latex else r"\^[0-9]|[²³]"
         while True:
             if accent := self.take("[\u0302-\u0305]"):
                 found = _marked(found, ACCENTS[accent[0]])
@@ -183,9 +193,7 @@ class Scanner:
                 found = _indexed(found, [unicodedata.normalize("NFKC", lowered[0])])
             elif self.take(gap + "_"):
                 found = _indexed(found, self._subscripts())
-            elif exponent is None and (
-                raised := self.take(rf"{gap}(\^{_ONE_SCRIPT}|[²³])(?={gap}[_₀-₉])")
-            ):
+            elif exponent is None and (raised := self.take(rf"{gap}({power})(?={gap}[_₀-₉])")):
                 exponent = raised.start(1)
             else:
                 return found, exponent

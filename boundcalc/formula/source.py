@@ -20,6 +20,7 @@ _DISPLAYS = (
     "equation|align|aligned|alignat|gather|gathered|multline|split|eqnarray|(?:display)?math"
 )
 _BARS = re.compile(r"\\(left|right|[bB]igg?[lr])\s*(?:\||\\vert(?![a-zA-Z]))(?!\|)")
+_LONG_WORD = re.compile(rf"[A-Za-z][A-Za-z0-9_']{{{limits.MAX_NAME_LENGTH},}}")
 _THOUSANDS = re.compile(r"(?<=\d)(?:\\,|\{,\})(?=\d{3}(?!\d))")
 _TYPESETTING = re.compile(
     "|".join(
@@ -72,6 +73,9 @@ class Source:
         text = typed if typed.isascii() else "".join(map(_plain, typed))
         text = _without_typesetting(text) if self.is_latex else text.replace("$", " ")
         self.text = _without_trailing_punctuation(text)
+        if word := _LONG_WORD.search(self.text):
+            message = f"This name is too long: the limit is {limits.MAX_NAME_LENGTH} characters."
+            raise self.error(message, *word.span())
 
     def excerpt(self, start: int, end: int) -> str:
         return " ".join(self.typed[start:end].split())

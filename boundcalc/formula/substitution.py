@@ -65,17 +65,21 @@ def _key(leaf: sp.Symbol) -> str | sp.Dummy:
     return leaf if leaf.is_Dummy else leaf.name
 
 
-def within_limits(expr: sp.Expr) -> sp.Expr:
-    size, depth = build.measure(expr)
+def check_size(size: int) -> None:
     if size > limits.MAX_FORMULA_SIZE:
         raise BoundcalcError(
             f"Written out, the formula has more than {limits.MAX_FORMULA_SIZE:,} parts, which is "
-            "the limit. Give an intermediate result a simpler `bound`."
+            "the limit. Put a simpler bound in place of a part."
         )
+
+
+def within_limits(expr: sp.Expr) -> sp.Expr:
+    size, depth = build.measure(expr)
+    check_size(size)
     if depth > limits.MAX_FORMULA_DEPTH:
         raise BoundcalcError(
             f"Written out, the formula is nested more than {limits.MAX_FORMULA_DEPTH} deep, which "
-            "is the limit. Give an intermediate result a simpler `bound`."
+            "is the limit. Put a simpler bound in place of a part."
         )
     return expr
 

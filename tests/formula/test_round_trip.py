@@ -23,11 +23,13 @@ from boundcalc.formula import (
 )
 from boundcalc.formula.reader import read, read_links
 
+words = str.split
+
 PRINTERS = [to_python, to_text, to_ascii, to_latex]
-NAMES = (
+NAMES = words(
     "n n n T K L KL nL gamma delta lam eps sigma0 L_k Rstar Remp E I O Theta e1 logK x_i_j "
     "gammahat0 wnorm nprime Fcal lam_min C12"
-).split()  # noqa: SIM905
+)
 EXPONENTS = [
     "2",
     "3",
@@ -117,10 +119,10 @@ def test_a_word_beside_its_own_letters_reads_back(printer):
 @settings(max_examples=300)
 @given(
     st.lists(
-        st.sampled_from("R x gamma lambda pi e KL hat star norm cal prime 0 12 _ _".split()),
+        st.sampled_from(words("R x gamma lambda pi e KL hat star norm cal prime 0 12 _ _")),
         max_size=5,
     )
-)  # noqa: SIM905
+)
 def test_every_name_reads_back(pieces):
     try:
         name = read_name("".join(pieces))
@@ -131,12 +133,12 @@ def test_every_name_reads_back(pieces):
         assert read_formula(printer(expr)) == expr, printer(expr)
 
 
-FRAGMENTS = (
+FRAGMENTS = words(
     r"n x e O 0 1 2 9 1e9 .5 + - * / ^ ** _ ( ) ( ) { } { } [ ] | , = <= <~ ' ! % $ & . log log2 "
     r"sqrt exp min ceil pow thm1 catalog. \frac \sqrt \log \left \right \| \{ \} \hat \mathrm "
     r"\text \gamma \pi \in \over \vee \\ \ \, \quad \lceil \rceil \mathcal \star √ ² ⁻ ⁽ ₀ ₖ γ ⌈ ⌉ "
     "½ ‖ \u0302"
-).split()  # noqa: SIM905
+)
 
 
 @settings(max_examples=1500)
