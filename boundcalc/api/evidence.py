@@ -1,0 +1,114 @@
+"""Witnesses and proofs of inequalities, as JSON and as parts of a document."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.formula import Relation, to_ascii, to_python, to_text
+from boundcalc.formula.intervals import Interval
+from boundcalc.proofs import Step, Witness
+from boundcalc.report.document import Inline, Styled, Tree, joined, leaves
+from boundcalc.report.numbers import rounded
+
+_LONG = 10**7
+_MOST_DIGITS = 45
+
+
+def as_text(inline: Inline) -> str:
+    """A sentence with its formulas written out, for JSON."""
+    return "".join(
+        to_ascii(leaf) if isinstance(leaf, sp.Basic | Relation) else str(leaf)
+        for leaf, _ in leaves(inline)
+    )
+
+
+def _spelt(value: sp.Expr) -> str | None:
+    """A long number in short: 2^200 + 2, 2^-64 or 3e77."""
+    if not value.is_Rational or max(value.p, value.q) < _LONG:
+        return None
+    for radix in (2, 10):
+        size = round(math.log(max(value.p, value.q), radix))
+        if value.q == 1 and abs(rest := value.p - radix**size) < 10:
+            return f"{radix}^{size}" + (f" {'+' if rest > 0 else '-'} {abs(rest)}" if rest else "")
+        if value.p == 1 and value.q == radix**size:
+            return f"{radix}^(-{size})"
+    exact = Fraction(int(value.p), int(value.q))
+    short = rounded(exact, 20).normalize()
+    return f"{short:g}".replace("e+", "e") if short == exact else None
+
+
+def _digits(witness: Witness) -> int:
+    """Enough to tell the two sides apart."""
+    ends = witness.left.lower, witness.right.lower
+    if not all(isinstance(end, Fraction) for end in ends):
+        return 4
+    differ = (k for k in range(3, _MOST_DIGITS) if rounded(ends[0], k) != rounded(ends[1], k))
+    return next(differ, 3) + 1
+
+
+def _number(value: Interval, digits: int) -> Decimal | None:
+    """None if the value is beyond what can be written out."""
+    low, high = value.lower, value.upper
+    if not isinstance(low, Fraction) or not isinstance(high, Fraction):
+        return None
+    return rounded((low + high) / 2, digits) if value.is_narrow(8) or low == high else None
+
+
+def witness_to_dict(witness: Witness) -> dict[str, Any]:
+    """The values of the point are formulas, since they must be exact."""
+    sides = {"left": witness.left, "right": witness.right, "ratio": witness.ratio}
+    floats = {name: math.nan if value is None else float(value) for name, value in sides.items()}
+    return {
+        "claim": to_python(witness.claim),
+        "point": {
+            x.name: (_spelt(value) or to_python(value)).replace("^", "**")
+            for x, value in witness.point
+        },
+        **{name: value if math.isfinite(value) else None for name, value in floats.items()},
+        "enclosures": {
+            name: [_end(value.lower, "down"), _end(value.upper, "up")]
+            for name, value in sides.items()
+            if value is not None
+        },
+    }
+
+
+def _end(end: Fraction | float, toward: Any) -> str:
+    return str(rounded(end, _MOST_DIGITS, toward) if isinstance(end, Fraction) else end)
+
+
+def point_line(witness: Witness) -> Inline:
+    return joined((x, " = ", _spelt(value) or _short(value)) for x, value in witness.point)
+
+
+def _short(value: sp.Expr) -> Inline:
+    if value.is_Rational and value.q > 8 and 10**6 % value.q == 0:
+        return f"{rounded(Fraction(int(value.p), int(value.q)), 20).normalize():f}"
+    return to_text(value) if value.is_Rational else value
+
+
+def values_line(witness: Witness) -> Inline:
+    """Both sides at the witness, and their ratio."""
+    digits = _digits(witness)
+    left, right = _number(witness.left, digits), _number(witness.right, digits)
+    ratio = witness.ratio and _number(witness.ratio, digits)
+    sides = ["a number too long to write out" if side is None else side for side in (left, right)]
+    return (sides[0], " against ", sides[1], *((", a ratio of ", ratio) if ratio else ()))
+
+
+def witness_line(witness: Witness, undefined: bool) -> Inline:
+    where = ("at ", point_line(witness)) if witness.point else "as numbers"
+    return (
+        (where, ", where ", witness.claim, " fails")
+        if undefined
+        else (where, ": ", values_line(witness))
+    )
+
+
+def proof_tree(step: Step) -> Tree:
+    where = (" where ", joined(step.where)) if step.where else ()
+    reason = Styled(f", by {step.by}", "quiet")
+    return Tree((step.claim, *where, reason), tuple(map(proof_tree, step.steps)))

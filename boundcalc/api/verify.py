@@ -1,0 +1,260 @@
+"""`verify`: does each result follow from the results that it cites?"""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
+from boundcalc.api.evidence import as_text, proof_tree, witness_line, witness_to_dict
+from boundcalc.catalog import Catalog, Loadable, Result
+from boundcalc.catalog import load as load_files
+from boundcalc.catalog.formulas import as_result
+from boundcalc.errors import BoundcalcError
+from boundcalc.proofs import Check, Finding, Verifier
+from boundcalc.report.document import (
+    Block,
+    Document,
+    Fields,
+    Inline,
+    Paragraph,
+    Style,
+    Styled,
+    Tree,
+    joined,
+)
+from boundcalc.timeout import DEFAULT_TIMEOUT
+
+_SCOPE = "This checks the algebra between lemmas, not the probability inside them."
+_SHOWN: dict[str, tuple[str, Style]] = {
+    "proved": ("proved here", "good"),
+    "cited": ("cited", "quiet"),
+    "unsupported": ("unsupported", "bad"),
+    "unknown": ("unknown", "warn"),
+}
+_KINDS = {"needs": "quantities", "sharpens": "sharper"}
+
+
+class Outcome(NamedTuple):
+    """`status` is proved, cited, unsupported or unknown."""
+
+    id: str
+    status: str
+    reason: str
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(Answer):
+    """`results` has an outcome for each result that was asked about."""
+
+    _findings: tuple[Finding, ...]
+
+    @property
+    def results(self) -> tuple[Outcome, ...]:
+        return tuple(Outcome(f.result.label, f.status, as_text(_reason(f))) for f in self._findings)
+
+    @property
+    def exit_status(self) -> int:
+        if any(map(_is_alarming, self._findings)):
+            return FAILED
+        return UNDECIDED if any(f.status == "unknown" for f in self._findings) else ANSWERED
+
+    def to_dict(self) -> dict[str, Any]:
+        """`results` are those asked about; `rests_on` are the others that those use."""
+        below = dict.fromkeys(_beneath(self._findings, set(self._findings)))
+        return {
+            "results": [_to_dict(finding) for finding in self._findings],
+            "rests_on": [_to_dict(finding) for finding in below],
+            "scope": _SCOPE,
+        }
+
+    def _document(self, explain: bool) -> Document:
+        forest = _Forest(explain)
+        trees = [forest.tree(f) for f in self._findings if f not in forest.shown]
+        counts = Counter(finding.status for finding in self._findings)
+        tally = joined(
+            Styled(f"{counts[s]} {_SHOWN[s][0]}", _SHOWN[s][1]) for s in _SHOWN if counts[s]
+        )
+        blocks: list[Block] = [*trees, Paragraph((tally or "No results", ". ", _SCOPE))]
+        notable = [
+            f for f in self._findings if f.status in ("unsupported", "unknown") or _is_alarming(f)
+        ]
+        if notable and len(self._findings) > 1:
+            blocks.append(Fields(tuple((f.result.label, _headline(f)) for f in notable)))
+        return tuple(blocks)
+
+
+def _beneath(findings: tuple[Finding, ...], seen: set[Finding]) -> Iterator[Finding]:
+    for use in (use for finding in findings for use in finding.uses):
+        if use not in seen:
+            seen.add(use)
+            yield use
+            yield from _beneath((use,), seen)
+
+
+def _is_alarming(finding: Finding) -> bool:
+    """An erratum excuses an unsupported result, and is itself wrong if the result is proved."""
+    return finding.status == ("unsupported" if finding.result.erratum is None else "proved")
+
+
+def _headline(finding: Finding) -> Inline:
+    if finding.result.erratum is not None and finding.status == "unsupported":
+        return "unsupported, as its erratum expects"
+    return (
+        Styled(finding.status, "bad" if _is_alarming(finding) else "warn"),
+        ": ",
+        _reason(finding),
+    )
+
+
+def _reason(finding: Finding) -> Inline:
+    result = finding.result
+    if finding.status == "cited":
+        return _citation(result)
+    if finding.status == "proved":
+        names = ", ".join(use.result.label for use in finding.uses)
+        stale = ", so its erratum is wrong" * _is_alarming(finding)
+        return (f"follows from {names}" if names else "follows from its derivation") + stale
+    wanted = "refuted" if finding.status == "unsupported" else "unknown"
+    if fault := next((c for c in finding.faults if c.verdict.status == wanted), None):
+        where = _where(fault)
+        return (*fault.says, "; ", where) if where else fault.says
+    names = ", ".join(use.result.label for use in finding.uses if use.status == finding.status)
+    return f"rests on what is {finding.status}: {names}"
+
+
+def _citation(result: Result) -> str:
+    if result.origin == "model-derived":
+        return "model-derived, not peer-reviewed"
+    return f"taken from {result.source or 'its source'}"
+
+
+def _where(check: Check) -> Inline:
+    verdict = check.verdict
+    return verdict.witness and witness_line(verdict.witness, verdict.undefined is not None)
+
+
+def _to_dict(finding: Finding) -> dict[str, Any]:
+    checks = [_check_to_dict(check) for check in finding.checks]
+    witnesses = (check["witness"] for check in checks if "witness" in check)
+    return {
+        "id": finding.result.label,
+        "status": finding.status,
+        "reason": as_text(_reason(finding)),
+        "witness": next(witnesses, None),
+        "erratum": finding.result.erratum,
+        "uses": [use.result.label for use in finding.uses],
+        "trusted": [as_text(trust.says) for trust in finding.trusted],
+        "checks": checks,
+    }
+
+
+def _check_to_dict(check: Check) -> dict[str, Any]:
+    verdict = check.verdict
+    return {
+        **(check.order or {}),
+        "check": check.kind,
+        "status": verdict.status,
+        "says": as_text(check.says),
+        **({"certificate": verdict.proof.to_dict()} if verdict.proof else {}),
+        **({"witness": witness_to_dict(verdict.witness)} if verdict.witness else {}),
+    }
+
+
+class _Forest:
+    """Dependency trees in which a result is written out once, and later only named."""
+
+    def __init__(self, explain: bool) -> None:
+        self.shown: set[Finding] = set()
+        self._explain = explain
+
+    def tree(self, finding: Finding) -> Tree:
+        result = finding.result
+        line = (Styled(result.label, "strong"), "  ", Styled(*_SHOWN[finding.status]))
+        if finding in self.shown:
+            return Tree((*line, Styled(", see above" * (finding.status != "cited"), "quiet")))
+        self.shown.add(finding)
+        note = _citation(result) if finding.status == "cited" else result.title
+        children = [*self._notes(finding), *map(self.tree, finding.uses)]
+        return Tree((*line, Styled(f": {note}" * bool(note), "quiet")), tuple(children))
+
+    def _notes(self, finding: Finding) -> Iterator[Tree]:
+        for check in finding.faults:
+            refuted = check.verdict.status == "refuted"
+            label = Styled("fails: ", "bad") if refuted else Styled("open: ", "warn")
+            where = _where(check)
+            yield Tree((label, *check.says), (Tree(where),) if where else ())
+        if finding.result.erratum is not None:
+            wrong = " (wrong: the result is proved)" * _is_alarming(finding)
+            yield Tree((Styled(f"erratum{wrong}: ", "warn"), finding.result.erratum))
+        yield from self._passed(
+            [c for c in finding.checks if c.verdict.status == "proved"], finding
+        )
+        if finding.trusted:
+            trusted = joined((trust.says for trust in finding.trusted), "; ")
+            yield Tree((Styled("on trust: ", "warn"), trusted))
+
+    def _passed(self, checks: list[Check], finding: Finding) -> Iterator[Tree]:
+        label = Styled("checked: ", "quiet")
+        for check in checks:
+            proof = check.verdict.proof
+            if self._explain or check.kind == "minimize":
+                steps = (proof_tree(proof),) if proof and proof.steps else ()
+                yield Tree((label, *check.says), steps)
+        left_out = {"minimize", *(check.kind for check in finding.faults)}
+        kinds = dict.fromkeys(_KINDS.get(c.kind, c.kind) for c in checks if c.kind not in left_out)
+        if kinds and not self._explain and finding.result.derivation is not None:
+            yield Tree((label, ", ".join(kinds)))
+
+
+def verify(
+    *targets: "str | os.PathLike[str] | Result | Catalog",
+    load: Loadable = (),
+    timeout: float | None = DEFAULT_TIMEOUT,
+) -> Verification:
+    """Check results against their derivations: ids, results, or all those of a theorem file.
+
+    With no target it checks the loaded files, or else the catalog. Each result has `timeout`
+    seconds. This checks the algebra between lemmas, not the probability inside them.
+
+    >>> [(found.id, found.status) for found in verify("eqB5", "eqB5_printed", "lem2").results]
+    [('eqB5', 'proved'), ('eqB5_printed', 'unsupported'), ('lem2', 'cited')]
+    """
+    loaded = load_files(load)
+    files = [target for target in targets if _is_file(target, loaded)]
+    catalog = load_files([loaded, *files]) if files else loaded  # type: ignore[list-item]
+    results = [result for target in targets for result in _results(target, files, catalog)]
+    if not targets:
+        results = [catalog[id_] for id_ in _own_ids(catalog)]
+    verifier = Verifier(timeout)
+    return Verification(tuple(map(verifier.verify, dict.fromkeys(results))))
+
+
+def _is_file(target: object, catalog: Catalog) -> bool:
+    if isinstance(target, str):
+        is_path = target.lower().endswith(".toml") or os.path.exists(target)
+        return target not in catalog and (is_path or ("(" not in target and os.sep in target))
+    return isinstance(target, os.PathLike | Catalog)
+
+
+def _own_ids(catalog: Catalog) -> list[str]:
+    return [id_ for ids in catalog.files.values() for id_ in ids] if catalog.files else [*catalog]
+
+
+def _results(target: Any, files: list[Any], catalog: Catalog) -> list[Result]:
+    if isinstance(target, Catalog):
+        return [(catalog if target.files else target)[id_] for id_ in _own_ids(target)]
+    if any(target is file for file in files):
+        path = os.path.realpath(os.path.expanduser(target))
+        same = (ids for name, ids in catalog.files.items() if os.path.realpath(name) == path)
+        return [catalog[id_] for id_ in next(same)]
+    if isinstance(target, str) and target.replace(".", "").isidentifier():
+        return [catalog[target]]
+    result = as_result(target, catalog) if isinstance(target, str | Result) else None
+    if result is None or (result.id is None and result.derivation is None):
+        raise BoundcalcError(
+            f"There is nothing to verify in {target!r}. Give ids or theorem files; for an "
+            "inequality, use prove."
+        )
+    return [result]

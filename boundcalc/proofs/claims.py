@@ -1,0 +1,162 @@
+"""The inequalities that an entry claims: its failure probability, its bound and its rate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy as sp
+
+from boundcalc import asymptotics
+from boundcalc.catalog import Result, Use, roles
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import Relation, substitute, symbol
+from boundcalc.formula.intervals import enclose
+from boundcalc.proofs.domain import ZERO
+from boundcalc.proofs.findings import REFUTED, Check, Sentence, Trust, judged
+from boundcalc.proofs.inequality import Verdict, Witness, decide, decide_defined
+from boundcalc.proofs.normal import normal, terms_of
+from boundcalc.proofs.region import Region
+from boundcalc.proofs.replay import Replay, at_most, turn
+from boundcalc.proofs.terms import groups, scales
+
+
+def check_failure(replay: Replay) -> Iterator[Check]:
+    total = replay.derivation.failure
+    if total is None:
+        return
+    claimed = replay.result.failure
+    adds_up = ("the failure probabilities add up to ", replay.fixed(total))
+    excess = (", but the entry states none",) if claimed is None else (", more than ", claimed)
+    verdict = replay.decide(Relation(total, "<=", claimed or ZERO))
+    yield judged("failure", verdict, (*adds_up, ", within ", claimed or ZERO), (*adds_up, *excess))
+
+
+def check_bound(replay: Replay) -> Iterator[Check | Trust]:
+    result, derivation = replay.result, replay.derivation
+    if derivation.sole is None or derivation.sole.result.quantity != result.quantity:
+        yield Trust(("the form of the derivation",))
+    guards = [part.filled(guard) for part in derivation.walk() for guard in part.guards]
+    for expr in (derivation.expr, *guards, *result.guards):
+        verdict = decide_defined(replay.fixed(expr), replay.region)
+        if verdict.status != "proved":
+            yield judged("bound", verdict, ("the derivation has a value",), ())
+            return
+    if not derivation.explicit or not result.explicit:
+        yield from _by_order(replay)
+    elif result.stated is None:
+        yield Check("bound", ("the bound is the derivation itself",))
+    else:
+        most, exceeds = ("at most", "exceeds") if turn(result) == 1 else ("at least", "falls below")
+        verdict = replay.decide(at_most(derivation.expr, result.stated, result))
+        factor = verdict.witness and _culprit(verdict.witness, replay.region)
+        yield judged(
+            "bound",
+            verdict,
+            (f"the derived formula is {most} the stated bound",),
+            (f"the derived formula {exceeds} the stated bound",)
+            + ((", in the terms with ", factor) if factor else ()),
+        )
+
+
+def _culprit(witness: Witness, region: Region) -> sp.Expr | None:
+    """The factor that marks the terms most at fault, if the sides have other terms too."""
+    try:
+        left, right = (normal(side, region) for side in (witness.claim.left, witness.claim.right))
+        terms = [*terms_of(right), *(-term for term in terms_of(left))]
+        slack = groups(terms, scales(terms, region))
+        point = {x.name: value for x, value in witness.point}
+        worst = min(slack, key=lambda mark: enclose(mark * slack[mark], point).upper)
+    except BoundcalcError:
+        return None
+    return worst if len(slack) > 1 and worst != 1 else None
+
+
+def _by_order(replay: Replay) -> Iterator[Check]:
+    """With a rate in it, a derivation has an unknown constant, which must not change its order."""
+    result = replay.result
+    rates = [use for use in replay.derivation.all_uses if not use.result.explicit]
+    if result.explicit:
+        what = f"{rates[0].result.label} has only a rate" if rates else "the derivation has an O()"
+        yield Check("bound", (f"{what}, so no bound with constants follows",), REFUTED)
+        return
+    for use in rates:
+        yield from _rate_applies(replay, use)
+    (factor,) = replay.fresh(["C"])
+    setting = _setting(result).assuming(Relation(sp.S.One, "<=", factor))
+    yield _order(
+        "bound", "the derived formula", replay.composed({}, factor), result.expr, result, setting
+    )
+
+
+def _rate_applies(replay: Replay, use: Use) -> Iterator[Check]:
+    """A rate holds in its regime, once its large variable is large, for fixed constants."""
+    inner, outer, label = _setting(use.result), _setting(replay.result), use.result.label
+    for relation in use.result.regime:
+        placed = replay.fixed(substitute(relation, use.values))
+        verdict = decide(placed, replay.region.where(*replay.result.regime))
+        fault = (f"{label} has the regime ", placed, ", which this entry's does not give")
+        yield judged("assumptions", verdict, (f"{label} is in its regime ", placed), fault)
+    for name, x in use.result.symbols.items():
+        value = replay.fixed(use.values.get(name, x))
+        if x not in inner.variables and value.has(*outer.variables):
+            says = (
+                f"the constant of {label} depends on {name} in an unknown way, and it varies here"
+            )
+            yield Check("bound", (says,), REFUTED)
+        elif x == inner.large and value != outer.large and not _grows(value, outer):
+            doubt = (f"{label} holds for large {name} only, and ", value, " was not shown to grow")
+            yield Check("bound", doubt, Verdict("unknown"))
+
+
+def _grows(value: sp.Expr, setting: asymptotics.Setting) -> bool:
+    if setting.large is None:
+        return False
+    unbounded = asymptotics.prove_order(setting.large, sp.S.One, setting).status == "refuted"
+    slow = sp.log(setting.large)
+    return unbounded and asymptotics.prove_order(slow, value, setting).status == "proved"
+
+
+def check_rate(result: Result) -> Iterator[Check]:
+    if result.rate is not None and (result.stated is not None or result.derivation is not None):
+        yield _order("rate", "the bound", result.expr, result.rate, result, _setting(result))
+
+
+def check_sharpens(result: Result) -> Iterator[Check]:
+    if result.sharpens is None:
+        return
+    other = result.catalog[result.sharpens]
+    if not (result.explicit and other.explicit):
+        setting = _setting(result).assuming(*other.assume, *other.regime)
+        yield _order("sharpens", "the bound", result.expr, other.expr, result, setting)
+        return
+    region = Region(result.assume, result.integers | other.integers).where(*other.assume)
+    yield judged(
+        "sharpens",
+        decide(at_most(result.expr, other.expr, result), region),
+        (f"it is at least as tight as {other.label}",),
+        (f"it is not always as tight as {other.label}",),
+    )
+
+
+def _setting(result: Result) -> asymptotics.Setting:
+    """A variable of the derivation is tracked even if it has cancelled out of the bound."""
+    variables = tuple(map(symbol, roles.tracked({**result.declared, **result.declarations})))
+    large = next((x for x in variables if x.name in roles.SIZES), None)
+    return asymptotics.Setting(variables, large, (*result.assume, *result.regime), result.integers)
+
+
+def _order(
+    kind: str,
+    subject: str,
+    expr: sp.Expr,
+    rate: sp.Expr,
+    result: Result,
+    setting: asymptotics.Setting,
+) -> Check:
+    claim = at_most(expr, rate, result)
+    proof = asymptotics.prove_order(claim.left, claim.right, setting)
+    order: Sentence = (f" {'O' if turn(result) == 1 else 'Ω'}(", rate, ")")
+    verdict = Verdict(proof.status, reason=proof.reason)
+    fault = (f"{subject} is not", *order, f": {proof.reason}")
+    return replace(judged(kind, verdict, (f"{subject} is", *order), fault), order=proof.to_dict())

@@ -1,0 +1,74 @@
+"""A derivation made ready for checking: its region, its free parameters and its formulas."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import sympy as sp
+
+from boundcalc.catalog import Derivation, Result, Use
+from boundcalc.formula import Relation, substitute, symbol
+from boundcalc.proofs.inequality import Verdict, decide
+from boundcalc.proofs.region import Region
+
+_Formula = TypeVar("_Formula", sp.Expr, Relation)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """`chosen` gives each parameter under `minimize` the value at which all checks are made."""
+
+    result: Result
+    derivation: Derivation
+    region: Region
+    chosen: Mapping[str, sp.Expr]
+
+    def fixed(self, formula: _Formula) -> _Formula:
+        return substitute(formula, self.chosen)
+
+    def decide(self, claim: Relation) -> Verdict:
+        return decide(self.fixed(claim), self.region)
+
+    def composed(self, instead: Mapping[Use, sp.Expr], factor: sp.Expr = sp.S.One) -> sp.Expr:
+        """The derived formula, with these formulas in place of some of the uses.
+
+        `factor` stands for the constant that a result with only a rate leaves out.
+        """
+
+        def of_use(use: Use) -> sp.Expr:
+            if use in instead:
+                return instead[use]
+            arguments = {name: of_part(part) for name, part in use.arguments.items()}
+            value = substitute(use.result.expr, arguments)
+            return value if use.result.explicit else factor ** turn(use.result) * value
+
+        def of_part(part: Derivation) -> sp.Expr:
+            return substitute(part.shape, {use.placeholder: of_use(use) for use in part.uses})
+
+        return self.fixed(of_part(self.derivation))
+
+    def fresh(self, names: Iterable[str]) -> list[sp.Symbol]:
+        """A new symbol for each name, spelt like it."""
+        taken = {*self.result.declared, *self.result.symbols}
+        found = []
+        for name in names:
+            spellings = (f"{name}_{k}" if k > 1 else name for k in range(1, len(taken) + 2))
+            spelling = next(word for word in spellings if word not in taken)
+            taken.add(spelling)
+            found.append(symbol(spelling))
+        return found
+
+    def unknowns(self, uses: Iterable[Use]) -> dict[Use, sp.Symbol]:
+        """A symbol for the quantity that each use bounds, named after its result."""
+        uses = list(uses)
+        return dict(zip(uses, self.fresh(use.result.id or "u" for use in uses), strict=True))
+
+
+def turn(result: Result) -> int:
+    """1 for an upper bound, -1 for a lower bound."""
+    return -1 if result.direction == "lower" else 1
+
+
+def at_most(small: sp.Expr, large: sp.Expr, result: Result) -> Relation:
+    """`small` ≤ `large`, or the reverse if `result` bounds from below."""
+    return Relation(small, "<=", large) if turn(result) == 1 else Relation(large, "<=", small)

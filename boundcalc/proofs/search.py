@@ -1,0 +1,130 @@
+"""The order in which the ways of proof are tried, and the limit on the work."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.proofs.calculus import by_derivative
+from boundcalc.proofs.goal import Goal, Prove, Step, Tactic
+from boundcalc.proofs.normal import TooLong, normal
+from boundcalc.proofs.points import Point
+from boundcalc.proofs.rewriting import by_cases, by_logarithms, by_smoothing, by_zero_base
+from boundcalc.proofs.signs import NONNEGATIVE, POSITIVE, signs
+from boundcalc.proofs.subdivision import by_subdivision
+from boundcalc.proofs.terms import by_groups, by_matching, by_shares, cleared, reduced
+from boundcalc.proofs.witness import quick_witness, witness_at_jumps
+
+_MOST_GOALS = 1500
+_MOST_SOLVER_RUNS = 120
+_DEEPEST = 12
+
+
+class Effort(IntEnum):
+    """Each level adds ways of proof to those below it."""
+
+    SIGNS = 0
+    ALGEBRA = 1
+    SLOPE = 2
+    TWO_SLOPES = 3
+    THREE_SLOPES = 4
+    CELLS = 5
+
+
+class Search:
+    """One attempt at a claim. It remembers its goals, and the points at which some of them fail."""
+
+    def __init__(self) -> None:
+        self.suspects: list[Point] = []
+        self.limits: set[str] = set()  # Those that it ran into.
+        self._known: dict[Goal, tuple[Effort, Step | None]] = {}
+        self._solved: set[Goal] = set()
+        self._goals = 0
+
+    def attempt(self, goal: Goal, effort: Effort) -> Step | None:
+        self._goals = 0
+        step = self._prove(goal, effort, 0)
+        if step is None and effort == Effort.CELLS:
+            # Multiplying out can widen enclosures, so the goal as written gets a turn too.
+            with suppress(BoundcalcError):
+                tails = partial(self._prove, effort=Effort.SLOPE, depth=1)
+                return by_subdivision(goal, tails, self.suspects.append)
+        return step
+
+    def _prove(self, goal: Goal, effort: Effort, depth: int) -> Step | None:
+        if _is_evident(goal):
+            return Step(goal.claim, "the signs of its terms")
+        try:
+            simple = reduced(replace(goal, slack=normal(goal.slack, goal.region)))
+        except TooLong as limit:
+            self.limits.add(str(limit))
+            return None
+        except BoundcalcError:  # A number grew too large, or the region of a case is empty.
+            return None
+        if simple.slack == 0 and not goal.strict:
+            return Step(goal.claim, "algebra: the sides are equal")
+        simple = replace(simple, region=simple.region.about(simple.slack))
+        tried, step = self._known.get(simple, (None, None))
+        if step is None and (tried is None or tried < effort) and depth < _DEEPEST:
+            self._known[simple] = effort, None  # Also stops a goal from resting on itself.
+            step = self._by_tactics(simple, effort, depth)
+            self._known[simple] = effort, step
+        if step is None or step.claim == goal.claim:
+            return step
+        return Step(goal.claim, "multiplying out and cancelling", (step,))
+
+    def _by_tactics(self, goal: Goal, effort: Effort, depth: int) -> Step | None:
+        if _is_evident(goal):
+            return Step(goal.claim, "the signs of its terms")
+        self._goals += 1
+        if effort == Effort.SIGNS or self._goals > _MOST_GOALS or quick_witness(goal):
+            return None
+        for tactic, below in self._tactics(effort):
+            with suppress(BoundcalcError):
+                if step := tactic(goal, partial(self._prove, effort=below, depth=depth + 1)):
+                    return step
+        return None
+
+    def _tactics(self, effort: Effort) -> Iterator[tuple[Tactic, Effort]]:
+        """Each tactic, with the effort that it may spend on its parts."""
+        yield _by_clearing, effort
+        yield by_groups, effort
+        yield by_zero_base, effort
+        yield by_logarithms, effort
+        yield by_matching, min(effort, Effort.SLOPE)
+        yield self._by_solver, effort
+        yield by_shares, min(effort, Effort.SLOPE)
+        if effort >= Effort.SLOPE:
+            yield by_cases, effort
+            yield by_smoothing, effort
+        if Effort.SLOPE <= effort < Effort.CELLS:
+            yield by_derivative, Effort(effort - 1)
+        if effort == Effort.CELLS:
+            yield partial(by_subdivision, suspect=self.suspects.append), Effort.SLOPE
+
+    def _by_solver(self, goal: Goal, _: Prove) -> Step | None:
+        if goal in self._solved or len(self._solved) >= _MOST_SOLVER_RUNS:
+            return None
+        self._solved.add(goal)
+        if point := witness_at_jumps(goal):
+            self.suspects.append(point)
+            return None
+        from boundcalc.proofs.solver import solve
+
+        facts = solve(cleared(goal), self.suspects.append)
+        if facts is None:
+            return None
+        return Step(goal.claim, "the exact solver" + ", with " * bool(facts) + "; ".join(facts))
+
+
+def _is_evident(goal: Goal) -> bool:
+    return signs(goal.slack, goal.region) <= (POSITIVE if goal.strict else NONNEGATIVE)
+
+
+def _by_clearing(goal: Goal, _: Prove) -> Step | None:
+    plain = cleared(goal)
+    if not _is_evident(plain):
+        return None
+    return Step(goal.claim, "clearing denominators", (Step(plain.claim, "the signs of its terms"),))

@@ -1,0 +1,90 @@
+"""Whether a formula is monotone or concave in some of its symbols.
+
+The rules of composition settle most cases. The rest go to the prover as inequalities between two
+points, which also yields a witness.
+"""
+
+from collections.abc import Sequence
+
+import sympy as sp
+
+from boundcalc.formula import Relation, substitute, symbol
+from boundcalc.proofs.inequality import Verdict, decide, decide_defined
+from boundcalc.proofs.region import Region
+from boundcalc.proofs.signs import is_nonnegative, is_positive, side
+
+_RISING = (sp.log, sp.exp, sp.ceiling, sp.floor, sp.Min, sp.Max, sp.Add)
+
+
+def nondecreasing(expr: sp.Expr, u: sp.Symbol, region: Region) -> Verdict:
+    """With the other symbols fixed, the values of `u` in the region must form an interval."""
+    defined = decide_defined(expr, region)
+    if defined.status != "proved" or _trend(expr, u, region) in (0, 1):
+        return defined
+    other = {u.name: _twin(u)}
+    pair = region.where(*(substitute(r, other) for r in region.assume), Relation(u, "<=", _twin(u)))
+    return decide(Relation(expr, "<=", substitute(expr, other)), pair)
+
+
+def concave(expr: sp.Expr, us: Sequence[sp.Symbol], region: Region) -> Verdict:
+    """Jointly, over all positive `us`: no assumption of the region may mention them."""
+    defined = decide_defined(expr, region)
+    if defined.status != "proved" or _bend(expr, us, region) in (0, -1):
+        return defined
+    # A measurable function that is concave at midpoints is concave.
+    chord = (expr + substitute(expr, {u.name: _twin(u) for u in us})) / 2
+    middle = substitute(expr, {u.name: (u + _twin(u)) / 2 for u in us})
+    return decide(Relation(chord, "<=", middle), region)
+
+
+def _twin(u: sp.Symbol) -> sp.Symbol:
+    return symbol(f"{u.name}_alt")
+
+
+def _agreed(ways: Sequence[int | None]) -> int | None:
+    """The one way, 1 or -1, that all of `ways` go. A 0 goes with either."""
+    found = set(ways) - {0}
+    return None if len(found) > 1 else next(iter(found), 0)
+
+
+def _times(a: int | None, b: int | None) -> int | None:
+    return 0 if a == 0 else None if a is None or b is None else a * b
+
+
+def _trend(expr: sp.Expr, u: sp.Symbol, region: Region) -> int | None:
+    """1 if nondecreasing in `u`, -1 if nonincreasing, 0 if constant, None if the form is silent."""
+    if expr == u or not expr.has(u):
+        return int(expr == u)
+    trends = [_trend(arg, u, region) for arg in expr.args]
+    if expr.func in _RISING:
+        return _agreed(trends)
+    if expr.is_Mul:  # The product rule.
+        for index in range(len(trends)):
+            for other in expr.args[:index] + expr.args[index + 1 :]:
+                trends[index] = _times(trends[index], side(other, region))
+        return _agreed(trends)
+    if expr.is_Pow and trends[1] == 0 and is_nonnegative(expr.base, region):
+        return _times(trends[0], side(expr.exp, region))
+    if expr.is_Pow and trends[0] == 0 and is_positive(expr.base, region):
+        return _times(trends[1], side(expr.base - 1, region))
+    return None
+
+
+def _bend(expr: sp.Expr, us: Sequence[sp.Symbol], region: Region) -> int | None:
+    """1 if convex in `us`, -1 if concave, 0 if affine, None if the form is silent."""
+    if expr in us or not expr.has(*us):
+        return 0
+    bends = [_bend(arg, us, region) for arg in expr.args]
+    moving = [arg for arg in expr.args if arg.has(*us)]
+    if expr.is_Add:
+        return _agreed(bends)
+    if expr.is_Mul and len(moving) == 1:
+        bend = _agreed(bends)
+        for factor in (arg for arg in expr.args if arg not in moving):
+            bend = _times(bend, side(factor, region))
+        return bend
+    # A nondecreasing function keeps the bend that it shares with its arguments.
+    is_root = expr.is_Pow and expr.exp.is_Rational and 0 < expr.exp < 1
+    if is_root or expr.func in (sp.log, sp.Min):
+        return _agreed([-1, *bends])
+    return _agreed([1, *bends]) if expr.func in (sp.exp, sp.Max) else None

@@ -1,0 +1,134 @@
+"""The catalog verifies, and would not if one of its constants were too small."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import sympy as sp
+
+import boundcalc as bc
+from boundcalc.catalog import builtin
+from boundcalc.formula.substitution import CONSTRUCTORS
+from boundcalc.proofs import Verifier
+
+CATALOG = builtin()
+EXAMPLE = Path(__file__).parents[2] / "examples" / "my_paper.toml"
+
+SLIPS = {
+    "thm3_printed": "bound",
+    "eqB5_printed": "bound",
+    "lemB3_printed": "failure",
+    "eqC2_printed": "assumptions",
+    "thm4_printed": "needs",
+}
+REPLAYED = "thm1 thm3 thm3_excess thm4 thm6 thm6_excess prop7 prop8 prop9 cor10 cor11 cor12"
+
+
+@pytest.fixture(scope="module")
+def verified():
+    answer = bc.verify(timeout=None)
+    assert answer.exit_status == 0
+    return {found["id"]: found for found in answer.to_dict()["results"]}
+
+
+def test_only_the_printed_entries_are_unsupported_and_none_is_unknown(verified):
+    assert set(verified) == set(CATALOG)
+    others = {id_ for id_, found in verified.items() if found["status"] not in ("proved", "cited")}
+    assert others == set(SLIPS)
+    assert {verified[id_]["status"] for id_ in SLIPS} == {"unsupported"}
+    assert {verified[id_]["status"] for id_ in REPLAYED.split()} == {"proved"}
+
+
+@pytest.mark.parametrize(("id_", "kind"), SLIPS.items())
+def test_each_slip_is_found_without_its_erratum(id_, kind):
+    answer = bc.verify(replace(CATALOG[id_], erratum=None), timeout=None)
+    checks = answer.to_dict()["results"][0]["checks"]
+    assert next(check["check"] for check in checks if check["status"] == "refuted") == kind
+    assert answer.exit_status == 1
+
+
+def test_every_sharp_bound_is_at_most_its_original(verified):
+    for id_ in (id_ for id_ in CATALOG if id_.endswith("_sharp")):
+        assert CATALOG[id_].sharpens == id_.removesuffix("_sharp")
+        assert ("sharpens", "proved") in [
+            (c["check"], c["status"]) for c in verified[id_]["checks"]
+        ]
+
+
+def test_the_tool_finds_the_epsilon_of_theorem_6(verified):
+    (says,) = (
+        check["says"] for check in verified["thm6"]["checks"] if check["check"] == "minimize"
+    )
+    assert bc.parse(says.split(" is ")[1]).expr == bc.parse("n sigma/32").expr
+
+
+def shrunk(expr):
+    """`expr` with one of its terms or constant factors 1% smaller, in every way."""
+    factor = sp.Rational(99, 100)
+    if expr.is_number or expr.is_Symbol:
+        yield factor * expr
+    elif expr.func is not sp.floor and not (expr.is_Pow and expr.exp.is_negative):
+        for index, arg in enumerate(expr.args[:1] if expr.is_Pow else expr.args):
+            if expr.is_Mul and index and (arg.is_number or arg.is_Symbol):
+                continue  # The same as shrinking the first factor.
+            if arg.could_extract_minus_sign():
+                continue
+            for smaller in [factor * arg] if expr.is_Mul and not index else shrunk(arg):
+                yield CONSTRUCTORS[expr.func](*expr.args[:index], smaller, *expr.args[index + 1 :])
+            if expr.is_Mul and not index and not arg.is_Atom:
+                yield from (expr / arg * smaller for smaller in shrunk(arg))
+
+
+DERIVED = [id_ for id_ in CATALOG if CATALOG[id_].derivation and id_ not in SLIPS]
+
+
+@pytest.mark.parametrize("id_", DERIVED)
+def test_shrinking_any_constant_by_one_percent_is_caught(id_):
+    result = CATALOG[id_]
+    verifier = Verifier(None)
+    mutants = set(shrunk(result.expr))
+    assert mutants
+    for bound in mutants:
+        mutant = replace(result, expr=bound, stated=bound, rate=None, sharpens=None)
+        faults = verifier.verify(mutant).faults
+        assert [(c.kind, c.verdict.status) for c in faults] == [("bound", "refuted")], bound
+
+
+def test_the_example_has_one_slip_and_its_comment_mends_it(tmp_path):
+    answer = bc.verify(EXAMPLE)
+    assert [found.status for found in answer.results] == ["cited", "proved", *["unsupported"] * 2]
+    assert answer.to_dict()["results"][2]["witness"]["point"]["n"] == "2"
+    assert "in the terms with M" in answer.results[2].reason
+    mended = tmp_path / "mended.toml"
+    mended.write_text(EXAMPLE.read_text("utf-8").replace('"47 M', '"66 M'), "utf-8")
+    assert bc.verify(mended).exit_status == 0
+
+
+@pytest.mark.parametrize(("factor", "status"), [(66, "proved"), (65, "unsupported")])
+def test_rounded_constants_are_held_to_their_slack(tmp_path, factor, status):
+    assert 65 < 24 * math.e < 66
+    path = tmp_path / "gap.toml"
+    path.write_text(f"""
+        format = 1
+        [symbols]
+        n     = {{ role = "variable", integer = true }}
+        sigma = {{ role = "variable" }}
+        L     = {{ role = "constant" }}
+        M     = {{ role = "constant" }}
+        delta = {{ role = "confidence" }}
+        [results.my_gap]
+        assume     = ["n >= 2", "delta < 1/e"]
+        failure    = "delta"
+        derivation = "thm1(gamma = lemB2)"
+        bound      = '''32 L^2/(n sigma) + {factor} M sqrt(log(e/delta)/n)
+                        + 2600 L^2 log2(2 n) log(e/delta)/(n sigma)'''
+        rate       = "log(n) log(1/delta)/(n sigma) + sqrt(log(1/delta)/n)"
+    """)
+    assert bc.verify(path, timeout=None).results[0].status == status
+
+
+def test_the_output_keeps_apart_proved_cited_and_trusted():
+    shown = " ".join(repr(bc.verify("thm3")).split())
+    for phrase in ("thm1 proved here", "lemB2 cited", "on trust:", "not the probability"):
+        assert phrase in shown
