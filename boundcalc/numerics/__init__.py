@@ -1,5 +1,7 @@
 """Numbers with certificates: thresholds, solutions and minima."""
 
+from boundcalc.numerics.arrays import evaluate_array
+from boundcalc.numerics.stationary import ClosedForm, closed_form
 from boundcalc.numerics.threshold import least_from
 
-__all__ = ["least_from"]
+__all__ = ["ClosedForm", "closed_form", "evaluate_array", "least_from"]

@@ -9,11 +9,12 @@ import sympy as sp
 
 from boundcalc.errors import Undecided
 from boundcalc.formula.intervals import Interval, sign_at
-from boundcalc.formula.intervals_arithmetic import Arithmetic, Undefined, signs
+from boundcalc.formula.intervals_arithmetic import ONE, Arithmetic, Undefined, Value, signs
+from boundcalc.formula.intervals_program import compile_formula
 from boundcalc.numerics.claim import Claim, rational
 from boundcalc.numerics.scale import NoExpansion, Window
 from boundcalc.numerics.series import relative_range
-from boundcalc.numerics.slopes import Form, linearise
+from boundcalc.numerics.slopes import linearise
 from boundcalc.numerics.tail import expand
 
 _STEPS_BEFORE_EXPANDING = 24
@@ -34,6 +35,10 @@ class Integers:
 
     def point(self, k: int) -> sp.Expr:
         return sp.Integer(k)
+
+    def box(self, low: Fraction, high: Fraction, a: Arithmetic) -> tuple[Value, Value, Value]:
+        """The range of x, its top, and how far x moves in one position."""
+        return a.span(low, high), a.ends(high), ONE
 
     def between(self, a: int, b: int) -> int:
         return min(b, math.isqrt(a * b) + 1)
@@ -57,6 +62,11 @@ class Reals:
 
     def point(self, k: int) -> sp.Expr:
         return sp.exp(rational(Fraction(k, self.unit)), evaluate=False)
+
+    def box(self, low: Fraction, high: Fraction, a: Arithmetic) -> tuple[Value, Value, Value]:
+        top = a.ends(a.exp(high))
+        span = a.span(a.exp(low), top)
+        return span, top, a.divide(span, Fraction(self.unit))
 
     def between(self, a: int, b: int) -> int:
         return (a + b + 1) // 2
@@ -89,7 +99,7 @@ class Sweep:
         self._axis = axis
         self._order = max(order, 2)
         self._or_undefined = or_undefined
-        self._program = claim.along(axis.x, axis.path)
+        self._program = compile_formula(claim.slack)
 
     def descend(self, top: int, bottom: int) -> int:
         """The least k ≥ `bottom` for which the claim is certified from k to `top`, else top + 1.
@@ -136,36 +146,39 @@ class Sweep:
         precision = 128 + 64 * (max(shared_bits, 0) // 32)
         arithmetic = Arithmetic(precision)
         low, high = Fraction(a, self._axis.unit), Fraction(b, self._axis.unit)
-        box = {self._axis.x.name: (arithmetic.span(low, high), arithmetic.span(high, high))}
+        span, top, stretch = self._axis.box(low, high, arithmetic)
         try:
-            form, partial = linearise(self._program, box, precision)
+            form, partial = linearise(self._program, {self._axis.x.name: (span, top)}, precision)
         except Undefined:
             return (a, a) if self._or_undefined else (None, b)
         if partial and not self._or_undefined:
             return None, a
         if self._claim.verdict(*signs(form.range)):
             return a, a
-        reach, crossing = self._newton(form, a, b, arithmetic)
+        slope = arithmetic.multiply(form.slopes[0], stretch)
+        reach, crossing = self._newton(form.centre, slope, a, b, arithmetic)
         if reach != a and expanding and self._expansion_holds(low, high, precision):
             return a, a
         return reach, crossing
 
-    def _newton(self, form: Form, a: int, b: int, arithmetic: Arithmetic) -> tuple[int | None, int]:
+    def _newton(
+        self, centre: Value, slope: Value, a: int, b: int, arithmetic: Arithmetic
+    ) -> tuple[int | None, int]:
         """The slack at distance d below b is at least centre − slope·d."""
-        at_top = self._claim.verdict(*signs(form.centre))
+        at_top = self._claim.verdict(*signs(centre))
         if not at_top:
             return None, a if at_top is None else b
-        slope = arithmetic.divide(form.slopes[0], Fraction(self._axis.unit))
         if signs(slope)[1] <= 0:
             return a, a
         rising = arithmetic.maximum(slope, Fraction(0))
-        distance = Interval(arithmetic.divide(form.centre, rising))
-        safe = max(0, math.ceil(min(distance.lower, b - a + 1)) - 1)
+        distance = Interval(arithmetic.divide(centre, rising))
+        safe = math.ceil(min(max(distance.lower, 1), b - a + 1)) - 1
         return b - safe, b - math.ceil(min(distance.upper, b - a))
 
     def _expansion_holds(self, low: Fraction, high: Fraction, precision: int) -> bool:
         """Where the two sides nearly cancel, only an expansion sees their difference."""
-        x, program = self._axis.x, self._program
+        x = self._axis.x
+        program = self._claim.along(x, self._axis.path)
         if high < 0:
             low, high, program = -high, -low, self._claim.along(x, sp.exp(-x))
         if low < 2:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy as sp
+from mpmath.libmp import finf, from_int
 
 from boundcalc.errors import Undecided
 from boundcalc.formula.intervals import PRECISION
-from boundcalc.formula.intervals_arithmetic import Undefined
+from boundcalc.formula.intervals_arithmetic import Arithmetic, Undefined
 from boundcalc.formula.intervals_program import Program, compile_formula
 from boundcalc.numerics.claim import Claim
 from boundcalc.numerics.expansion import Expansions
@@ -52,7 +53,7 @@ def tail(claim: Claim, x: sp.Symbol, path: sp.Expr, whole: bool, locate: bool = 
             obstacle = str(error)
             continue
         except Undefined:
-            return Tail(False, None)
+            return Tail(False, _undefined_from(program, x) if locate else None)
         lead = series[0][1].sign if series else 0
         verdict = verdict if lead is None else claim.verdict(lead, lead)
         if verdict is False and not locate:
@@ -92,6 +93,15 @@ def integer_tail(claim: Claim, n: sp.Symbol, locate: bool = False) -> Tail:
         if found is None:
             raise
         return found
+
+
+def _undefined_from(program: Program, x: sp.Symbol) -> int | None:
+    for bits, _ in _ATTEMPTS:
+        try:
+            program.run(Arithmetic(PRECISION), {x.name: (from_int(1 << bits), finf)})
+        except Undefined:
+            return 1 << bits
+    return None
 
 
 def _window(bits: int) -> Window:

@@ -1,0 +1,79 @@
+"""What `eval`, `solve` and numeric `optimize` share: their checks, and how they show a question."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+
+import sympy as sp
+
+from boundcalc.catalog import Question, Result
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import Relation
+from boundcalc.formula.intervals import Interval
+from boundcalc.formula.intervals_program import fraction
+from boundcalc.numerics.decimals import to_decimal
+from boundcalc.report.document import Fields, Inline, Paragraph, Styled, joined
+
+_ENCLOSURE_DIGITS = 30
+
+
+def require_numbers(bound: Result, free: Iterable[sp.Symbol] = ()) -> None:
+    """Refuse a bound that would not be a number once the symbols `free` had values."""
+    if not bound.explicit:
+        raise BoundcalcError(
+            f"{bound.label} has only a rate, without constants, so it has no numeric value. "
+            "Ask for its rate instead."
+        )
+    needed = bound.expr.free_symbols.union(*(guard.free_symbols for guard in bound.guards))
+    missing = sorted(s.name for s in needed - set(free))
+    if missing:
+        example = " ".join(f"{name}=..." for name in missing)
+        raise BoundcalcError(f"{bound.label} needs a value for {', '.join(missing)}. Add {example}")
+
+
+def split_assumptions(
+    question: Question, free: Iterable[sp.Symbol] = ()
+) -> tuple[tuple[Relation, ...], tuple[Relation, ...]]:
+    """The assumptions on `free` alone, and those that cannot be checked for want of a value."""
+    free = set(free)
+    usable = tuple(r for r in question.assume if r.free_symbols and r.free_symbols <= free)
+    return usable, tuple(r for r in question.assume if r not in usable)
+
+
+def enclosure(interval: Interval) -> tuple[str, str]:
+    """Decimal strings below and above the interval."""
+    low, high = (to_decimal(interval, _ENCLOSURE_DIGITS, side) for side in ("down", "up"))
+    return decimal_text(low), decimal_text(high)
+
+
+def decimal_text(number: Decimal | int) -> str:
+    number = Decimal(number)
+    plain = number.is_finite() and -7 < number.adjusted() < _ENCLOSURE_DIGITS
+    return f"{number:f}" if plain else f"{number:e}"
+
+
+def shown_value(value: sp.Expr) -> Inline:
+    """A short decimal as a number, and anything else as a formula."""
+    if value.is_Integer and abs(value) < 10**15:
+        return int(value)
+    if value.is_Rational:
+        short = to_decimal(Interval(fraction(value)), 15)
+        if Fraction(short) == fraction(value):
+            return short
+    return value
+
+
+def setting(question: Question, assume: Iterable[Relation] = ()) -> Fields:
+    """The bound as it was read, the values put in, and the assumptions that were used."""
+    original = question.originals[0]
+    values = joined((sp.Symbol(name), " = ", shown_value(v)) for name, v in question.values.items())
+    rows = ((original.id or "Bound", original.expr), ("At", values), ("Assuming", joined(assume)))
+    return Fields(tuple(row for row in rows if row[1] != ()))
+
+
+def unchecked_note(unchecked: tuple[Relation, ...]) -> tuple[Paragraph, ...]:
+    if not unchecked:
+        return ()
+    return (
+        Paragraph((Styled("Not checked, for want of a value: ", "warn"), joined(unchecked), ".")),
+    )

@@ -1,0 +1,192 @@
+"""The sample size, or any other value, at which a bound meets a target."""
+
+import contextlib
+import math
+import sys
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.api.answer import Answer
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.api.numeric import (
+    decimal_text,
+    require_numbers,
+    setting,
+    shown_value,
+    split_assumptions,
+    unchecked_note,
+)
+from boundcalc.api.unknown import Unknown
+from boundcalc.catalog import Question
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.formula import Relation, to_python
+from boundcalc.numerics import least_from
+from boundcalc.numerics.target import End, Solutions, solutions
+from boundcalc.numerics.threshold import allowed_integers
+from boundcalc.report.document import Document, Inline, Paragraph, Styled, joined
+from boundcalc.report.numbers import rounded
+from boundcalc.timeout import DEFAULT_TIMEOUT, within
+
+_LONGEST_INTEGER_SHOWN = 10**24
+
+
+@dataclass(frozen=True, repr=False)
+class Solution(Answer):
+    """`value` is the least or the largest value of `unknown` that meets the target, or None.
+
+    An integer is exact. Any other number is rounded to the side on which the target is met.
+    """
+
+    question: Question
+    unknown: sp.Symbol
+    value: int | float | None
+    unchecked: tuple[Relation, ...]
+    _found: Solutions
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "formula": to_python(self.question.originals[0].expr),
+            "for": self.unknown.name,
+            "target": to_python(self.question.extra[0].expr),
+            "value": self.value,
+            "side": self._found.side,
+            "ranges": [list(map(_end_text, ends)) for ends in self._found.ranges],
+            "unchecked": [to_python(relation) for relation in self.unchecked],
+        }
+
+    def _document(self, explain: bool) -> Document:
+        usable, _ = split_assumptions(self.question, [self.unknown])
+        blocks = [setting(self.question, usable), Paragraph(self._verdict())]
+        found = self._found
+        if found.ranges and (found.best is None or explain or not _is_one_sided(found)):
+            blocks.append(
+                Paragraph(("It is met for ", joined(map(self._range, found.ranges), " and "), "."))
+            )
+        if explain:
+            blocks.append(Paragraph(self._method()))
+        return (*blocks, *unchecked_note(self.unchecked))
+
+    def _verdict(self) -> Inline:
+        x, found = self.unknown, self._found
+        goal = ("at or below ", shown_value(self.question.extra[0].expr))
+        if found.best is not None:
+            best = Styled((x, " = ", _shown(found.best, found.side == "least")), "strong")
+            verb = "stays" if _is_sample_size(self.question, x) else "is"
+            start = "from" if verb == "stays" else "for"
+            return (f"The {found.side} ", x, f" {start} which the bound {verb} ", goal, ": ", best)
+        if _is_sample_size(self.question, x):
+            return (
+                "There is ",
+                Styled(("no ", x), "bad"),
+                " from which the bound stays ",
+                goal,
+                ".",
+            )
+        if found.ranges:
+            return ("The bound is ", goal, f" with no {found.side} such ", x, ".")
+        return ("There is ", Styled(("no ", x), "bad"), " for which the bound is ", goal, ".")
+
+    def _range(self, ends: tuple[End, End]) -> Inline:
+        low, high = ends
+        if low is None and high is None:
+            return ("every ", self.unknown)
+        below = () if low is None else (_shown(low, True), " ≤ ")
+        return (below, self.unknown, () if high is None else (" ≤ ", _shown(high, False)))
+
+    def _method(self) -> Inline:
+        return (
+            "An expansion with a certified remainder settles all extreme values of ",
+            self.unknown,
+            ", and interval arithmetic the rest, box by box. No value is sampled.",
+        )
+
+
+def solve(
+    bound: Bound,
+    /,
+    *,
+    unknown: str | sp.Symbol = "n",
+    target: Bound,
+    values: Values = None,
+    assume: Assume = (),
+    vars: Names = None,
+    load: Loadable = (),
+    timeout: float | None = DEFAULT_TIMEOUT,
+    **symbols: Any,
+) -> Any:
+    """The least n from which a bound stays at or below `target`; or the best value of any symbol.
+
+    >>> solve("thm1", unknown="n", target=0.1, gamma="1/n", M=1, delta=0.05).value
+    1332774
+    >>> solve("4 gamma + 1/sqrt(n)", unknown="gamma", target=0.1, n=400).value
+    0.0125
+
+    While symbols are left, as in `target="eps"`, the answer is the order of the sample size.
+    """
+    options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
+    sought = ask([bound], symbols, over=unknown, extra=[target], **options).over
+    if len(sought) != 1:
+        raise BoundcalcError("Solve for one symbol at a time, as in --for n.")
+    (x,) = sought
+    question = ask([bound], symbols, extra=[target], **options)
+    left, goal = question.bounds[0], question.extra[0]
+    if not goal.expr.is_number and (left.expr.free_symbols | goal.expr.free_symbols) != {x}:
+        from boundcalc.api.order_solve import sample_order
+
+        return sample_order(question, x, goal.expr, timeout)
+    require_numbers(left, [x])
+    require_numbers(goal, [x])
+    try:
+        return within(timeout, lambda: _solved(question, x))
+    except Undecided as error:
+        return Unknown(question, str(error), ("value",))
+
+
+def _is_sample_size(question: Question, x: sp.Symbol) -> bool:
+    return x.name == "n" and x in question.integers
+
+
+def _solved(question: Question, x: sp.Symbol) -> Solution:
+    bound, target = question.bounds[0].expr, question.extra[0].expr
+    usable, unchecked = split_assumptions(question, [x])
+    if not _is_sample_size(question, x):
+        found = solutions(bound, target, x, x in question.integers, usable)
+    elif (least := least_from(bound, target, x, strict=False, assume=usable)) is not None:
+        found = Solutions(((least, allowed_integers(x, usable)[1]),), least)
+    else:
+        found = Solutions(())
+        with contextlib.suppress(Undecided):  # The answer stands without the ranges.
+            found = Solutions(solutions(bound, target, x, True, usable).ranges)
+    return Solution(question, x, _number(found), unchecked, found)
+
+
+def _number(found: Solutions) -> int | float | None:
+    """The best value. Past the range of doubles, the last double that still meets the target."""
+    if not isinstance(found.best, Decimal):
+        return found.best
+    double = float(found.best)
+    if sys.float_info.min <= double < math.inf:
+        return double
+    last = sys.float_info.max if double > 1 else sys.float_info.min
+    for low, high in found.ranges:
+        if (low or 0) <= Decimal(last) and (high is None or Decimal(last) <= high):
+            return last
+    return None
+
+
+def _is_one_sided(found: Solutions) -> bool:
+    """Whether the best value says it all: one range, with no other end."""
+    return len(found.ranges) == 1 and None in found.ranges[0]
+
+
+def _end_text(end: End) -> str | None:
+    return None if end is None else str(end) if isinstance(end, int) else decimal_text(end)
+
+
+def _shown(end: int | Decimal, is_lower_end: bool) -> Inline:
+    if isinstance(end, int) and end < _LONGEST_INTEGER_SHOWN:
+        return end
+    return rounded(end, 6, "up" if is_lower_end else "down")

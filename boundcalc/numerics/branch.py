@@ -1,0 +1,207 @@
+"""Branch and bound: a feasible point, and a certified bound below every other."""
+
+import heapq
+import itertools
+import math
+from fractions import Fraction
+from typing import TypeAlias
+
+from mpmath.libmp import finf
+
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.formula.intervals import Interval
+from boundcalc.formula.intervals_arithmetic import (
+    ZERO,
+    Arithmetic,
+    Undefined,
+    Value,
+    approximate,
+    signs,
+)
+from boundcalc.formula.intervals_program import compile_formula
+from boundcalc.numerics.claim import Claim, rational
+from boundcalc.numerics.polish import polish
+from boundcalc.numerics.problem import PRECISION, Minimum, Point, Problem, Range
+from boundcalc.numerics.slopes import Form, linearise
+
+Box: TypeAlias = tuple[Range, ...]
+
+_FARTHEST = Fraction(1 << 4096)  # Unbounded ranges are not split beyond it, or its reciprocal.
+_MOST_BOXES = 6000
+_BOXES_FOR_LAST_DIGITS = 600
+_POLISH_AFTER = (20, 150, 1000)  # boxes
+_GOOD_GAP = Fraction(1, 10**8)  # relative
+_ACCEPTED_GAP = Fraction(1, 10**6)
+_ACCEPTED_NEAR_ZERO = Fraction(1, 10**20)  # A minimum of 0 has no relative gap.
+
+
+class BranchAndBound:
+    """Splits the box with the least lower bound until that is within 2^−bits of the best point."""
+
+    def __init__(self, problem: Problem, bits: int) -> None:
+        self._problem = problem
+        self._tolerance = Fraction(1, 1 << bits)
+        self._arithmetic = Arithmetic(max(128, min(PRECISION, 2 * bits)))
+        self._objective = compile_formula(problem.expr)
+        self._claims = [claim for relation in problem.closure for claim in Claim.all_of(relation)]
+        self._whole = [x in problem.integers for x in problem.over]
+        self._best: tuple[Point, Interval] | None = None
+        self._queue: list[tuple[Fraction | float, int, Box, int, int | None]] = []
+        self._ticket = itertools.count()
+
+    def offer(self, point: Point) -> None:
+        value = self._problem.value_at(point)
+        if value is not None and (self._best is None or value.upper < self._best[1].upper):
+            self._best = point, value
+
+    def search(self, box: Box) -> Minimum:
+        self._push(box, 0)
+        floor: Fraction | float = math.inf  # The least bound of a box that cannot be split.
+        for count in range(_MOST_BOXES):
+            if not self._queue or self._is_done(self._queue[0][0], count):
+                break
+            lower, _, box, depth, side = heapq.heappop(self._queue)
+            self.offer(self._point(box))
+            if count in _POLISH_AFTER:
+                self._polish()
+            if side is None:
+                floor = min(floor, lower)
+                continue
+            for half in _halves(box[side], self._whole[side]):
+                self._push((*box[:side], half, *box[side + 1 :]), depth + 1)
+        self._polish()
+        return self._result(min(floor, self._queue[0][0] if self._queue else math.inf))
+
+    def _polish(self) -> None:
+        if self._best is not None and len(self._whole) > 1:
+            for point in polish(self._problem, self._best[0]):
+                self.offer(point)
+
+    def _is_within(self, lower: Fraction | float, gap: Fraction) -> bool:
+        if self._best is None or (upper := self._best[1].upper) == math.inf:
+            return False
+        return lower >= upper - gap * abs(upper)
+
+    def _is_done(self, lower: Fraction | float, count: int) -> bool:
+        is_tired = count > _BOXES_FOR_LAST_DIGITS and self._whole != [True]
+        return self._is_within(lower, _GOOD_GAP if is_tired else self._tolerance)
+
+    def _result(self, lower: Fraction | float) -> Minimum:
+        names = ", ".join(x.name for x in self._problem.over)
+        if self._best is None:
+            if lower == math.inf:
+                raise BoundcalcError(
+                    f"No values of {names} meet the assumptions. Loosen one of them."
+                )
+            raise Undecided(f"no values of {names} that meet the assumptions were found")
+        point, value = self._best
+        lower = min(lower, value.lower)
+        if value.sign and 0 in (value.lower, value.upper):
+            raise Undecided("the bound takes values too small to compare")
+        is_near = -_ACCEPTED_NEAR_ZERO < lower <= 0 <= value.upper < _ACCEPTED_NEAR_ZERO
+        if not (is_near or self._is_within(lower, _ACCEPTED_GAP)):
+            where = ", ".join(f"{name} = {x.evalf(6)}" for name, x in point.items())
+            raise Undecided(
+                f"the least value found is {float(value):.6g}, at {where}, but a smaller one "
+                "could not be ruled out"
+            )
+        return Minimum(Interval(Fraction(lower)), value, point)
+
+    def _point(self, box: Box) -> Point:
+        centres = map(_centre, box, self._whole)
+        return {x.name: rational(c) for x, c in zip(self._problem.over, centres, strict=True)}
+
+    def _push(self, box: Box, depth: int) -> None:
+        a = self._arithmetic
+        spans = [
+            (a.ends(lo)[0], finf if hi == math.inf else a.ends(Fraction(hi))[1]) for lo, hi in box
+        ]
+        centres = [a.ends(centre) for centre in map(_centre, box, self._whole)]
+        ranges = {
+            x.name: (s, c) for x, s, c in zip(self._problem.over, spans, centres, strict=True)
+        }
+        offsets = list(map(a.subtract, spans, centres))
+        try:
+            active = []
+            for claim in self._claims:
+                slack, _ = linearise(compile_formula(claim.slack), ranges, a.precision)
+                verdict = claim.verdict(*signs(slack.range))
+                if verdict is False:
+                    return
+                active += [slack] if verdict is None else []
+            form, _ = linearise(self._objective, ranges, a.precision)
+        except Undefined:
+            return
+        forms = [form, *(self._lagrangian(form, slack, offsets) for slack in active)]
+        lower = max(Interval(form.range).lower, *(self._least(each, offsets) for each in forms))
+        if self._best is None or lower <= self._best[1].upper:
+            side = self._side(box, depth, form, offsets, bool(active))
+            # Among equal bounds the newest box goes first, so that the search reaches a point.
+            heapq.heappush(self._queue, (lower, -next(self._ticket), box, depth, side))
+
+    def _least(self, form: Form, offsets: list[Value]) -> Fraction | float:
+        total = form.centre
+        for slope, offset in zip(form.slopes, offsets, strict=True):
+            total = self._arithmetic.add(total, self._arithmetic.multiply(slope, offset))
+        return Interval(total).lower
+
+    def _lagrangian(self, form: Form, slack: Form, offsets: list[Value]) -> Form:
+        """f ≥ f − λg where g ≥ 0, for any λ ≥ 0. Take the λ that makes it flattest."""
+        a = self._arithmetic
+        widths = [approximate(a.absolute(offset)) for offset in offsets]
+        f, g = (
+            [approximate(s) * w for s, w in zip(h.slopes, widths, strict=True)]
+            for h in (form, slack)
+        )
+        size = sum(u * u for u in g)
+        fit = sum(u * v for u, v in zip(f, g, strict=True)) / size if size else 0.0
+        weight = -Fraction(fit) if 0 < fit < math.inf else ZERO
+
+        def mixed(u: Value, v: Value) -> Value:
+            return a.add(u, a.multiply(weight, v))
+
+        slopes = list(map(mixed, form.slopes, slack.slopes))
+        return Form(form.range, mixed(form.centre, slack.centre), slopes)
+
+    def _side(
+        self, box: Box, depth: int, form: Form, offsets: list[Value], cut: bool
+    ) -> int | None:
+        """The side that adds most to the error; each in turn while slopes say little."""
+        sides = [i for i, ends in enumerate(box) if self._can_split(ends)]
+        if len(sides) < 2:
+            return sides[0] if sides else None
+        if cut or depth % 4 == 0 or any(box[i][1] > 4 * box[i][0] for i in sides):
+            return sides[(depth + depth // 4) % len(sides)]
+        a = self._arithmetic
+        errors = [
+            a.multiply(a.subtract(s, s), d) for s, d in zip(form.slopes, offsets, strict=True)
+        ]
+        return max(sides, key=lambda i: Interval(errors[i]).upper)
+
+    def _can_split(self, ends: Range) -> bool:
+        low, high = ends
+        return (
+            low < _FARTHEST and high > 1 / _FARTHEST and high > low * (1 + self._tolerance / 1024)
+        )
+
+
+def _centre(ends: Range, whole: bool) -> Fraction:
+    """The middle: of the exponents for a wide range, and ever further out for an unbounded one."""
+    low, high = ends
+    if isinstance(high, float):
+        return Fraction(2) ** (_log2(low) + 2 + abs(_log2(low)) // 2) if low else Fraction(1)
+    if not low:
+        return Fraction(2) ** (_log2(high) - 2 - abs(_log2(high)) // 2)
+    if high > 16 * low:
+        return Fraction(2) ** ((_log2(low) + _log2(high)) // 2)
+    return Fraction((low + high) // 2) if whole else (low + high) / 2
+
+
+def _log2(x: Fraction) -> int:
+    """log₂ x, to within 1."""
+    return x.numerator.bit_length() - x.denominator.bit_length()
+
+
+def _halves(ends: Range, whole: bool) -> tuple[Range, Range]:
+    centre = _centre(ends, whole)
+    return (ends[0], centre), (centre + whole, ends[1])

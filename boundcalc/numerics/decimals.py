@@ -1,0 +1,69 @@
+"""Enclosures as decimals, also far beyond the range of a double."""
+
+import decimal
+import math
+import sys
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal
+
+import sympy as sp
+
+from boundcalc.formula import build
+from boundcalc.formula.intervals import Interval
+from boundcalc.formula.intervals_arithmetic import Arithmetic, Mpf, signs, to_fraction
+
+Toward = Literal["up", "down", "nearest"]
+
+_ROUNDING = {
+    "up": decimal.ROUND_CEILING,
+    "down": decimal.ROUND_FLOOR,
+    "nearest": decimal.ROUND_HALF_EVEN,
+}
+_LARGEST_POWER = 10**17  # of ten; Decimal ends a little further on.
+
+
+def to_decimal(interval: Interval, digits: int, toward: Toward = "nearest") -> Decimal:
+    """The upper end rounded up, the lower end rounded down, or a narrow interval's value."""
+    value, shift = interval.value, 0
+    if isinstance(value, tuple):
+        value, shift = _scaled(value[toward == "up"], digits, toward)
+        if shift is None:
+            return Decimal("Infinity") * signs(value)[0]
+    context = decimal.Context(digits, _ROUNDING[toward], decimal.MIN_EMIN, decimal.MAX_EMAX)
+    quotient = context.divide(Decimal(value.numerator), Decimal(value.denominator))
+    return context.normalize(context.scaleb(quotient, shift))
+
+
+def _scaled(end: Mpf, digits: int, toward: Toward) -> tuple[Fraction, int | None]:
+    """m and k with m·10^k on the side `toward` of `end`. k is None for infinity."""
+    exact = to_fraction(end)
+    if exact is not None:
+        return exact, 0
+    sign = Fraction(signs((end, end))[0])
+    shift = int(end[2]) * 30102999566398119521 // 10**20  # log₁₀ 2
+    outward = toward == "nearest" or (toward == "up") == (sign > 0)
+    if not end[1] or shift > _LARGEST_POWER:
+        return sign, None if outward else _LARGEST_POWER
+    if shift < -_LARGEST_POWER:
+        return (sign, -_LARGEST_POWER // 2) if outward else (Fraction(0), 0)
+    arithmetic = Arithmetic(max(end[3], 4 * digits) + 128)
+    scaled = Interval(
+        arithmetic.multiply((end, end), arithmetic.power(Fraction(10), Fraction(-shift)))
+    )
+    return Fraction(scaled.upper if toward == "up" else scaled.lower), shift
+
+
+def to_double(interval: Interval) -> float | None:
+    """The value of a narrow interval, or None if no double comes close to it."""
+    nearest = float(interval)
+    if interval.sign and not sys.float_info.min <= abs(nearest) < math.inf:
+        return None
+    return nearest if math.isfinite(nearest) else None
+
+
+def as_formula(number: Decimal | int) -> sp.Expr:
+    """`number` exactly, without writing out a huge power of ten."""
+    sign, digits, shift = Decimal(number).as_tuple()
+    mantissa = sp.Integer(int(Decimal((sign, digits, 0))))
+    return mantissa * build.power(sp.Integer(10), sp.Integer(shift))

@@ -1,0 +1,84 @@
+"""A numeric minimisation problem, and its points."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import build
+from boundcalc.formula.intervals import Interval, Undefined, enclose, holds
+from boundcalc.formula.relation import Relation
+from boundcalc.numerics.powers import Facts
+
+Point: TypeAlias = Mapping[str, sp.Expr]  # exact constants
+Range: TypeAlias = tuple[Fraction, Fraction | float]  # The upper end may be infinite.
+
+PRECISION = 256
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Minimise `expr` over the positive `over`, of which `integers` are whole, under `assume`."""
+
+    expr: sp.Expr
+    over: tuple[sp.Symbol, ...]
+    assume: tuple[Relation, ...]
+    integers: frozenset[sp.Symbol]
+
+    @cached_property
+    def closure(self) -> tuple[Relation, ...]:
+        """The assumptions with their boundary let in, which keeps the infimum."""
+        return tuple(
+            r if r.op != "<" or r.free_symbols <= self.integers else Relation(r.left, "<=", r.right)
+            for r in self.assume
+        )
+
+    def limits(self, x: sp.Symbol) -> tuple[sp.Expr | None, sp.Expr | None]:
+        """The exact lower and upper limit that assumptions on x alone set, where they set one."""
+        alone = [r for r in self.assume if r.free_symbols == {x}]
+        found = [limit for r in alone for limit in Facts().limits(r, x) or ()]
+        lower = [limit.value for limit in found if not limit.is_upper]
+        upper = [limit.value for limit in found if limit.is_upper]
+        return build.maximum(*lower) if lower else None, build.minimum(*upper) if upper else None
+
+    def range(self, x: sp.Symbol) -> Range:
+        """Rational ends around every allowed x."""
+        lower, upper = self.limits(x)
+        low = Fraction(0) if lower is None else Fraction(enclose(lower, {}, PRECISION).lower)
+        high = math.inf if upper is None else enclose(upper, {}, PRECISION).upper
+        if x in self.integers:
+            low = Fraction(max(1, math.ceil(low)))
+            high = high if high == math.inf else Fraction(math.floor(high))
+        if low > high:
+            raise BoundcalcError(f"No value of {x} meets the assumptions. Loosen one of them.")
+        return low, high
+
+    def value_at(self, point: Point) -> Interval | None:
+        """The value at a point that certainly lies in the closure; None at any other."""
+        if not all(holds(relation, point) for relation in self.closure):
+            return None
+        try:
+            value = enclose(self.expr, point, PRECISION)
+        except Undefined:
+            return None
+        return None if value.partial else value
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """The infimum lies from `lower` to `value`, the value at `argmin`.
+
+    If it is not `attained`, `argmin` is what is approached, and may hold 0 or oo. None says that
+    it is not known whether it is. `plateau` are the ends of a range of optimal values.
+    """
+
+    lower: Interval
+    value: Interval
+    argmin: Point
+    attained: bool | None = True
+    plateau: tuple[sp.Expr, sp.Expr] | None = None

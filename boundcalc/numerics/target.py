@@ -1,0 +1,72 @@
+"""The values of one symbol for which a bound meets a target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+import sympy as sp
+
+from boundcalc.formula.intervals import enclose
+from boundcalc.formula.intervals_arithmetic import Arithmetic, signs
+from boundcalc.formula.relation import Relation
+from boundcalc.numerics.claim import Claim
+from boundcalc.numerics.regions import Piece, domain, end_point, runs
+from boundcalc.numerics.sweep import Axis, Integers, Reals
+
+End = int | Decimal | None  # None: the range has no end on this side.
+
+
+@dataclass(frozen=True)
+class Solutions:
+    """The `ranges` that meet the target, and their most useful end: the least or the largest."""
+
+    ranges: tuple[tuple[End, End], ...]
+    best: End = None
+    side: Literal["least", "largest"] = "least"
+
+
+def solutions(
+    expr: sp.Expr, target: sp.Expr, x: sp.Symbol, whole: bool, assume: Sequence[Relation]
+) -> Solutions:
+    """Where `expr <= target`. Each end is rounded into its range.
+
+    The best value is the largest for a bound that rises with x, and otherwise the least.
+
+    >>> x = sp.Symbol("x", positive=True)
+    >>> solutions(4 * x, sp.Rational(1, 5), x, False, ())
+    Solutions(ranges=((None, Decimal('0.05')),), best=Decimal('0.05'), side='largest')
+    """
+    axis = Integers(x) if whole else Reals(x)
+    goal = Relation(expr, "<=", target)
+    allowed = domain(expr, axis, assume)
+    good = runs(Claim.all_of(goal), axis, allowed)
+    if not good:
+        return Solutions(())
+    conditions = (*assume, goal)
+    ranges = tuple(
+        (
+            None if piece.low is None else end_point(axis, piece.low, "up", conditions),
+            None if piece.high is None else end_point(axis, piece.high, "down", conditions),
+        )
+        for piece in good
+    )
+    if good == allowed:
+        rises = _rises(expr, axis, good[-1])
+        return (
+            Solutions(ranges, ranges[-1][1], "largest")
+            if rises
+            else Solutions(ranges, ranges[0][0])
+        )
+    if good[0].low == allowed[0].low and good[-1].high != allowed[-1].high:
+        return Solutions(ranges, ranges[0][1], "largest")
+    return Solutions(ranges, ranges[-1][0])
+
+
+def _rises(expr: sp.Expr, axis: Axis, piece: Piece) -> bool:
+    """Whether it is larger at the upper end. This only picks which end to report."""
+    reach = 64 * axis.unit
+    low = piece.low if piece.low is not None else (piece.high or 0) - reach
+    high = piece.high if piece.high is not None else max(low, 0) + reach
+    first, last = (enclose(expr, {axis.x.name: axis.point(k)}, 256).value for k in (low, high))
+    return signs(Arithmetic(256).subtract(last, first))[0] > 0
