@@ -26,6 +26,10 @@ from boundcalc.report.document import (
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 _NOT_REVIEWED = "model-derived, not peer-reviewed"
+# Hypotheses of one word, which speak of the loss.
+_OF_THE_LOSS = {
+    word.lower(): word for word in ("convex", "Lipschitz", "smooth", "nonnegative", "bounded")
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,10 +72,10 @@ class Statement(Answer):
         from boundcalc.report import latex
 
         result = self.result
-        conditions = [*self._needs(), *result.hypotheses]
+        conditions = self._hypotheses()
         opening = [
             ("Let ", joined(self.question.assume), ". ") if self.question.assume else "",
-            ("Assume: ", joined(conditions, "; "), ". ") if conditions else "",
+            ("Suppose: ", joined(conditions, "; "), ". ") if conditions else "",
         ]
         body: list[Block] = [Paragraph((*opening, self._claim())), Display(self._formula)]
         if result.erratum:
@@ -86,7 +90,8 @@ class Statement(Answer):
         result = self.result
         heading = f"{result.id}: {result.title}" if result.id and result.title else result.id
         blocks: list[Block] = [Heading(heading)] if heading else []
-        blocks += [Paragraph(self._claim()), Display(self._formula)]
+        lead = self._claim() if result.id or result.derivation else "The formula is read as"
+        blocks += [Paragraph(lead), Display(self._formula)]
         blocks += [Paragraph(result.about)] if result.about else []
         blocks.append(Fields(tuple((label, value) for label, value in self._fields() if value)))
         blocks += [self._symbols()] if result.declared and result.symbols else []
@@ -108,8 +113,6 @@ class Statement(Answer):
 
     def _claim(self) -> Inline:
         result = self.result
-        if result.id is None and result.derivation is None:
-            return "The formula is read as"
         side = "at least" if result.direction == "lower" else "at most"
         verb = f"is {side}" if result.explicit else "is"
         claim = f"the {result.quantity} {verb}" if result.quantity else "the bound is"
@@ -118,11 +121,16 @@ class Statement(Answer):
             return "With probability at least ", 1 - result.failure, f"{mean}, {claim}"
         return f"In expectation, {claim}" if result.expectation else "T" + claim[1:]
 
-    def _needs(self) -> list[Inline]:
-        return [
+    def _hypotheses(self) -> list[Inline]:
+        result = self.result
+        found: list[Inline] = [
             (symbol(name), f" bounds the {' or the '.join(quantities)}")
-            for name, quantities in self.result.needs.items()
+            for name, quantities in result.needs.items()
         ]
+        if words := [_OF_THE_LOSS[word] for word in result.hypotheses if word in _OF_THE_LOSS]:
+            listed = " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+            found.append(f"the loss is {listed}")
+        return found + [text for text in result.hypotheses if text not in _OF_THE_LOSS]
 
     def _fields(self) -> Iterator[tuple[str, Inline]]:
         result, question = self.result, self.question
@@ -130,7 +138,7 @@ class Statement(Answer):
         yield "Rate", result.explicit and result.rate is not None and self._order(result.rate)
         yield "Assumes", joined(question.assume)
         yield "For rates", joined(question.regime)
-        for index, hypothesis in enumerate([*self._needs(), *result.hypotheses]):
+        for index, hypothesis in enumerate(self._hypotheses()):
             yield "" if index else "Hypotheses", hypothesis
         if not result.declared:
             yield "Variables", joined(question.variables)

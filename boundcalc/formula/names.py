@@ -51,7 +51,7 @@ ORDER_LETTERS = frozenset(
 )
 
 WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
-ID_SHAPE = re.compile(r"(?i:thm|theorem|lem|lemma|prop|cor|eq)_?[A-Z]?\d\w*")
+ID_SHAPE = re.compile(r"(?i:thm|theorem|lem|lemma|prop|cor|eq)_?[A-Z]?\d\w*|(?i:thm|theorem|lemma)")
 _STEM = re.compile(rf"([^\W\d_]+?)((?:{'|'.join(MARKS)})*)(\d*)")
 
 
@@ -127,8 +127,8 @@ def splits_into(word: str, symbols: Collection[str]) -> list[str] | None:
     stem = parts(word).stem
     if len(stem) == 1 or stem in GREEK:
         return None
-    if "log" in word or "sqrt" in word:
-        symbols = {*symbols, "n"}  # nlogn, even with no other n
+    # The en of log(en/d) needs no other e, and nlogn no other n.
+    symbols = {*symbols, "e", *(["n"] if "log" in word or "sqrt" in word else [])}
     # Each position from which the rest of the word splits, with the first piece of that rest.
     first = {len(word): ""}
     for start in reversed(range(len(word))):

@@ -29,7 +29,7 @@ _TYPESETTING = re.compile(
             r"(?<![\d])%[^\n]*\n",
             rf"\\(?:begin|end)\s*\{{(?:{_DISPLAYS})\*?\}}",
             r"\\(?:label|tag|hspace|[hv]?phantom)\*?\s*\{[^{}]*\}",
-            r"\\(?:left|right)\s*\.",
+            r"\\(?:left|right)\s*\.|\\math(?:open|close)\{\}|(?<=[\s&])\{\}(?=\s*[-+])",
             rf"\\(?:{_SIZES}|{_STYLES}|{_SPACES})(?![a-zA-Z])",
             r"\\[,;:!>\s()\[\]]",
             r"(?<!<)(?<!>)~|[&$]",

@@ -38,6 +38,10 @@ def test_show_as_a_theorem():
         assert part in latex
 
 
+def test_hypotheses_of_one_word_become_a_sentence():
+    assert "the loss is convex, Lipschitz and smooth" in bc.show("thm4_excess").to_latex()
+
+
 def test_a_result_at_a_prompt_and_in_a_notebook():
     assert "Ω(1/√n)" in repr(theorems.minimax)
     assert r"\frac{8 L^{2}}{n \sigma}" in theorems.lemB2._repr_latex_()

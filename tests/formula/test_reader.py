@@ -37,6 +37,7 @@ def rows(table):
 READ = rows(r"""
 \begin{equation}\label{eq:a} \tfrac{1}{\sqrt{n}}\,\cdot\,\Big(1+\dfrac{d}{n}\Big), \end{equation} ==> (1 + d/n)/sqrt(n)
 \begin{align*} & \frac{a}{n} \nonumber \\ &\quad + \sqrt[3]{d}. \end{align*} ==> a/n + d**(1/3)
+\begin{multline*} a \\ {}+ \log\mathopen{}\left(b\right) \end{multline*} ==> a + log(b)
 \[ \displaystyle\frac{\ln n}{n} \tag{3} \] ==> log(n)/n
 \operatorname{KL}/n + \mathrm{e}^{-n} + \text{VC} + {\rm e} ==> KL/n + exp(-n) + VC + exp(1)
 \lVert w^* \rVert^2 + \|w\|_2^2 + \left\| u \right\| ==> wstarnorm**2 + wnorm2**2 + unorm
@@ -77,6 +78,8 @@ log 2n ==> log(2n) or log(2)n
 log log e/δ ==> log(e/δ) or log(e)/δ
 √nσ ==> √(nσ) or √(n)σ
 nsigma + n + sigma ==> the product n sigma
+log(en/d)/n ==> the product e n
+thm 1 ==> No result is called thm
 1/sqrtn ==> the product sqrt n
 \sqrt{nlog n} ==> the word log
 \gamma^23 ==> ^{23} or ^{2} times 3
