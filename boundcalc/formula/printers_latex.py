@@ -140,6 +140,8 @@ def _delimited(text: str, left: str, right: str) -> str:
     return rf"\left{left}{text}\right{right}" if r"\frac" in text else f"{left}{text}{right}"
 
 
-def to_latex(formula: sp.Expr | Relation) -> str:
-    r"""LaTeX without dollar signs: `\gamma \log n + \frac{1}{\sqrt{n}}`."""
-    return str(_Latex(formula))
+def to_latex(formula: sp.Expr | Relation, *, inline: bool = False) -> str:
+    r"""LaTeX without dollar signs: `\gamma + \frac{1}{\sqrt{n}}`, or `inline` with `1/\sqrt{n}`."""
+    printer = _Latex(formula)
+    with printer.written(inline):
+        return str(printer)
