@@ -104,7 +104,7 @@ class Evaluation(Answer):
             share = "<0.1%" if 0 < term.share < 0.0005 else f"{term.share:.1%}"
         return (
             term.expr,
-            rounded(value),
+            "≈ 0" if term.value is None and not value else rounded(value),
             Styled(share, "strong") if term == self._dominant() else share,
         )
 

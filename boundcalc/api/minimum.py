@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from types import MappingProxyType
 from typing import Any
 
@@ -138,7 +139,8 @@ def _finite(number: int | float | None) -> int | float | None:
 
 def _nudged(problem: Problem, found: Minimum, argmin: dict[str, Any]) -> dict[str, Any]:
     """`argmin`, moved by a few doubles if rounding took it past a limit or over a jump."""
-    top = found.value.upper + abs(found.value.upper) / 10**9
+    best = Fraction(found.value.upper)
+    top = best + abs(best) / 10**9
 
     def is_good(point: dict[str, Any]) -> bool:
         exact = {name: sp.Rational(repr(x)) for name, x in point.items()}

@@ -26,7 +26,7 @@ from boundcalc.formula import Relation, to_python
 from boundcalc.numerics import least_from
 from boundcalc.numerics.target import End, Solutions, solutions
 from boundcalc.numerics.threshold import allowed_integers
-from boundcalc.report.document import Document, Inline, Paragraph, Styled, joined
+from boundcalc.report.document import Block, Document, Inline, Paragraph, Styled, joined
 from boundcalc.report.numbers import rounded
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
@@ -59,9 +59,9 @@ class Solution(Answer):
 
     def _document(self, explain: bool) -> Document:
         usable, _ = split_assumptions(self.question, [self.unknown])
-        blocks = [setting(self.question, usable), Paragraph(self._verdict())]
+        blocks: list[Block] = [setting(self.question, usable), Paragraph(self._verdict())]
         found = self._found
-        if found.ranges and (found.best is None or explain or not _is_one_sided(found)):
+        if found.ranges and (explain or not found.one_sided):
             blocks.append(
                 Paragraph(("It is met for ", joined(map(self._range, found.ranges), " and "), "."))
             )
@@ -133,7 +133,7 @@ def solve(
     (x,) = sought
     question = ask([bound], symbols, extra=[target], **options)
     left, goal = question.bounds[0], question.extra[0]
-    if not goal.expr.is_number and (left.expr.free_symbols | goal.expr.free_symbols) != {x}:
+    if _asks_for_order(question, x):
         from boundcalc.api.order_solve import sample_order
 
         return sample_order(question, x, goal.expr, timeout)
@@ -143,6 +143,14 @@ def solve(
         return within(timeout, lambda: _solved(question, x))
     except Undecided as error:
         return Unknown(question, str(error), ("value",))
+
+
+def _asks_for_order(question: Question, x: sp.Symbol) -> bool:
+    """With a numeric target and numbers for some symbols, one that is left was forgotten."""
+    if question.extra[0].expr.free_symbols - {x}:
+        return True
+    has_variables = not (question.bounds[0].expr.free_symbols - {x}).isdisjoint(question.variables)
+    return has_variables and not question.values
 
 
 def _is_sample_size(question: Question, x: sp.Symbol) -> bool:
@@ -155,7 +163,7 @@ def _solved(question: Question, x: sp.Symbol) -> Solution:
     if not _is_sample_size(question, x):
         found = solutions(bound, target, x, x in question.integers, usable)
     elif (least := least_from(bound, target, x, strict=False, assume=usable)) is not None:
-        found = Solutions(((least, allowed_integers(x, usable)[1]),), least)
+        found = Solutions(((least, allowed_integers(x, usable)[1]),), least, one_sided=True)
     else:
         found = Solutions(())
         with contextlib.suppress(Undecided):  # The answer stands without the ranges.
@@ -175,11 +183,6 @@ def _number(found: Solutions) -> int | float | None:
         if (low or 0) <= Decimal(last) and (high is None or Decimal(last) <= high):
             return last
     return None
-
-
-def _is_one_sided(found: Solutions) -> bool:
-    """Whether the best value says it all: one range, with no other end."""
-    return len(found.ranges) == 1 and None in found.ranges[0]
 
 
 def _end_text(end: End) -> str | None:

@@ -78,9 +78,8 @@ class BranchAndBound:
                 self.offer(point)
 
     def _is_within(self, lower: Fraction | float, gap: Fraction) -> bool:
-        if self._best is None or (upper := self._best[1].upper) == math.inf:
-            return False
-        return lower >= upper - gap * abs(upper)
+        upper = math.inf if self._best is None else self._best[1].upper
+        return isinstance(upper, Fraction) and lower >= upper - gap * abs(upper)
 
     def _is_done(self, lower: Fraction | float, count: int) -> bool:
         is_tired = count > _BOXES_FOR_LAST_DIGITS and self._whole != [True]

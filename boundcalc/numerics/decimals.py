@@ -25,11 +25,12 @@ _LARGEST_POWER = 10**17  # of ten; Decimal ends a little further on.
 
 def to_decimal(interval: Interval, digits: int, toward: Toward = "nearest") -> Decimal:
     """The upper end rounded up, the lower end rounded down, or a narrow interval's value."""
-    value, shift = interval.value, 0
-    if isinstance(value, tuple):
-        value, shift = _scaled(value[toward == "up"], digits, toward)
-        if shift is None:
-            return Decimal("Infinity") * signs(value)[0]
+    ends = interval.value
+    value, shift = (
+        _scaled(ends[toward == "up"], digits, toward) if isinstance(ends, tuple) else (ends, 0)
+    )
+    if shift is None:
+        return Decimal("Infinity" if value > 0 else "-Infinity")
     context = decimal.Context(digits, _ROUNDING[toward], decimal.MIN_EMIN, decimal.MAX_EMAX)
     quotient = context.divide(Decimal(value.numerator), Decimal(value.denominator))
     return context.normalize(context.scaleb(quotient, shift))
@@ -42,9 +43,9 @@ def _scaled(end: Mpf, digits: int, toward: Toward) -> tuple[Fraction, int | None
         return exact, 0
     sign = Fraction(signs((end, end))[0])
     shift = int(end[2]) * 30102999566398119521 // 10**20  # log₁₀ 2
-    outward = toward == "nearest" or (toward == "up") == (sign > 0)
+    outward = toward == ("up" if sign > 0 else "down")
     if not end[1] or shift > _LARGEST_POWER:
-        return sign, None if outward else _LARGEST_POWER
+        return sign, None if outward or toward == "nearest" else _LARGEST_POWER
     if shift < -_LARGEST_POWER:
         return (sign, -_LARGEST_POWER // 2) if outward else (Fraction(0), 0)
     arithmetic = Arithmetic(max(end[3], 4 * digits) + 128)

@@ -106,7 +106,7 @@ def _at_limit(
     boxes = [{name: tuple(axis.point(k or 0) for k in ends)} for ends in slivers]
     bounds = [value, *(enclose(problem.expr, box, PRECISION) for box in boxes)]
     lower = min(bounds, key=lambda bound: bound.lower)
-    if lower.lower < value.lower - max(abs(value.lower), 1) / 10**9:
+    if lower.lower < value.lower - (abs(Fraction(value.lower)) + 1) / 10**9:
         raise Undecided(f"the bound could not be enclosed near a jump or a pole in {name}")
     pieces = _split(Relation(level, "<", problem.expr), axis, allowed)
     ties = [p for p in pieces if p.holds is False] or [p for p in pieces if p.holds is None]

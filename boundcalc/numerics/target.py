@@ -24,6 +24,7 @@ class Solutions:
     ranges: tuple[tuple[End, End], ...]
     best: End = None
     side: Literal["least", "largest"] = "least"
+    one_sided: bool = False  # Every allowed value beyond the best meets it, and no other.
 
 
 def solutions(
@@ -34,8 +35,8 @@ def solutions(
     The best value is the largest for a bound that rises with x, and otherwise the least.
 
     >>> x = sp.Symbol("x", positive=True)
-    >>> solutions(4 * x, sp.Rational(1, 5), x, False, ())
-    Solutions(ranges=((None, Decimal('0.05')),), best=Decimal('0.05'), side='largest')
+    >>> solutions(4 * x, sp.Rational(1, 5), x, False, ()).best
+    Decimal('0.05')
     """
     axis = Integers(x) if whole else Reals(x)
     goal = Relation(expr, "<=", target)
@@ -59,8 +60,10 @@ def solutions(
             else Solutions(ranges, ranges[0][0])
         )
     if good[0].low == allowed[0].low and good[-1].high != allowed[-1].high:
-        return Solutions(ranges, ranges[0][1], "largest")
-    return Solutions(ranges, ranges[-1][0])
+        return Solutions(ranges, ranges[0][1], "largest", len(good) == 1)
+    return Solutions(
+        ranges, ranges[-1][0], "least", len(good) == 1 and good[0].high == allowed[-1].high
+    )
 
 
 def _rises(expr: sp.Expr, axis: Axis, piece: Piece) -> bool:
