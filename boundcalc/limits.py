@@ -31,3 +31,5 @@ MAX_PROOF_TERMS = 2_000  # of a product that a proof of an inequality multiplies
 MAX_TABLE_ROWS = 1_000  # combinations of the listed values
 MAX_TABLE_DIGITS = 30
 MAX_CURVES = 14  # in one figure
+MAX_EXPANDED_TERMS = 2_000  # of a product that the search for a rate multiplies out
+MAX_CASES = 60  # into which symbolic exponents split one answer

@@ -1,0 +1,53 @@
+"""Normal forms back into formulas of the same order."""
+
+import sympy as sp
+
+from boundcalc.asymptotics import peaks
+from boundcalc.asymptotics.monomials import ONE, Atom, Exp, Form, Log, Mono
+from boundcalc.asymptotics.region import Region
+from boundcalc.formula import minimum
+
+
+def express(region: Region, form: Form) -> sp.Expr:
+    return sp.Add(*(minimum(*(express_mono(region, mono) for mono in term)) for term in form))
+
+
+def express_mono(region: Region, mono: Mono) -> sp.Expr:
+    return sp.Mul(*(_power(region, atom, neat(e)) for atom, e in mono.powers.items()))
+
+
+def neat(exponent: sp.Expr) -> sp.Expr:
+    """An exponent as an author would write it: 1/2 − a, but 2β/(2β + d)."""
+    if exponent.is_Atom:
+        return exponent
+    return sp.expand(exponent) if sp.denom(exponent).is_number else sp.factor(exponent)
+
+
+def stays_above_one(region: Region, x: sp.Expr) -> bool:
+    """Whether x ≥ θ for a constant θ > 1."""
+    return region.sign(x - 1) == 1 and region.surely_below(ONE, region.form(x - 1))
+
+
+def _power(region: Region, atom: Atom, exponent: sp.Expr) -> sp.Expr:
+    if isinstance(atom, Log):
+        if atom not in region.shown:
+            region.shown[atom] = _logarithm(region, express_mono(region, atom.mono))
+        return region.shown[atom] ** exponent
+    if not isinstance(atom, Exp):
+        return atom**exponent
+    argument = exponent * atom.argument
+    log = next((f for f in sp.Mul.make_args(argument) if f.func is sp.log), None)
+    if log is None:
+        return sp.exp(argument)
+    base, exponent = log.args[0], argument / log
+    return (1 / base) ** -exponent if base.is_Pow and base.exp == -1 else base**exponent
+
+
+def _logarithm(region: Region, x: sp.Expr) -> sp.Expr:
+    """A formula of the order of log(e + x). Plain log x will do only where x stays above 1."""
+    if stays_above_one(region, x):
+        return sp.log(x)
+    share = peaks.constant_above(region, sp.S.One, x)
+    if share is not None and region.cell.signs(1 - share) <= {0, 1}:
+        return sp.log(sp.E * x)
+    return sp.log(sp.E + x)

@@ -1,0 +1,168 @@
+"""The order of an exponential. Only a bounded part of its exponent may be dropped."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from boundcalc.asymptotics import rules, series
+from boundcalc.asymptotics.certificate import Fact, atoms_in, facts_of, facts_of_same
+from boundcalc.asymptotics.monomials import (
+    ONE,
+    UNIT,
+    Atom,
+    Exp,
+    Form,
+    Log,
+    Mono,
+    Signed,
+    greatest,
+    least,
+    single,
+    tidy,
+    times,
+)
+from boundcalc.asymptotics.setting import Split, Stuck
+from boundcalc.asymptotics.terms import distributed, split
+from boundcalc.formula import to_text
+
+if TYPE_CHECKING:
+    from boundcalc.asymptotics.region import Region
+
+_DEEPEST_EXPANSION = 3
+_MOST_RATIOS = 12
+
+
+def is_exponential(region: "Region", expr: sp.Expr) -> bool:
+    return expr.func is sp.exp or (expr.is_Pow and not region.is_constant(expr.exp))
+
+
+def exponent_of(region: "Region", expr: sp.Expr) -> sp.Expr:
+    """The y with expr = exp(y)."""
+    if expr.func is sp.exp:
+        return expr.args[0]
+    if not region.is_positive(expr.base):
+        region.signed(expr.base)
+        raise Stuck(f"the base of {to_text(expr)} may be zero or negative")
+    return expr.exp * _logarithm(region, expr.base)
+
+
+def _logarithm(region: "Region", x: sp.Expr) -> sp.Expr:
+    """log x for a positive x, with constant factors and exponents brought out."""
+    if region.is_constant(x):
+        return sp.log(x)
+    if is_exponential(region, x):
+        return exponent_of(region, x)
+    coefficient, rest = split(x, region.is_constant)
+    if coefficient != 1 and region.is_positive(coefficient):
+        return sp.log(coefficient) + _logarithm(region, rest)
+    if x.is_Pow and region.is_positive(x.base):
+        return x.exp * _logarithm(region, x.base)
+    return sp.log(x)
+
+
+def signed(region: "Region", expr: sp.Expr) -> Signed:
+    form = _exponential(region, exponent_of(region, expr))
+    region.note(expr, form, "exponential", "what is dropped from the exponent is bounded")
+    return Signed(1, form)
+
+
+def exact_mono(region: "Region", exponent: sp.Expr) -> tuple[sp.Expr, Mono]:
+    """exp(exponent) as a constant times a monomial of Exp atoms, with nothing dropped."""
+    constant, mono = sp.S.One, UNIT
+    for term in distributed(exponent, region.is_constant):
+        if region.is_constant(term):
+            constant *= sp.exp(term)
+        else:
+            mono *= _atom(region, term)
+    return constant, mono
+
+
+def _exponential(region: "Region", exponent: sp.Expr, expand: bool = True) -> Form:
+    form = ONE
+    for term in distributed(exponent, region.is_constant):
+        if not region.surely_below(rules.size(region, term), ONE):
+            form = times(form, _unbounded(region, term, expand))
+    return region.pruned(form)
+
+
+def _unbounded(region: "Region", term: sp.Expr, expand: bool) -> Form:
+    coefficient, rest = split(term, region.is_constant)
+    if rest.func is sp.log and region.is_positive(rest.args[0]):
+        return rules.power_of(region, region.form(rest.args[0]), tidy(coefficient))
+    for factor in sp.Mul.make_args(rest):
+        base, power = factor.as_base_exp()
+        others = term / factor
+        if base.func in (sp.Min, sp.Max) and power.is_Rational and region.sign(others) in (1, -1):
+            if all(map(region.is_positive, base.args)):
+                # exp is increasing, so it passes through a minimum or a maximum.
+                parts = [_exponential(region, others * arg**power) for arg in base.args]
+                rising = (power > 0) == (region.sign(others) == 1)
+                return greatest(*parts) if (base.func is sp.Max) == rising else least(*parts)
+    for depth in range(1, _DEEPEST_EXPANSION + 1) if expand else ():
+        try:
+            terms = distributed(series.expanded(region, term, depth), region.is_constant)
+            inexact = [t for t in terms if series.has_remainder(t)]
+            if not inexact:
+                break
+            if all(region.surely_below(rules.size(region, t), ONE) for t in inexact):
+                return _exponential(region, sp.Add(*terms), expand=False)
+        except (Stuck, Split):
+            break
+    return single(_atom(region, term))
+
+
+def _atom(region: "Region", term: sp.Expr) -> Mono:
+    coefficient, rest = split(term, region.is_constant)
+    factors = []
+    for factor in sp.Mul.make_args(rest):
+        if region.sign(factor) == -1:
+            coefficient, factor = -coefficient, opposite(factor)
+        factors.append(factor)
+    return Mono({Exp(sp.Mul(*factors)): tidy(coefficient)})
+
+
+def opposite(expr: sp.Expr) -> sp.Expr:
+    return sp.log(1 / expr.args[0], evaluate=False) if expr.func is sp.log else -expr
+
+
+def definition(region: "Region", atom: Exp) -> list[Fact]:
+    return _facts_about(region, Mono.of(atom), atom.argument)
+
+
+def sharpened(region: "Region", facts: Sequence[Fact]) -> tuple[list[Fact], list[Atom]]:
+    """More facts and atoms, for a claim about exponentials that the usual ones leave open.
+
+    The sign of the logarithm of a ratio, constants included, tells how two exponentials compare.
+    An exponential is set against a power through the logarithms of both.
+    """
+    ratios = dict.fromkeys(i.mono for fact in facts for option in fact.options for i in option)
+    further, logs = list(facts), dict[Atom, None]()
+    for ratio in [r for r in ratios if any(isinstance(a, Exp) for a in r)][:_MOST_RATIOS]:
+        rest = ratio.without(*(a for a in ratio if isinstance(a, Exp)))
+        exponent = sp.Add(*(e * a.argument for a, e in (ratio / rest).powers.items()))
+        if len(ratio) - len(rest) > 1:
+            further += _facts_about(region, ratio / rest, exponent)
+        powers = rest.without(*(a for a in rest if not isinstance(a, sp.Symbol)))
+        if powers:
+            logarithm = sp.log(sp.Mul(*(a**e for a, e in powers.powers.items())))
+            further += _facts_about(region, ratio / rest * powers, exponent + logarithm)
+        logs |= dict.fromkeys(Log(m) for m in (rest, rest**-1) if len(m) > 1)
+    for atom in atoms_in(region.known(further)):
+        if not isinstance(atom, Exp | Log):
+            logs |= dict.fromkeys(Log(m) for m in (Mono.of(atom), Mono.of(atom) ** -1))
+    return further, [log for log in logs if not region.plainly_bounded(log.mono)]
+
+
+def _facts_about(region: "Region", mono: Mono, logarithm: sp.Expr) -> list[Fact]:
+    """What the sign and the order of its logarithm say about a monomial."""
+    sign = region.sign(logarithm)
+    reason = "the sign and the order of an exponent"
+    if sign is None:
+        return []
+    if sign == 0:
+        return facts_of_same(single(mono), ONE, reason)
+    size = greatest(ONE, region.signed(logarithm).form)
+    return facts_of(ONE, single(mono**sign), reason) + facts_of_same(
+        single(Mono.of(Log(mono**sign))), size, reason
+    )

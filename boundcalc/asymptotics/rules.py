@@ -1,0 +1,172 @@
+"""The rules that give a formula its sign and its normal form. Each checks its side condition."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from boundcalc.asymptotics import exponentials, log_rules, sums
+from boundcalc.asymptotics.certificate import facts_of
+from boundcalc.asymptotics.monomials import (
+    ONE,
+    ZERO,
+    Form,
+    Mono,
+    Signed,
+    greatest,
+    inverse,
+    least,
+    only,
+    raised,
+    single,
+    times,
+)
+from boundcalc.asymptotics.setting import Split, Stuck
+from boundcalc.formula import Relation, to_text
+
+if TYPE_CHECKING:
+    from boundcalc.asymptotics.region import Region
+
+
+def signed(region: "Region", expr: sp.Expr) -> Signed:
+    if region.is_constant(expr):
+        sign = region.cell.sign(expr)
+        return Signed(sign, ONE if sign else ZERO)
+    if expr.is_Symbol:
+        return Signed(1, region.equivalents.get(expr) or single(Mono.of(expr)))
+    return _RULES[expr.func](region, expr)
+
+
+def size(region: "Region", expr: sp.Expr) -> Form:
+    """A form that |expr| is O of. Unlike `signed` it lets the sign vary."""
+    if region.is_constant(expr):
+        return ONE if region.cell.signs(expr) != {0} else ZERO
+    try:
+        return region.signed(expr).form
+    except (Stuck, Split):
+        if expr.func is sp.log:
+            argument = log_rules.positive_argument(region, expr)
+            return log_rules.log_of(region, greatest(argument, inverse(argument)))
+        if expr.is_Mul:
+            return reduce(times, (size(region, factor) for factor in expr.args))
+        if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0:
+            return raised(size(region, expr.base), expr.exp)
+        if expr.func in (sp.Add, sp.Min, sp.Max, sp.Abs, sp.ceiling, sp.floor):
+            rounding = ONE if expr.func in (sp.ceiling, sp.floor) else ZERO
+            return region.pruned(greatest(rounding, *(size(region, arg) for arg in expr.args)))
+        raise
+
+
+def excess(region: "Region", expr: sp.Expr) -> Form:
+    """A form that the positive part of `expr` is O of."""
+    sign = region.sign(expr)
+    if sign is not None:
+        return region.form(expr) if sign > 0 else ZERO
+    if expr.func is sp.log:
+        return log_rules.log_of(region, log_rules.positive_argument(region, expr))
+    if expr.func in (sp.Add, sp.Max, sp.Min):
+        parts = [excess(region, arg) for arg in expr.args]
+        return least(*parts) if expr.func is sp.Min else greatest(*parts)
+    varying = [factor for factor in sp.Mul.make_args(expr) if region.sign(factor) != 1]
+    if expr.is_Mul and len(varying) == 1:
+        return times(region.form(expr / varying[0]), excess(region, varying[0]))
+    return size(region, expr)
+
+
+def power_of(region: "Region", form: Form, exponent: sp.Expr) -> Form:
+    region.cell.signs(exponent)  # Stops if the exponent is undefined.
+    if only(form) is not None and not region.vanishes(form):
+        return raised(form, exponent)
+    sign = region.cell.sign(exponent)
+    if not form and sign <= 0:
+        raise Stuck("the formula divides by zero")
+    if sign == 0:
+        return ONE
+    return raised(form, exponent) if sign > 0 else region.pruned(raised(inverse(form), -exponent))
+
+
+def _product(region: "Region", expr: sp.Expr) -> Signed:
+    sign, form = 1, ONE
+    for factor in expr.args:
+        found = region.signed(factor)
+        several = only(form) is None and only(found.form) is None
+        sign, form = sign * found.sign, times(form, found.form)
+        form = region.pruned(form) if several else form
+    return Signed(sign, form)
+
+
+def _power(region: "Region", expr: sp.Expr) -> Signed:
+    base, exponent = expr.args
+    if not region.is_constant(exponent):
+        return exponentials.signed(region, expr)
+    even = bool(exponent.is_Integer and exponent % 2 == 0)
+    found = region.signed(sp.Abs(base, evaluate=False) if even else base)
+    if found.sign < 0 and not exponent.is_Integer:
+        raise Stuck(f"{to_text(expr)} has no real value, since {to_text(base)} is negative")
+    return Signed(found.sign, power_of(region, found.form, exponent))
+
+
+def _absolute(region: "Region", expr: sp.Expr) -> Signed:
+    try:
+        found = region.signed(expr.args[0])
+    except Stuck:
+        bound = size(region, expr.args[0])
+        facts = facts_of(single(Mono.of(expr)), bound, "the triangle inequality")
+        return Signed(1, region.opaque(expr, facts, may_vanish=True))
+    return Signed(abs(found.sign), found.form)
+
+
+def _rounded(region: "Region", expr: sp.Expr) -> Signed:
+    x = expr.args[0]
+    found = region.signed(x)
+    if found.sign == 0:
+        return found
+    outward = (expr.func is sp.ceiling) == (found.sign > 0)
+    if outward and not region.vanishes(found.form):
+        form = region.pruned(greatest(found.form, ONE))
+        region.note(expr, form, "rounding", Relation(sp.S.Zero, "<", found.sign * x))
+        return Signed(found.sign, form)
+    if not outward and region.sign(found.sign * x - 1) in (0, 1):
+        region.note(expr, found.form, "rounding", Relation(sp.S.One, "<=", found.sign * x))
+        return found
+    own = single(Mono.of(found.sign * expr))
+    smaller, larger = (found.form, own) if outward else (own, found.form)
+    reason = "rounding moves a number by less than 1"
+    facts = facts_of(smaller, larger, reason) + facts_of(larger, greatest(smaller, ONE), reason)
+    return Signed(found.sign, region.opaque(found.sign * expr, facts, may_vanish=True))
+
+
+def _extreme(region: "Region", expr: sp.Expr) -> Signed:
+    # Min(a, b) = −Max(−a, −b), so look at both as a maximum.
+    turn = 1 if expr.func is sp.Max else -1
+    args = [turn * arg for arg in expr.args]
+    signs = [region.sign(arg) for arg in args]
+    if 1 not in signs and 0 not in signs:
+        forms = [region.signed(arg).form for arg in args]
+        return Signed(-turn, region.pruned(least(*forms)))
+    form = greatest(*(region.form(a) for a, sign in zip(args, signs, strict=True) if sign == 1))
+    for arg in (a for a, sign in zip(args, signs, strict=True) if sign is None):
+        bound = excess(region, arg)
+        if arg.func is sp.log and region.surely_below(ONE, form):
+            form = greatest(form, bound)  # max(1, log x) ≍ log(e + x)
+        elif not region.surely_below(bound, form):
+            upper = greatest(form, *(excess(region, a) for a in args))
+            own, reason = single(Mono.of(turn * expr)), "a maximum lies between its members"
+            facts = facts_of(form, own, reason) + facts_of(own, upper, reason)
+            return Signed(turn, region.opaque(turn * expr, facts, region.vanishes(form)))
+    return Signed(turn if form else 0, region.pruned(form))
+
+
+_RULES: dict[type, Callable[["Region", sp.Expr], Signed]] = {
+    sp.Add: lambda region, expr: sums.signed(region, expr),
+    sp.Mul: _product,
+    sp.Pow: _power,
+    sp.exp: lambda region, expr: exponentials.signed(region, expr),
+    sp.log: lambda region, expr: log_rules.signed(region, expr),
+    sp.Abs: _absolute,
+    sp.ceiling: _rounded,
+    sp.floor: _rounded,
+    sp.Min: _extreme,
+    sp.Max: _extreme,
+}

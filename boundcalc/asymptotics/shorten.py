@@ -1,0 +1,148 @@
+"""The shortest formula found for an order."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy as sp
+
+from boundcalc.asymptotics import log_rules
+from boundcalc.asymptotics.display import express, express_mono
+from boundcalc.asymptotics.monomials import Form, Log, Mono, monos, only, single, times
+from boundcalc.asymptotics.region import Region
+from boundcalc.asymptotics.setting import Split, Stuck
+from boundcalc.formula import minimum, to_python
+
+# A plain sum of terms reads best, so another spelling must be this much shorter to replace it.
+_WORTH_REGROUPING = 0.8
+_MOST_MONOMIALS_EDITED = 16
+
+
+def shortest(region: Region, form: Form, source: sp.Expr | None = None, split: bool = True) -> sp.Expr:
+    """A short formula of this order. `source` is a formula that has it, and may be well shaped."""
+    form = reduced(region, form, split)
+    best = express(region, form)
+    if len(monos(form)) < 2:
+        return best
+    enough = _WORTH_REGROUPING * written_length(best)
+    spellings = [_factored(region, form)]
+    if source is not None and len(monos(form)) > min(2, len(form)):
+        spellings.append(_trimmed(region, source))
+    for spelling in sorted(spellings, key=written_length):
+        with suppress(Stuck, Split):
+            if written_length(spelling) <= enough and region.same(region.form(spelling), form):
+                return spelling
+    return best
+
+
+def written_length(expr: sp.Expr) -> int:
+    return len(re.findall(r"\w+|[-+/,]", to_python(expr)))
+
+
+def reduced(region: Region, form: Form, split: bool = False) -> Form:
+    """`form` pruned, and then edited for as long as a shorter form has the same order."""
+    form = region.pruned(form, split)
+    if len(monos(form)) > _MOST_MONOMIALS_EDITED:
+        return form
+    simpler = next((edit for edit in _edits(region, form) if region.same(edit, form)), None)
+    return form if simpler is None else reduced(region, simpler, split)
+
+
+def without_logs(region: Region, form: Form) -> tuple[Form, list[sp.Expr]]:
+    """The Õ of an order, and the logarithms that it hides."""
+
+    def hidden(mono: Mono) -> list[object]:
+        # A logarithm that may be near zero is no small factor when it divides.
+        return [
+            atom
+            for atom, exponent in mono.powers.items()
+            if isinstance(atom, Log) or (isinstance(atom, sp.log) and region.cell.is_positive(exponent))
+        ]
+
+    logs = dict.fromkeys(atom for mono in monos(form) for atom in hidden(mono))
+    rest = tuple(tuple(mono.without(*hidden(mono)) for mono in term) for term in form)
+    return rest, [express_mono(region, Mono.of(atom)) for atom in logs]
+
+
+def _edits(region: Region, form: Form) -> Iterator[Form]:
+    """Shorter forms, which may or may not have the same order."""
+    for i, term in enumerate(form):
+        others = form[:i] + form[i + 1 :]
+        for mono in term if len(term) > 1 and others else ():
+            yield (*others, tuple(m for m in term if m is not mono))
+        for mono in term:
+            rest = tuple(m for m in term if m is not mono)
+            for edit in _mono_edits(region, mono, alone=not others and not rest):
+                yield (*others, *(rest + part for part in edit))
+    for a, b in itertools.combinations(form, 2):
+        if len(a) == len(b) == 1 and (merged := _merged_logs(region, a[0], b[0])):
+            yield (*(term for term in form if term not in (a, b)), *merged)
+
+
+def _mono_edits(region: Region, mono: Mono, alone: bool) -> Iterator[Form]:
+    for atom, exponent in mono.powers.items():
+        rest = single(mono.without(atom))
+        if isinstance(atom, Log) and not alone:
+            yield rest
+            for factor in atom.mono if len(atom.mono) > 1 else ():
+                smaller = only(log_rules.log_of(region, single(atom.mono.without(factor))))
+                if smaller is not None:
+                    yield times(rest, single(smaller**exponent))
+        elif atom in region.equivalents and not alone:
+            for part in monos(region.equivalents[atom]):
+                if not any(a in region.definitions for a in part):
+                    yield times(rest, single(part**exponent))
+
+
+def _merged_logs(region: Region, a: Mono, b: Mono) -> Form | None:
+    """log A + log B as log(AB)."""
+    ratio = a / b
+    if len(ratio) != 2 or not all(isinstance(atom, Log) for atom in ratio):
+        return None
+    first, second = ratio
+    if ratio[first] != -ratio[second] or not region.cell.is_positive(a[first] + b[first]):
+        return None
+    merged = only(log_rules.log_of(region, single(first.mono * second.mono)))
+    exponent = a[first] + b[first]
+    return merged and single(a.without(first, second) * merged**exponent)
+
+
+def _factored(region: Region, form: Form) -> sp.Expr:
+    """What the terms share, times the sum of the rest under one root."""
+    first, *others = monos(form)
+    shared = Mono({a: e for a, e in first.powers.items() if all(m[a] == e for m in others)})
+    rest = times(form, single(shared**-1))
+    exponents = [e for mono in monos(rest) for e in mono.powers.values()]
+    root = max(1, math.lcm(*(e.q for e in exponents))) if all(e.is_Rational for e in exponents) else 1
+    if any(abs(e * root) != 1 for e in exponents):
+        root = 1
+    inner = express(region, tuple(tuple(mono**root for mono in term) for term in rest))
+    return express_mono(region, shared) * inner ** sp.Rational(1, root)
+
+
+def _trimmed(region: Region, expr: sp.Expr) -> sp.Expr:
+    """`expr` in its own shape, with each part replaced by a short formula of its order."""
+    form = region.signed(expr).form
+    if len(monos(form)) < 2:
+        return express(region, form)
+    options = [express(region, reduced(region, form))]
+    if all(region.sign(arg) == 1 for arg in expr.args[: 1 if expr.is_Pow else None]):
+        if expr.is_Pow and region.is_constant(expr.exp):
+            options.append(_trimmed(region, expr.base) ** expr.exp)
+        elif expr.func in (sp.Mul, sp.Min):
+            parts = (_trimmed(region, arg) for arg in expr.args)
+            options.append(sp.Mul(*parts) if expr.is_Mul else minimum(*parts))
+        elif expr.func in (sp.Add, sp.Max):
+            options.append(sp.Add(*(_trimmed(region, t) for t in _leading(region, expr.args))))
+    return min(options, key=written_length)
+
+
+def _leading(region: Region, terms: tuple[sp.Expr, ...]) -> list[sp.Expr]:
+    kept = list(terms)
+    for term in terms:
+        others = tuple(t for other in kept if other is not term for t in region.form(other))
+        if region.surely_below(region.form(term), others):
+            kept.remove(term)
+    return kept

@@ -1,0 +1,255 @@
+"""The sign and the order of a sum whose terms may cancel."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+import sympy as sp
+
+from boundcalc.asymptotics import peaks, rules, series
+from boundcalc.asymptotics.certificate import facts_of, facts_of_same
+from boundcalc.asymptotics.constants import NONNEGATIVE
+from boundcalc.asymptotics.monomials import (
+    ONE,
+    ZERO,
+    Exp,
+    Form,
+    Mono,
+    Signed,
+    greatest,
+    inverse,
+    least,
+    single,
+    times,
+)
+from boundcalc.asymptotics.setting import Split, Stuck
+from boundcalc.asymptotics.terms import collected, distributed, over_common_denominator, split
+from boundcalc.formula import Relation, to_text
+
+if TYPE_CHECKING:
+    from boundcalc.asymptotics.region import Region
+
+_DEEPEST_EXPANSION = 4
+_MOST_TERMS_TRADED = 8
+
+
+class _Terms(NamedTuple):
+    """The terms of a sum, by sign. The negative ones are turned round."""
+
+    plus: list[sp.Expr]
+    minus: list[sp.Expr]
+    either: list[sp.Expr]
+
+    def turned(self) -> "_Terms":
+        return _Terms(self.minus, self.plus, self.either)
+
+
+class _Verdict(NamedTuple):
+    """sign·(the sum) is plus − minus and is at least of the order `floor`."""
+
+    sign: int
+    terms: _Terms
+    floor: Form
+    tight: bool  # The sum has the order of `floor`.
+    strict: bool  # The sum is never zero.
+    why: tuple[object, ...] = ()
+
+
+def signed(region: "Region", expr: sp.Expr) -> Signed:
+    splits: list[Split] = []
+    loose: tuple[_Verdict, Signed] | None = None
+    for terms, denominator in _rewritings(region, expr):
+        try:
+            verdict = _weigh(region, terms)
+            below = region.signed(denominator)
+        except Split as split_:
+            splits.append(split_)
+            continue
+        except Stuck:
+            continue
+        if verdict is None or region.vanishes(below.form):
+            continue
+        scale = Signed(below.sign, inverse(below.form))
+        if verdict.tight:
+            form = region.pruned(times(verdict.floor, scale.form))
+            if verdict.why:
+                region.note(expr, form, "difference", *verdict.why)
+            return Signed(verdict.sign * scale.sign, form)
+        loose = loose or (verdict, scale)
+    for rule in (_combined_logs, _exponential_gap):
+        with suppress(Stuck, Split):
+            if (found := rule(region, expr)) is not None:
+                return found
+    loose = loose or _from_assumption(region, expr)
+    if loose is not None:
+        return _opaque(region, expr, *loose)
+    raise splits[0] if splits else _why_not(region, expr)
+
+
+def _rewritings(region: "Region", expr: sp.Expr) -> Iterator[tuple[list[sp.Expr], sp.Expr]]:
+    """Ways to write `expr` exactly as a sum over a denominator, from the cheapest on."""
+    seen = [collected(expr.args, region.is_constant)]
+    yield seen[0], sp.S.One
+    for depth in range(_DEEPEST_EXPANSION + 1):
+        with suppress(Stuck, Split):
+            rewritten = series.expanded(region, expr, depth) if depth else expr
+            terms = distributed(rewritten, region.is_constant)
+            if depth > 1 and terms in seen:
+                return
+            for way in ((terms, sp.S.One), over_common_denominator(terms, region.is_constant)):
+                if way[0] not in seen:
+                    seen.append(way[0])
+                    yield way
+
+
+def _sorted(region: "Region", terms: list[sp.Expr]) -> _Terms:
+    signs = list(zip(terms, map(region.sign, terms), strict=True))
+    return _Terms(
+        [term for term, sign in signs if sign == 1],
+        [-term for term, sign in signs if sign == -1],
+        [term for term, sign in signs if sign is None],
+    )
+
+
+def _total(region: "Region", terms: list[sp.Expr]) -> Form:
+    return greatest(*map(region.form, terms))
+
+
+def _weigh(region: "Region", terms: list[sp.Expr]) -> _Verdict | None:
+    """Find the side that outweighs the other: a − b ≍ a needs b ≤ θa with a constant θ < 1."""
+    sides = _sorted(region, terms)
+    if not any(sides):
+        return _Verdict(0, sides, ZERO, tight=True, strict=False, why=("the terms cancel",))
+    splits = []
+    for sign, turned in ((1, sides), (-1, sides.turned())):
+        try:
+            if turned.plus and (verdict := _outweighs(region, sign, turned)) is not None:
+                return verdict
+        except Split as split_:
+            splits.append(split_)
+    for term in sides.either:
+        with suppress(Stuck):
+            region.signed(term)  # Raises Split if the constants decide its sign.
+    if splits:
+        raise splits[0]
+    return None
+
+
+def _outweighs(region: "Region", sign: int, terms: _Terms) -> _Verdict | None:
+    total = region.pruned(_total(region, terms.plus))
+    if not all(region.below(rules.size(region, t), total, strict=True) for t in terms.either):
+        return None
+    bound = peaks.ratio_bound(region, terms.minus, terms.plus)
+    if bound is None:
+        region.below(_total(region, terms.minus), total)  # Raises Split if the constants decide.
+        return None
+    margin = region.cell.signs(1 - bound.value)
+    lesser, greater = sp.Add(*terms.minus, *terms.either), sp.Add(*terms.plus)
+    if margin == {1}:
+        why: tuple[object, ...] = (Relation(lesser, "<=", bound.value * greater),)
+        if bound.value == 0:
+            why = (lesser, " is negligible beside ", greater) if lesser != 0 else ()
+        elif bound.negligible:
+            why += (" up to negligible terms",)
+        return _Verdict(sign, terms, total, tight=True, strict=True, why=why)
+    if not margin <= NONNEGATIVE or bound.negligible or terms.either:
+        region.below(_total(region, terms.minus), total, strict=True)
+        return None
+    spare = _total(region, [term for term in terms.plus if term not in bound.uses])
+    strict = bound.strict or not region.vanishes(spare)
+    why = (Relation(lesser, "<=", sp.Add(*bound.uses)),)
+    tight = bool(spare) and region.surely_below(total, spare)
+    return _Verdict(sign, terms, spare, tight, strict, why)
+
+
+def _combined_logs(region: "Region", expr: sp.Expr) -> Signed | None:
+    """log a − log b as log(a/b)."""
+    groups: dict[sp.Expr, list[sp.Expr]] = {}
+    for term in distributed(expr, region.is_constant):
+        coefficient, rest = split(term, region.is_constant)
+        log = next((f for f in sp.Mul.make_args(rest) if f.func is sp.log), None)
+        if log is not None and region.is_positive(log.args[0]):
+            groups.setdefault(rest / log, []).append(log.args[0] ** coefficient)
+        else:
+            groups.setdefault(rest, []).append(sp.exp(coefficient))
+    combined = sp.Add(*(rest * sp.log(sp.Mul(*factors)) for rest, factors in groups.items()))
+    merged = [factors for factors in groups.values() if len(factors) > 1]
+    return region.signed(combined) if merged and combined != expr else None
+
+
+def _exponential_gap(region: "Region", expr: sp.Expr) -> Signed | None:
+    """|a − b| ≍ max(a, b)·min(1, |log(a/b)|), which helps when a/b is an exponential."""
+    sides = _sorted(region, collected(expr.args, region.is_constant))
+    if list(map(len, sides)) != [1, 1, 0] or not all(map(region.is_positive, sides[0] + sides[1])):
+        return None
+    coefficient, ratio = peaks.factors_of(region, sides.plus[0] / sides.minus[0])
+    if not ratio or not all(isinstance(atom, Exp) for atom in ratio):
+        return None
+    logarithm = sp.log(coefficient) + sum(e * atom.argument for atom, e in ratio.powers.items())
+    gap = region.signed(logarithm)
+    form = region.pruned(times(_total(region, sides.plus + sides.minus), least(ONE, gap.form)))
+    region.note(expr, form, "difference", "1 − exp(−x) ≍ min(1, x) at x = ", gap.sign * logarithm)
+    return Signed(gap.sign, form)
+
+
+def _from_assumption(region: "Region", expr: sp.Expr) -> tuple[_Verdict, Signed] | None:
+    """Take a multiple of an assumption's slack away, and see whether what is left is positive."""
+    terms = distributed(expr, region.is_constant)
+    sides = _sorted(region, terms)
+    if sides.either or len(terms) > _MOST_TERMS_TRADED:
+        return None
+    for sign, turned in ((1, sides), (-1, sides.turned())):
+        for slack, strict in region.slacks:
+            lacking = _sorted(region, slack).minus
+            for multiple in (a / b for a in turned.minus for b in lacking):
+                if not region.is_positive(multiple):
+                    continue
+                rest = [sign * term for term in terms] + [-multiple * term for term in slack]
+                with suppress(Stuck, Split):
+                    left = _weigh(region, distributed(sp.Add(*rest), region.is_constant))
+                    if left is not None and left.sign >= 0:
+                        positive = strict or (left.strict and not region.vanishes(left.floor))
+                        return _Verdict(sign, turned, left.floor, False, positive), Signed(1, ONE)
+    return None
+
+
+def _opaque(region: "Region", expr: sp.Expr, verdict: _Verdict, scale: Signed) -> Signed:
+    """Make an atom of a difference that has one sign but may be far smaller than its terms."""
+    plus, minus, _ = verdict.terms
+    sign = verdict.sign * scale.sign
+    atom, factor = sign * expr, ONE
+    if len(plus) == len(minus) == 1 and (pair := _plain_pair(region, plus[0], minus[0])):
+        # 1 − x ≍ 1 − x^c for x ≤ 1, so 1 − γ, 1 − γ² and 1/γ − 1 share one atom.
+        factor = times(scale.form, region.form(plus[0] / pair[0]))
+        atom, plus, minus, scale = pair[0] - pair[1], pair[:1], pair[1:], Signed(1, ONE)
+    own, reason = single(Mono.of(atom)), "a = (a − b) + b"
+    greater, lesser = (times(scale.form, _total(region, side)) for side in (plus, minus))
+    facts = facts_of_same(greater, greatest(own, lesser), reason)
+    facts += facts_of(times(scale.form, verdict.floor), own, "the assumptions")
+    return Signed(sign, times(factor, region.opaque(atom, facts, not verdict.strict)))
+
+
+def _plain_pair(region: "Region", plus: sp.Expr, minus: sp.Expr) -> list[sp.Expr] | None:
+    """[a, b] with b/a a positive power of minus/plus, in the lowest terms."""
+    coefficient, ratio = peaks.factors_of(region, minus / plus)
+    if not ratio or not all(isinstance(a, sp.Symbol) and not a.is_Dummy for a in ratio):
+        return None
+    signs = {x: region.cell.signs(exponent) for x, exponent in ratio.powers.items()}
+    if any(found not in ({1}, {-1}) for found in signs.values()) or not region.is_positive(plus):
+        return None
+    first = min(ratio, key=lambda x: x.name)
+    root = min(signs[first]) / ratio[first]
+    powers = (ratio**root).powers
+    above = sp.Mul(*(x**-e for x, e in powers.items() if signs[x] == {-1}))
+    return [above, coefficient**root * sp.Mul(*(x**e for x, e in powers.items() if signs[x] == {1}))]
+
+
+def _why_not(region: "Region", expr: sp.Expr) -> Stuck:
+    sides = _sorted(region, collected(expr.args, region.is_constant))
+    for term in sides.either:
+        try:
+            region.signed(term)
+        except Stuck as stuck:
+            return stuck
+    needs = Relation(sp.Add(*sides.minus), "<=", sp.Add(*sides.plus) / 2)
+    return Stuck(f"the terms of {to_text(expr)} may cancel", needs)
