@@ -183,7 +183,7 @@ def _enclosed(expr: sp.Expr, point: Any) -> Interval:
 
 def _is_negligible(value: Interval) -> bool:
     """Whether it is zero as far as a double can tell, though not certainly zero."""
-    return not value.sign and float(value.lower) == float(value.upper) == 0
+    return not value.sign and -sys.float_info.min < value.lower <= value.upper < sys.float_info.min
 
 
 def _parts(question: Question, total: Interval) -> list[tuple[sp.Expr, Interval]]:

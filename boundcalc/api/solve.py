@@ -76,7 +76,17 @@ class Solution(Answer):
             best = Styled((x, " = ", _shown(found.best, found.side == "least")), "strong")
             verb = "stays" if _is_sample_size(self.question, x) else "is"
             start = "from" if verb == "stays" else "for"
-            return (f"The {found.side} ", x, f" {start} which the bound {verb} ", goal, ": ", best)
+            is_cut = isinstance(found.best, int) and found.best >= _LONGEST_INTEGER_SHOWN
+            note = " (rounded; --json has every digit)" if is_cut else ""
+            return (
+                f"The {found.side} ",
+                x,
+                f" {start} which the bound {verb} ",
+                goal,
+                ": ",
+                best,
+                note,
+            )
         if _is_sample_size(self.question, x):
             return (
                 "There is ",
