@@ -70,7 +70,8 @@ class BranchAndBound:
             for half in _halves(box[side], self._whole[side]):
                 self._push((*box[:side], half, *box[side + 1 :]), depth + 1)
         self._polish()
-        return self._result(min(floor, self._queue[0][0] if self._queue else math.inf))
+        waiting = self._queue[0][0] if self._queue else math.inf
+        return self._result(min(floor, waiting), self._is_within(waiting, _ACCEPTED_GAP))
 
     def _polish(self) -> None:
         if self._best is not None and len(self._whole) > 1:
@@ -85,7 +86,7 @@ class BranchAndBound:
         is_tired = count > _BOXES_FOR_LAST_DIGITS and self._whole != [True]
         return self._is_within(lower, _GOOD_GAP if is_tired else self._tolerance)
 
-    def _result(self, lower: Fraction | float) -> Minimum:
+    def _result(self, lower: Fraction | float, finished: bool) -> Minimum:
         names = ", ".join(x.name for x in self._problem.over)
         if self._best is None:
             if lower == math.inf:
@@ -97,7 +98,9 @@ class BranchAndBound:
         lower = min(lower, value.lower)
         if value.sign and 0 in (value.lower, value.upper):
             raise Undecided("the bound takes values too small to compare")
-        is_near = -_ACCEPTED_NEAR_ZERO < lower <= 0 <= value.upper < _ACCEPTED_NEAR_ZERO
+        is_near = (
+            finished and -_ACCEPTED_NEAR_ZERO < lower <= 0 <= value.upper < _ACCEPTED_NEAR_ZERO
+        )
         if not (is_near or self._is_within(lower, _ACCEPTED_GAP)):
             where = ", ".join(f"{name} = {x.evalf(6)}" for name, x in point.items())
             raise Undecided(

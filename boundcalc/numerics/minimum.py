@@ -5,14 +5,15 @@ from dataclasses import replace
 import sympy as sp
 
 from boundcalc.errors import Undecided
-from boundcalc.formula import substitute
+from boundcalc.formula import build, substitute
 from boundcalc.formula.intervals import holds
 from boundcalc.formula.relation import Relation
 from boundcalc.numerics.attainment import tidied
 from boundcalc.numerics.branch import BranchAndBound
 from boundcalc.numerics.line import minimise_on_line, paths_to_ends
+from boundcalc.numerics.powers import powers_of
 from boundcalc.numerics.problem import Minimum, Problem
-from boundcalc.numerics.stationary import eliminate
+from boundcalc.numerics.stationary import ClosedForm, eliminate
 from boundcalc.numerics.tail import limit
 
 _BITS_IN_SEVERAL_PARAMETERS = 34
@@ -39,7 +40,7 @@ def minimise(problem: Problem) -> Minimum:
 
 def _by_elimination(problem: Problem, x: sp.Symbol) -> Minimum | None:
     counting = [Relation(sp.S.One, "<=", k) for k in problem.over if k in problem.integers]
-    step = eliminate(problem.expr, x, (*problem.assume, *counting))
+    step = _by_equation(problem, x) or eliminate(problem.expr, x, (*problem.assume, *counting))
     if step is None or step[0].provided:
         return None
     form, others = step
@@ -54,6 +55,18 @@ def _by_elimination(problem: Problem, x: sp.Symbol) -> Minimum | None:
         return None
     argmin = {x.name: choice, **best.argmin}
     return replace(best, argmin={y.name: argmin[y.name] for y in problem.over}, plateau=None)
+
+
+def _by_equation(problem: Problem, x: sp.Symbol) -> tuple[ClosedForm, tuple[Relation, ...]] | None:
+    """x from an equation such as x + y = 3, on which no box would find a feasible point."""
+    for relation in problem.assume:
+        line = powers_of(relation.right - relation.left, x) if relation.op == "==" else None
+        if line and line.keys() == {sp.S.Zero, sp.S.One} and build.sign(line[sp.S.One]):
+            choice = -line[sp.S.Zero] / line[sp.S.One]
+            others = [substitute(r, {x.name: choice}) for r in problem.assume if r != relation]
+            form = ClosedForm({x: choice}, substitute(problem.expr, {x.name: choice}))
+            return form, (*others, Relation(sp.S.Zero, "<", choice))
+    return None
 
 
 def _follow(choice: sp.Expr, inner: Problem, best: Minimum) -> sp.Expr:

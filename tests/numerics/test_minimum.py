@@ -55,6 +55,7 @@ def test_an_infimum_along_a_valley():
         ("1 + 1/x", (), 1, math.inf, False),
         ("2 + x", (), 2, 0, False),
         ("(x - 1)^2 exp(-x)", (), 0, 1, True),
+        ("(x - sqrt(2))^2", (), 0, math.sqrt(2), True),
         ("sqrt(x - 3) + 1", (), 1, 3, True),
         ("ceil(x) + 1/x", (), 2, 1, True),
         ("floor(x) + 1/x", (), 1, 1, False),
@@ -92,6 +93,17 @@ def test_two_parameters_with_a_shared_limit():
     best = minimum("exp(-x) + exp(-2 y)", "x,y", "x + y <= 3")
     assert best.argmin["y"] == pytest.approx((3 + math.log(2)) / 3, rel=1e-6)
     assert best.argmin["x"] + best.argmin["y"] <= 3
+
+
+def test_two_parameters_tied_by_an_equation():
+    best = minimum("exp(-x) + exp(-y)", "x,y", "x + y == 3")
+    assert dict(best.argmin) == {"x": 1.5, "y": 1.5}
+
+
+def test_a_tiny_minimum_is_not_taken_for_zero(monkeypatch):
+    monkeypatch.setattr("boundcalc.numerics.branch._MOST_BOXES", 300)
+    assert minimum("exp(-1e6 x) + exp(-1e6/x)", "x").exit_status == 3
+    assert minimum("exp(-100 x) + exp(-100/x)", "x").argmin["x"] == pytest.approx(1, rel=1e-3)
 
 
 def test_a_real_and_an_integer_parameter():
