@@ -72,7 +72,7 @@ class Verification(Answer):
     def _document(self, explain: bool) -> Document:
         forest = _Forest(explain)
         trees = [forest.tree(f) for f in self._findings if f not in forest.shown]
-        counts = Counter(finding.status for finding in self._findings)
+        counts = Counter[str](finding.status for finding in self._findings)
         tally = joined(
             Styled(f"{counts[s]} {_SHOWN[s][0]}", _SHOWN[s][1]) for s in _SHOWN if counts[s]
         )
@@ -222,8 +222,8 @@ def verify(
     [('eqB5', 'proved'), ('eqB5_printed', 'unsupported'), ('lem2', 'cited')]
     """
     loaded = load_files(load)
-    files = [target for target in targets if _is_file(target, loaded)]
-    catalog = load_files([loaded, *files]) if files else loaded  # type: ignore[list-item]
+    files: list[Any] = [target for target in targets if _is_file(target, loaded)]
+    catalog = load_files([loaded, *files]) if files else loaded
     results = [result for target in targets for result in _results(target, files, catalog)]
     if not targets:
         results = [catalog[id_] for id_ in _own_ids(catalog)]
@@ -234,7 +234,7 @@ def verify(
 def _is_file(target: object, catalog: Catalog) -> bool:
     if isinstance(target, str):
         is_path = target.lower().endswith(".toml") or os.path.exists(target)
-        return target not in catalog and (is_path or ("(" not in target and os.sep in target))
+        return target not in catalog and (is_path or os.path.isdir(os.path.dirname(target)))
     return isinstance(target, os.PathLike | Catalog)
 
 

@@ -12,7 +12,7 @@ from boundcalc.proofs.normal import divided, normal, powers_of, terms_of
 from boundcalc.proofs.region import Limit, Region, isolate, limits
 from boundcalc.proofs.signs import is_positive
 from boundcalc.proofs.terms import cleared
-from boundcalc.proofs.witness import quick_witness
+from boundcalc.proofs.witness import is_refuted
 
 _MOST_FORMS = 8
 
@@ -96,11 +96,11 @@ def _from_anchor(
         path = rest.where(*([] if anchor == 0 else [start]), *ahead)
         slopes.append(Goal(turn * derivative(slack, x), path))
         smooth += _defined(slack, path, x, {})
-    if goal.strict and _avoids(anchor, own) and quick_witness(at_anchor[0]):
+    if goal.strict and _avoids(anchor, own) and is_refuted(at_anchor[0]):
         # `x` is never at the anchor, so a slope that is never zero will do instead.
         at_anchor = [Goal(at_anchor[0].slack, goal.region)]
         slopes = [Goal(slope.slack, slope.region, strict=True) for slope in slopes]
-    if any(quick_witness(part) for part in (*at_anchor, *slopes)):
+    if any(map(is_refuted, (*at_anchor, *slopes))):
         return None
     # The anchor has a value and is not negative, the slack is continuous at it, and differentiable
     # on the way.
@@ -129,5 +129,5 @@ def _defined(
     goals = []
     for need in requirements(expr, frozenset(), moving):
         ways = [[Goal.of(substitute(r, values), region) for r in way] for way in need.ways]
-        goals += next((way for way in ways if not any(map(quick_witness, way))), ways[0])
+        goals += next((way for way in ways if not any(map(is_refuted, way))), ways[0])
     return goals

@@ -31,8 +31,9 @@ def likely_points(goal: Goal, base: Point) -> Iterator[Point]:
     """Sample points, and those where a part that fails at one of them outweighs the rest."""
     yield from filter(None, [quick_witness(goal)])
     goal, base = _prepared(goal, base)
+    yield base
     for key, part in _parts(goal):
-        if start := quick_witness(part):
+        if (start := quick_witness(part)) is not None:
             yield from _outweighing(goal, key, {**base, **start})
 
 

@@ -1,7 +1,5 @@
 """The inequalities that an entry claims: its failure probability, its bound and its rate."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -143,7 +141,9 @@ def _setting(result: Result) -> asymptotics.Setting:
     """A variable of the derivation is tracked even if it has cancelled out of the bound."""
     variables = tuple(map(symbol, roles.tracked({**result.declared, **result.declarations})))
     large = next((x for x in variables if x.name in roles.SIZES), None)
-    return asymptotics.Setting(variables, large, (*result.assume, *result.regime), result.integers)
+    constants = frozenset(result.symbols.values()).difference(variables)
+    assume = (*result.assume, *result.regime)
+    return asymptotics.Setting(variables, large, assume, result.integers, constants)
 
 
 def _order(

@@ -27,6 +27,7 @@ def parts(expr: sp.Expr) -> tuple[sp.Expr, ...]:
     return (*dict.fromkeys(inner), expr)
 
 
+@lru_cache(maxsize=4096)
 def symbols_of(*formulas: sp.Expr | Relation) -> tuple[sp.Symbol, ...]:
     """The symbols in a fixed order, so that searches do not depend on the hash seed."""
     found = {s for formula in formulas for s in formula.free_symbols}

@@ -79,11 +79,13 @@ def _decide_requirement(need: Requirement, region: Region) -> Verdict:
     if all(verdict.status == "proved" for verdict in verdicts):
         return Verdict("proved")
     for found in (verdict.witness for verdict in verdicts if verdict.witness):
+        free = {x: sp.S.One if x in region.integers else sp.S.Half for x in symbols_of(need.part)}
+        point = free | dict(found.point)
         try:
-            enclose(need.part, {x.name: value for x, value in found.point})
+            enclose(need.part, {x.name: value for x, value in point.items()})
         except Undefined:
-            shown = replace(found, claim=need.ways[0][0]) if len(need.ways) > 1 else found
-            return Verdict("refuted", witness=shown, undefined=need.part)
+            witness = replace(found, point=tuple(point.items()))
+            return Verdict("refuted", witness=witness, undefined=need.part)
     return Verdict("unknown", reason=f"{to_text(need.part)} was not shown to have a value")
 
 
@@ -121,6 +123,7 @@ def _decide_equality(claim: Relation, region: Region) -> Verdict:
 
 def _counterexample(claim: Relation, region: Region, points: Iterable[Point]) -> Verdict | None:
     for point in points:
+        point = {x.name: point.get(x.name, Fraction(1)) for x in symbols_of(claim, *region.assume)}
         if found := _confirmed(claim, region, point):
             plainer = _confirmed(claim, region, simplest(Goal.of(claim, region), point))
             return Verdict("refuted", witness=plainer or found)
@@ -130,7 +133,6 @@ def _counterexample(claim: Relation, region: Region, points: Iterable[Point]) ->
 def _confirmed(claim: Relation, region: Region, point: Point) -> Witness | None:
     """Judge a candidate afresh, on the claim and the assumptions as they were written."""
     symbols = symbols_of(claim, *region.assume)
-    point = {x.name: point.get(x.name, Fraction(1)) for x in symbols}
     if not contains(region, point):
         return None
     try:

@@ -9,7 +9,7 @@ from functools import lru_cache
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import build, substitute, symbol
+from boundcalc.formula import Relation, build, substitute, symbol
 from boundcalc.formula.intervals import enclose, holds, refine
 from boundcalc.proofs.domain import JUMPS, parts, symbols_of
 from boundcalc.proofs.region import Region, isolate, limits
@@ -26,14 +26,19 @@ _LEVEL = symbol("level of a jump")
 
 def contains(region: Region, point: Point) -> bool:
     """Whether the point is certain to lie in the region."""
-    for name, value in point.items():
-        if isinstance(value, Fraction) and value <= 0:
-            return False
-        if isinstance(value, sp.Expr) and build.sign(value) != 1:
-            return False
-        if any(x.name == name for x in region.integers) and not _is_integer(value):
-            return False
-    return all(holds(relation, point) for relation in region.assume)
+    positive = (v > 0 if isinstance(v, Fraction) else build.sign(v) == 1 for v in point.values())
+    whole = (_is_integer(point[x.name]) for x in region.integers if x.name in point)
+    return all(positive) and all(whole) and all(_meets(relation, point) for relation in region.assume)
+
+
+def _meets(relation: Relation, point: Point) -> bool:
+    return _holds_at(relation, tuple((x.name, point[x.name]) for x in symbols_of(relation)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _holds_at(relation: Relation, values: tuple[tuple[str, Fraction | sp.Expr], ...]) -> bool:
+    """Remembered, since a move leaves most assumptions as they were."""
+    return bool(holds(relation, dict(values)))
 
 
 def _is_integer(value: Fraction | sp.Expr) -> bool:
@@ -114,14 +119,13 @@ def moved(point: Point, x: sp.Symbol, value: Fraction | sp.Expr, region: Region)
 
 def repaired(point: Point, region: Region, fixed: set[sp.Symbol]) -> Point | None:
     """A point of the region that differs from this one in few symbols, and in none of `fixed`."""
-    broken = next((r for r in region.assume if not holds(r, point)), None)
+    broken = next((r for r in region.assume if not _meets(r, point)), None)
     if broken is None:
         return point if contains(Region((), region.integers), point) else None
     for y in (y for y in symbols_of(broken) if y not in fixed):
         tried = ({**point, y.name: value} for value in _mending(y, point, region))
-        mended = [candidate for candidate in tried if holds(broken, candidate)]
-        own = [r for r in region.assume if r.free_symbols <= fixed | {y}]
-        best = next((c for c in mended if all(holds(r, c) for r in own)), None)
+        own = [broken, *(r for r in region.assume if {*symbols_of(r)} <= fixed | {y})]
+        best = next((c for c in tried if all(_meets(r, c) for r in own)), None)
         if best is not None and (found := repaired(best, region, fixed | {y})):
             return found
     return None

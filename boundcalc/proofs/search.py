@@ -15,11 +15,12 @@ from boundcalc.proofs.rewriting import by_cases, by_logarithms, by_smoothing, by
 from boundcalc.proofs.signs import NONNEGATIVE, POSITIVE, signs
 from boundcalc.proofs.subdivision import by_subdivision
 from boundcalc.proofs.terms import by_groups, by_matching, by_shares, cleared, reduced
-from boundcalc.proofs.witness import quick_witness, witness_at_jumps
+from boundcalc.proofs.witness import is_refuted, witness_at_jumps
 
 _MOST_GOALS = 1500
 _MOST_SOLVER_RUNS = 120
 _DEEPEST = 12
+_EVIDENT = "signs and ranges"
 
 
 class Effort(IntEnum):
@@ -55,7 +56,7 @@ class Search:
 
     def _prove(self, goal: Goal, effort: Effort, depth: int) -> Step | None:
         if _is_evident(goal):
-            return Step(goal.claim, "the signs of its terms")
+            return Step(goal.claim, _EVIDENT)
         try:
             simple = reduced(replace(goal, slack=normal(goal.slack, goal.region)))
         except TooLong as limit:
@@ -77,9 +78,9 @@ class Search:
 
     def _by_tactics(self, goal: Goal, effort: Effort, depth: int) -> Step | None:
         if _is_evident(goal):
-            return Step(goal.claim, "the signs of its terms")
+            return Step(goal.claim, _EVIDENT)
         self._goals += 1
-        if effort == Effort.SIGNS or self._goals > _MOST_GOALS or quick_witness(goal):
+        if effort == Effort.SIGNS or self._goals > _MOST_GOALS or is_refuted(goal):
             return None
         for tactic, below in self._tactics(effort):
             with suppress(BoundcalcError):
@@ -127,4 +128,4 @@ def _by_clearing(goal: Goal, _: Prove) -> Step | None:
     plain = cleared(goal)
     if not _is_evident(plain):
         return None
-    return Step(goal.claim, "clearing denominators", (Step(plain.claim, "the signs of its terms"),))
+    return Step(goal.claim, "clearing denominators", (Step(plain.claim, _EVIDENT),))

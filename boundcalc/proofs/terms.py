@@ -14,7 +14,7 @@ from boundcalc.proofs.goal import Goal, Prove, Step, by_all
 from boundcalc.proofs.normal import common_powers, divided, powers_of, terms_of
 from boundcalc.proofs.region import Region
 from boundcalc.proofs.signs import is_nonnegative, is_positive, side, signs
-from boundcalc.proofs.witness import quick_witness, sampled
+from boundcalc.proofs.witness import is_refuted, sampled
 
 _LARGEST_MATCHING = 400  # Pairs of terms.
 
@@ -23,7 +23,8 @@ def reduced(goal: Goal) -> Goal:
     """A goal that implies this one, without the factors of known sign that all terms share."""
     terms = [powers_of(term) for term in terms_of(goal.slack)]
     shared = {b: k for b, k in common_powers(goal.slack).items() if all(b in t for t in terms)}
-    return _without(goal, shared)
+    goal = _without(goal, shared)
+    return replace(goal, slack=goal.slack.primitive()[1]) if goal.slack.is_Add else goal
 
 
 def cleared(goal: Goal) -> Goal:
@@ -90,7 +91,7 @@ def _by_pieces(
     """Prove a sum of weight · piece, with weights that are not negative, piece by piece."""
     parts = [Goal(piece, goal.region) for _, piece in pieces]
     parts = [part for part in parts if not _is_plain(part)]
-    if any(quick_witness(part) for part in parts):
+    if any(map(is_refuted, parts)):
         return None
     step = by_all(goal, rule, parts, prove)
     if step is None or not goal.strict:

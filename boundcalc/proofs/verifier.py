@@ -7,12 +7,13 @@ import sympy as sp
 from boundcalc import numerics
 from boundcalc.catalog import Derivation, Result
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import symbol
+from boundcalc.formula import Relation, symbol
 from boundcalc.formula.intervals import Undefined
 from boundcalc.proofs.arguments import check_assumptions, check_needs
 from boundcalc.proofs.claims import check_bound, check_failure, check_rate, check_sharpens
 from boundcalc.proofs.directions import check_directions
-from boundcalc.proofs.findings import REFUTED, Check, Finding, Status, Trust
+from boundcalc.proofs.domain import ZERO
+from boundcalc.proofs.findings import REFUTED, Check, Finding, Status, Trust, judged
 from boundcalc.proofs.inequality import Verdict, point_of
 from boundcalc.proofs.region import Region
 from boundcalc.proofs.replay import Replay
@@ -68,10 +69,11 @@ def _claims(result: Result) -> Iterator[Check | Trust]:
 
 
 def _derivation(result: Result, derivation: Derivation, region: Region) -> Iterator[Check | Trust]:
-    chosen = _best_parameters(result, derivation)
-    for name, value in chosen.items():
-        yield Check("minimize", ("the best ", symbol(name), " is ", value))
-    replay = Replay(result, derivation, region, chosen)
+    replay = Replay(result, derivation, region, _best_parameters(result, derivation))
+    for name, value in replay.chosen.items():
+        best = ("the best ", symbol(name), " is ", value)
+        verdict = replay.decide(Relation(ZERO, "<", value))
+        yield judged("minimize", verdict, best, (*best, ", which need not be positive"))
     for check in _CHECKS:
         try:
             yield from check(replay)
@@ -92,7 +94,7 @@ def _best_parameters(result: Result, derivation: Derivation) -> dict[str, sp.Exp
     inner = (relation for use in derivation.all_uses for relation in use.assume)
     limits = [relation for relation in inner if not relation.free_symbols.isdisjoint(over)]
     best = numerics.closed_form(derivation.expr, over, (*result.assume, *limits))
-    if best is None:
+    if best is None or not result.integers.isdisjoint(over):
         names = ", ".join(result.minimize)
         raise Undecided(f"no closed form was found for the best {names}; put a value in instead")
     return {str(name): value for name, value in best.argmin.items()}

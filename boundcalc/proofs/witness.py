@@ -18,7 +18,7 @@ from boundcalc.proofs.points import Point, jumps, ladder, landmarks, moved, samp
 _QUICK_SAMPLES = 16
 _SWEEPS = 3
 _ZOOMS = 40
-_PLAIN = 0.5  # A simpler witness must keep this share of the shortfall.
+_PLAIN = 0.005  # A simpler witness must fall short by this margin, or by half as much as before.
 
 
 def fails_at(goal: Goal, point: Point) -> bool:
@@ -58,6 +58,10 @@ def sampled(goal: Goal) -> tuple[Point, ...]:
 @lru_cache(maxsize=4096)
 def quick_witness(goal: Goal) -> Point | None:
     return next((point for point in sampled(goal) if fails_at(goal, point)), None)
+
+
+def is_refuted(goal: Goal) -> bool:
+    return quick_witness(goal) is not None  # Without symbols, a witness is an empty point.
 
 
 def witness_at_jumps(goal: Goal) -> Point | None:
@@ -122,12 +126,13 @@ def simplest(goal: Goal, point: Point) -> Point:
     shortfall = margin(goal, point)
     for x in symbols_of(goal.slack, *goal.region.assume) * 2:
         for value in _simpler(point[x.name], x in goal.region.integers):
-            candidate = moved(point, x, value, goal.region)
+            is_shorter = _length({x.name: value}) < _length({x.name: point[x.name]})
+            candidate = moved(point, x, value, goal.region) if is_shorter else None
             if (
                 candidate is not None
                 and _length(candidate) < _length(point)
                 and fails_at(goal, candidate)
-                and not margin(goal, candidate) > min(_PLAIN * shortfall, 0) > -0.005
+                and not margin(goal, candidate) > max(min(shortfall / 2, 0), -_PLAIN)
             ):
                 point = candidate
                 break

@@ -146,6 +146,7 @@ def test_slips_are_unsupported(paper, kind, derivation, keys):
     [
         ("thm1(gamma = 1/n)", "1/n bounds the uniform stability"),
         ("sure(n = n/2)", "need not be whole"),
+        ("thm1(gamma = lemB2 sigma)", "lemB2 sigma bounds the uniform stability"),
         ("thm1/2", "the form of the derivation"),
     ],
 )

@@ -63,6 +63,26 @@ def test_the_tool_finds_the_epsilon_of_theorem_6(verified):
     assert bc.parse(says.split(" is ")[1]).expr == bc.parse("n sigma/32").expr
 
 
+def value(bound, **values):
+    return bc.evaluate(bound, **values).value
+
+
+def test_the_counterexamples_in_the_docs():
+    # Two signs: the U-statistic of z z' is 1 or -1, and its mean is 0.
+    assert value("lemB3_printed", n=2, b=1, sigma0=1, delta=0.75) == pytest.approx(0.9503, abs=1e-4)
+    # One step touches a given position with probability 2/n, which exceeds delta/2.
+    assert value("eqC2_printed", n=100, T=1, delta=0.01) < 1
+    most = math.floor(value("eqC2_printed", n=1000, T=1000, delta=0.01))
+    within = sum(math.comb(1000, k) * 0.002**k * 0.998 ** (1000 - k) for k in range(most + 1))
+    assert 1 - within**1000 >= 0.206
+    gap = value("thm6", n=10, sigma=1, alpha=0.001, Remp=0.9)
+    assert gap == pytest.approx(0.0058, abs=1e-4)
+    point = {"n": 10**6, "sigma": 0.001, "L": 1, "delta": 0.01, "b": 1, "r0": 0, "sigma0": 1}
+    bernstein = value("lemB3", n=10**6, b=1 + 2000**0.5, sigma0=1, delta=0.005)
+    found = [value(id_, **point) - bernstein for id_ in ("thm3_printed", "thm3")]
+    assert found == pytest.approx([118.86, 323.03], abs=0.005)
+
+
 def shrunk(expr):
     """`expr` with one of its terms or constant factors 1% smaller, in every way."""
     factor = sp.Rational(99, 100)
@@ -80,18 +100,18 @@ def shrunk(expr):
                 yield from (expr / arg * smaller for smaller in shrunk(arg))
 
 
+VERIFIER = Verifier(None)
 DERIVED = [id_ for id_ in CATALOG if CATALOG[id_].derivation and id_ not in SLIPS]
 
 
 @pytest.mark.parametrize("id_", DERIVED)
 def test_shrinking_any_constant_by_one_percent_is_caught(id_):
     result = CATALOG[id_]
-    verifier = Verifier(None)
     mutants = set(shrunk(result.expr))
     assert mutants
     for bound in mutants:
         mutant = replace(result, expr=bound, stated=bound, rate=None, sharpens=None)
-        faults = verifier.verify(mutant).faults
+        faults = VERIFIER.verify(mutant).faults
         assert [(c.kind, c.verdict.status) for c in faults] == [("bound", "refuted")], bound
 
 

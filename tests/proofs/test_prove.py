@@ -64,6 +64,9 @@ def test_true_claims_are_proved(case):
 FALSE = """
 log(1 + x) <= 0.999999 x
 log(x) < x - 1
+2 < log2(3)
+sqrt(8) < 2 sqrt(2)
+a + b <= 0.999 a + 1000 b
 floor(x/2) >= x/3 | x >= 2
 1/sqrt(n - 1) <= 1.41/sqrt(n) | n >= 2
 log2(n) <= 200
@@ -128,6 +131,7 @@ def test_contradictory_assumptions_prove_nothing(assume):
         ("log(n - 1) <= n", '--assume "n - 1 > 0"'),
         ("sqrt(1 - x)^2 <= 1", "no real value"),
         ("(x - 1)/(x - 1) <= 1", "no real value"),
+        ("(1 - x)^a <= (1 + x)^a", "no real value"),
         ("minimax <= 1", "only a rate"),
         ("x <= y <= 1", "one relation"),
     ],
@@ -152,5 +156,6 @@ def test_claims_up_to_a_constant_go_to_the_rates():
 def test_the_command(capsys):
     assert run(["prove", "thm1 <= 0.2", "n=1e6", "gamma=1/n", "M=1", "delta=0.05", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["status"] == "proved"
+    assert run(["prove", "thm1 <= 0.1", "n=1e6", "gamma=1/n", "M=1", "delta=0.05"]) == 1
     assert run(["prove", "ceil(log2(n)) <= log2(n) + 1 - 2^(-100)"]) == 1
     assert "n = 2^128 + 1" in capsys.readouterr().out

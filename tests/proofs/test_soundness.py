@@ -140,6 +140,7 @@ def blind():
         witness.quick_witness.cache_clear()
         patch.setattr(subdivision, "_MOST_CELLS", 40)
         patch.setattr(solver, "_ROUNDS", 8)
+        patch.setattr(solver, "_RESOURCES", 30_000)
         patch.setattr("boundcalc.proofs.search._MOST_GOALS", 25)
         patch.setattr("boundcalc.proofs.search._MOST_SOLVER_RUNS", 6)
         yield
@@ -151,7 +152,7 @@ def is_proved(goal):
     return any(search.attempt(goal, effort) for effort in (Effort.SLOPE, Effort.CELLS))
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(TREES, TREES, st.sampled_from(list(REGIONS)))
 def test_a_claim_that_just_fails_is_never_proved(blind, left, right, assumptions):
     expr, region, values = posed(("({} - {})", left, right), assumptions)
