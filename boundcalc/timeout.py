@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -53,8 +54,21 @@ def within(seconds: float | None, search: Callable[[], _T]) -> _T:
         finally:
             with lock:
                 done.set()
-    except _Expired:
+    except (_Expired, Exception):  # ctypes, under z3, turns the interruption into its own error.
         done.set()
         if not fired:
-            raise  # An enclosing limit has run out.
+            raise  # The search's own error, or an enclosing limit that has run out.
         raise Undecided(f"the search ran past the timeout of {seconds:g} s (--timeout)") from None
+
+
+class Budget:
+    """One time limit, shared by searches that run one after another."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self._seconds = math.inf if seconds is None else seconds
+        self._start = time.monotonic()
+
+    def left(self, at_most: float = math.inf) -> float:
+        """The seconds that remain, for `within`."""
+        remaining = round(self._seconds - (time.monotonic() - self._start), 2)
+        return min(max(remaining, 0.01), at_most)

@@ -42,7 +42,9 @@ def inequalities(relation: Relation, is_constant: IsConstant) -> list[Relation]:
     if relation.op == "==":
         sides = ((relation.left, relation.right), (relation.right, relation.left))
         return [r for a, b in sides for r in inequalities(Relation(a, "<=", b), is_constant)]
-    parts = [split(t, is_constant) for t in distributed(relation.right - relation.left, is_constant)]
+    parts = [
+        split(t, is_constant) for t in distributed(relation.right - relation.left, is_constant)
+    ]
     logs = [c for c, rest in parts if rest.func is sp.log]
     if not logs or len(logs) < sum(rest != 1 for _, rest in parts) or not logs[0].is_number:
         return [relation]

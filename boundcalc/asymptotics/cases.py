@@ -9,6 +9,7 @@ import sympy as sp
 
 from boundcalc import limits
 from boundcalc.asymptotics.constants import SIGNS_OF, Cell, cell_of
+from boundcalc.asymptotics.paths import open_region
 from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, substitute, to_text
@@ -24,6 +25,11 @@ class Scope:
     setting: Setting
     when: tuple[Relation, ...] = ()
     pinned: Mapping[str, sp.Expr] = field(default_factory=dict)
+
+    @property
+    def has_limit(self) -> bool:
+        """Whether the large variable can grow. Only for a scope in which a search succeeded."""
+        return open_region(self.setting).setting.large is not None
 
     def pin(self, expr: sp.Expr) -> sp.Expr:
         try:
@@ -87,7 +93,9 @@ def _explore(scope: Scope, solve: Callable[[Scope], _T]) -> Iterator[Case[_T]]:
         for side in sides:
             narrow = replace(scope, setting=scope.setting.assuming(side), when=(*scope.when, side))
             try:
-                yield from _explore((side.op == "==" and _solved(narrow, side, ())) or narrow, solve)
+                yield from _explore(
+                    (side.op == "==" and _solved(narrow, side, ())) or narrow, solve
+                )
             except Undefined:
                 continue  # An assumption has no meaning on this boundary.
 
@@ -116,7 +124,9 @@ def _solved(scope: Scope, equation: Relation, keep: tuple[sp.Symbol, ...]) -> Sc
         if not (slope.is_positive or slope.is_negative):
             continue
         value = {x.name: -substitute(gap, {x.name: sp.S.Zero}) / slope}
-        least = Relation(sp.S.One, "<=", x) if x in setting.integers else Relation(sp.S.Zero, "<", x)
+        least = (
+            Relation(sp.S.One, "<=", x) if x in setting.integers else Relation(sp.S.Zero, "<", x)
+        )
         assume = tuple(substitute(r, value) for r in (*setting.assume, least))
         assume = tuple(r for r in assume if r.op == "<" or sp.expand(r.left - r.right) != 0)
         pinned = {name: substitute(v, value) for name, v in scope.pinned.items()} | value

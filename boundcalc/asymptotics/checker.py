@@ -105,7 +105,5 @@ def _same(a: _Row, b: _Row) -> bool:
 def _same_options(a: list[list[_Row]], b: list[list[_Row]]) -> bool:
     return a == b or (
         [len(option) for option in a] == [len(option) for option in b]
-        and all(
-            _same(r, s) for x, y in zip(a, b, strict=True) for r, s in zip(x, y, strict=True)
-        )
+        and all(_same(r, s) for x, y in zip(a, b, strict=True) for r, s in zip(x, y, strict=True))
     )

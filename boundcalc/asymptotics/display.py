@@ -13,14 +13,22 @@ def express(region: Region, form: Form) -> sp.Expr:
 
 
 def express_mono(region: Region, mono: Mono) -> sp.Expr:
-    return sp.Mul(*(_power(region, atom, neat(e)) for atom, e in mono.powers.items()))
+    return sp.Mul(*(_power(region, atom, neat(region, e)) for atom, e in mono.powers.items()))
 
 
-def neat(exponent: sp.Expr) -> sp.Expr:
-    """An exponent as an author would write it: 1/2 − a, but 2β/(2β + d)."""
+def neat(region: Region, exponent: sp.Expr) -> sp.Expr:
+    """An exponent as an author would write it: 1/2 − a, but 2β/(2β + d), with positive factors."""
     if exponent.is_Atom:
         return exponent
-    return sp.expand(exponent) if sp.denom(exponent).is_number else sp.factor(exponent)
+    if sp.denom(exponent).is_number:
+        return sp.expand(exponent)
+    sign, factors = 1, []
+    for factor in sp.Mul.make_args(sp.factor(exponent)):
+        base, power = factor.as_base_exp()
+        if base.is_Add and power.is_Integer and region.cell.signs(base) == {-1}:
+            sign, factor = sign * (-1) ** power, (-base) ** power
+        factors.append(factor)
+    return sp.Mul(sign, *factors)
 
 
 def stays_above_one(region: Region, x: sp.Expr) -> bool:

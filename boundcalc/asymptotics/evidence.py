@@ -39,7 +39,6 @@ class Dominance(NamedTuple):
     term: sp.Expr
     mean: tuple[tuple[sp.Expr, sp.Expr], ...]
     reasons: tuple[str, ...]
-    cases: int
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,8 @@ class Derivation:
                     "order": to_python(step.order),
                     "rule": step.rule,
                     "condition": "".join(
-                        part if isinstance(part, str) else to_python(part) for part in step.condition
+                        part if isinstance(part, str) else to_python(part)
+                        for part in step.condition
                     ),
                 }
                 for step in self.rewritings()
@@ -96,7 +96,7 @@ class Derivation:
         reasons = tuple(dict.fromkeys(fact.reason for fact in facts))
         means = {self._mean(term, leaf) for leaf in leaves} - {()}
         mean = means.pop() if len(means) == 1 else ()
-        return Dominance(express(self.region, (term,)), mean, reasons, len(leaves))
+        return Dominance(express(self.region, (term,)), mean, reasons)
 
     def _mean(self, term: Term, leaf: Combination) -> tuple[tuple[sp.Expr, sp.Expr], ...]:
         weights = dict(leaf.weights)
@@ -107,8 +107,9 @@ class Derivation:
             if (weight := weights.get(Inequality(term[0] / upper, strict=True))) is not None:
                 shares[upper] = weight
         total = sp.Add(*shares.values())
-        scaled = ((express_mono(self.region, m), sp.cancel(w / total)) for m, w in shares.items())
-        return tuple((upper, neat(weight)) for upper, weight in scaled)
+        exact = {m: sp.cancel(w / total).subs(EPSILON, 0) for m, w in shares.items()}
+        scaled = ((express_mono(self.region, m), weight) for m, weight in exact.items())
+        return tuple((upper, neat(self.region, weight)) for upper, weight in scaled)
 
     def _inequality(self, inequality: Inequality) -> str:
         small = express_mono(self.region, inequality.small) ** symbol("epsilon0")

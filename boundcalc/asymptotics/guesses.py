@@ -136,7 +136,11 @@ def _scale(value: Fraction, t: sp.Symbol) -> sp.Expr:
         digit = (value / unit).limit_denominator(1000)
         if abs(digit) > 1000:
             break
-        scale, factor, value = scale * factor ** sp.Rational(digit), sp.log(factor), value - digit * unit
+        scale, factor, value = (
+            scale * factor ** sp.Rational(digit),
+            sp.log(factor),
+            value - digit * unit,
+        )
     return scale
 
 

@@ -93,7 +93,9 @@ def _simplest(region: "Region", mono: Mono) -> Mono:
         if region.same(own, single(Mono.of(Log(plain)))):
             return plain
     if all(e.is_Rational for e in exponents):
-        scale = sp.Rational(math.lcm(*(e.q for e in exponents)), math.gcd(*(e.p for e in exponents)))
+        scale = sp.Rational(
+            math.lcm(*(e.q for e in exponents)), math.gcd(*(e.p for e in exponents))
+        )
         return mono**scale
     return mono
 

@@ -29,15 +29,18 @@ class Order:
     hidden: tuple[sp.Expr, ...]  # the logarithms that `soft` leaves out
     upper: Derivation
     lower: Derivation
-    limit: bool  # whether the large variable is taken to be large
 
 
 @dataclass(frozen=True)
 class OrderProof:
     """Whether left = O(right) for all values of the constants."""
 
-    status: Status
     cases: tuple[Case[Derivation | Witness], ...]
+
+    @property
+    def status(self) -> Status:
+        found = self.deciding.answer
+        return "unknown" if found is None else "refuted" if isinstance(found, Witness) else "proved"
 
     @property
     def deciding(self) -> Case[Derivation | Witness]:
@@ -84,7 +87,7 @@ def order_of(region: Region, expr: sp.Expr) -> Order:
         raise Stuck(f"the rate {to_text(rate)} was found, but no certificate for it")
     soft, hidden = without_logs(region, reduced(region, region.form(rate)))
     short = shortest(region, soft, split=False) if hidden else rate
-    return Order(rate, short, tuple(hidden), upper, lower, region.setting.large is not None)
+    return Order(rate, short, tuple(hidden), upper, lower)
 
 
 def has_rate(case: Case[Any], expr: sp.Expr, rate: sp.Expr) -> bool:
@@ -105,14 +108,14 @@ def prove_order(left: sp.Expr, right: sp.Expr, setting: Setting) -> OrderProof:
     cases = by_cases(setting, solve, lambda answer, case: False)
     for case in [case for case in cases if case.answer is None]:
         cases += _refuted_at_sample(case, left, right)
-    if any(isinstance(case.answer, Witness) for case in cases):
-        return OrderProof("refuted", tuple(cases))
-    return OrderProof("proved" if all(c.answer for c in cases) else "unknown", tuple(cases))
+    return OrderProof(tuple(cases))
 
 
 def decide(region: Region, left: sp.Expr, right: sp.Expr) -> Derivation | Witness:
     """A proof that left = O(right), or a path that refutes it. Raises Stuck if neither is found."""
-    stuck = Stuck(f"neither a proof nor a counterexample was found for {to_text(left)} ≲ {to_text(right)}")
+    stuck = Stuck(
+        f"neither a proof nor a counterexample was found for {to_text(left)} ≲ {to_text(right)}"
+    )
     try:
         below = region.signed(right)
         proof = derive(region, left, right) if below.sign >= 0 else None
@@ -144,10 +147,14 @@ def _refuted_at_sample(
         with suppress(Stuck, Split, BoundcalcError):
             cell = Region(scope.setting).cell
             fixed = sorted(scope.setting.constants - scope.setting.integers, key=str)
-            point = [Relation(x, "==", sp.Rational(cell.sample(x).limit_denominator(8))) for x in fixed]
+            point = [
+                Relation(x, "==", sp.Rational(cell.sample(x).limit_denominator(8))) for x in fixed
+            ]
             point = [r for r in point if r.left.name not in scope.pinned]
             if point:
-                proof = prove_order(scope.pin(left), scope.pin(right), scope.setting.assuming(*point))
+                proof = prove_order(
+                    scope.pin(left), scope.pin(right), scope.setting.assuming(*point)
+                )
                 if proof.status == "refuted":
                     return [replace(proof.deciding, when=(*scope.when, *point))]
     return []

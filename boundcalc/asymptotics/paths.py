@@ -231,7 +231,9 @@ class _Repair:
                 value = sp.exp(shape.exponential * value)
             elif shape.gap is not None:
                 offset, slope = shape.gap.subs(x, 0), shape.gap.diff(x)
-                if not (offset + slope).free_symbols & self.region.varying <= set(map(symbol, values)):
+                if not (offset + slope).free_symbols & self.region.varying <= set(
+                    map(symbol, values)
+                ):
                     raise Stuck("the variables are tied in a circle")
                 value = (value - substitute(offset, values)) / substitute(slope, values)
             values[x.name] = self._whole(value) if x in self.region.setting.integers else value

@@ -144,7 +144,9 @@ def _peak_by_cases(region: "Region", term: sp.Expr, below: list[sp.Expr]) -> Bou
                     return None
                 value = maximum(*(bound.safe for bound in bounds))
                 strict = all(bound.strict or bound.negligible for bound in bounds)
-                return Bound(value, strict and not any(b.negligible for b in bounds), uses=(*below,))
+                return Bound(
+                    value, strict and not any(b.negligible for b in bounds), uses=(*below,)
+                )
     return None
 
 

@@ -48,7 +48,9 @@ class _System:
         self.constraints: list[Any] = []
         for relation in relations:
             slack = self.term(relation.right - relation.left)
-            self.constraints.append({"<": slack > 0, "<=": slack >= 0, "==": slack == 0}[relation.op])
+            self.constraints.append(
+                {"<": slack > 0, "<=": slack >= 0, "==": slack == 0}[relation.op]
+            )
 
     def may_hold(self, *further: Any) -> bool:
         return bool(self._solver(*further).check() != self.z3.unsat)

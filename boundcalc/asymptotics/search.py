@@ -84,7 +84,9 @@ class Search:
             broken = [entry for entry in pending if not _meets(entry[1], values)]
             if not broken:
                 met = (_first_met(options, values) for _, options in pending)
-                return Model(tuple({row.origin: row for part in (rows, *met) for row in part}.values()))
+                return Model(
+                    tuple({row.origin: row for part in (rows, *met) for row in part}.values())
+                )
             certain = [entry for entry in broken if len(entry[1]) == 1][:_FACTS_ADDED_AT_ONCE]
             taken = certain or [min(broken, key=lambda entry: len(entry[1]))]
             pending = [entry for entry in pending if not any(entry is other for other in taken)]

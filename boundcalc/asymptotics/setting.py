@@ -25,8 +25,13 @@ class Setting:
     @classmethod
     def of(cls, question: "Question") -> "Setting":
         assume = (*question.assume, *question.regime)
+        # In a bare formula a symbol is just positive. Only a theorem file makes it at least 1.
+        declared = {
+            name for bound in (*question.originals, *question.bounds) for name in bound.declared
+        }
+        integers = frozenset(x for x in question.integers if x.name in declared)
         constants = frozenset(question.constants)
-        return cls(question.variables, question.large, assume, question.integers, constants)
+        return cls(question.variables, question.large, assume, integers, constants)
 
     def assuming(self, *relations: Relation) -> "Setting":
         return replace(self, assume=tuple(dict.fromkeys((*self.assume, *relations))))

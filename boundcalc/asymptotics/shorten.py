@@ -20,7 +20,9 @@ _WORTH_REGROUPING = 0.8
 _MOST_MONOMIALS_EDITED = 16
 
 
-def shortest(region: Region, form: Form, source: sp.Expr | None = None, split: bool = True) -> sp.Expr:
+def shortest(
+    region: Region, form: Form, source: sp.Expr | None = None, split: bool = True
+) -> sp.Expr:
     """A short formula of this order. `source` is a formula that has it, and may be well shaped."""
     form = reduced(region, form, split)
     best = express(region, form)
@@ -58,7 +60,8 @@ def without_logs(region: Region, form: Form) -> tuple[Form, list[sp.Expr]]:
         return [
             atom
             for atom, exponent in mono.powers.items()
-            if isinstance(atom, Log) or (isinstance(atom, sp.log) and region.cell.is_positive(exponent))
+            if isinstance(atom, Log)
+            or (isinstance(atom, sp.log) and region.cell.is_positive(exponent))
         ]
 
     logs = dict.fromkeys(atom for mono in monos(form) for atom in hidden(mono))
@@ -115,7 +118,9 @@ def _factored(region: Region, form: Form) -> sp.Expr:
     shared = Mono({a: e for a, e in first.powers.items() if all(m[a] == e for m in others)})
     rest = times(form, single(shared**-1))
     exponents = [e for mono in monos(rest) for e in mono.powers.values()]
-    root = max(1, math.lcm(*(e.q for e in exponents))) if all(e.is_Rational for e in exponents) else 1
+    root = (
+        max(1, math.lcm(*(e.q for e in exponents))) if all(e.is_Rational for e in exponents) else 1
+    )
     if any(abs(e * root) != 1 for e in exponents):
         root = 1
     inner = express(region, tuple(tuple(mono**root for mono in term) for term in rest))

@@ -241,7 +241,10 @@ def _plain_pair(region: "Region", plus: sp.Expr, minus: sp.Expr) -> list[sp.Expr
     root = min(signs[first]) / ratio[first]
     powers = (ratio**root).powers
     above = sp.Mul(*(x**-e for x, e in powers.items() if signs[x] == {-1}))
-    return [above, coefficient**root * sp.Mul(*(x**e for x, e in powers.items() if signs[x] == {1}))]
+    return [
+        above,
+        coefficient**root * sp.Mul(*(x**e for x, e in powers.items() if signs[x] == {1})),
+    ]
 
 
 def _why_not(region: "Region", expr: sp.Expr) -> Stuck:

@@ -59,7 +59,9 @@ def _distributed(expr: sp.Expr, is_constant: IsConstant) -> list[sp.Expr]:
 
 def _opens(factor: sp.Expr) -> bool:
     base, exponent = factor.as_base_exp()
-    return bool(base.is_Add and exponent.is_Integer and 0 < exponent <= _HIGHEST_POWER_MULTIPLIED_OUT)
+    return bool(
+        base.is_Add and exponent.is_Integer and 0 < exponent <= _HIGHEST_POWER_MULTIPLIED_OUT
+    )
 
 
 def over_common_denominator(

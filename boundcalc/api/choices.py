@@ -1,0 +1,146 @@
+"""How a choice of the parameters, or a lower bound, measures up to the best rate."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.api import orders
+from boundcalc.api.inputs import ask
+from boundcalc.asymptotics import Setting, find_rate
+from boundcalc.asymptotics.cases import Case
+from boundcalc.asymptotics.orders import Order
+from boundcalc.asymptotics.tuning import Tuned, tune
+from boundcalc.catalog import Question
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import Relation, read_name, substitute, symbol, to_python
+from boundcalc.report.document import BigO, Inline, Styled, joined
+
+Claim = str | Mapping[Any, Any]
+
+# A comma, semicolon or space before NAME= starts the next parameter.
+_NEXT_PARAMETER = re.compile(r"[,;\s]+(?=[^\s=,;()]+\s*=)")
+
+
+@dataclass(frozen=True)
+class Grade:
+    """A choice has the order `rate`, which is `factor` times the best. None: undecided."""
+
+    source: str
+    choice: Mapping[str, sp.Expr]
+    when: tuple[Relation, ...]
+    feasible: bool
+    rate: sp.Expr | None = None
+    factor: sp.Expr | None = None
+
+    @property
+    def optimal(self) -> bool | None:
+        return self.feasible and (None if self.factor is None else self.factor == 1)
+
+    def _to_dict(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "choice": {name: to_python(value) for name, value in self.choice.items()},
+            "when": list(map(to_python, self.when)),
+            "feasible": self.feasible,
+            "optimal": self.optimal,
+            "rate": orders.python_of(self.rate),
+            "factor": orders.python_of(self.factor),
+        }
+
+    def _row(self) -> tuple[Inline, Inline]:
+        choice = joined((symbol(name), " = ", value) for name, value in self.choice.items())
+        said: Inline = (" gives ", BigO(self.rate)) if self.rate is not None else ""
+        if not self.feasible:
+            said = (" is ", Styled("not feasible", "bad"), ": it breaks an assumption")
+        elif self.factor is None:
+            said = (said, ": ", Styled("unknown", "warn"))
+        elif self.optimal:
+            said = (said, ": ", Styled("optimal", "good"))
+        else:
+            said = (said, ", which ", Styled("loses a factor ", "warn"), self.factor)
+        when = (" when ", joined(self.when)) if self.when else ""
+        return f"{self.source} choice", (choice, said, when)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The best rate is `factor` times the rate of the lower bound `id`."""
+
+    id: str
+    rate: sp.Expr
+    factor: sp.Expr
+
+    def _to_dict(self) -> dict[str, Any]:
+        return {"id": self.id, "rate": to_python(self.rate), "factor": to_python(self.factor)}
+
+    def _row(self) -> tuple[Inline, Inline]:
+        said = "matched" if self.factor == 1 else ("the tuned rate is ", self.factor, " times that")
+        return "lower bound", (BigO(self.rate, "Omega"), f" by {self.id}; ", said)
+
+
+def read_claim(claimed: Claim, question: Question) -> dict[str, sp.Expr]:
+    if isinstance(claimed, str):
+        pairs = [part.partition("=") for part in _NEXT_PARAMETER.split(claimed.strip())]
+        if not all(name and value for name, _, value in pairs):
+            raise BoundcalcError('A choice is written as in --claimed "sigma=1/sqrt(n)".')
+        claimed = {name: value for name, _, value in pairs}
+    if not isinstance(claimed, Mapping):
+        raise BoundcalcError('A choice is a text or a mapping, such as {"sigma": "1/sqrt(n)"}.')
+    names = [read_name(str(name).strip()) for name in claimed]
+    for name in names:
+        if symbol(name) not in question.over:
+            raise BoundcalcError(f"--claimed gives {name}, which is not among those of --over.")
+    posed = ask(question.originals, {**question.values, **claimed}, load=question.catalog)
+    return {name: posed.values[name] for name in names}
+
+
+def grades(
+    source: str, choice: Mapping[str, sp.Expr], question: Question, best: Case[Tuned]
+) -> Iterator[Grade]:
+    """The grade of a choice, in each case of the constants. Other parameters are tuned."""
+    setting = Setting.of(question).assuming(*best.when)
+    rest = [x for x in question.over if x.name not in choice]
+    limits = [substitute(r, choice) for r in setting.assume]
+    narrow = replace(setting.without(*map(symbol, choice)), assume=tuple(dict.fromkeys(limits)))
+    # A limit that the choice meets only for some constants, as 1/n meets σ ≥ 8α/n, is a condition.
+    fixed = [
+        r for r in limits if r not in setting.assume and r.free_symbols.isdisjoint(narrow.variables)
+    ]
+    conditions = (*best.when, *(r for r in fixed if r.free_symbols))
+    expr = substitute(question.bounds[0].expr, choice)
+    try:
+        cases: list[Case[Order]] | list[Case[Tuned]]
+        cases = tune(expr, rest, narrow) if rest else find_rate(expr, narrow)
+    except BoundcalcError:
+        yield Grade(source, choice, best.when, feasible=False)
+        return
+    for case in cases:
+        when = (*conditions, *case.when)
+        if case.answer is None or best.answer is None:
+            yield Grade(source, choice, when, feasible=True)
+        elif best.scopes[0].has_limit and not all(scope.has_limit for scope in case.scopes):
+            yield Grade(source, choice, when, feasible=False)
+        elif best.answer.argmin is None:
+            yield Grade(source, choice, when, True, case.answer.rate, sp.oo)
+        else:
+            region = narrow.without(*rest).assuming(*case.when, *best.answer.needs)
+            for part in find_rate(case.answer.rate / best.answer.rate, region):
+                factor = part.answer and part.answer.rate
+                yield Grade(source, choice, (*when, *part.when), True, case.answer.rate, factor)
+
+
+def gaps(question: Question, best: Tuned) -> Iterator[Gap]:
+    """The distance to each lower bound on the same quantity that the catalog has."""
+    bound = question.originals[0]
+    setting = Setting.of(question).without(*question.over).assuming(*best.needs)
+    for lower in question.catalog.values() if bound.quantity and best.argmin else ():
+        if lower.direction != "lower" or lower.quantity != bound.quantity or not lower.id:
+            continue
+        rate = substitute(lower.expr, question.values)
+        if rate.free_symbols <= {*setting.variables, *setting.constants}:
+            first, *others = find_rate(best.rate / rate, setting)
+            if first.answer is not None and not others:
+                yield Gap(lower.id, rate, first.answer.rate)

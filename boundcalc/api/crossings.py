@@ -1,0 +1,103 @@
+"""Exact thresholds of two bounds in one symbol, and the worked examples of `compare`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.api.inputs import ask
+from boundcalc.asymptotics import Setting, find_rate
+from boundcalc.catalog import Question
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.numerics import least_from
+from boundcalc.report.document import Inline, Styled
+from boundcalc.timeout import Budget, within
+
+CROSSOVER, LEFT, RIGHT = "crossover", "left", "right"
+
+
+@dataclass(frozen=True)
+class Crossings:
+    """`found` has each threshold that was settled, None if there is none; `open` has the rest."""
+
+    n: sp.Symbol
+    found: Mapping[str, int | None]
+    open: Mapping[str, str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            CROSSOVER: self.found.get(CROSSOVER),
+            "nonvacuous": {side: self.found.get(side) for side in (LEFT, RIGHT)},
+            **({"undecided": dict(self.open)} if self.open else {}),
+        }
+
+    def shown(self, key: str) -> Inline:
+        if key in self.open:
+            return Styled("unknown", "warn")
+        return "never" if self.found[key] is None else self.found[key]
+
+
+@dataclass(frozen=True)
+class Example:
+    values: Mapping[str, sp.Expr]
+    rates: tuple[sp.Expr | None, ...]
+    crossings: Crossings
+
+
+def crossings_of(question: Question, timeout: float | None) -> Crossings | None:
+    """The thresholds, if both bounds have constants and only the large variable is left."""
+    left, right = question.bounds
+    n = question.large
+    free = left.expr.free_symbols | right.expr.free_symbols
+    if n is None or free != {n} or not (left.explicit and right.explicit):
+        return None
+    claims = {
+        CROSSOVER: (left.expr, right.expr, ()),
+        # Each bound is below 1 under its own assumptions, not under the other's.
+        LEFT: (left.expr, sp.S.One, set(right.assume) - set(left.assume)),
+        RIGHT: (right.expr, sp.S.One, set(left.assume) - set(right.assume)),
+    }
+    found: dict[str, int | None] = {}
+    reasons = {}
+
+    def search() -> None:
+        for key, (lesser, greater, foreign) in claims.items():
+            assume = [r for r in question.assume if r not in foreign]
+            try:
+                found[key] = least_from(lesser, greater, n, strict=True, assume=assume)
+            except Undecided as stop:
+                reasons[key] = str(stop)
+
+    try:
+        within(timeout, search)
+    except Undecided as stop:
+        reasons |= {key: str(stop) for key in claims if key not in found}
+    return Crossings(n, found, reasons)
+
+
+def examples_of(question: Question, budget: Budget) -> Iterator[Example]:
+    """The comparison at the example values of the theorem file, when the user gave none."""
+    if question.values:
+        return
+    symbols = {name for bound in question.originals for name in bound.symbols}
+    for example in next((bound.examples for bound in question.originals if bound.examples), ()):
+        values = {name: value for name, value in example.items() if name in symbols}
+        try:
+            posed = ask(question.originals, values, assume=question.assume, load=question.catalog)
+            crossings = crossings_of(posed, budget.left())
+            if crossings is None:
+                return
+            setting = Setting.of(posed)
+            rates = tuple(_rate(bound.expr, setting, budget.left()) for bound in posed.bounds)
+        except BoundcalcError:
+            continue  # The example breaks an assumption of the other bound, or the user's.
+        yield Example(values, rates, crossings)
+
+
+def _rate(expr: sp.Expr, setting: Setting, timeout: float | None) -> sp.Expr | None:
+    try:
+        first, *others = within(timeout, lambda: find_rate(expr, setting))
+    except Undecided:
+        return None
+    return None if others or first.answer is None else first.answer.rate

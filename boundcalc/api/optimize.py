@@ -1,0 +1,262 @@
+"""`optimize`: the best λ, σ or T, and what it gives."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.api import choices, orders
+from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.api.minimum import numeric_minimum
+from boundcalc.asymptotics import Setting
+from boundcalc.asymptotics.spans import Span
+from boundcalc.asymptotics.tuning import Tuned, tune
+from boundcalc.catalog import Question
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.formula import Relation, substitute, symbol, to_python
+from boundcalc.numerics import ClosedForm, closed_form
+from boundcalc.report.document import BigO, Block, Document, Fields, Grid, Inline, Styled, joined
+from boundcalc.timeout import DEFAULT_TIMEOUT, Budget, within
+
+_SECONDS_FOR_A_CLOSED_FORM = 2.0
+
+
+@dataclass(frozen=True)
+class OptimumCase:
+    """The best rate and a choice that gives it, for the constants that meet `when`."""
+
+    when: tuple[Relation, ...]
+    rate: sp.Expr | None
+    argmin: Mapping[str, sp.Expr] | None
+
+
+@dataclass(frozen=True, repr=False)
+class Optimum(Answer):
+    """The best order. `rate` and `argmin` are None if they take several `cases`, or are undecided.
+
+    If the bound can be made as small as one likes, `rate` is 0 and `attained` is False.
+    `grades` says how the claimed choice and the paper's compare with the best.
+    """
+
+    question: Question
+    grades: tuple[choices.Grade, ...]
+    _outcome: orders.Outcome[Tuned]
+    _exact: ClosedForm | None
+    _gaps: tuple[choices.Gap, ...]
+
+    @property
+    def cases(self) -> tuple[OptimumCase, ...]:
+        def case(when: tuple[Relation, ...], best: Tuned | None) -> OptimumCase:
+            argmin = MappingProxyType(dict(best.argmin)) if best and best.argmin else None
+            return OptimumCase(when, best and best.rate, argmin)
+
+        return tuple(case(c.when, c.answer) for c in self._outcome.cases)
+
+    @property
+    def rate(self) -> sp.Expr | None:
+        return self.cases[0].rate if len(self.cases) == 1 else None
+
+    @property
+    def argmin(self) -> Mapping[str, sp.Expr] | None:
+        return self.cases[0].argmin if len(self.cases) == 1 else None
+
+    @property
+    def attained(self) -> bool | None:
+        return None if self._outcome.reason else all(case.argmin for case in self.cases)
+
+    @property
+    def value(self) -> None:
+        """A number needs values for all other symbols."""
+
+    @property
+    def exit_status(self) -> int:
+        claimed = [grade for grade in self.grades if grade.source == "your"]
+        open_ = self._outcome.reason or any(grade.optimal is None for grade in claimed)
+        return UNDECIDED if open_ else ANSWERED
+
+    def to_dict(self) -> dict[str, Any]:
+        best, exact = self._outcome.sole, self._exact
+        return {
+            "status": "unknown" if self._outcome.reason else "proved",
+            "formula": to_python(self.question.bounds[0].expr),
+            "rate": orders.python_of(self.rate),
+            "argmin": _formulas(self.argmin),
+            "attained": self.attained,
+            "cases": [
+                {
+                    "when": list(map(to_python, case.when)),
+                    "rate": orders.python_of(case.rate),
+                    "argmin": _formulas(case.argmin),
+                }
+                for case in self.cases
+            ],
+            "ranges": {
+                span.parameter.name: {
+                    "from": orders.python_of(span.low),
+                    "to": orders.python_of(span.high),
+                }
+                for span in (best.spans if best else ())
+            },
+            "needs": list(map(to_python, best.needs if best else ())),
+            "closed_form": exact
+            and {
+                "argmin": _formulas({x.name: value for x, value in exact.argmin.items()}),
+                "value": to_python(exact.value),
+                "provided": list(map(to_python, exact.provided)),
+            },
+            "choices": [grade._to_dict() for grade in self.grades],
+            "lower_bounds": [gap._to_dict() for gap in self._gaps],
+            **orders.setting_to_dict(self.question, self._outcome),
+        }
+
+    def _document(self, explain: bool) -> Document:
+        question, outcome = self.question, self._outcome
+        rows = (orders.bound_row(question.originals[0]), *orders.values_row(question))
+        blocks: list[Block] = [Fields(rows)]
+        if outcome.sole is not None:
+            blocks.append(Fields(tuple(self._best_rows(outcome.sole))))
+        elif len(outcome.cases) > 1:
+            cells = (
+                (orders.when_of(case.when), _choice(case.answer), _rate(case.answer))
+                for case in outcome.cases
+            )
+            blocks.append(Grid(("when", "best choice", "rate"), tuple(cells)))
+        hinted = outcome.with_hints
+        blocks += orders.unknown_note(
+            outcome, hinted and (_choice(hinted), " gives ", _rate(hinted))
+        )
+        further = [*(x._row() for x in (*self.grades, *self._gaps)), *self._exact_rows()]
+        blocks += [Fields(tuple(further))] if further else []
+        for best in (case.answer for case in outcome.cases if explain and case.answer):
+            blocks.append(
+                orders.explained(best.upper, "At this choice, the bound", best.upper.right)
+            )
+            if best.lower is not None:
+                blocks.append(
+                    orders.explained(best.lower, ("At every choice, ", best.rate), "the bound")
+                )
+        return (*blocks, orders.scope_note(question, outcome))
+
+    def _best_rows(self, best: Tuned) -> Iterator[tuple[Inline, Inline]]:
+        if best.argmin is None:
+            yield (
+                "infimum",
+                ("0, ", Styled("not attained", "warn"), ": the bound falls without end"),
+            )
+            return
+        yield "best choice", Styled(_choice(best), "strong")
+        yield "rate", (Styled(_rate(best), "strong"), "; no feasible choice does better")
+        for span in best.spans:
+            yield "as good", _span(span, retuned=len(best.argmin) > 1)
+        if best.needs:
+            yield "feasible if", joined(best.needs)
+
+    def _exact_rows(self) -> Iterator[tuple[Inline, Inline]]:
+        if self._exact is not None:
+            argmin = joined((x, " = ", value) for x, value in self._exact.argmin.items())
+            real = not self.question.integers.isdisjoint(self.question.over)
+            yield "with constants", (argmin, ", before rounding" if real else "")
+            provided = (", provided ", joined(self._exact.provided)) if self._exact.provided else ""
+            yield "minimum", (self._exact.value, provided)
+
+
+def _formulas(choice: Mapping[str, sp.Expr] | None) -> dict[str, str] | None:
+    return None if choice is None else {name: to_python(value) for name, value in choice.items()}
+
+
+def _choice(best: Tuned | None) -> Inline:
+    if best is None or best.argmin is None:
+        return "unknown" if best is None else "not attained"
+    return joined((symbol(name), " = ", value) for name, value in best.argmin.items())
+
+
+def _rate(best: Tuned | None) -> Inline:
+    return "unknown" if best is None else BigO(best.rate)
+
+
+def _span(span: Span, retuned: bool) -> Inline:
+    low = (" from order ", span.low) if span.low is not None else ""
+    high = (" up to order ", span.high) if span.high is not None else ""
+    return (
+        "any feasible ",
+        span.parameter,
+        low,
+        high,
+        ", with the rest retuned" if retuned else "",
+    )
+
+
+def optimize(
+    bound: Bound,
+    /,
+    over: Names = None,
+    *,
+    claimed: choices.Claim | None = None,
+    values: Values = None,
+    assume: Assume = (),
+    vars: Names = None,
+    load: Loadable = (),
+    timeout: float | None = DEFAULT_TIMEOUT,
+    **symbols: Any,
+) -> Any:
+    """The parameters `over` that make a bound least: by order, or as numbers if all else is.
+
+    >>> best = optimize("prior_rrm_excess", over="sigma")
+    >>> best.argmin["sigma"], best.rate
+    (n**(-1/4), n**(-1/4))
+    >>> optimize("x + 4/x", over="x").value
+    4.0
+
+    `claimed` grades a choice of one's own:
+
+    >>> optimize("x + 1/(n x)", over="x", claimed="x=1/n").grades[0].factor
+    sqrt(n)
+    """
+    options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
+    question = ask([bound], symbols, over=over, **options)
+    if not question.over:
+        raise BoundcalcError("Name the parameters to choose, as in --over sigma.")
+    original, placed = question.originals[0], question.bounds[0]
+    claims = {} if claimed is None else {"your": choices.read_claim(claimed, question)}
+    if placed.explicit and not claims and _is_numeric(question):
+        return numeric_minimum(question, question.over, timeout)
+    if paper := {x: v for x, v in original.choices.items() if symbol(x) in question.over}:
+        claims["paper's"] = {x: substitute(value, question.values) for x, value in paper.items()}
+
+    budget = Budget(timeout)
+    outcome = orders.searched(
+        Setting.of(question), lambda s: tune(placed.expr, question.over, s), timeout
+    )
+    grades, gaps, exact = [], [], None
+    for source, choice in claims.items():
+        for case in (case for case in outcome.cases if case.answer):
+            try:
+                grades += within(
+                    budget.left(), lambda: list(choices.grades(source, choice, question, case))
+                )  # noqa: B023
+            except Undecided:
+                grades.append(choices.Grade(source, choice, case.when, feasible=True))
+    with suppress(Undecided):
+        if (best := outcome.sole) is not None:
+            gaps = within(budget.left(), lambda: list(choices.gaps(question, best)))
+        if placed.explicit:
+            seconds = budget.left(_SECONDS_FOR_A_CLOSED_FORM)
+            exact = within(
+                seconds, lambda: closed_form(placed.expr, question.over, question.assume)
+            )
+    return Optimum(question, tuple(grades), outcome, exact, tuple(gaps))
+
+
+def _is_numeric(question: Question) -> bool:
+    """Whether only the parameters are left, in the bound and in the limits on them.
+
+    A limit with a constant that has no value, such as a step below 2/α, is reported as unchecked.
+    """
+    over = set(question.over)
+    limits = [r.free_symbols for r in question.assume if r.free_symbols & over]
+    tracked = set(question.variables) - over
+    return question.bounds[0].expr.free_symbols <= over and not any(s & tracked for s in limits)

@@ -1,0 +1,79 @@
+"""`prove "A <~ B"`: a claim up to a constant factor."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.api import orders
+from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
+from boundcalc.asymptotics import OrderProof, Setting, prove_order
+from boundcalc.asymptotics.evidence import Derivation, Witness
+from boundcalc.catalog import Question
+from boundcalc.formula import to_python
+from boundcalc.report.document import Block, Document, Paragraph, Style, Styled
+
+_LOOKS: dict[str, tuple[int, Style]] = {
+    "proved": (ANSWERED, "good"),
+    "refuted": (FAILED, "bad"),
+    "unknown": (UNDECIDED, "warn"),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class RateProof(Answer):
+    """`status` is proved, refuted or unknown. `witness` maps each variable to its path."""
+
+    question: Question
+    _outcome: orders.Outcome[Derivation | Witness]
+
+    @property
+    def status(self) -> str:
+        return self._proof.status
+
+    @property
+    def witness(self) -> dict[str, sp.Expr] | None:
+        found = self._proof.deciding.answer
+        return dict(found.values) if isinstance(found, Witness) else None
+
+    @property
+    def exit_status(self) -> int:
+        return _LOOKS[self.status][0]
+
+    @property
+    def _proof(self) -> OrderProof:
+        return OrderProof(self._outcome.cases)
+
+    def to_dict(self) -> dict[str, Any]:
+        claim = " <~ ".join(to_python(bound.expr) for bound in self.question.bounds)
+        setting = orders.setting_to_dict(self.question, self._outcome)
+        parts = (self._proof.to_dict(), setting)
+        first, last = parts if self.status == "unknown" else parts[::-1]
+        return {"status": self.status, "claim": claim, **first, **last}
+
+    def _document(self, explain: bool) -> Document:
+        left, right = (bound.expr for bound in self.question.bounds)
+        headline = Styled(f"{self.status.capitalize()}: ", _LOOKS[self.status][1])
+        blocks: list[Block] = [Paragraph((headline, left, " ≲ ", right))]
+        case = self._proof.deciding
+        if isinstance(case.answer, Witness):
+            when = (" for ", orders.when_of(case.when)) if case.when else ""
+            blocks.append(Paragraph(("It fails", when, ": ", orders.path_of(case.answer), ".")))
+        elif case.answer is None:
+            hinted = self._outcome.with_hints
+            then = hinted and (
+                "it is proved" if isinstance(hinted, Derivation) else "it is refuted"
+            )
+            blocks.append(Paragraph(orders.stopped(self._outcome, then)))
+        for each in self._outcome.cases if explain and self.status == "proved" else ():
+            blocks += [Paragraph(("When ", orders.when_of(each.when), ":"))] if each.when else []
+            blocks += [orders.explained(each.answer, left, right)] if each.answer else []
+        return (*blocks, orders.scope_note(self.question, self._outcome))
+
+
+def prove_rate(question: Question, timeout: float | None) -> RateProof:
+    left, right = (bound.expr for bound in question.bounds)
+    outcome = orders.searched(
+        Setting.of(question), lambda setting: prove_order(left, right, setting).cases, timeout
+    )
+    return RateProof(question, outcome)

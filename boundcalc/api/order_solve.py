@@ -1,0 +1,98 @@
+"""`solve` for a symbolic target: the order of the sample size."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.api import orders
+from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
+from boundcalc.api.rate import RateCase
+from boundcalc.asymptotics import Setting
+from boundcalc.asymptotics.sample_size import Threshold, find_threshold
+from boundcalc.catalog import Question
+from boundcalc.catalog.roles import SIZES
+from boundcalc.formula import Relation, to_python
+from boundcalc.report.document import Block, Document, Fields, Grid, Inline, Paragraph
+
+
+@dataclass(frozen=True, repr=False)
+class SampleOrder(Answer):
+    """`rate` is the order of the least (or largest) value that meets the target."""
+
+    question: Question
+    _unknown: sp.Symbol
+    _outcome: orders.Outcome[Threshold]
+
+    @property
+    def value(self) -> None:
+        """A symbolic target has no numeric answer."""
+
+    @property
+    def rate(self) -> sp.Expr | None:
+        return self.cases[0].rate if len(self.cases) == 1 else None
+
+    @property
+    def cases(self) -> tuple[RateCase, ...]:
+        return tuple(RateCase(c.when, c.answer and c.answer.rate) for c in self._outcome.cases)
+
+    @property
+    def exit_status(self) -> int:
+        return UNDECIDED if self._outcome.reason else ANSWERED
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "status": "unknown" if self._outcome.reason else "proved",
+            "value": None,
+            "rate": orders.python_of(self.rate),
+            "cases": [
+                {"when": list(map(to_python, case.when)), "rate": orders.python_of(case.rate)}
+                for case in self.cases
+            ],
+            **orders.setting_to_dict(self.question, self._outcome),
+        }
+
+    def _shown(self, found: Threshold | None) -> Inline:
+        return "unknown" if found is None else (self._unknown, " ≍ ", found.rate)
+
+    def _document(self, explain: bool) -> Document:
+        outcome, question = self._outcome, self.question
+        rows = [orders.bound_row(question.originals[0]), *orders.values_row(question)]
+        rows.append(("target", question.extra[0].expr))
+        blocks: list[Block] = []
+        if outcome.sole is not None:
+            rows.append(
+                ("met from" if outcome.sole.least else "met up to", self._shown(outcome.sole))
+            )
+        elif len(outcome.cases) > 1:
+            cases = ((orders.when_of(c.when), self._shown(c.answer)) for c in outcome.cases)
+            blocks.append(Grid(("when", "threshold"), tuple(cases)))
+        blocks += orders.unknown_note(
+            outcome, outcome.with_hints and self._shown(outcome.with_hints)
+        )
+        for found in (case.answer for case in outcome.cases if explain and case.answer):
+            blocks.append(
+                orders.explained(found.meets, "Well past the threshold, the bound", "the target")
+            )
+            blocks.append(
+                orders.explained(found.misses, "Well short of it, the target", "the bound")
+            )
+        if outcome.sole is not None and self._unknown == outcome.setting.large:
+            blocks.append(Paragraph("Where that is below a constant, a constant is needed."))
+        return (Fields(tuple(rows)), *blocks, orders.scope_note(question, outcome))
+
+
+def sample_order(
+    question: Question, unknown: sp.Symbol, target: sp.Expr, timeout: float | None
+) -> SampleOrder:
+    setting = Setting.of(question)
+    tracked = [unknown, *setting.variables, *sorted(target.free_symbols, key=str)]
+    is_size = unknown.name in SIZES or unknown == setting.large
+    large = unknown if is_size else setting.large
+    setting = replace(setting, variables=tuple(dict.fromkeys(tracked)), large=large)
+    if target.is_Symbol and is_size:
+        # A sample size is asked for a small target, and only then is log(1/ε) positive.
+        setting = setting.assuming(Relation(target, "<=", sp.exp(-1)))
+    expr = question.bounds[0].expr
+    outcome = orders.searched(setting, lambda s: find_threshold(expr, unknown, target, s), timeout)
+    return SampleOrder(question, unknown, outcome)

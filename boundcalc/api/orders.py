@@ -1,0 +1,188 @@
+"""What the answers about orders share: the search under a time limit, and how they are shown."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import sympy as sp
+
+from boundcalc.api.numeric import shown_value
+from boundcalc.asymptotics import Setting
+from boundcalc.asymptotics.cases import Case
+from boundcalc.asymptotics.evidence import Derivation, Dominance, Witness
+from boundcalc.asymptotics.setting import Stuck
+from boundcalc.catalog import Question, Result
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.formula import Relation, symbol, to_ascii, to_python
+from boundcalc.report.document import BigO, Block, Inline, Paragraph, Styled, Tree, joined
+from boundcalc.timeout import within
+
+_T = TypeVar("_T")
+
+_MOST_SUGGESTIONS = 5
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[_T]):
+    """The cases of one search. If it got stuck, `hints` are assumptions that let it finish."""
+
+    setting: Setting
+    cases: tuple[Case[_T], ...]
+    hints: tuple[Relation, ...] = ()
+    with_hints: _T | None = None
+
+    @property
+    def sole(self) -> _T | None:
+        """The answer, if one serves for all values of the constants."""
+        return self.cases[0].answer if len(self.cases) == 1 else None
+
+    @property
+    def reason(self) -> str | None:
+        """What stopped the search, and the flags that would help."""
+        case = next((case for case in self.cases if case.stuck), None)
+        if case is None:
+            return None
+        when = f" when {' and '.join(map(to_ascii, case.when))}" if case.when else ""
+        flags = " ".join(f'--assume "{to_ascii(hint)}"' for hint in self.hints)
+        return f"{case.stuck}{when}" + (f". Add {flags}" if flags else "")
+
+    @property
+    def has_limit(self) -> bool:
+        scopes = [scope for case in self.cases if case.answer for scope in case.scopes]
+        return self.setting.large is not None and all(scope.has_limit for scope in scopes)
+
+
+def searched(
+    setting: Setting, search: Callable[[Setting], Sequence[Case[_T]]], timeout: float | None
+) -> Outcome[_T]:
+    def run() -> Outcome[_T]:
+        cases = tuple(search(setting))
+        hints: list[Relation] = []
+        latest: Sequence[Case[_T]] = cases
+        while len(hints) < _MOST_SUGGESTIONS and (more := _missing(latest, hints)):
+            try:
+                latest = search(setting.assuming(*hints, *more))
+            except BoundcalcError:
+                break
+            hints += more
+        if not hints or any(case.stuck for case in latest):
+            return Outcome(setting, cases)
+        return Outcome(setting, cases, tuple(hints), latest[0].answer if len(latest) == 1 else None)
+
+    try:
+        return within(timeout, run)
+    except Undecided as stop:
+        return Outcome(setting, (Case((), None, Stuck(str(stop))),))
+
+
+def _missing(cases: Sequence[Case[Any]], tried: list[Relation]) -> list[Relation]:
+    stops = [case.stuck for case in cases if case.stuck]
+    answered = [case for case in cases if not case.stuck and case.when]
+    if stops and answered:
+        roomy = [c for c in answered if all(r.op != "==" for r in c.when)] or answered
+        return [r for r in roomy[0].when if r not in tried]
+    return [stop.needs for stop in stops if stop.needs and stop.needs not in tried][:1]
+
+
+def python_of(expr: sp.Expr | None) -> str | None:
+    return None if expr is None else to_python(expr)
+
+
+def setting_to_dict(question: Question, outcome: Outcome[Any]) -> dict[str, Any]:
+    setting = outcome.setting
+    stopped = {"reason": outcome.reason} if outcome.reason else {}
+    return {
+        "vars": [x.name for x in setting.variables],
+        "large": setting.large.name if setting.large is not None and outcome.has_limit else None,
+        "constants": [x.name for x in question.constants],
+        "assume": list(map(to_python, setting.assume)),
+        **stopped,
+    }
+
+
+def bound_row(bound: Result, fallback: str = "bound") -> tuple[Inline, Inline]:
+    """The bound as it was read."""
+    return bound.id or fallback, bound.expr if bound.explicit else BigO(bound.expr)
+
+
+def values_row(question: Question) -> list[tuple[Inline, Inline]]:
+    values = joined((symbol(name), " = ", shown_value(v)) for name, v in question.values.items())
+    return [("at", values)] if values else []
+
+
+def scope_note(question: Question, outcome: Outcome[Any]) -> Paragraph:
+    """The variables, the constants and the assumptions, which every answer states."""
+    setting = outcome.setting
+    parts: list[Inline] = []
+    others = [x for x in setting.variables if x != setting.large or not outcome.has_limit]
+    if outcome.has_limit:
+        parts.append(("For large ", setting.large))
+        parts.append((", uniformly in ", joined(others), ".") if others else ".")
+    elif others:
+        bounded = "" if setting.large is None else ", since the assumptions bound the first"
+        parts.append(("Uniformly in ", joined(others), f"; no limit is taken{bounded}."))
+    else:
+        parts.append("No symbol is tracked.")
+    constants = [x for x in question.constants if x not in question.held]
+    if constants:
+        parts.append((" Constants: ", joined(constants), "."))
+    if question.held:
+        parts.append((" Held fixed, as papers do: ", joined(question.held), " (--vars tracks it)."))
+    if setting.assume:
+        parts.append((" Assuming ", joined(setting.assume), "."))
+    return Paragraph(Styled(tuple(parts), "quiet"))
+
+
+def unknown_note(outcome: Outcome[Any], result: Inline = None) -> list[Block]:
+    """What stopped the search, and the `result` that the suggested assumptions would give."""
+    if outcome.reason is None:
+        return []
+    return [Paragraph((Styled("Unknown", "warn"), ": ", stopped(outcome, result)))]
+
+
+def stopped(outcome: Outcome[Any], result: Inline = None) -> Inline:
+    return (f"{outcome.reason}.", (" With that, ", result, ".") if result is not None else "")
+
+
+def when_of(when: Iterable[Relation]) -> Inline:
+    return joined(when) or "always"
+
+
+def explained(evidence: Derivation | Witness, left: Inline, right: Inline) -> Tree:
+    """A proof or a counterexample, in a few lines that could go into an appendix."""
+    if isinstance(evidence, Witness):
+        return Tree(((left, " ≲ ", right, " fails: "), path_of(evidence), "."))
+    lines = [
+        Tree((step.formula, " ≍ ", step.order, ", as ", step.condition, "."))
+        for step in evidence.rewritings()
+    ]
+    for dominance in evidence.dominances():
+        lines.append(Tree((_dominated(dominance.term, dominance.mean), _since(dominance), ".")))
+    return Tree((left, " ≲ ", right, ":"), tuple(lines))
+
+
+def path_of(witness: Witness) -> Inline:
+    values = joined((symbol(name), " = ", value) for name, value in witness.others.items())
+    path = ("as ", witness.parameter, " → ∞", (" with ", values) if values else "")
+    if witness.ratio is None:
+        return (path, ", the left side is positive and the right side is not")
+    return (path, ", the ratio grows like ", witness.ratio)
+
+
+def _dominated(term: sp.Expr, mean: tuple[tuple[sp.Expr, sp.Expr], ...]) -> Inline:
+    if not mean:
+        return (term, " is dominated")
+    if len(mean) == 1:
+        return (term, " stands on both sides") if mean[0][0] == term else (term, " ≲ ", mean[0][0])
+    total = joined(((" ", _rounded(w), "·(", upper, ")") for upper, w in mean), " +")
+    return (term, " ≲", total, " by weighted AM–GM")
+
+
+def _rounded(weight: sp.Expr) -> sp.Expr:
+    """Without the trace of the ε that bounds a logarithm by a power."""
+    return weight.limit_denominator(10**6) if weight.is_Rational else weight
+
+
+def _since(dominance: Dominance) -> Inline:
+    reasons = "; ".join(dominance.reasons)
+    return f", using: {reasons}" if reasons else ""

@@ -1,0 +1,132 @@
+"""`rate`: the simplest order of a bound."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.api import orders
+from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.asymptotics import Setting, find_rate
+from boundcalc.asymptotics.orders import Order
+from boundcalc.catalog import Question
+from boundcalc.formula import Relation, to_latex, to_python
+from boundcalc.report.document import BigO, Block, Document, Fields, Grid, Inline, joined
+from boundcalc.timeout import DEFAULT_TIMEOUT
+
+
+@dataclass(frozen=True)
+class RateCase:
+    """The rate for the constants that meet `when`; None where it is undecided."""
+
+    when: tuple[Relation, ...]
+    rate: sp.Expr | None
+
+
+@dataclass(frozen=True, repr=False)
+class Rate(Answer):
+    """`expr` is the rate, without O(). It is None if it takes several `cases`, or is undecided."""
+
+    question: Question
+    _outcome: orders.Outcome[Order]
+    _soft: bool
+
+    @property
+    def expr(self) -> sp.Expr | None:
+        return self._rate_of(self._outcome.sole)
+
+    @property
+    def rate(self) -> sp.Expr | None:
+        """The same as `expr`, under its name in JSON."""
+        return self.expr
+
+    @property
+    def cases(self) -> tuple[RateCase, ...]:
+        return tuple(RateCase(c.when, self._rate_of(c.answer)) for c in self._outcome.cases)
+
+    @property
+    def reason(self) -> str | None:
+        """What stopped the search, if anything did."""
+        return self._outcome.reason
+
+    @property
+    def exit_status(self) -> int:
+        return UNDECIDED if self.reason else ANSWERED
+
+    def to_dict(self) -> dict[str, Any]:
+        answers = [case.answer for case in self._outcome.cases]
+        hidden = [log for order in answers if order and self._soft for log in order.hidden]
+        return {
+            "status": "unknown" if self.reason else "proved",
+            "formula": to_python(self.question.bounds[0].expr),
+            "rate": orders.python_of(self.expr),
+            "latex": None if self.expr is None else to_latex(self.expr),
+            "cases": [
+                {
+                    "when": list(map(to_python, case.when)),
+                    "rate": orders.python_of(case.rate),
+                    "certificate": order and order.upper.to_dict(),
+                }
+                for case, order in zip(self.cases, answers, strict=True)
+            ],
+            **({"hidden": list(map(to_python, dict.fromkeys(hidden)))} if self._soft else {}),
+            **orders.setting_to_dict(self.question, self._outcome),
+        }
+
+    def _rate_of(self, order: Order | None) -> sp.Expr | None:
+        return None if order is None else order.soft if self._soft else order.rate
+
+    def _shown(self, order: Order | None) -> Inline:
+        if order is None:
+            return "unknown"
+        if self._soft and order.hidden:
+            return (BigO(order.soft, "soft"), ", hiding ", joined(order.hidden))
+        lower = self.question.originals[0].direction == "lower"
+        return BigO(order.rate, "Omega" if lower else "O")
+
+    def _document(self, explain: bool) -> Document:
+        outcome = self._outcome
+        rows = [orders.bound_row(self.question.originals[0]), *orders.values_row(self.question)]
+        blocks: list[Block] = []
+        if len(outcome.cases) > 1:
+            cases = ((orders.when_of(c.when), self._shown(c.answer)) for c in outcome.cases)
+            blocks.append(Grid(("when", "rate"), tuple(cases)))
+        elif outcome.sole is not None:
+            rows.append(("rate", self._shown(outcome.sole)))
+        then = outcome.with_hints and ("the rate is ", self._shown(outcome.with_hints))
+        blocks += orders.unknown_note(outcome, then)
+        for order in (case.answer for case in outcome.cases if explain and case.answer):
+            blocks.append(orders.explained(order.upper, "The bound", order.rate))
+            blocks.append(orders.explained(order.lower, order.rate, "the bound"))
+        return (Fields(tuple(rows)), *blocks, orders.scope_note(self.question, outcome))
+
+
+def rate(
+    bound: Bound,
+    /,
+    *,
+    soft: bool = False,
+    values: Values = None,
+    assume: Assume = (),
+    vars: Names = None,
+    load: Loadable = (),
+    timeout: float | None = DEFAULT_TIMEOUT,
+    **symbols: Any,
+) -> Rate:
+    """The simplest formula of the same order as a bound, uniformly in its variables.
+
+    >>> rate("n + m + sqrt(n m)").expr
+    m + n
+    >>> [case.rate for case in rate("thm1", gamma="n^-a", assume="a <= 1", vars="n").cases]
+    [log(n)/n**a, 1/sqrt(n)]
+
+    `soft=True` gives the Õ, which hides logarithms:
+
+    >>> rate("log(n)/sqrt(n) + 1/n", soft=True).expr
+    1/sqrt(n)
+    """
+    question = ask([bound], symbols, values=values, assume=assume, vars=vars, load=load)
+    expr = question.bounds[0].expr
+    outcome = orders.searched(Setting.of(question), lambda s: find_rate(expr, s), timeout)
+    return Rate(question, outcome, soft)

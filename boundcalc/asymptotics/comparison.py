@@ -1,0 +1,90 @@
+"""Which of two bounds has the smaller order, and by how much."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sympy as sp
+
+from boundcalc.asymptotics.cases import Case, Scope, by_cases
+from boundcalc.asymptotics.evidence import Derivation, Witness
+from boundcalc.asymptotics.orders import decide, has_rate, order_of
+from boundcalc.asymptotics.paths import open_region
+from boundcalc.asymptotics.setting import Setting, Split, Stuck
+from boundcalc.asymptotics.shorten import shortest
+from boundcalc.asymptotics.tuning import Tuner
+
+_VERDICTS = {
+    (True, False): "smaller",
+    (False, True): "larger",
+    (True, True): "same",
+    (False, False): "incomparable",
+}
+_MOST_VARIABLES_IN_A_GAIN = 3
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`forward` settles left = O(right), and `backward` the reverse, or says what stopped it."""
+
+    left_rate: sp.Expr
+    right_rate: sp.Expr
+    forward: Derivation | Witness | Stuck
+    backward: Derivation | Witness | Stuck
+
+    @property
+    def verdict(self) -> str:
+        if isinstance(self.forward, Stuck) or isinstance(self.backward, Stuck):
+            return "unknown"
+        return _VERDICTS[
+            isinstance(self.forward, Derivation), isinstance(self.backward, Derivation)
+        ]
+
+
+def compare_orders(left: sp.Expr, right: sp.Expr, setting: Setting) -> list[Case[Comparison]]:
+    def solve(scope: Scope) -> Comparison:
+        region, a, b = open_region(scope.setting), scope.pin(left), scope.pin(right)
+
+        def attempt(lesser: sp.Expr, greater: sp.Expr) -> Derivation | Witness | Stuck:
+            try:
+                return decide(region, lesser, greater)
+            except Stuck as stuck:
+                return stuck
+
+        rates = order_of(region, a).rate, order_of(region, b).rate
+        return Comparison(*rates, attempt(a, b), attempt(b, a))
+
+    def fits(found: Comparison, case: Case[Comparison]) -> bool:
+        return (
+            case.answer is not None
+            and case.answer.verdict == found.verdict
+            and has_rate(case, left, found.left_rate)
+            and has_rate(case, right, found.right_rate)
+        )
+
+    return by_cases(setting, solve, fits)
+
+
+def largest_gain(case: Case[Comparison]) -> sp.Expr | None:
+    """The order of the largest ratio of the worse bound to the better, in the large variable.
+
+    None if neither is better, if the other variables make the ratio as large as one likes, or if
+    it is not found.
+    """
+    found = case.answer
+    if found is None or found.verdict not in ("smaller", "larger"):
+        return None
+    ratio = (found.left_rate / found.right_rate) ** (1 if found.verdict == "smaller" else -1)
+    scope = min(case.scopes, key=lambda scope: len(scope.pinned))
+    with suppress(Stuck, Split):
+        region = open_region(scope.setting)
+        others = [x for x in scope.setting.variables if x != region.setting.large]
+        if region.setting.large is None or len(others) > _MOST_VARIABLES_IN_A_GAIN:
+            return None
+        if not ratio.free_symbols.isdisjoint(others):
+            tuner = Tuner(ratio, others, scope.setting)
+            least = tuner.least_rate()
+            if least is None:
+                return None
+            region, ratio = tuner.outer, least
+        return shortest(region, region.form(1 / ratio), split=False)
+    return None

@@ -1,0 +1,178 @@
+"""Choices of the parameters that may be best, also where they sit in a log or an exponential."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import sympy as sp
+
+from boundcalc.asymptotics import series
+from boundcalc.asymptotics.balance import Choice, Problem, Style, balanced
+from boundcalc.asymptotics.display import express, express_mono, stays_above_one
+from boundcalc.asymptotics.monomials import (
+    ONE,
+    Atom,
+    Exp,
+    Form,
+    Log,
+    Mono,
+    atoms,
+    greatest,
+    inverse,
+    least,
+    monos,
+    single,
+    times,
+)
+from boundcalc.asymptotics.region import Region
+from boundcalc.asymptotics.rules import power_of
+from boundcalc.asymptotics.setting import Stuck
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import Relation, maximum, minimum, substitute
+
+_ROUNDS = 4
+_MOST_ALTERNATIVES = 8
+_MOST_ORDERS = 6
+# Multiples of the logarithm that an exponent is set to. A rising exponential may need a half.
+_MULTIPLES = (sp.S.One, sp.Integer(2), sp.Rational(1, 2), sp.Integer(4), sp.Rational(1, 4))
+
+
+class Proposer:
+    """`inner` has the parameters among its variables, and `outer` has only the other variables."""
+
+    def __init__(
+        self, inner: Region, outer: Region, over: Sequence[sp.Symbol], limits: list[Relation]
+    ) -> None:
+        self.inner, self.outer, self.over, self.limits = inner, outer, tuple(over), limits
+
+    def choices(self, form: Form) -> Iterator[Choice]:
+        """Proposals for minimising `form`, the likeliest first."""
+        alternatives = self.alternatives(form)
+        hard = [a for terms in alternatives for mono in terms for a in mono if self._is_hard(a)]
+        margins = (1, 2) if any(isinstance(atom, sp.Add) for atom in hard) else (1,)
+        styles: tuple[Style, ...] = ("apart", "falling", "rising") if hard else ("apart",)
+        orders = list(itertools.islice(itertools.permutations(self.over), _MOST_ORDERS))
+        for style, order, margin in itertools.product(styles, orders, margins):
+            streams = [
+                self._for_sum(Problem(terms, self.limits, [], margin), order, style)
+                for terms in alternatives
+            ]
+            for found in itertools.zip_longest(*streams):
+                choices = [choice for choice in found if choice is not None]
+                # Where a minimum switches between its members, so does the best parameter.
+                for extreme in (minimum, maximum) if len(choices) > 1 else ():
+                    yield {name: extreme(*(c[name] for c in choices)) for name in choices[0]}
+                yield from choices
+
+    def alternatives(self, form: Form) -> list[list[Mono]]:
+        """Sums of monomials, of which `form` is the least."""
+        for atom in atoms(form):
+            if self._is_hard(atom) and atom in self.inner.equivalents:
+                form = self._replaced(form, atom, self.inner.equivalents[atom])
+        return [list(c) for c in itertools.islice(itertools.product(*form), _MOST_ALTERNATIVES)]
+
+    def frozen(self, terms: list[Mono], guess: Choice | None) -> list[Mono]:
+        """The terms with each log or difference of a parameter fixed at its value for `guess`."""
+        form = greatest(*map(single, terms))
+        for atom in atoms(form):
+            if self._is_hard(atom):
+                form = self._replaced(form, atom, self._value_of(atom, guess))
+        return monos(form)
+
+    def _is_hard(self, atom: Atom) -> bool:
+        return atom not in self.over and not atom.free_symbols.isdisjoint(self.over)
+
+    def _replaced(self, form: Form, atom: Atom, value: Form) -> Form:
+        def placed(mono: Mono) -> Form:
+            if atom not in mono.powers:
+                return single(mono)
+            return times(single(mono.without(atom)), power_of(self.inner, value, mono[atom]))
+
+        return self.inner.pruned(greatest(*(least(*map(placed, term)) for term in form)))
+
+    def _value_of(self, atom: Atom, guess: Choice | None) -> Form:
+        if guess is None or isinstance(atom, Exp):
+            free = [t for t in getattr(atom, "args", ()) if t.free_symbols.isdisjoint(self.over)]
+            return self.outer.signed(free[0]).form if isinstance(atom, sp.Add) and free else ONE
+        if isinstance(atom, Log):
+            atom = sp.log(sp.E + express_mono(self.inner, atom.mono))
+        return self.outer.form(substitute(atom, guess))
+
+    def _for_sum(
+        self, problem: Problem, order: Sequence[sp.Symbol], style: Style
+    ) -> Iterator[Choice]:
+        steep = [t for t in problem.terms if any(self._is_steep(atom) for atom in t)]
+        with suppress(Stuck, BoundcalcError):
+            if steep:
+                yield from self._with_exponentials(problem, steep, order, style)
+            else:
+                yield from reversed(self._iterated(problem, order, style))
+
+    def _is_steep(self, atom: Atom) -> bool:
+        return isinstance(atom, Exp) and self._is_hard(atom)
+
+    def _iterated(self, problem: Problem, order: Sequence[sp.Symbol], style: Style) -> list[Choice]:
+        """Balance with the logs held fixed, put the result into the logs, and repeat."""
+        found: list[Choice] = []
+        seen: list[list[Mono]] = []
+        with suppress(Stuck, BoundcalcError):
+            for _ in range(_ROUNDS):
+                terms = self.frozen(problem.terms, found[-1] if found else None)
+                if terms in seen:
+                    break
+                seen.append(terms)
+                solved = balanced(self.inner, problem._replace(terms=terms), order, style)
+                if solved is None:
+                    break
+                found.append(solved[0])
+        return found
+
+    def _with_exponentials(
+        self, problem: Problem, steep: list[Mono], order: Sequence[sp.Symbol], style: Style
+    ) -> Iterator[Choice]:
+        """B·exp(−u) is as small as the other terms r once u ≥ log(B/r): treat that as a limit."""
+        gentle = [term for term in problem.terms if term not in steep]
+        exponents = list(map(self._exponent, steep))
+
+        def solve(base: Problem, terms: list[Mono], levels: list[sp.Expr]) -> list[Choice]:
+            wishes = [
+                Relation(level, "<=", u) if sign < 0 else Relation(u, "<=", level)
+                for (sign, u), level in zip(exponents, levels, strict=True)
+            ]
+            return self._iterated(base._replace(terms=terms, wishes=wishes), order, style)[-1:]
+
+        ones = [sp.S.One] * len(steep)
+        for base in [problem._replace(limits=[]), problem] if problem.limits else [problem]:
+            for start in solve(base, gentle, ones) if gentle else ():
+                rest = self._form_at(gentle, start)
+                logs = [
+                    self._logarithms(self._form_at([term], start), rest, sign)
+                    for term, (sign, _) in zip(steep, exponents, strict=True)
+                ]
+                for multiple, levels in itertools.product(_MULTIPLES, itertools.product(*logs)):
+                    yield from solve(problem, gentle, [multiple * level for level in levels])
+            if base is not problem or not problem.limits:
+                yield from solve(problem, problem.terms, ones)
+
+    def _exponent(self, term: Mono) -> tuple[int, sp.Expr]:
+        """The sign and the size of the exponent, to first order."""
+        exact = sp.Add(*(e * a.argument for a, e in term.powers.items() if self._is_steep(a)))
+        sign = self.inner.signed(exact).sign
+        return sign, sign * series.leading_part(self.inner, exact)
+
+    def _form_at(self, terms: list[Mono], choice: Choice) -> Form:
+        plain = express(self.inner, greatest(*map(single, self.frozen(terms, choice))))
+        return self.outer.form(substitute(plain, choice))
+
+    def _logarithms(self, factor: Form, rest: Form, sign: int) -> list[sp.Expr]:
+        """Logarithms of how far an exponential must fall, or may rise, to meet the other terms."""
+        ratio = times(factor, inverse(rest)) if sign < 0 else times(rest, inverse(factor))
+        ratio = self.outer.pruned(ratio)
+        options = [express(self.outer, form) for form in (*map(single, monos(ratio)), ratio)]
+        return [self._log(x) for x in dict.fromkeys(options)][:4]
+
+    def _log(self, x: sp.Expr) -> sp.Expr:
+        if not stays_above_one(self.outer, x):
+            return sp.log(1 + x)
+        base, exponent = x.as_base_exp()
+        return exponent * sp.log(base) if base.is_Symbol and exponent.is_positive else sp.log(x)

@@ -1,0 +1,88 @@
+"""The order of the value from which, or up to which, a bound meets a symbolic target."""
+
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from boundcalc.asymptotics.balance import sides_of
+from boundcalc.asymptotics.cases import Case, Scope, by_cases
+from boundcalc.asymptotics.certificate import facts_of
+from boundcalc.asymptotics.evidence import Derivation
+from boundcalc.asymptotics.isolate import range_of
+from boundcalc.asymptotics.monomials import ONE, Form, Mono, greatest, monos, single
+from boundcalc.asymptotics.paths import open_region
+from boundcalc.asymptotics.proposals import Proposer
+from boundcalc.asymptotics.region import Region
+from boundcalc.asymptotics.setting import Setting, Stuck
+from boundcalc.asymptotics.shorten import shortest
+from boundcalc.formula import maximum, to_text
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """Far enough on the good side of `rate` the target is met; far on the other it is missed."""
+
+    rate: sp.Expr
+    least: bool  # whether the good side is above it, as for a sample size
+    meets: Derivation
+    misses: Derivation
+
+
+def find_threshold(
+    expr: sp.Expr, x: sp.Symbol, target: sp.Expr, setting: Setting
+) -> list[Case[Threshold]]:
+    def solve(scope: Scope) -> Threshold:
+        return _threshold(scope.pin(expr), x, scope.pin(target), scope.setting)
+
+    def fits(found: Threshold, case: Case[Threshold]) -> bool:
+        if case.answer is None or case.answer.least != found.least:
+            return False
+        regions = [(scope, open_region(scope.setting.without(x))) for scope in case.scopes]
+        return all(
+            region.same(*(region.form(scope.pin(t.rate)) for t in (found, case.answer)))
+            for scope, region in regions
+        )
+
+    return by_cases(setting, solve, fits, keep=(x,))
+
+
+def _threshold(expr: sp.Expr, x: sp.Symbol, target: sp.Expr, setting: Setting) -> Threshold:
+    inner = open_region(setting)
+    outer = open_region(replace(setting, large=inner.setting.large).without(x))
+    form, level = inner.form(expr), inner.form(target)
+    rising, falling, _ = sides_of(inner, monos(form), x)
+    least = x == inner.setting.large or not rising or bool(falling)
+    allowed = range_of(inner, inner.relations, x)
+    # The threshold of the target is sought first. A lower limit on a sample size then raises it.
+    lows = [end.value for end in allowed.lows if least and not end.value.is_number]
+    if x == inner.setting.large and not all(end.value.is_number for end in allowed.highs):
+        raise Stuck(f"the assumptions limit {to_text(x)} from above")
+    for choice in Proposer(inner, outer, [x], []).choices(greatest(form, level)):
+        rate = shortest(outer, outer.form(maximum(choice[x.name], *lows)))
+        found = _proved(inner, (expr, target), x, rate, least)
+        if found is not None:
+            return found
+    raise Stuck(f"no order of {to_text(x)} was found at which the bound meets {to_text(target)}")
+
+
+def _proved(
+    region: Region, sides: tuple[sp.Expr, sp.Expr], x: sp.Symbol, rate: sp.Expr, least: bool
+) -> Threshold | None:
+    """Negligible past every multiple of `rate` means at most the target past some multiple."""
+    own, edge = single(Mono.of(x)), region.form(rate)
+    form, level = map(region.form, sides)
+
+    def beyond(lesser: Form, greater: Form, a: Form, b: Form) -> Derivation | None:
+        given = facts_of(lesser, greater, "the side of the threshold", strict=True)
+        certificate = region.certify(a, b, strict=True, given=given)
+        return certificate and Derivation(
+            *(sides if a is form else sides[::-1]), certificate, region
+        )
+
+    if least:
+        # The rules took a sample size to be large, so the claim is about max(1, rate).
+        start = greatest(edge, ONE) if x == region.setting.large else edge
+        meets, misses = beyond(start, own, form, level), beyond(own, edge, level, form)
+    else:
+        meets, misses = beyond(own, edge, form, level), beyond(edge, own, level, form)
+    return Threshold(rate, least, meets, misses) if meets and misses else None

@@ -1,0 +1,219 @@
+"""The best order over some parameters.
+
+A proposed choice is accepted only if it is feasible as written, and if its rate is also proved to
+be a lower bound for every feasible choice.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from boundcalc.asymptotics.balance import Choice, remaining
+from boundcalc.asymptotics.cases import Case, Scope, by_cases
+from boundcalc.asymptotics.evidence import Derivation
+from boundcalc.asymptotics.isolate import range_of
+from boundcalc.asymptotics.monomials import Form
+from boundcalc.asymptotics.orders import derive
+from boundcalc.asymptotics.paths import holds, open_region
+from boundcalc.asymptotics.proposals import Proposer
+from boundcalc.asymptotics.region import Region
+from boundcalc.asymptotics.setting import Setting, Split, Stuck
+from boundcalc.asymptotics.shorten import shortest, written_length
+from boundcalc.asymptotics.spans import Span, optimal_spans
+from boundcalc.errors import BoundcalcError
+from boundcalc.formula import Relation, maximum, minimum, substitute, symbol, to_text
+
+_MOST_PROPOSALS = 40
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """`argmin` gives `rate`, and nothing feasible does better. Without one, the infimum is 0."""
+
+    rate: sp.Expr
+    argmin: Mapping[str, sp.Expr] | None
+    needs: tuple[Relation, ...]  # what the other symbols must meet for any choice to be feasible
+    upper: Derivation
+    lower: Derivation | None
+    spans: tuple[Span, ...] = ()  # where more than one order of a parameter is best
+
+
+def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Case[Tuned]]:
+    """The best order of `expr` over the parameters, in each case of the constants."""
+
+    def solve(scope: Scope) -> Tuned:
+        tuner = Tuner(scope.pin(expr), over, scope.setting)
+        best = tuner.best()
+        return replace(best, spans=tuple(optimal_spans(tuner, best)))
+
+    def fits(tuned: Tuned, case: Case[Tuned]) -> bool:
+        if tuned.argmin is None or case.answer is None:
+            return case.answer is not None and case.answer.argmin is None
+        return all(
+            Tuner(scope.pin(expr), over, scope.setting).gives(
+                {name: scope.pin(value) for name, value in tuned.argmin.items()},
+                scope.pin(tuned.rate),
+            )
+            for scope in case.scopes
+        )
+
+    return by_cases(setting, solve, fits, keep=tuple(over))
+
+
+class Tuner:
+    """One problem, in one case of the constants."""
+
+    def __init__(self, expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> None:
+        self.expr, self.over = expr, tuple(over)
+        self.setting = setting = replace(setting, large=None) if setting.large in over else setting
+        self.inner = open_region(setting)
+        self.limits = [r for r in setting.assume if not r.free_symbols.isdisjoint(over)]
+        self.limits += [Relation(sp.S.One, "<=", x) for x in over if x in setting.integers]
+        room = self.limits
+        for x in over:
+            room = remaining(self.inner, room, x)
+        bare = replace(setting.without(*over), large=self.inner.setting.large)
+        self.needs = tuple(r for r in dict.fromkeys(room) if not _surely(Region(bare), r))
+        self.outer = open_region(bare.assuming(*self.needs))
+        self.proposer = Proposer(self.inner, self.outer, over, self.limits)
+
+    def best(self) -> Tuned:
+        found = self._attained()
+        if found is None:
+            found = self._vanishing()
+        if found is None:
+            names = ", ".join(map(to_text, self.over))
+            raise Stuck(f"no choice of {names} was found that could be proved best")
+        return found
+
+    def gives(self, choice: Choice, rate: sp.Expr) -> bool:
+        """Whether the choice is feasible, gives this rate, and is best."""
+        value = self.value(choice)
+        best = self.inner.surely_below(self.inner.form(rate), self.inner.form(self.expr))
+        return value is not None and best and self.outer.surely_below(value, self.outer.form(rate))
+
+    def value(self, choice: Choice) -> Form | None:
+        """The order of the bound at a choice, if that choice is known to be feasible."""
+        try:
+            if all(map(self.outer.is_positive, choice.values())) and not self.broken(choice):
+                return self.outer.form(substitute(self.expr, choice))
+        except (Stuck, BoundcalcError):
+            pass
+        return None
+
+    def broken(self, choice: Choice) -> list[Relation]:
+        """The limits that the choice is not known to meet."""
+        return [relation for relation in self.limits if not self._meets(choice, relation)]
+
+    def least_rate(self) -> sp.Expr | None:
+        """The best rate alone, if some choice attains it."""
+        found = self._best_proposal()
+        return found and found[1]
+
+    def _best_proposal(self) -> tuple[Choice, sp.Expr] | None:
+        seen, splits = list[Choice](), []
+        for choice in self.proposer.choices(self.inner.form(self.expr)):
+            if len(seen) == _MOST_PROPOSALS:
+                break
+            if choice in seen:
+                continue
+            seen.append(choice)
+            try:
+                value = self.value(choice)
+                rate = value and shortest(self.outer, value, split=False)
+                if value and derive(self.inner, rate, self.expr):
+                    return choice, rate
+            except Split as split:
+                splits.append(split)
+            except Stuck:
+                continue
+        if splits:
+            raise splits[0]
+        return None
+
+    def _attained(self) -> Tuned | None:
+        found = self._best_proposal()
+        if found is None:
+            return None
+        rate = shortest(self.outer, self.outer.form(found[1]), found[1])
+        choice = self._simplified(found[0], self.outer.form(rate))
+        upper = derive(self.outer, substitute(self.expr, choice), rate)
+        lower = derive(self.inner, rate, self.expr)
+        argmin = {x.name: choice[x.name] for x in self.over}
+        return Tuned(rate, argmin, self.needs, upper, lower) if upper and lower else None
+
+    def _vanishing(self) -> Tuned | None:
+        """The infimum is 0 if, for every positive level, some choice brings the bound below it."""
+        taken = {x.name for x in (*self.setting.variables, *self.setting.constants)}
+        level = symbol(next(name for name in ("s", "s0", "level", "level0") if name not in taken))
+        wider = replace(self.setting, variables=(*self.setting.variables, level))
+        found = Tuner(self.expr + level, self.over, wider)._attained()
+        return (
+            Tuned(sp.S.Zero, None, self.needs, found.upper, None)
+            if found and found.rate == level
+            else None
+        )
+
+    def _simplified(self, choice: Choice, rate: Form) -> Choice:
+        """The choice without the limits that never bind and the constants that do not matter."""
+        for name, value in choice.items():
+            for simpler in self._simpler(value):
+                with suppress(Split):
+                    trial = choice | {name: simpler}
+                    form = self.value(trial)
+                    if form is not None and self.outer.surely_below(form, rate):
+                        return self._simplified(trial, rate)
+        return choice
+
+    def _simpler(self, value: sp.Expr) -> Iterator[sp.Expr]:
+        length = written_length(value)
+        with suppress(Stuck, Split):
+            plain = shortest(self.outer, self.outer.form(value), split=False)
+            if plain.is_Add and value.func in (sp.Min, sp.Max):
+                plain = maximum(*plain.args)
+            if written_length(plain) < length:
+                yield plain
+        if value.func in (sp.Min, sp.Max):
+            extreme = minimum if value.func is sp.Min else maximum
+            members = sorted(value.args, key=written_length)
+            for member in members:
+                yield extreme(*(arg for arg in members if arg != member))
+            for member in reversed(members):
+                for simpler in self._simpler(member):
+                    yield extreme(simpler, *(arg for arg in members if arg != member))
+
+    def _meets(self, choice: Choice, relation: Relation) -> bool:
+        with suppress(Split):
+            if holds(self.outer, substitute(relation, choice)):
+                return True
+        for x in self.over if relation.op != "==" else ():
+            others = {name: value for name, value in choice.items() if name != x.name}
+            lows, highs = range_of(self.outer, [substitute(relation, others)], x)
+            pairs = [(end.value, choice[x.name], end.strict) for end in lows]
+            pairs += [(choice[x.name], end.value, end.strict) for end in highs]
+            if pairs and all(self._at_most(*pair) for pair in pairs):
+                return True
+        return holds(self.outer, substitute(relation, choice))
+
+    def _at_most(self, a: sp.Expr, b: sp.Expr, strict: bool) -> bool:
+        """a ≤ b, member by member: a clipped value meets its limits by its very form."""
+        if a == b:
+            return not strict
+        if b.func is sp.Min:
+            return all(self._at_most(a, member, strict) for member in b.args)
+        if a.func is sp.Max:
+            return all(self._at_most(member, b, strict) for member in a.args)
+        return (
+            (b.func is sp.Max and any(self._at_most(a, member, strict) for member in b.args))
+            or (a.func is sp.Min and any(self._at_most(member, b, strict) for member in a.args))
+            or _surely(self.outer, Relation(a, "<" if strict else "<=", b))
+        )
+
+
+def _surely(region: Region, relation: Relation) -> bool:
+    try:
+        return holds(region, relation)
+    except Split:
+        return False
