@@ -1,11 +1,15 @@
 """Whole commands, start-up included, against the time that importing sympy takes."""
 
+import compileall
 import statistics
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 from harness import Row, seconds
+
+import boundcalc
 
 RUNS = 15
 BASELINE = ("-c", "import sympy")
@@ -17,6 +21,8 @@ def python(*arguments: str) -> None:
 
 
 def measure() -> list[Row]:
+    # pip compiles what it installs, sympy included. A checkout may not have been compiled yet.
+    compileall.compile_dir(Path(boundcalc.__file__).parent, quiet=1)
     commands = [BASELINE, *(("-m", "boundcalc", *words) for words in TARGETS)]
     # Taking turns spreads a slow spell of the machine over all three. The first round warms up.
     rounds = [[seconds(partial(python, *words)) for words in commands] for _ in range(RUNS + 1)]

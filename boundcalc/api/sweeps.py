@@ -76,7 +76,7 @@ def read_sweep(name: str, value: Any) -> Sweep | None:
             raise BoundcalcError(
                 f"In {name}={value} the commas make a list. Write each number without them."
             )
-    elif isinstance(value, Iterable) and getattr(value, "ndim", 1):
+    elif isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
         items = list(islice(value, MAX_TABLE_ROWS + 1))
     else:
         return None

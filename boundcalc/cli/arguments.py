@@ -64,7 +64,7 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
         "--load", action="append", default=[], metavar="FILE", help="a theorem file; repeatable"
     )
     group.add_argument(
-        "--timeout", type=float, metavar="SECONDS", help="give up after this long (default: 30)"
+        "--timeout", type=float, metavar="SECONDS", help="when a search gives up (default: 30)"
     )
     group.add_argument("--explain", action="store_true", help="also say why the answer is right")
     form = group.add_mutually_exclusive_group()
@@ -95,9 +95,8 @@ def _check_flags(parser: _Parser, words: Sequence[str]) -> None:
     known = re.findall(r"--([a-z]+)", parser.format_help())
     for flag in (word[2:].partition("=")[0] for word in words if re.match("--[a-zA-Z]", word)):
         hint = did_you_mean(flag, known).replace("mean ", "mean --")
-        parser.error(
-            f"there is no option --{flag}.{hint or f' To give a symbol a value, write {flag}=VALUE'}"
-        )
+        hint = hint or f" To give a symbol a value, write {flag}=VALUE"
+        parser.error(f"there is no option --{flag}.{hint}")
 
 
 def _split(parser: _Parser, command: Command, arguments: argparse.Namespace) -> None:

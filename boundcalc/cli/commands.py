@@ -1,14 +1,15 @@
 """Each command: its help, its own options and the function that it calls."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import boundcalc as bc
 from boundcalc.errors import BoundcalcError
 
 if TYPE_CHECKING:
     from boundcalc.api.answer import Answer
+    from boundcalc.api.simulate import Simulation
 
 
 class Command(NamedTuple):
@@ -66,12 +67,12 @@ def _verify(arguments: Namespace) -> "Answer":
 def _simulate(arguments: Namespace) -> "Answer":
     from boundcalc.cli import simulate
 
-    answer: Any = simulate.run(arguments.operands[0], arguments, _common(arguments))
+    answer = simulate.run(arguments.operands[0], arguments, _common(arguments))
     if arguments.plot:
         from boundcalc.report.figures.style import save
 
-        save(answer.figure(), arguments.plot)
-    return answer  # type: ignore[no-any-return]
+        save(cast("Simulation", answer).figure(), arguments.plot)
+    return answer
 
 
 def _table(arguments: Namespace) -> "Answer":
@@ -80,9 +81,7 @@ def _table(arguments: Namespace) -> "Answer":
             raise BoundcalcError(f"Give either --latex or --format {arguments.format}, not both.")
         arguments.format = "latex"
     options = ("format", "over", "digits", "caption", "label", "standalone", "output")
-    answer: Any = _calling("table", *options)(arguments)
-    arguments.format = answer.format
-    return answer  # type: ignore[no-any-return]
+    return _calling("table", *options)(arguments)
 
 
 def _plot(arguments: Namespace) -> "Answer":
@@ -94,8 +93,6 @@ def _plot(arguments: Namespace) -> "Answer":
 
 def _figure_path(path: str) -> str:
     """Refuses a bad name at once, not after a long computation."""
-    from argparse import ArgumentTypeError
-
     from boundcalc.report.files import figure_format
 
     try:
@@ -245,8 +242,9 @@ COMMANDS = {
     "simulate": Command(
         "ID",
         "Does it hold on learning problems, and with how much slack?",
-        "Trains pairwise learners and holds the bound against what happens.",
-        ("lemB2", "lemB2_sharp --tighten 2"),
+        "Trains pairwise learners and holds the bound against what happens. It has no time limit "
+        "unless --timeout is given.",
+        ("lemB2", "thm3 n=1e6 --problem auc --loss hinge"),
         _simulate,
         _simulate_options,
     ),

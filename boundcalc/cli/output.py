@@ -1,12 +1,13 @@
 """Printing an answer or a complaint in the form that was asked for."""
 
+import io
 import json
 import math
 import sys
 from argparse import Namespace
 from typing import Any
 
-from boundcalc.api.answer import Answer
+from boundcalc.api.answer import ANSWERED, Answer
 from boundcalc.report.characters import ascii_text, printable, takes_unicode
 
 
@@ -23,15 +24,22 @@ def _print_json(content: dict[str, Any]) -> None:
     print(json.dumps(_finite(content), indent=2))
 
 
+def _print_file(content: str) -> None:
+    """Markdown and CSV are meant for a file, so a pipe gets UTF-8 whatever the locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    print(content if takes_unicode(sys.stdout) else ascii_text(content))
+
+
 def show(answer: Answer, arguments: Namespace) -> None:
     if arguments.json:
         _print_json(answer.to_dict())
-    elif getattr(arguments, "output", None):
+    elif getattr(arguments, "output", None) and answer.exit_status == ANSWERED:
         print(f"Wrote {printable(arguments.output)}", file=sys.stderr)
-    elif getattr(arguments, "format", None):
-        print(answer)
     elif arguments.latex:
         print(answer.to_latex(explain=arguments.explain))
+    elif getattr(answer, "format", None):
+        _print_file(str(answer))
     else:
         from boundcalc.report import terminal
 

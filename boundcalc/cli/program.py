@@ -30,10 +30,10 @@ def _fail(error: Exception, as_json: bool) -> int:
     from boundcalc.api.answer import BAD_INPUT, UNDECIDED
     from boundcalc.cli.output import complain
 
-    if isinstance(error, BoundcalcError):
+    if isinstance(error, Undecided):
+        message, status = f"Unknown: {error}.", UNDECIDED
+    elif isinstance(error, BoundcalcError):
         message, status = str(error), BAD_INPUT
-    elif isinstance(error, Undecided):
-        message, status = f"Undecided: {error}.", UNDECIDED
     elif isinstance(error, MemoryError | RecursionError):
         message, status = "The input is too large or too deeply nested. Split it up.", BAD_INPUT
     elif os.environ.get("BOUNDCALC_TRACEBACK"):

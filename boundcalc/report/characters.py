@@ -161,7 +161,7 @@ def _latex_piece(match: re.Match[str]) -> str:
         return _MARKS[piece][1]
     if name := _greek_name(piece):
         return _LATIN_LOOKALIKES.get(piece) or f"$\\{name}$"
-    letter, *accents = unicodedata.normalize("NFKD", piece)
+    letter, *accents = list(unicodedata.normalize("NFKD", piece))
     if len(accents) == 1 and accents[0] in _ACCENTS and letter.isascii():
         return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
     if letter != piece:

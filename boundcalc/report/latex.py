@@ -1,5 +1,6 @@
 """A document as LaTeX that needs only amsmath and booktabs."""
 
+import re
 from collections.abc import Sequence
 from functools import singledispatch
 
@@ -25,8 +26,13 @@ from boundcalc.report.numbers import Number
 _LINE = 34.0
 _LETTER = 0.5
 _PAGE = 34  # lines of a table
-_COLUMN_GAP = 1.2
-_SIZES = (("", 1.0), (r"\small", 0.925), (r"\footnotesize", 0.85), (r"\scriptsize", 0.8))
+# Ever tighter settings for a table: the commands, the size of an em, and the gap between columns.
+_SIZES = (
+    ("", 1.0, 1.2),
+    (r"\small\setlength{\tabcolsep}{4pt}", 0.925, 0.8),
+    (r"\footnotesize\setlength{\tabcolsep}{4pt}", 0.85, 0.8),
+    (r"\scriptsize\setlength{\tabcolsep}{3pt}", 0.8, 0.6),
+)
 _COMMANDS: dict[Style | None, str] = {
     "strong": r"\textbf",
     "good": r"\textbf",
@@ -34,6 +40,7 @@ _COMMANDS: dict[Style | None, str] = {
     "warn": r"\emph",
     "code": r"\texttt",
 }
+_SIGN_BETWEEN_FORMULAS = re.compile(r"(?<!\\)\$ (=|\$\\(?:asymp|le|ge|approx)\$) \$")
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
 \usepackage{booktabs}
@@ -46,17 +53,16 @@ def _leaf(leaf: Inline, style: Style | None, room: float) -> str:
     command = _COMMANDS.get(style)
     if isinstance(leaf, str):
         return f"{command}{{{latex_text(leaf)}}}" if command and leaf else latex_text(leaf)
-    source = " ".join(
-        f"${line}$" for line in mathematics.lines(mathematics.formula_latex(leaf), room)
-    )
-    return (
-        rf"{{\boldmath{source}}}" if command == r"\textbf" and isinstance(leaf, Number) else source
-    )
+    lines = mathematics.lines(mathematics.formula_latex(leaf), room)
+    source = r"\allowbreak".join(f"${line}$" for line in lines)
+    is_bold = command == r"\textbf" and isinstance(leaf, Number)
+    return rf"{{\boldmath{source}}}" if is_bold else source
 
 
 def inline(content: Inline, room: float = _LINE) -> str:
     """Text with formulas in it, none of which has an unbreakable piece wider than `room`."""
-    return "".join(_leaf(leaf, style, room) for leaf, style in leaves(content))
+    source = "".join(_leaf(leaf, style, room) for leaf, style in leaves(content))
+    return _SIGN_BETWEEN_FORMULAS.sub(lambda sign: f" {sign[1].strip('$')} ", source)
 
 
 def _widths(content: Inline) -> tuple[float, float]:
@@ -70,7 +76,7 @@ def _widths(content: Inline) -> tuple[float, float]:
         else:
             width = mathematics.width(mathematics.formula_latex(leaf))
             natural += width
-            least = max(least, min(width, 9.0))
+            least = max(least, min(width, 7.5))
     return least, max(least, natural)
 
 
@@ -91,12 +97,12 @@ def _layout(rows: Sequence[Sequence[Inline]]) -> tuple[str, float, list[float | 
     sizes = [[_widths(cell) for cell in column] for column in zip(*rows, strict=True)]
     least = [max(cell[0] for cell in column) for column in sizes]
     natural = [max(cell[1] for cell in column) for column in sizes]
-    for command, scale in _SIZES:
+    for command, scale, gap in _SIZES:
         line = _LINE / scale
-        room = line - _COLUMN_GAP / scale * (len(sizes) - 1)
+        room = line - gap / scale * (len(sizes) - 1)
         if sum(natural) <= room:
             return command, line, [None] * len(sizes)
-        if command and 1.15 * sum(least) <= room:
+        if command and sum(least) <= room:
             break
     widths = _shared(least, natural, room)
     return (
@@ -107,15 +113,14 @@ def _layout(rows: Sequence[Sequence[Inline]]) -> tuple[str, float, list[float | 
 
 
 def _cell(content: Inline, width: float | None) -> str:
-    if width is None:
+    if width is None or _widths(content)[1] <= width:
         return inline(content, float("inf"))
-    return r"\raggedright\lineskiplimit=2pt\lineskip=2pt " + inline(content, width)
+    return r"\raggedright " + inline(content, width)
 
 
 def _height(row: Sequence[Inline], widths: Sequence[float | None]) -> float:
     """Roughly, in lines of text."""
-    lines = (1.3 * _widths(x)[1] // w + 1 if w else 1 for x, w in zip(row, widths, strict=True))
-    return max(lines) * (1.8 if any(r"\frac" in inline(cell) for cell in row) else 1)
+    return max(1.3 * _widths(x)[1] // w + 1 if w else 1 for x, w in zip(row, widths, strict=True))
 
 
 def tabulars(grid: Grid) -> list[str]:
@@ -129,18 +134,20 @@ def tabulars(grid: Grid) -> list[str]:
     end = r" \\" if widths[-1] is None else r" \tabularnewline"
     head, *rows = (" & ".join(map(_cell, row, widths)) + end for row in (grid.header, *grid.rows))
     heights = [_height(row, widths) for row in grid.rows]
-    spaced = max(heights, default=1) > 1
+    is_spaced = max(heights, default=1) > 1 or any(r"\sqrt" in row for row in rows)
     pages: list[list[str]] = [[]]
     used = 0.0
-    for row, height in zip(rows, heights, strict=True):
-        used += height + 0.5 * spaced
+    for cells, row, height in zip(grid.rows, rows, heights, strict=True):
+        used += height + 0.5 * is_spaced
         if used > _PAGE and pages[-1]:
             pages.append([])
             used = height
-        pages[-1].append(row)
+        # A row whose first cell is empty belongs to the one above, and stays nearer to it.
+        gap = r"\addlinespace" if inline(cells[0]) else r"\addlinespace[2pt]"
+        pages[-1] += [gap, row] if is_spaced and pages[-1] else [row]
     top = [size, rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule", head, r"\midrule"]
-    bodies = (("\n\\addlinespace\n" if spaced else "\n").join(page) for page in pages)
-    return ["\n".join(filter(None, [*top, x, r"\bottomrule", r"\end{tabular}"])) for x in bodies]
+    bottom = [r"\bottomrule", r"\end{tabular}"]
+    return ["\n".join(filter(None, [*top, *page, *bottom])) for page in pages]
 
 
 @singledispatch
@@ -160,7 +167,7 @@ def _paragraph(block: Paragraph) -> str:
 
 @_block.register
 def _display(block: Display) -> str:
-    lines = mathematics.lines(mathematics.formula_latex(block.formula), _LINE - 1)
+    lines = mathematics.lines(mathematics.formula_latex(block.formula, display=True), _LINE - 1)
     lines = [line.replace(r"\Big", r"\bigg") for line in lines]
     if len(lines) == 1:
         return f"\\[\n  {lines[0]}\n\\]"
@@ -172,9 +179,9 @@ def _fields(block: Fields) -> str:
     lines = [r"\begin{description}\raggedright\setlength{\itemsep}{0pt}"]
     for label, value in block.rows:
         name = inline(label)
-        if _widths(label)[1] > _LINE / 2:  # An item's label cannot break.
+        if _widths(label)[1] > _LINE / 2.5:  # An item's label cannot break.
             name, value = "", (label, ": ", value)
-        start = rf"\item[{{\normalfont\emph{{{name}}}}}]" if name else r"\item\relax"
+        start = rf"\item[{{{name}:}}]" if name else r"\item\relax"
         is_further_line = not inline(label) and len(lines) > 1
         lines.append((r"\par" if is_further_line else start) + " " + inline(value, _LINE - 3))
     return "\n".join([*lines, r"\end{description}"]) if block.rows else ""

@@ -79,7 +79,7 @@ def _paragraph(block: Paragraph) -> str:
 
 @_block.register
 def _display(block: Display) -> str:
-    lines = mathematics.lines(mathematics.formula_latex(block.formula), _ROOM)
+    lines = mathematics.lines(mathematics.formula_latex(block.formula, display=True), _ROOM)
     return "\n\n".join(f"$${_formula(line)}$$" for line in lines)
 
 

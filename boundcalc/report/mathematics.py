@@ -21,15 +21,25 @@ _UNFINISHED = re.compile(
 _ORDER_SIGNS = {"O": "O", "soft": r"\tilde{O}", "Omega": r"\Omega"}
 _OPERATORS = frozenset(["+", "-", "=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq", r"\times"])
 _BETWEEN_FACTORS = frozenset([" ", r"\,", r"\Big/", "{,}"])
-_FUNCTIONS = frozenset([r"\log", r"\exp", r"\min", r"\max"])
-_INVISIBLE = frozenset([" ", "^", "_", r"\!", r"\mathrm", r"\mathit", r"\tilde", r"\displaystyle"])
+# In ems, for Computer Modern. Other tokens count as a digit, a capital or a small letter.
+_WIDTHS = {
+    **dict.fromkeys([" ", r"\!", r"\mathrm", r"\mathcal", r"\tilde", r"\hat", r"\bar"], 0.0),
+    **dict.fromkeys(["(", ")", ",", r"\lceil", r"\rceil", r"\lfloor", r"\rfloor"], 0.43),
+    **dict.fromkeys(["M", "W", "m", r"\cdot"], 1.05),
+    **dict.fromkeys([r"\exp", r"\min", r"\max"], 2.0),
+    r"\log": 1.6,
+    r"\,": 0.17,
+    "/": 0.5,
+}
 
 
-def formula_latex(leaf: Inline) -> str:
-    """A number or a formula, without dollar signs."""
+def formula_latex(leaf: Inline, display: bool = False) -> str:
+    """A number or a formula, without dollar signs. Only a display has room to stack fractions."""
     if isinstance(leaf, BigO):
-        return rf"{_ORDER_SIGNS[leaf.kind]}\!\left({formula_latex(leaf.expr)}\right)"
-    return number_latex(leaf) if isinstance(leaf, Number) else to_latex(leaf)
+        inner = formula_latex(leaf.expr, display)
+        brackets = rf"\!\left({inner}\right)" if r"\frac" in inner else f"({inner})"
+        return _ORDER_SIGNS[leaf.kind] + brackets
+    return number_latex(leaf) if isinstance(leaf, Number) else to_latex(leaf, inline=not display)
 
 
 def _group(tokens: Iterator[str]) -> list[_Node]:
@@ -62,11 +72,9 @@ def _units(nodes: list[_Node]) -> Iterator[list[_Node]]:
 def _width(node: _Node) -> float:
     if isinstance(node, list):
         return sum(map(_unit_width, _units(node)))
-    if node in _INVISIBLE:
-        return 0
-    if node in _OPERATORS or node in _FUNCTIONS:
-        return 1.35 if node in _OPERATORS else 1.8
-    return 0.17 if node == r"\," else 0.5 if node.isdigit() else 0.8 if node.isupper() else 0.62
+    if node in _OPERATORS:
+        return 1.35
+    return _WIDTHS.get(node, 0.5 if node.isdigit() else 0.82 if node.isupper() else 0.6)
 
 
 def _unit_width(unit: list[_Node]) -> float:
@@ -74,7 +82,7 @@ def _unit_width(unit: list[_Node]) -> float:
     if not arguments:
         return _width(head)
     widest = max(map(_width, arguments))
-    return widest + 0.3 if head == r"\frac" else widest + 1 if head == r"\sqrt" else 0.75 * widest
+    return widest + 0.3 if head == r"\frac" else widest + 0.9 if head == r"\sqrt" else 0.75 * widest
 
 
 def width(latex: str) -> float:

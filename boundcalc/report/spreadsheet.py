@@ -2,6 +2,7 @@
 
 import csv
 import io
+from decimal import Decimal
 
 from boundcalc.formula import to_python
 from boundcalc.report.characters import printable
@@ -10,8 +11,11 @@ from boundcalc.report.numbers import Number
 
 
 def _leaf(leaf: Inline) -> str:
-    if isinstance(leaf, str | Number):
-        return printable(str(leaf))
+    if isinstance(leaf, str):
+        return printable(leaf).replace(" ≍ ", " = ")  # A choice, as the command line takes it.
+    if isinstance(leaf, Number):
+        is_plain = isinstance(leaf, Decimal) and 0 <= leaf.adjusted() < 16
+        return f"{leaf:f}" if is_plain else str(leaf)
     return to_python(leaf.expr if isinstance(leaf, BigO) else leaf)
 
 

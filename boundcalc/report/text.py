@@ -131,8 +131,13 @@ class Page:
             max(width_of(x) for c in column for x in c) for column in zip(*cells, strict=True)
         ]
         rule = [[[Span(("─" if self.unicode else "-") * width, "quiet")]] for width in widths]
-        rows = [cells[0], rule, *cells[1:]]
-        return [line for row in rows for line in _side_by_side(row, widths, block.sides)]
+        head, under, *body = (
+            _side_by_side(row, widths, block.sides) for row in (cells[0], rule, *cells[1:])
+        )
+        # Where cells wrap side by side, only a blank line shows where a row ends.
+        is_ragged = any(sum(len(cell) > 1 for cell in row) > 1 for row in cells[1:])
+        gap: list[Line] = [[]] * is_ragged
+        return [*head, *under, *[line for row in body for line in (*gap, *row)][len(gap) :]]
 
     @_block.register
     def _tree(self, block: Tree) -> list[Line]:

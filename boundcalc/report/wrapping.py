@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 from boundcalc.formula import to_ascii, to_text
@@ -28,8 +29,10 @@ class Word(NamedTuple):
 
 # A break's cost is its penalty plus the share of the line that it leaves empty.
 _BETWEEN_WORDS, _BEFORE_TERM, _PER_BRACKET, _BEFORE_FACTOR, _INSIDE_NUMBER = 0, 0.8, 0.7, 2.5, 40
+_SHORT_BRACKET = 12
 _ORDER_SIGNS = {"O": "O", "soft": "Õ", "Omega": "Ω"}
-_OPERATORS = frozenset("+−-<≤=≥>")
+_OPERATORS = frozenset("+−-<≤=≥>≍≲")
+_LINKS = _OPERATORS | {"if"}  # Text that joins two formulas into one.
 
 
 def width_of(line: Line) -> int:
@@ -47,6 +50,21 @@ def leaf_text(leaf: Inline, unicode: bool = True) -> str:
     return text if unicode else ascii_text(text)
 
 
+def _bracket_costs(text: str) -> list[float]:
+    """For each position, what its brackets add to the cost of a break. Short ones add the most."""
+    steps = [0.0] * (len(text) + 1)
+    opened = []
+    for index, character in enumerate(text):
+        if character in "(⌈⌊":
+            opened.append(index)
+        elif character in ")⌉⌋" and opened:
+            start = opened.pop()
+            cost = _PER_BRACKET if index - start > _SHORT_BRACKET else _BEFORE_FACTOR
+            steps[start] += cost
+            steps[index] -= cost
+    return list(accumulate(steps))
+
+
 def _pieces(leaf: Inline, style: Style | None, unicode: bool) -> Iterator[tuple[str, float | None]]:
     """Runs of spaces and of other characters, with the penalty of a break at each, if allowed."""
     text = leaf_text(leaf, unicode)
@@ -54,19 +72,22 @@ def _pieces(leaf: Inline, style: Style | None, unicode: bool) -> Iterator[tuple[
         for index, digits in enumerate(re.findall(r"(?:[^,]+,?){1,7}", text)):
             yield digits, _INSIDE_NUMBER if index else None
         return
-    depth, previous = 0, ""
-    for space, word in re.findall(r"( *)([^ ]*)", text):
-        if space and isinstance(leaf, str):
-            yield space, _BEFORE_TERM if style == "code" else _BETWEEN_WORDS
-        elif space:
-            at_term = word[:1] in _OPERATORS or previous.endswith(",")
-            after_sign = previous[-1:] in _OPERATORS or previous == "log"
-            base = _BEFORE_TERM if at_term else _BEFORE_FACTOR + after_sign
-            yield space, base + depth * _PER_BRACKET
-        if word:
-            yield word, None
-        depth += sum(map(word.count, "(⌈⌊")) - sum(map(word.count, ")⌉⌋"))
-        previous = word
+    is_prose = isinstance(leaf, str) and style != "code" and text.strip() not in _LINKS
+    costs = [] if is_prose else _bracket_costs(text)
+    for match in re.finditer(r" +|[^ ]+", text):
+        start, end = match.span()
+        if not match[0].isspace():
+            yield match[0], None
+        elif is_prose:
+            yield match[0], _BETWEEN_WORDS
+        else:
+            before, after = text[start - 1 : start], text[end : end + 1]
+            at_term = isinstance(leaf, str) or after in _OPERATORS or before == ","
+            after_sign = before in _OPERATORS or text.endswith("log", 0, start)
+            yield (
+                match[0],
+                costs[start] + (_BEFORE_TERM if at_term else _BEFORE_FACTOR + after_sign),
+            )
 
 
 def words(inline: Inline, unicode: bool) -> list[Word]:

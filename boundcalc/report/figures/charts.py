@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 from numpy.typing import NDArray
 
 from boundcalc.report.document import Inline, joined, leaves
@@ -15,8 +15,6 @@ from boundcalc.report.figures.style import NOTE, canvas, label, legend, line
 from boundcalc.report.wrapping import leaf_text
 
 Array = NDArray[np.float64]
-
-_BACKED: dict[str, Any] = {"bbox": {"facecolor": "white", "edgecolor": "none", "pad": 0.6}}
 
 
 class Frame(NamedTuple):
@@ -36,7 +34,7 @@ class Curve(NamedTuple):
 
 
 class Mark(NamedTuple):
-    note: Inline
+    note: tuple[Inline, Inline]  # Two lines.
     x: float
     y: float
 
@@ -61,71 +59,88 @@ def _frame(axes: Axes, frame: Frame) -> None:
 def _log_axes(axes: Axes) -> None:
     axes.set(xscale="log", yscale="log")
     axes.margins(x=0)
+
+
+def _log_ticks(axes: Axes) -> None:
+    """Powers of ten, or where there are few of those, plain numbers at 1, 2 and 5."""
     for axis in (axes.xaxis, axes.yaxis):
         low, high = axis.get_view_interval()
-        if high > 1e4 * low:
+        if high > 1e5 * low:
             axis.set_minor_locator(NullLocator())
+        elif 5 * low < high < 300 * low and low > 1e-4 and high < 1e4:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(NullFormatter())
 
 
-def _place(axes: Axes, mark: Mark) -> tuple[float, float]:
-    """Where the mark lies, from 0 to 1 along each axis."""
-    axes.get_xlim()  # Reading a limit brings the transforms up to date.
-    x, y = axes.transAxes.inverted().transform(axes.transData.transform((mark.x, mark.y)))
-    return float(x), float(y)
-
-
-def _drop_line(axes: Axes, mark: Mark, marker: str) -> None:
-    """A dot, and a line down to the axis with the note at its foot."""
-    across, up = _place(axes, mark)
-    axes.axvline(mark.x, ymax=up, color="0.35", linewidth=0.5, zorder=1.5)
-    axes.plot(
-        mark.x, mark.y, marker, color="black", markerfacecolor="white", zorder=5, clip_on=False
+def _dot(axes: Axes, mark: Mark) -> float:
+    """Draw a dot with a line down to the axis. Returns how far across it lies, from 0 to 1."""
+    across, up = (
+        math.log(at / low) / math.log(high / low)
+        for at, (low, high) in ((mark.x, axes.get_xlim()), (mark.y, axes.get_ylim()))
     )
-    leftward = across > 0.5
+    axes.axvline(mark.x, ymax=up, color="0.35", linewidth=0.5, zorder=1.5)
+    axes.plot(mark.x, mark.y, "o", color="black", markerfacecolor="white", clip_on=False)
+    return across
+
+
+def _mark_crossover(axes: Axes, mark: Mark, row: int) -> None:
+    """The note stands at the foot of the line, on the left if it can: falling curves end right."""
+    across = _dot(axes, mark)
+    leftward = across > 0.25
     axes.annotate(
-        label(mark.note),
+        "\n".join(map(label, mark.note)),
         (across, 0),
-        (-3 if leftward else 3, 4),
+        (-3 if leftward else 3, 4 + 18 * row),
         xycoords="axes fraction",
         textcoords="offset points",
-        horizontalalignment="right" if leftward else "left",
-        verticalalignment="bottom",
+        ha="right" if leftward else "left",
+        va="bottom",
         **NOTE,
     )
 
 
-def _shade_vacuous(axes: Axes) -> None:
+def _mark_optimum(axes: Axes, mark: Mark) -> None:
+    """The note stands above the curve, where there are no terms."""
+    across = _dot(axes, mark)
+    side = (across > 0.8) - (across < 0.2)
+    axes.annotate(
+        "\n".join(map(label, mark.note)),
+        (mark.x, mark.y),
+        (-4 * side, 26),
+        textcoords="offset points",
+        ha=("left", "center", "right")[side + 1],
+        va="bottom",
+        arrowprops={"arrowstyle": "-", "linewidth": 0.5, "color": "0.35", "shrinkB": 3},
+        **NOTE,
+    )
+
+
+def _shade_above(axes: Axes, level: float, note: str, on_the_left: bool) -> None:
     low, high = axes.get_ylim()
-    if high <= 1:
-        return
-    # Leave the word room above the line.
-    high = max(high, (high / low) ** 0.12)
-    axes.axhspan(max(1, low), high, color="0.92", linewidth=0, zorder=0)
+    axes.axhspan(max(level, low), high, color="0.92", linewidth=0, zorder=0)
     axes.set_ylim(low, high)
-    rising = any(np.nan_to_num(c.get_ydata())[-1] > math.sqrt(high) for c in axes.lines)  # type: ignore[call-overload]
-    axes.text(
-        0.03 if rising else 0.98,
-        0.97,
-        label("vacuous (≥ 1)"),
-        transform=axes.transAxes,
-        horizontalalignment="left" if rising else "right",
-        verticalalignment="top",
-        **NOTE,
-    )
+    x, side = (0.03, "left") if on_the_left else (0.98, "right")
+    axes.text(x, 0.975, note, transform=axes.transAxes, ha=side, va="top", **NOTE)
 
 
 def bounds_figure(
-    frame: Frame, curves: Sequence[Curve], crossover: Mark | None, vacuous: bool
+    frame: Frame, curves: Sequence[Curve], crossovers: Sequence[Mark], vacuous: bool
 ) -> Figure:
-    """Bounds on log axes, with the crossover and the region above 1 marked."""
+    """Bounds on log axes, with their crossovers and the region above 1 marked."""
     with canvas() as (figure, axes):
         for index, curve in enumerate(curves):
             axes.plot(curve.x, curve.y, label=label(curve.name), **line(index))
         _log_axes(axes)
-        if vacuous:
-            _shade_vacuous(axes)
-        if crossover:
-            _drop_line(axes, crossover, "o")
+        low, high = axes.get_ylim()
+        if vacuous and any(np.nanmax(curve.y) >= 1 for curve in curves):
+            axes.set_ylim(top=max(high, (high / low) ** 0.1))  # Room for the note.
+            first, last = (max(np.nan_to_num(c.y[end]) for c in curves) for end in (0, -1))
+            _shade_above(axes, 1, "vacuous (≥ 1)", on_the_left=last > first)
+        for index, mark in enumerate(crossovers):
+            is_crowded = any(0.001 < other.x / mark.x < 1000 for other in crossovers[:index])
+            _mark_crossover(axes, mark, index * is_crowded)
+        _log_ticks(axes)
         _frame(axes, frame)
     return figure
 
@@ -139,14 +154,15 @@ def terms_figure(frame: Frame, total: Curve, terms: Sequence[Curve], best: Mark 
         _log_axes(axes)
         least, most = np.nanmin(total.y), np.nanmax(total.y)
         span = max(most / least, 10)
-        axes.set_ylim(least / span**0.8, most * span**0.1)
+        axes.set_ylim(least / span**0.7, least * span**1.05)
         if best:
-            _drop_line(axes, best, "o")
+            _mark_optimum(axes, best)
+        _log_ticks(axes)
         _frame(axes, frame)
     return figure
 
 
-def _name_piece(axes: Axes, piece: Curve, above: bool, colour: str) -> None:
+def _name_piece(axes: Axes, piece: Curve, above: bool) -> None:
     """Write a piece's rate beside its middle, on the side away from its slope."""
     middle = len(piece.x) // 2
     slope = np.sign(round(piece.y[-1] - piece.y[0], 9)) * (1 if above else -1)
@@ -157,7 +173,7 @@ def _name_piece(axes: Axes, piece: Curve, above: bool, colour: str) -> None:
         textcoords="offset points",
         horizontalalignment=("left", "center", "right")[int(slope) + 1],
         verticalalignment="bottom" if above else "top",
-        **NOTE | {"color": colour},
+        fontsize=8.5,
     )
 
 
@@ -172,13 +188,9 @@ def exponents_figure(frame: Frame, bounds: Sequence[tuple[Inline, Sequence[Curve
                 axes.axvline(piece.x[0], color="0.75", linewidth=0.5, zorder=0)
             for piece in pieces:
                 if len(bounds) <= 2 and np.ptp(piece.x) > 0.1 * np.ptp(x):
-                    _name_piece(axes, piece, index == np.argmax(heights), line(index)["color"])
+                    _name_piece(axes, piece, index == np.argmax(heights))
         axes.margins(y=0.16)
-        if axes.get_ylim()[0] < 0 < axes.get_ylim()[1]:
-            axes.axhspan(0, axes.get_ylim()[1], color="0.92", linewidth=0, zorder=0)
-            axes.set_ylim(top=axes.dataLim.y1)
-            axes.text(
-                0.98, 0.97, "no convergence", transform=axes.transAxes, ha="right", va="top", **NOTE
-            )
+        if axes.dataLim.y1 > 0:
+            _shade_above(axes, 0, "no convergence", on_the_left=False)
         _frame(axes, frame)
     return figure

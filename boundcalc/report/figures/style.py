@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -81,7 +82,9 @@ def _plain(leaf: Inline) -> str:
 
 
 def _typeset(leaf: Inline) -> str:
-    latex = mathematics.formula_latex(leaf).replace(r"\!", "").replace(r"\le ", r"\leq ")
+    latex = mathematics.formula_latex(leaf)
+    # Matplotlib lacks the short names of the relations, and puts no space before a log.
+    latex = re.sub(r"\\([lg]e) ", r"\\\1q ", re.sub(r"(?<=[\w})]) \\log", r"\\,\\log", latex))
     try:
         MathTextParser("path").parse(f"${latex}$")
     except ValueError:  # Matplotlib knows only a part of LaTeX.
@@ -111,7 +114,7 @@ def legend(axes: Axes) -> None:
             columnspacing=1.2,
             borderpad=0,
         )
-        width, height = box.get_window_extent().size / figure.dpi
+        width, height = (length / figure.dpi for length in box.get_window_extent().size)
         if count == 1 or width < WIDTH - 0.2:
             figure.set_size_inches(max(WIDTH, width + 0.2), figure.get_figheight() + height - 0.15)
             return

@@ -1,0 +1,145 @@
+"""Several bounds over lists of values: what a table and a figure are made from."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import product
+from typing import Any, TypeAlias
+
+import sympy as sp
+
+from boundcalc.api.answer import UNDECIDED
+from boundcalc.api.inputs import Bound, ask
+from boundcalc.api.numeric import shown_value
+from boundcalc.api.sweeps import read_sweep
+from boundcalc.catalog import Question, Result
+from boundcalc.catalog.derivation import no_such_symbol
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.formula import Relation, symbol
+from boundcalc.formula.intervals import constant_sign
+from boundcalc.limits import MAX_TABLE_ROWS
+from boundcalc.report.document import BigO, Inline, Styled
+
+Point: TypeAlias = Mapping[str, Result]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`question` has all the bounds, with the single values put in and the swept symbols left."""
+
+    question: Question
+    sweeps: Mapping[str, tuple[Result, ...]]
+    ranges: frozenset[str]
+    has_vars: bool
+
+    @classmethod
+    def of(cls, bounds: Sequence[Bound], given: Mapping[str, Any], **options: Any) -> "Survey":
+        sweeps = {name: x for name, value in given.items() if (x := read_sweep(name, value))}
+        single = {name: value for name, value in given.items() if name not in sweeps}
+        items = [item for sweep in sweeps.values() for item in sweep.items]
+        question = ask(bounds, single, extra=items, track_confidence=False, **options)
+        known = {name for result in (*question.bounds, *question.extra) for name in result.symbols}
+        if strays := [name for name in sweeps if name not in known]:
+            raise no_such_symbol(strays[0], [bound.label for bound in question.bounds], known)
+        read = iter(question.extra)
+        return cls(
+            question,
+            {name: tuple(next(read) for _ in sweep.items) for name, sweep in sweeps.items()},
+            frozenset(name for name, sweep in sweeps.items() if sweep.is_range),
+            options.get("vars") is not None,
+        )
+
+    def points(self, leaving: Iterable[str] = ()) -> list[Point]:
+        """Every combination of the swept values. The symbol given last changes fastest."""
+        names = [name for name in self.sweeps if name not in leaving]
+        if math.prod(len(self.sweeps[name]) for name in names) > MAX_TABLE_ROWS:
+            raise BoundcalcError(
+                f"The lists make more than {MAX_TABLE_ROWS:,} combinations. Shorten them."
+            )
+        rows = product(*(self.sweeps[name] for name in names))
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    @property
+    def stated(self) -> list[Relation]:
+        """The assumptions that the user added."""
+        results = (*self.question.bounds, *self.question.extra)
+        inherited = {relation for result in results for relation in result.assume}
+        return [relation for relation in self.question.assume if relation not in inherited]
+
+    def options(self, bound: Result, point: Point) -> dict[str, Any]:
+        """The options that ask about one bound at one point, less what concerns the others."""
+        ties = {relation: _names(relation.free_symbols) for relation in self.stated}
+        names, more = set[str](), set(bound.symbols)
+        while more:
+            names |= more
+            reached = [
+                *(point[x].symbols for x in more & point.keys()),
+                *filter(more.intersection, ties.values()),
+            ]
+            more = names.union(*reached) - names
+        options: dict[str, Any] = {
+            "values": {name: value for name, value in point.items() if name in names},
+            "assume": [relation for relation, tied in ties.items() if tied & names],
+            "load": self.question.catalog,
+        }
+        if self.has_vars:
+            large = self.question.large
+            chosen = [s for s in self.question.variables if s.name in names or s == large]
+            return options | {"vars": chosen}
+        own = ask([bound], track_confidence=False, **options)
+        return options | ({"vars": own.variables} if own.held and own.large else {})
+
+    def ask(self, bound: Result, point: Point, **more: Any) -> Question:
+        return ask([bound], **self.options(bound, point) | more)
+
+    def given(self) -> list[Inline]:
+        """The single values and the user's assumptions."""
+        return [*(equation(*pair) for pair in self.question.values.items()), *self.stated]
+
+
+def _names(symbols: Iterable[sp.Symbol]) -> set[str]:
+    return {each.name for each in symbols}
+
+
+def settled(answer: Any) -> Any:
+    """Without this answer there is no table or figure."""
+    if answer.exit_status == UNDECIDED:
+        raise Undecided(answer.reason)
+    return answer
+
+
+def number(value: sp.Expr) -> Inline:
+    """As short as it can be written exactly: 10⁶, 0.05, 1/3."""
+    shown = shown_value(value)
+    is_round = isinstance(shown, int) and len(str(shown).rstrip("0")) <= 2
+    return Decimal(shown).normalize() if is_round else shown
+
+
+def equation(name: str, value: sp.Expr) -> Inline:
+    return Relation(symbol(name), "==", value)
+
+
+def tightest(relations: Sequence[Relation]) -> list[Relation]:
+    """Leave out δ < 1 where there is δ < 1/e."""
+
+    def implies(strong: Relation, weak: Relation) -> bool:
+        slack = (weak.right - weak.left) - (strong.right - strong.left)
+        return weak.op != "==" and bool(slack.is_number) and constant_sign(slack) == 1
+
+    return [weak for weak in relations if not any(implies(other, weak) for other in relations)]
+
+
+def formula_of(bound: Result) -> Inline:
+    if bound.explicit:
+        return bound.expr
+    return BigO(bound.expr, "Omega" if bound.direction == "lower" else "O")
+
+
+def name_of(original: Result) -> Inline:
+    """A result goes by its id, and a formula by itself."""
+    return (
+        Styled(original.label, "code")
+        if original.id or original.derivation
+        else formula_of(original)
+    )

@@ -1,0 +1,115 @@
+"""Imports go one way, and only what is meant to be public is."""
+
+import ast
+import inspect
+import sys
+
+import pytest
+from commandline import ROOT, process
+
+import boundcalc as bc
+
+LAYERS = [
+    {"errors"},
+    {"timeout", "limits"},
+    {"formula"},
+    {"catalog"},
+    {"asymptotics"},
+    {"numerics"},
+    {"proofs"},
+    {"simulation"},
+    {"report"},
+    {"api"},
+    {"__init__", "theorems"},
+    {"cli"},
+    {"__main__"},
+]
+RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
+PACKAGE = ROOT / "boundcalc"
+MODULES = {path.relative_to(PACKAGE): path for path in sorted(PACKAGE.rglob("*.py"))}
+FUNCTIONS = (
+    "compare evaluate list_results load optimize parse plot prove rate show simulate solve table "
+    "verify"
+)
+CLASSES = "Answer BoundcalcError Catalog Result"
+
+
+def nodes(path):
+    return ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+
+
+def imported_layers(path):
+    """Also the imports inside functions."""
+    for node in nodes(path):
+        names = []
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        elif isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        for name in names:
+            top, layer, *_ = [*name.split("."), "__init__"]
+            if top == "boundcalc":
+                yield layer if layer in RANK else "__init__"
+
+
+def test_imports_point_only_to_earlier_layers():
+    upward = [
+        f"{name} imports {layer}"
+        for name, path in MODULES.items()
+        for layer in imported_layers(path)
+        if RANK[layer] > RANK[name.parts[0].removesuffix(".py")]
+    ]
+    assert upward == []
+
+
+def called(path):
+    calls = (node.func for node in nodes(path) if isinstance(node, ast.Call))
+    return {ast.unparse(function).removeprefix("sp.") for function in calls}
+
+
+def test_only_the_command_line_prints():
+    assert {name.parts[0] for name, path in MODULES.items() if "print" in called(path)} == {"cli"}
+
+
+def test_nothing_can_run_text_as_code():
+    runners = {"eval", "exec", "sympify", "parse_expr", "parse_latex"}
+    assert [name for name, path in MODULES.items() if called(path) & runners] == []
+
+
+def test_the_public_names_are_these():
+    expected = sorted([*FUNCTIONS.split(), *CLASSES.split()])
+    assert sorted(bc.__all__) == expected
+    assert [name for name in dir(bc) if name[0] != "_"] == sorted([*expected, "theorems"])
+    with pytest.raises(AttributeError):
+        _ = bc.optimise
+
+
+def test_type_checkers_see_the_names_that_are_imported_lazily():
+    imports = (node for node in nodes(PACKAGE / "__init__.py") if isinstance(node, ast.ImportFrom))
+    declared = {
+        alias.asname: node.module for node in imports for alias in node.names if alias.asname
+    }
+    assert sorted(declared) == sorted(bc.__all__)
+    for name, module in declared.items():
+        assert getattr(bc, name) is getattr(sys.modules[module], name)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS.split())
+def test_each_public_function_has_an_example(name):
+    assert ">>>" in inspect.getdoc(getattr(bc, name))
+
+
+@pytest.mark.parametrize(
+    ("words", "unneeded"),
+    [
+        (["--help"], {"sympy", "numpy", "rich"}),
+        (["simulate", "--help"], {"sympy", "numpy", "rich"}),
+        (["compare", "thm1", "prior"], {"numpy", "scipy", "matplotlib", "z3", "rich"}),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(words, unneeded):
+    script = f"import sys, boundcalc.cli as c; assert not c.run({words}); print(*sys.modules)"
+    outcome = process(sys.executable, "-c", script)
+    assert outcome.status == 0, outcome.err
+    assert not unneeded & set(outcome.out.splitlines()[-1].split())
