@@ -9,14 +9,15 @@ import sympy as sp
 
 from boundcalc.api import orders
 from boundcalc.api.inputs import ask
-from boundcalc.asymptotics import Setting, find_rate
+from boundcalc.asymptotics import Setting, find_rate, prove_order
 from boundcalc.asymptotics.cases import Case
 from boundcalc.asymptotics.orders import Order
 from boundcalc.asymptotics.tuning import Tuned, tune
 from boundcalc.catalog import Question
-from boundcalc.errors import BoundcalcError
+from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, read_name, substitute, symbol, to_python
 from boundcalc.report.document import BigO, Inline, Styled, joined
+from boundcalc.timeout import Budget, within
 
 Claim = str | Mapping[Any, Any]
 
@@ -72,13 +73,16 @@ class Gap:
     id: str
     rate: sp.Expr
     factor: sp.Expr
+    fixed: tuple[sp.Symbol, ...]
 
     def _to_dict(self) -> dict[str, Any]:
-        return {"id": self.id, "rate": to_python(self.rate), "factor": to_python(self.factor)}
+        formulas = {"rate": to_python(self.rate), "factor": to_python(self.factor)}
+        return {"id": self.id, **formulas, "fixed": [x.name for x in self.fixed]}
 
     def _row(self) -> tuple[Inline, Inline]:
         said = "matched" if self.factor == 1 else ("the tuned rate is ", self.factor, " times that")
-        return "lower bound", (BigO(self.rate, "Omega"), f" by {self.id}; ", said)
+        fixed = (", for fixed ", joined(self.fixed)) if self.fixed else ""
+        return "lower bound", (BigO(self.rate, "Omega"), f" by {self.id}; ", said, fixed)
 
 
 def read_claim(claimed: Claim, question: Question) -> dict[str, sp.Expr]:
@@ -98,9 +102,22 @@ def read_claim(claimed: Claim, question: Question) -> dict[str, sp.Expr]:
 
 
 def grades(
+    source: str,
+    choice: Mapping[str, sp.Expr],
+    question: Question,
+    best: Case[Tuned],
+    budget: Budget,
+) -> list[Grade]:
+    """The grade of a choice, in each case of the constants. Other parameters are tuned."""
+    try:
+        return within(budget.left(), lambda: list(_grades(source, choice, question, best)))
+    except Undecided:
+        return [Grade(source, choice, best.when, feasible=True)]
+
+
+def _grades(
     source: str, choice: Mapping[str, sp.Expr], question: Question, best: Case[Tuned]
 ) -> Iterator[Grade]:
-    """The grade of a choice, in each case of the constants. Other parameters are tuned."""
     setting = Setting.of(question).assuming(*best.when)
     rest = [x for x in question.over if x.name not in choice]
     limits = [substitute(r, choice) for r in setting.assume]
@@ -127,7 +144,7 @@ def grades(
             yield Grade(source, choice, when, True, case.answer.rate, sp.oo)
         else:
             region = narrow.without(*rest).assuming(*case.when, *best.answer.needs)
-            for part in find_rate(case.answer.rate / best.answer.rate, region):
+            for part in find_rate(case.answer.rate / best.answer.rate, region, alone=sp.S.One):
                 factor = part.answer and part.answer.rate
                 yield Grade(source, choice, (*when, *part.when), True, case.answer.rate, factor)
 
@@ -140,7 +157,13 @@ def gaps(question: Question, best: Tuned) -> Iterator[Gap]:
         if lower.direction != "lower" or lower.quantity != bound.quantity or not lower.id:
             continue
         rate = substitute(lower.expr, question.values)
-        if rate.free_symbols <= {*setting.variables, *setting.constants}:
-            first, *others = find_rate(best.rate / rate, setting)
-            if first.answer is not None and not others:
-                yield Gap(lower.id, rate, first.answer.rate)
+        if not rate.free_symbols <= {*setting.variables, *setting.constants}:
+            continue
+        # A lower bound is for the worst problem. Symbols that make ours easier are held fixed.
+        shared = tuple(x for x in setting.variables if x in rate.free_symbols)
+        uniform = prove_order(rate, best.rate, setting).status == "proved"
+        fixed = () if uniform else tuple(x for x in setting.variables if x not in shared)
+        held = setting if uniform else replace(setting, variables=shared)
+        first, *others = find_rate(best.rate / rate, held)
+        if first.answer is not None and not others:
+            yield Gap(lower.id, rate, first.answer.rate, fixed)

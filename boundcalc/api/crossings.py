@@ -26,9 +26,10 @@ class Crossings:
     open: Mapping[str, str]
 
     def to_dict(self) -> dict[str, Any]:
+        # Null says that there is no such n, so a threshold that is not settled has no key.
         return {
-            CROSSOVER: self.found.get(CROSSOVER),
-            "nonvacuous": {side: self.found.get(side) for side in (LEFT, RIGHT)},
+            **{key: value for key, value in self.found.items() if key == CROSSOVER},
+            "nonvacuous": {key: value for key, value in self.found.items() if key != CROSSOVER},
             **({"undecided": dict(self.open)} if self.open else {}),
         }
 

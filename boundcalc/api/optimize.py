@@ -129,11 +129,14 @@ class Optimum(Answer):
         blocks += orders.unknown_note(
             outcome, hinted and (_choice(hinted), " gives ", _rate(hinted))
         )
-        further = [*(x._row() for x in (*self.grades, *self._gaps)), *self._exact_rows()]
+        further = [grade._row() for grade in self.grades] + [gap._row() for gap in self._gaps]
+        further += self._exact_rows()
         blocks += [Fields(tuple(further))] if further else []
         for best in (case.answer for case in outcome.cases if explain and case.answer):
             blocks.append(
-                orders.explained(best.upper, "At this choice, the bound", best.upper.right)
+                orders.explained(
+                    best.upper, ("At this choice, ", best.upper.left), best.upper.right
+                )
             )
             if best.lower is not None:
                 blocks.append(
@@ -231,15 +234,13 @@ def optimize(
     outcome = orders.searched(
         Setting.of(question), lambda s: tune(placed.expr, question.over, s), timeout
     )
-    grades, gaps, exact = [], [], None
-    for source, choice in claims.items():
-        for case in (case for case in outcome.cases if case.answer):
-            try:
-                grades += within(
-                    budget.left(), lambda: list(choices.grades(source, choice, question, case))
-                )  # noqa: B023
-            except Undecided:
-                grades.append(choices.Grade(source, choice, case.when, feasible=True))
+    grades = [
+        grade
+        for source, choice in claims.items()
+        for case in outcome.cases
+        for grade in (choices.grades(source, choice, question, case, budget) if case.answer else ())
+    ]
+    gaps, exact = [], None
     with suppress(Undecided):
         if (best := outcome.sole) is not None:
             gaps = within(budget.left(), lambda: list(choices.gaps(question, best)))

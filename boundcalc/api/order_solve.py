@@ -53,7 +53,10 @@ class SampleOrder(Answer):
         }
 
     def _shown(self, found: Threshold | None) -> Inline:
-        return "unknown" if found is None else (self._unknown, " ≍ ", found.rate)
+        if found is None:
+            return "unknown"
+        small = (", for small ", self.question.extra[0].expr) if found.small else ""
+        return (self._unknown, " ≍ ", found.rate, small)
 
     def _document(self, explain: bool) -> Document:
         outcome, question = self._outcome, self.question
@@ -77,7 +80,7 @@ class SampleOrder(Answer):
             blocks.append(
                 orders.explained(found.misses, "Well short of it, the target", "the bound")
             )
-        if outcome.sole is not None and self._unknown == outcome.setting.large:
+        if outcome.sole is not None and outcome.sole.floored:
             blocks.append(Paragraph("Where that is below a constant, a constant is needed."))
         return (Fields(tuple(rows)), *blocks, orders.scope_note(question, outcome))
 

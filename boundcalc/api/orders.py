@@ -13,13 +13,15 @@ from boundcalc.asymptotics.evidence import Derivation, Dominance, Witness
 from boundcalc.asymptotics.setting import Stuck
 from boundcalc.catalog import Question, Result
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, symbol, to_ascii, to_python
+from boundcalc.formula import Relation, symbol, to_ascii, to_python, to_text
+from boundcalc.formula.intervals import constant_sign
 from boundcalc.report.document import BigO, Block, Inline, Paragraph, Styled, Tree, joined
 from boundcalc.timeout import within
 
 _T = TypeVar("_T")
 
 _MOST_SUGGESTIONS = 5
+_SIGNS = {"<": " < ", "<=": " ≤ "}
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Outcome(Generic[_T]):
         case = next((case for case in self.cases if case.stuck), None)
         if case is None:
             return None
-        when = f" when {' and '.join(map(to_ascii, case.when))}" if case.when else ""
+        when = f" when {' and '.join(map(to_text, case.when))}" if case.when else ""
         flags = " ".join(f'--assume "{to_ascii(hint)}"' for hint in self.hints)
         return f"{case.stuck}{when}" + (f". Add {flags}" if flags else "")
 
@@ -94,7 +96,7 @@ def setting_to_dict(question: Question, outcome: Outcome[Any]) -> dict[str, Any]
     return {
         "vars": [x.name for x in setting.variables],
         "large": setting.large.name if setting.large is not None and outcome.has_limit else None,
-        "constants": [x.name for x in question.constants],
+        "constants": [x.name for x in question.constants if x not in setting.variables],
         "assume": list(map(to_python, setting.assume)),
         **stopped,
     }
@@ -114,7 +116,8 @@ def scope_note(question: Question, outcome: Outcome[Any]) -> Paragraph:
     """The variables, the constants and the assumptions, which every answer states."""
     setting = outcome.setting
     parts: list[Inline] = []
-    others = [x for x in setting.variables if x != setting.large or not outcome.has_limit]
+    tracked = [x for x in setting.variables if x not in question.over]
+    others = [x for x in tracked if x != setting.large or not outcome.has_limit]
     if outcome.has_limit:
         parts.append(("For large ", setting.large))
         parts.append((", uniformly in ", joined(others), ".") if others else ".")
@@ -123,13 +126,13 @@ def scope_note(question: Question, outcome: Outcome[Any]) -> Paragraph:
         parts.append(("Uniformly in ", joined(others), f"; no limit is taken{bounded}."))
     else:
         parts.append("No symbol is tracked.")
-    constants = [x for x in question.constants if x not in question.held]
+    constants = [x for x in question.constants if x not in (*question.held, *setting.variables)]
     if constants:
         parts.append((" Constants: ", joined(constants), "."))
     if question.held:
         parts.append((" Held fixed, as papers do: ", joined(question.held), " (--vars tracks it)."))
     if setting.assume:
-        parts.append((" Assuming ", joined(setting.assume), "."))
+        parts.append((" Assuming ", when_of(setting.assume), "."))
     return Paragraph(Styled(tuple(parts), "quiet"))
 
 
@@ -144,21 +147,58 @@ def stopped(outcome: Outcome[Any], result: Inline = None) -> Inline:
     return (f"{outcome.reason}.", (" With that, ", result, ".") if result is not None else "")
 
 
+def tightest(relations: Sequence[Relation]) -> list[Relation]:
+    """Leave out δ < 1 where there is δ < 1/e."""
+
+    def implies(strong: Relation, weak: Relation) -> bool:
+        slack = (weak.right - weak.left) - (strong.right - strong.left)
+        return weak.op != "==" and bool(slack.is_number) and constant_sign(slack) == 1
+
+    return [weak for weak in relations if not any(implies(other, weak) for other in relations)]
+
+
 def when_of(when: Iterable[Relation]) -> Inline:
-    return joined(when) or "always"
+    """The relations in a row: 1/2 < a < 1 as a chain."""
+    pending = tightest(list(when))
+    parts: list[Inline] = []
+    while pending:
+        first = pending.pop(0)
+        links = (r for r in pending if r.left == first.right and "==" not in (r.op, first.op))
+        second = next(links, None) if first.right.is_Symbol else None
+        if second is None:
+            parts.append(first)
+        else:
+            pending.remove(second)
+            parts.append(
+                (first.left, _SIGNS[first.op], first.right, _SIGNS[second.op], second.right)
+            )
+    return joined(parts) or "always"
 
 
-def explained(evidence: Derivation | Witness, left: Inline, right: Inline) -> Tree:
-    """A proof or a counterexample, in a few lines that could go into an appendix."""
+def explained(
+    evidence: Derivation | Witness, left: Inline, right: Inline, sign: str = "≲", rules: bool = True
+) -> Tree:
+    """A proof or a counterexample, in a few lines that could go into an appendix.
+
+    `rules=False` leaves out the orders of the parts, for a claim whose converse has given them.
+    """
     if isinstance(evidence, Witness):
         return Tree(((left, " ≲ ", right, " fails: "), path_of(evidence), "."))
-    lines = [
-        Tree((step.formula, " ≍ ", step.order, ", as ", step.condition, "."))
-        for step in evidence.rewritings()
-    ]
-    for dominance in evidence.dominances():
-        lines.append(Tree((_dominated(dominance.term, dominance.mean), _since(dominance), ".")))
-    return Tree((left, " ≲ ", right, ":"), tuple(lines))
+    lines = []
+    for step in evidence.rewritings() if rules else ():
+        why = (", as ", step.condition, ".") if step.condition else ", as"
+        dropped = _dominances(step.dropped) if step.dropped else ()
+        part = "the sum" if step.formula == evidence.left and sign == "≍" else step.formula
+        lines.append(
+            Tree((part if step.formula.is_Add else step.formula, " ≍ ", step.order, why), dropped)
+        )
+    lines += _dominances(evidence) or [Tree("What is left is the same on both sides.")]
+    return Tree((left, f" {sign} ", right, ":"), tuple(lines))
+
+
+def _dominances(proof: Derivation) -> tuple[Tree, ...]:
+    found = (d for d in proof.dominances() if [upper for upper, _ in d.mean] != [d.term])
+    return tuple(Tree((_dominated(d.term, d.mean), _since(d), ".")) for d in found)
 
 
 def path_of(witness: Witness) -> Inline:
@@ -171,11 +211,11 @@ def path_of(witness: Witness) -> Inline:
 
 def _dominated(term: sp.Expr, mean: tuple[tuple[sp.Expr, sp.Expr], ...]) -> Inline:
     if not mean:
-        return (term, " is dominated")
+        return (term, " is dominated in every case")
     if len(mean) == 1:
-        return (term, " stands on both sides") if mean[0][0] == term else (term, " ≲ ", mean[0][0])
-    total = joined(((" ", _rounded(w), "·(", upper, ")") for upper, w in mean), " +")
-    return (term, " ≲", total, " by weighted AM–GM")
+        return (term, " ≲ ", mean[0][0])
+    weights = joined(_rounded(weight) for _, weight in mean)
+    return (term, " ≲ ", joined((u for u, _ in mean), " + "), ", by AM–GM with weights ", weights)
 
 
 def _rounded(weight: sp.Expr) -> sp.Expr:

@@ -80,6 +80,8 @@ class Rate(Answer):
     def _shown(self, order: Order | None) -> Inline:
         if order is None:
             return "unknown"
+        if order.rate == 0:
+            return order.rate
         if self._soft and order.hidden:
             return (BigO(order.soft, "soft"), ", hiding ", joined(order.hidden))
         lower = self.question.originals[0].direction == "lower"
@@ -97,8 +99,7 @@ class Rate(Answer):
         then = outcome.with_hints and ("the rate is ", self._shown(outcome.with_hints))
         blocks += orders.unknown_note(outcome, then)
         for order in (case.answer for case in outcome.cases if explain and case.answer):
-            blocks.append(orders.explained(order.upper, "The bound", order.rate))
-            blocks.append(orders.explained(order.lower, order.rate, "the bound"))
+            blocks.append(orders.explained(order.upper, "The bound", order.rate, "≍"))
         return (Fields(tuple(rows)), *blocks, orders.scope_note(self.question, outcome))
 
 

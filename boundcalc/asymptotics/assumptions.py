@@ -1,4 +1,4 @@
-"""What a region learns from its assumptions. One that no rule can read is left out, which is safe."""
+"""What a region learns from its assumptions. One that no rule reads is left out, which is safe."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING

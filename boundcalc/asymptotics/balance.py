@@ -42,7 +42,8 @@ def sides_of(region: Region, terms: Sequence[Mono], x: sp.Symbol) -> Sides:
 
 def crossing(a: Mono, b: Mono, x: sp.Symbol) -> Mono:
     """The x at which two terms meet."""
-    return (b / a).without(x) ** tidy(1 / (a[x] - b[x]))
+    meeting: Mono = (b / a).without(x) ** tidy(1 / (a[x] - b[x]))
+    return meeting
 
 
 def balanced(

@@ -35,6 +35,8 @@ class Scope:
         try:
             return substitute(expr, self.pinned) if self.pinned else expr
         except Undefined as error:
+            if self.when:
+                raise Empty from None  # The formula says nothing on this boundary.
             raise Stuck(str(error).rstrip(".")) from None
 
 
@@ -162,7 +164,7 @@ def _covers(keeper: Case[_T], other: Case[_T], fits: Callable[[_T, Case[_T]], bo
         return keeper.answer is other.answer
     try:
         return fits(keeper.answer, other)
-    except (Stuck, Split):
+    except (Stuck, Split, Empty):
         return False
 
 

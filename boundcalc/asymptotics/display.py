@@ -1,22 +1,27 @@
 """Normal forms back into formulas of the same order."""
 
+from typing import TYPE_CHECKING
+
 import sympy as sp
 
 from boundcalc.asymptotics import peaks
-from boundcalc.asymptotics.monomials import ONE, Atom, Exp, Form, Log, Mono
-from boundcalc.asymptotics.region import Region
+from boundcalc.asymptotics.monomials import ONE, Atom, Exp, Form, Log, Mono, tidy
+from boundcalc.asymptotics.terms import replaced
 from boundcalc.formula import minimum
 
+if TYPE_CHECKING:
+    from boundcalc.asymptotics.region import Region
 
-def express(region: Region, form: Form) -> sp.Expr:
+
+def express(region: "Region", form: Form) -> sp.Expr:
     return sp.Add(*(minimum(*(express_mono(region, mono) for mono in term)) for term in form))
 
 
-def express_mono(region: Region, mono: Mono) -> sp.Expr:
+def express_mono(region: "Region", mono: Mono) -> sp.Expr:
     return sp.Mul(*(_power(region, atom, neat(region, e)) for atom, e in mono.powers.items()))
 
 
-def neat(region: Region, exponent: sp.Expr) -> sp.Expr:
+def neat(region: "Region", exponent: sp.Expr) -> sp.Expr:
     """An exponent as an author would write it: 1/2 − a, but 2β/(2β + d), with positive factors."""
     if exponent.is_Atom:
         return exponent
@@ -31,27 +36,55 @@ def neat(region: Region, exponent: sp.Expr) -> sp.Expr:
     return sp.Mul(sign, *factors)
 
 
-def stays_above_one(region: Region, x: sp.Expr) -> bool:
+def stays_above_one(region: "Region", x: sp.Expr) -> bool:
     """Whether x ≥ θ for a constant θ > 1."""
     return region.sign(x - 1) == 1 and region.surely_below(ONE, region.form(x - 1))
 
 
-def _power(region: Region, atom: Atom, exponent: sp.Expr) -> sp.Expr:
+def _power(region: "Region", atom: Atom, exponent: sp.Expr) -> sp.Expr:
     if isinstance(atom, Log):
         if atom not in region.shown:
             region.shown[atom] = _logarithm(region, express_mono(region, atom.mono))
         return region.shown[atom] ** exponent
     if not isinstance(atom, Exp):
         return atom**exponent
+    if exponent.is_Add and exponent.is_number:
+        exponent = sp.logcombine(exponent) if _is_short(exponent) else exponent
     argument = exponent * atom.argument
     log = next((f for f in sp.Mul.make_args(argument) if f.func is sp.log), None)
     if log is None:
         return sp.exp(argument)
     base, exponent = log.args[0], argument / log
-    return (1 / base) ** -exponent if base.is_Pow and base.exp == -1 else base**exponent
+    if exponent.could_extract_minus_sign() and sp.denom(base) != 1:
+        base, exponent = 1 / base, -exponent
+    return base**exponent
 
 
-def _logarithm(region: Region, x: sp.Expr) -> sp.Expr:
+def _is_short(number: sp.Expr) -> bool:
+    return all(max(abs(r.p), r.q) < 100 for r in number.atoms(sp.Rational))
+
+
+def upright(region: "Region", expr: sp.Expr) -> sp.Expr:
+    """`expr` with −log δ written as log(1/δ), and log(n^a) as a log n."""
+    better = {}
+    for log in (log for log in expr.atoms(sp.log) if not log.is_number):
+        pairs = [factor.as_base_exp() for factor in sp.Mul.make_args(log.args[0])]
+        scale = sp.S.One
+        if all(region.is_constant(e) and region.is_positive(base) for base, e in pairs):
+            first = pairs[0][1]
+            if region.cell.signs(first) in ({1}, {-1}) and all(
+                tidy(e / first) ** 2 == 1 for _, e in pairs
+            ):
+                scale = region.cell.sign(first) * first
+        scale *= -1 if region.sign(log) == -1 else 1
+        if scale != 1:
+            better[log] = neat(region, scale) * sp.log(
+                sp.Mul(*(b ** tidy(e / scale) for b, e in pairs))
+            )
+    return replaced(expr, better)
+
+
+def _logarithm(region: "Region", x: sp.Expr) -> sp.Expr:
     """A formula of the order of log(e + x). Plain log x will do only where x stays above 1."""
     if stays_above_one(region, x):
         return sp.log(x)

@@ -31,6 +31,7 @@ class Rewriting(NamedTuple):
     order: sp.Expr
     rule: str
     condition: tuple[object, ...]
+    dropped: "Derivation | None"  # the proof that the terms left out are dominated
 
 
 class Dominance(NamedTuple):
@@ -51,13 +52,17 @@ class Derivation:
     region: Region = field(repr=False, compare=False)
 
     def rewritings(self) -> list[Rewriting]:
-        parts = (part for side in (self.left, self.right) for part in sp.postorder_traversal(side))
-        steps = {part: self.region.steps[part] for part in parts if part in self.region.steps}
-        found = (
-            Rewriting(part, express(self.region, step.form), step.rule, step.condition)
-            for part, step in steps.items()
-        )
-        return [rewriting for rewriting in found if rewriting.formula != rewriting.order]
+        region, found = self.region, []
+        sides = (self.left, self.right)
+        for part in dict.fromkeys(part for side in sides for part in sp.postorder_traversal(side)):
+            step = region.steps.get(part)
+            if step is not None and (order := express(region, step.form)) != part:
+                certificate = step.dropped and region.certify(step.dropped, step.form)
+                dropped = (
+                    Derivation(sp.S.Zero, sp.S.Zero, certificate, region) if certificate else None
+                )
+                found.append(Rewriting(part, order, step.rule, step.condition, dropped))
+        return found
 
     def dominances(self) -> list[Dominance]:
         return [
@@ -79,6 +84,7 @@ class Derivation:
                         part if isinstance(part, str) else to_python(part)
                         for part in step.condition
                     ),
+                    **({"dropped": step.dropped.to_dict()} if step.dropped else {}),
                 }
                 for step in self.rewritings()
             ],

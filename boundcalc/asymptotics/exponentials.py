@@ -16,6 +16,7 @@ from boundcalc.asymptotics.monomials import (
     Log,
     Mono,
     Signed,
+    atoms,
     greatest,
     least,
     single,
@@ -24,7 +25,7 @@ from boundcalc.asymptotics.monomials import (
 )
 from boundcalc.asymptotics.setting import Split, Stuck
 from boundcalc.asymptotics.terms import distributed, split
-from boundcalc.formula import to_text
+from boundcalc.formula import power, to_text
 
 if TYPE_CHECKING:
     from boundcalc.asymptotics.region import Region
@@ -41,8 +42,8 @@ def exponent_of(region: "Region", expr: sp.Expr) -> sp.Expr:
     """The y with expr = exp(y)."""
     if expr.func is sp.exp:
         return expr.args[0]
-    if not region.is_positive(expr.base):
-        region.signed(expr.base)
+    # A base of zero counts as smaller than anything. With a positive exponent, so is the power.
+    if region.signed(expr.base).sign < 1 or not any(map(region.is_positive, expr.args)):
         raise Stuck(f"the base of {to_text(expr)} may be zero or negative")
     return expr.exp * _logarithm(region, expr.base)
 
@@ -63,6 +64,11 @@ def _logarithm(region: "Region", x: sp.Expr) -> sp.Expr:
 
 def signed(region: "Region", expr: sp.Expr) -> Signed:
     form = _exponential(region, exponent_of(region, expr))
+    if expr.is_Pow and not region.is_positive(expr.base):
+        vanishing = [a for a in atoms(form) if isinstance(a, Exp) and a.argument.has(sp.log)]
+        region.may_vanish.update(vanishing)
+        if not region.vanishes(form):
+            raise Stuck(f"the base of {to_text(expr)} may be zero")
     region.note(expr, form, "exponential", "what is dropped from the exponent is bounded")
     return Signed(1, form)
 
@@ -70,7 +76,7 @@ def signed(region: "Region", expr: sp.Expr) -> Signed:
 def exact_mono(region: "Region", exponent: sp.Expr) -> tuple[sp.Expr, Mono]:
     """exp(exponent) as a constant times a monomial of Exp atoms, with nothing dropped."""
     constant, mono = sp.S.One, UNIT
-    for term in distributed(exponent, region.is_constant):
+    for term in distributed(_flattened(region, exponent), region.is_constant):
         if region.is_constant(term):
             constant *= sp.exp(term)
         else:
@@ -80,10 +86,21 @@ def exact_mono(region: "Region", exponent: sp.Expr) -> tuple[sp.Expr, Mono]:
 
 def _exponential(region: "Region", exponent: sp.Expr, expand: bool = True) -> Form:
     form = ONE
-    for term in distributed(exponent, region.is_constant):
+    for term in distributed(_flattened(region, exponent), region.is_constant):
         if not region.surely_below(rules.size(region, term), ONE):
             form = times(form, _unbounded(region, term, expand))
     return region.pruned(form)
+
+
+def _flattened(region: "Region", expr: sp.Expr) -> sp.Expr:
+    """`expr` with powers of products and of powers multiplied out, where the bases are positive."""
+    if expr.is_Add or expr.is_Mul:
+        return expr.func(*(_flattened(region, arg) for arg in expr.args))
+    if expr.is_Pow and (expr.base.is_Mul or expr.base.is_Pow):
+        pairs = [f.as_base_exp() for f in sp.Mul.make_args(_flattened(region, expr.base))]
+        if all(region.is_positive(base) for base, _ in pairs):
+            return sp.Mul(*(power(base, tidy(e * expr.exp)) for base, e in pairs))
+    return expr
 
 
 def _unbounded(region: "Region", term: sp.Expr, expand: bool) -> Form:
@@ -91,14 +108,8 @@ def _unbounded(region: "Region", term: sp.Expr, expand: bool) -> Form:
     if rest.func is sp.log and region.is_positive(rest.args[0]):
         return rules.power_of(region, region.form(rest.args[0]), tidy(coefficient))
     for factor in sp.Mul.make_args(rest):
-        base, power = factor.as_base_exp()
-        others = term / factor
-        if base.func in (sp.Min, sp.Max) and power.is_Rational and region.sign(others) in (1, -1):
-            if all(map(region.is_positive, base.args)):
-                # exp is increasing, so it passes through a minimum or a maximum.
-                parts = [_exponential(region, others * arg**power) for arg in base.args]
-                rising = (power > 0) == (region.sign(others) == 1)
-                return greatest(*parts) if (base.func is sp.Max) == rising else least(*parts)
+        if (form := _through_extreme(region, term / factor, *factor.as_base_exp())) is not None:
+            return form
     for depth in range(1, _DEEPEST_EXPANSION + 1) if expand else ():
         try:
             terms = distributed(series.expanded(region, term, depth), region.is_constant)
@@ -110,6 +121,19 @@ def _unbounded(region: "Region", term: sp.Expr, expand: bool) -> Form:
         except (Stuck, Split):
             break
     return single(_atom(region, term))
+
+
+def _through_extreme(
+    region: "Region", scale: sp.Expr, base: sp.Expr, degree: sp.Expr
+) -> Form | None:
+    """exp(scale·base^degree) for a minimum or maximum, which a monotone function passes through."""
+    if base.func not in (sp.Min, sp.Max) or not all(map(region.is_positive, base.args)):
+        return None
+    signs = [region.sign(scale), region.sign(degree)]
+    if not region.is_constant(degree) or None in signs:
+        return None
+    parts = [_exponential(region, scale * power(arg, degree)) for arg in base.args]
+    return greatest(*parts) if (base.func is sp.Max) == (signs[0] == signs[1]) else least(*parts)
 
 
 def _atom(region: "Region", term: sp.Expr) -> Mono:

@@ -78,6 +78,9 @@ def _of_exponential(region: "Region", x: sp.Expr, scale: sp.Expr) -> _Pairs:
 def _of_logarithm(region: "Region", log: sp.Expr) -> _Pairs:
     x = log.args[0]
     yield log, x / sp.E
+    for lesser, greater in ((log, x - 1), (1 - 1 / x, log)):
+        if not (lesser.is_Add or greater.is_Add):
+            yield lesser, greater
     if (high := peaks.constant_above(region, x)) is not None:
         yield log, sp.log(high)
     if region.surely_below(ONE, region.form(log), strict=True):

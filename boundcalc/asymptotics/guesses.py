@@ -84,9 +84,13 @@ def _solution(
     model = region.search.satisfy(facts)
     ((atom, sign),) = base.powers.items()
     unknown = region.search.unknown
-    rows = model.rows if model else ()
-    solved = linear.eliminate(rows, keep=[unknown(atom)], last=set(map(unknown, movable)))
-    values = solved.solution(_simplest, {unknown(atom): Fraction(int(sign))})
+    start, last = {unknown(atom): Fraction(int(sign))}, set(map(unknown, movable))
+    values, pending, rows = start, list(model.rows if model else ()), []
+    # Most rows never bind, and eliminating with all of them at once can take very long.
+    while broken := next((row for row in pending if not row.holds_at(values)), None):
+        pending.remove(broken)
+        rows.append(broken)
+        values = linear.eliminate(rows, keep=start, last=last).solution(_simplest, start)
     return {a: values[index] for a, index in region.search.unknowns.items() if index in values}
 
 

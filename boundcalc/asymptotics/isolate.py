@@ -1,16 +1,18 @@
 """Assumptions as limits on one symbol: nσ ≥ 8α is the lower limit 8α/n on σ."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
 
-from boundcalc.asymptotics.assumptions import inequalities
+from boundcalc.asymptotics import assumptions
 from boundcalc.asymptotics.monomials import tidy
-from boundcalc.asymptotics.region import Region
 from boundcalc.asymptotics.setting import Stuck
 from boundcalc.asymptotics.terms import distributed, over_common_denominator
 from boundcalc.formula import Relation, power
+
+if TYPE_CHECKING:
+    from boundcalc.asymptotics.region import Region
 
 
 class End(NamedTuple):
@@ -31,18 +33,20 @@ class Range(NamedTuple):
         ]
 
 
-def range_of(region: Region, relations: Iterable[Relation], x: sp.Symbol) -> Range:
+def range_of(region: "Region", relations: Iterable[Relation], x: sp.Symbol) -> Range:
     """The limits that the relations put on x. Those that cannot be solved for x are left out."""
     found = Range([], [])
     for relation in (r for r in relations if x in r.free_symbols):
-        for inequality in inequalities(relation, lambda part: x not in part.free_symbols):
+        for inequality in assumptions.inequalities(
+            relation, lambda part: x not in part.free_symbols
+        ):
             solved = isolated(region, inequality, x)
             if solved is not None:
                 (found.lows if solved[0] > 0 else found.highs).append(solved[1])
     return Range(list(dict.fromkeys(found.lows)), list(dict.fromkeys(found.highs)))
 
 
-def isolated(region: Region, relation: Relation, x: sp.Symbol) -> tuple[int, End] | None:
+def isolated(region: "Region", relation: Relation, x: sp.Symbol) -> tuple[int, End] | None:
     """(1, end) if the inequality says x ≥ end, and (−1, end) if it says x ≤ end."""
 
     def is_free(part: sp.Expr) -> bool:
@@ -53,8 +57,8 @@ def isolated(region: Region, relation: Relation, x: sp.Symbol) -> tuple[int, End
     if denominator != 1 and x in region.varying and region.is_positive(denominator):
         terms = cleared
     parts = [term.as_independent(x, as_Add=False) for term in terms]
-    exponents = [_exponent(region, rest, x) for _, rest in parts]
-    if len(parts) != 2 or None in exponents:
+    exponents = [e for _, rest in parts if (e := _exponent(region, rest, x)) is not None]
+    if len(parts) != 2 or len(exponents) != 2:
         return None
     if region.sign(parts[0][0]) == -1:
         parts, exponents = parts[::-1], exponents[::-1]
@@ -67,7 +71,7 @@ def isolated(region: Region, relation: Relation, x: sp.Symbol) -> tuple[int, End
     return region.cell.sign(gap), End(power(loss / gain, 1 / gap), relation.op == "<")
 
 
-def _exponent(region: Region, factor: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
+def _exponent(region: "Region", factor: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
     if factor == 1:
         return sp.S.Zero
     pairs = [part.as_base_exp() for part in sp.Mul.make_args(factor)]

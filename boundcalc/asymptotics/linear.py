@@ -21,6 +21,13 @@ class Row(NamedTuple):
     origin: Any  # what the caller said, or the Step that made it
     sources: int = 0  # a bit for each of the caller's rows that went into it
 
+    def holds_at(self, values: Mapping[Any, int | Fraction]) -> bool:
+        total: int | Fraction = 0
+        for x, c in self.coefficients.items():
+            if x in values:
+                total += c * values[x]
+        return total > 0 or (total == 0 and not self.strict)
+
 
 class Step(NamedTuple):
     rising: Row
@@ -46,7 +53,7 @@ class Elimination:
         """Values that meet every row, given `start` for the unknowns that were kept."""
         values = dict(start)
         for unknown, rows in reversed(self.stages):
-            lows, highs = [], []
+            lows, highs = list[End](), list[End]()
             for row in rows:
                 rest = sum(c * values[x] for x, c in row.coefficients.items() if values.get(x))
                 own = row.coefficients[unknown]

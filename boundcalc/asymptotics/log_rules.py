@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
+from boundcalc.asymptotics import display
 from boundcalc.asymptotics.certificate import facts_of_same
 from boundcalc.asymptotics.monomials import (
     ONE,
@@ -49,10 +50,15 @@ def signed(region: "Region", expr: sp.Expr) -> Signed:
         region.note(expr, form, "logarithm near 1", x, " stays between positive constants")
     else:
         atom = expr if gap.sign > 0 else sp.log(1 / x, evaluate=False)
+        if not _has_difference(near):
+            atom = sp.log(1 + display.express(region, near), evaluate=False)
         equivalent = least(near, log_of(region, above))
         facts = facts_of_same(single(Mono.of(atom)), equivalent, "log x ≍ min(x − 1, log(e + x))")
         form = region.opaque(atom, facts, region.vanishes(near))
-        region.equivalents[atom] = equivalent
+        region.lookalikes[atom] = equivalent
+        region.note(
+            expr, form, "logarithm", x, " is at least 1" if gap.sign > 0 else " is at most 1"
+        )
     return Signed(gap.sign, form)
 
 
@@ -96,7 +102,7 @@ def _simplest(region: "Region", mono: Mono) -> Mono:
         scale = sp.Rational(
             math.lcm(*(e.q for e in exponents)), math.gcd(*(e.p for e in exponents))
         )
-        return mono**scale
+        return Mono({atom: e * scale for atom, e in mono.powers.items()})
     return mono
 
 

@@ -63,7 +63,7 @@ class Mono:
     def __truediv__(self, other: "Mono") -> "Mono":
         return self * other**-1
 
-    def __pow__(self, exponent: sp.Expr | int) -> "Mono":
+    def __pow__(self, exponent: sp.Expr) -> "Mono":
         return Mono({atom: tidy(e * exponent) for atom, e in self.powers.items()})
 
     def without(self, *atoms: Atom) -> "Mono":

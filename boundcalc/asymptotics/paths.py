@@ -1,28 +1,28 @@
-"""Paths to the limit inside a region. One shows that the region is not empty, or refutes a claim."""
+"""Paths to the limit inside a region. One shows that it is not empty, or refutes a claim."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import sympy as sp
 
-from boundcalc.asymptotics import peaks, polynomial
+from boundcalc.asymptotics import polynomial
 from boundcalc.asymptotics.certificate import Fact, denial_of
-from boundcalc.asymptotics.guesses import Guess, guesses
+from boundcalc.asymptotics.guesses import guesses
 from boundcalc.asymptotics.isolate import range_of
 from boundcalc.asymptotics.monomials import ONE, Form, Mono, inverse, single, times
 from boundcalc.asymptotics.region import Region
+from boundcalc.asymptotics.repair import Repair, Values
 from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, build, substitute, symbol, to_text
+from boundcalc.formula import Relation, substitute, symbol, to_text
 
-_MOST_REPAIRS = 25
+_GUESSES_FOR_A_POINT = 24
+_GUESSES_FOR_A_REFUTATION = 90
 # The factor of a variable that nothing else fixes. At 1 a logarithm vanishes, so there are others.
 _STARTS = (sp.S.One, sp.Integer(2), sp.Rational(1, 2))
-
-Values = Mapping[str, sp.Expr]
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def open_region(setting: Setting) -> Region:
     region = Region(setting)
     split = None
     try:
-        if _first(region, [], lambda line, values: True) is not None:
+        if _is_inhabited(region):
             return region
     except Split as found:
         split = found
@@ -82,21 +82,31 @@ def refuting_path(
 
     for term in forms[0]:
         wanted = [denial_of(term, upper, strict=False) for upper in forms[1]]
-        found = _first(region, wanted, refutes)
+        found = _first(region, wanted, refutes, _GUESSES_FOR_A_REFUTATION)
         if found is not None:
             return Path(_parameter(region), found, ratios[-1], _line(region))
     return None
 
 
-def holds(region: Region, relation: Relation) -> bool:
-    """Whether the relation is known to hold as written. Raises Split if the constants decide."""
-    try:
-        slack = region.signed(relation.right - relation.left)
-    except Stuck:
-        return False
-    if relation.op == "==":
-        return slack.sign == 0
-    return slack.sign >= 0 and (relation.op == "<=" or not region.vanishes(slack.form))
+def _is_inhabited(region: Region) -> bool:
+    """Whether the region reaches the limit, for all exponents and some of the other constants.
+
+    For constants that leave it empty every claim holds vacuously, which misleads no one.
+    """
+    relations, cell = region.setting.assume, region.cell
+    powers = (part for r in relations for side in (r.left, r.right) for part in side.atoms(sp.Pow))
+    exponents = {x for part in powers for x in part.exp.free_symbols}
+    tied = {x for r in region.relations for x in r.free_symbols} - region.varying - exponents
+    candidates = [region]
+    if tied:
+        point = {x.name: sp.Rational(cell.sample(x)) for x in tied}
+        with suppress(Empty, BoundcalcError):
+            placed = tuple(substitute(r, point) for r in relations)
+            candidates.insert(0, Region(replace(region.setting, assume=placed)))
+    return any(
+        _first(r, [], lambda line, values: True, _GUESSES_FOR_A_POINT) is not None
+        for r in candidates
+    )
 
 
 def _with_room(setting: Setting) -> Setting:
@@ -119,7 +129,7 @@ def _contradictory(setting: Setting) -> bool:
     for relation in (r for r in setting.assume if r.op != "=="):
         others = Region(replace(setting, assume=tuple(r for r in setting.assume if r != relation)))
         opposite = Relation(relation.right, "<" if relation.op == "<=" else "<=", relation.left)
-        if holds(others, opposite):
+        if others.holds(opposite):
             return True
     return False
 
@@ -142,14 +152,16 @@ def _line_of(t: sp.Symbol, relations: tuple[Relation, ...]) -> Region:
 
 
 def _first(
-    region: Region, wanted: Sequence[Fact], accept: Callable[[Region, Values], bool]
+    region: Region, wanted: Sequence[Fact], accept: Callable[[Region, Values], bool], most: int
 ) -> Values | None:
     """The first path that meets the assumptions and is accepted."""
     line, splits = _line(region), list[Split]()
-    for number, guess in enumerate(guesses(region, wanted, _parameter(region))):
+    for number, guess in enumerate(
+        itertools.islice(guesses(region, wanted, _parameter(region)), most)
+    ):
         for start in _STARTS if number == 0 else _STARTS[:1]:
             try:
-                values = _Repair(region, line, guess).feasible(start, thorough=number == 0)
+                values = Repair(region, line, guess).feasible(start, thorough=number == 0)
                 if values is None:
                     break
                 if accept(line, values):
@@ -161,86 +173,3 @@ def _first(
     if splits:
         raise splits[0]
     return None
-
-
-class _Repair:
-    """Chooses the constant factors of a guess so that it meets the assumptions as written."""
-
-    def __init__(self, region: Region, line: Region, guess: Guess) -> None:
-        self.region, self.line, self.guess = region, line, guess
-        self.splits: list[Split] = []
-
-    def feasible(self, start: sp.Expr, thorough: bool) -> Values | None:
-        large = self.region.setting.large
-        queue = [{x: sp.S.One if x == large else start for x in self.guess}]
-        seen = list(queue)
-        for _ in range(_MOST_REPAIRS if thorough else len(self.region.relations) + 1):
-            if not queue:
-                break
-            factors = queue.pop()
-            broken = self._broken(factors)
-            if not broken:
-                return self._values(factors)
-            for trial in self._trials(factors, broken[0]):
-                if trial not in seen and self._holds(broken[0], trial):
-                    seen.append(trial)
-                    better = len(self._broken(trial)) < len(broken)
-                    queue.insert(len(queue) if better else 0, trial)
-                    if better:
-                        break
-        if self.splits:
-            raise self.splits[0]
-        return None
-
-    def _broken(self, factors: dict[sp.Symbol, sp.Expr]) -> list[Relation]:
-        gaps = [Relation(sp.S.Zero, "<", x) for x, s in self.guess.items() if s.gap is not None]
-        return [r for r in [*gaps, *self.region.relations] if not self._holds(r, factors)]
-
-    def _holds(self, relation: Relation, factors: dict[sp.Symbol, sp.Expr]) -> bool:
-        try:
-            return holds(self.line, substitute(relation, self._values(factors)))
-        except Split as split:
-            self.splits.append(split)
-        except BoundcalcError:
-            pass
-        return False
-
-    def _trials(
-        self, factors: dict[sp.Symbol, sp.Expr], relation: Relation
-    ) -> Iterator[dict[sp.Symbol, sp.Expr]]:
-        excess = None
-        with suppress(BoundcalcError):
-            placed = substitute(relation, self._values(factors))
-            excess = peaks.constant_above(self.line, placed.left, placed.right)
-        steps = [sp.Integer(4**k) for k in (1, 2, 4)] + [sp.Integer(2)]
-        if excess is not None:
-            roomy = 2 * excess
-            if excess.is_number:
-                roomy = sp.Integer(2 ** int(self.line.cell.sample(excess)).bit_length())
-            steps = [roomy, excess, roomy**2, excess**2, *steps]
-        movable = [x for x in reversed(self.guess) if x != self.region.setting.large]
-        for step, turn in itertools.product(dict.fromkeys(steps), (-1, 1)):
-            for x in (x for x in movable if x in relation.free_symbols):
-                yield factors | {x: factors[x] * step**turn}
-
-    def _values(self, factors: dict[sp.Symbol, sp.Expr]) -> dict[str, sp.Expr]:
-        values = {}
-        for x, shape in sorted(self.guess.items(), key=lambda item: item[1].gap is not None):
-            value = factors[x] * shape.scale
-            if shape.exponential:
-                value = sp.exp(shape.exponential * value)
-            elif shape.gap is not None:
-                offset, slope = shape.gap.subs(x, 0), shape.gap.diff(x)
-                if not (offset + slope).free_symbols & self.region.varying <= set(
-                    map(symbol, values)
-                ):
-                    raise Stuck("the variables are tied in a circle")
-                value = (value - substitute(offset, values)) / substitute(slope, values)
-            values[x.name] = self._whole(value) if x in self.region.setting.integers else value
-        return {x.name: values[x.name] for x in self.guess}
-
-    def _whole(self, value: sp.Expr) -> sp.Expr:
-        """c·t^q with rational c and q > 0 is whole on a subsequence. All else is rounded up."""
-        base, exponent = value.as_coeff_Mul(rational=True)[1].as_base_exp()
-        whole = base in self.line.varying and exponent.is_Rational and exponent > 0
-        return value if whole else build.ceiling(value)

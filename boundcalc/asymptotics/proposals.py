@@ -37,6 +37,22 @@ _MOST_ORDERS = 6
 _MULTIPLES = (sp.S.One, sp.Integer(2), sp.Rational(1, 2), sp.Integer(4), sp.Rational(1, 4))
 
 
+def changes_of_variable(
+    region: Region, form: Form, over: Sequence[sp.Symbol]
+) -> list[tuple[sp.Symbol, sp.Expr]]:
+    """Formulas to put in for a parameter that turn an atom into a power: 2^J, or α − 1."""
+    changes = []
+    for atom, x in itertools.product(atoms(form), over):
+        if isinstance(atom, Exp) and atom.argument.has(x):
+            scale, rest = atom.argument.as_independent(x, as_Add=False)
+            base, exponent = rest.as_base_exp()
+            if base == x and region.is_constant(exponent):
+                changes.append((x, (sp.log(x) / scale) ** (1 / exponent)))
+        elif isinstance(atom, sp.Add) and atom.has(x) and not (slope := atom.diff(x)).has(x):
+            changes.append((x, (x - substitute(atom, {x.name: sp.S.Zero})) / slope))
+    return list(dict.fromkeys(changes))
+
+
 class Proposer:
     """`inner` has the parameters among its variables, and `outer` has only the other variables."""
 
@@ -67,8 +83,8 @@ class Proposer:
     def alternatives(self, form: Form) -> list[list[Mono]]:
         """Sums of monomials, of which `form` is the least."""
         for atom in atoms(form):
-            if self._is_hard(atom) and atom in self.inner.equivalents:
-                form = self._replaced(form, atom, self.inner.equivalents[atom])
+            if self._is_hard(atom) and atom in self.inner.lookalikes:
+                form = self._replaced(form, atom, self.inner.lookalikes[atom])
         return [list(c) for c in itertools.islice(itertools.product(*form), _MOST_ALTERNATIVES)]
 
     def frozen(self, terms: list[Mono], guess: Choice | None) -> list[Mono]:

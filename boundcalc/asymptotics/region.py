@@ -35,6 +35,7 @@ class Step(NamedTuple):
     form: Form
     rule: str
     condition: tuple[object, ...]  # words and formulas
+    dropped: Form = ()  # terms that `form` dominates
 
 
 class Region:
@@ -43,8 +44,9 @@ class Region:
     Whether the region has any points is not its concern: see `paths.open_region`.
     """
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, depth: int = 0) -> None:
         self.setting = setting
+        self.depth = depth  # of regions opened to settle a side condition in another
         self.varying = set(setting.variables)
         self.relations = [r for r in setting.assume if r.free_symbols & self.varying]
         whole = sorted(setting.integers - self.varying, key=str)
@@ -55,7 +57,8 @@ class Region:
         self.limits: list[Limit] = []  # the assumptions, with their constant factors
         self.slacks: list[tuple[list[sp.Expr], bool]] = []  # sums that are ≥ 0, or > 0
         self.definitions: dict[Atom, list[Fact]] = {}
-        self.equivalents: dict[Atom, Form] = {}
+        self.stand_ins: dict[sp.Expr, Form] = {}  # the orders of the unknowns in `remainders`
+        self.lookalikes: dict[Atom, Form] = {}  # forms worth trying in the place of an atom
         self.may_vanish: set[Atom] = set()
         self.shown: dict[Atom, sp.Expr] = {}
         self.steps: dict[sp.Expr, Step] = {}
@@ -118,8 +121,38 @@ class Region:
     def is_positive(self, expr: sp.Expr) -> bool:
         return self.sign(expr) == 1 and not self.vanishes(self.form(expr))
 
-    def note(self, expr: sp.Expr, form: Form, rule: str, *condition: object) -> None:
-        self.steps[expr] = Step(form, rule, condition)
+    def holds(self, relation: Relation) -> bool:
+        """Whether the relation is known to hold as written. Raises Split if constants decide."""
+        try:
+            slack = self.signed(relation.right - relation.left)
+        except Stuck:
+            return False
+        if relation.op == "==":
+            return slack.sign == 0
+        return slack.sign >= 0 and (relation.op == "<=" or not self.vanishes(slack.form))
+
+    def surely_holds(self, relation: Relation) -> bool:
+        try:
+            return self.holds(relation)
+        except Split:
+            return False
+
+    def is_defined(self, expr: sp.Expr) -> bool:
+        """Whether no part of `expr` divides by zero, or takes the log or a root of less."""
+        for part in expr.atoms(sp.Pow, sp.log):
+            inner, exponent = part.args[0], part.exp if part.is_Pow else sp.S.Half
+            if exponent.is_Integer and (exponent > 0 or self.is_positive(-inner)):
+                continue
+            if not self.is_positive(inner):
+                return False
+        return True
+
+    def note(
+        self, expr: sp.Expr, form: Form, rule: str, *condition: object, before: Form = ()
+    ) -> None:
+        dropped = tuple(term for term in before if term not in form)
+        if condition or dropped:
+            self.steps[expr] = Step(form, rule, condition, dropped)
 
     def opaque(self, expr: sp.Expr, facts: list[Fact], may_vanish: bool) -> Form:
         """Make an atom of `expr`, a formula that is not negative, with these facts about it."""
@@ -164,7 +197,7 @@ class Region:
     def known(self, facts: Sequence[Fact], further: Sequence[Atom] = ()) -> list[Fact]:
         """`facts`, the assumptions, and what is known about every atom in them."""
         known = [*facts, *self.facts]
-        pending, seen = [*atoms_in(known), *further], {}
+        pending, seen = [*atoms_in(known), *further], dict[Atom, None]()
         while pending:
             atom = pending.pop(0)
             if atom not in seen:

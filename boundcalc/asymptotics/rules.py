@@ -34,7 +34,7 @@ def signed(region: "Region", expr: sp.Expr) -> Signed:
         sign = region.cell.sign(expr)
         return Signed(sign, ONE if sign else ZERO)
     if expr.is_Symbol:
-        return Signed(1, region.equivalents.get(expr) or single(Mono.of(expr)))
+        return Signed(1, region.stand_ins.get(expr) or single(Mono.of(expr)))
     return _RULES[expr.func](region, expr)
 
 
@@ -87,12 +87,16 @@ def power_of(region: "Region", form: Form, exponent: sp.Expr) -> Form:
 
 
 def _product(region: "Region", expr: sp.Expr) -> Signed:
-    sign, form = 1, ONE
+    sign, form, dropped = 1, ONE, False
     for factor in expr.args:
         found = region.signed(factor)
         several = only(form) is None and only(found.form) is None
         sign, form = sign * found.sign, times(form, found.form)
-        form = region.pruned(form) if several else form
+        if several:
+            before, form = form, region.pruned(form)
+            dropped = dropped or before != form
+    if dropped:
+        region.note(expr, form, "product", "the other products of its terms are dominated")
     return Signed(sign, form)
 
 
@@ -154,6 +158,9 @@ def _extreme(region: "Region", expr: sp.Expr) -> Signed:
             upper = greatest(form, *(excess(region, a) for a in args))
             own, reason = single(Mono.of(turn * expr)), "a maximum lies between its members"
             facts = facts_of(form, own, reason) + facts_of(own, upper, reason)
+            if arg.func is sp.log:
+                facts += facts_of(bound, greatest(own, ONE), "log(e + x) ≲ 1 + max(0, log x)")
+                region.lookalikes[turn * expr] = upper
             return Signed(turn, region.opaque(turn * expr, facts, region.vanishes(form)))
     return Signed(turn if form else 0, region.pruned(form))
 

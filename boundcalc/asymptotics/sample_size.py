@@ -7,6 +7,7 @@ import sympy as sp
 from boundcalc.asymptotics.balance import sides_of
 from boundcalc.asymptotics.cases import Case, Scope, by_cases
 from boundcalc.asymptotics.certificate import facts_of
+from boundcalc.asymptotics.display import express_mono
 from boundcalc.asymptotics.evidence import Derivation
 from boundcalc.asymptotics.isolate import range_of
 from boundcalc.asymptotics.monomials import ONE, Form, Mono, greatest, monos, single
@@ -24,6 +25,8 @@ class Threshold:
 
     rate: sp.Expr
     least: bool  # whether the good side is above it, as for a sample size
+    small: bool  # whether the target must be small enough
+    floored: bool  # whether the rate can fall below 1, where a sample size cannot follow it
     meets: Derivation
     misses: Derivation
 
@@ -62,6 +65,11 @@ def _threshold(expr: sp.Expr, x: sp.Symbol, target: sp.Expr, setting: Setting) -
         found = _proved(inner, (expr, target), x, rate, least)
         if found is not None:
             return found
+    for mono in monos(form) if x == inner.setting.large else ():
+        start = Mono({atom: e for atom, e in mono.powers.items() if x not in atom.free_symbols})
+        if inner.surely_below(single(start), single(mono)):
+            term = to_text(express_mono(inner, mono))
+            raise Stuck(f"the term {term} does not fall as {to_text(x)} grows")
     raise Stuck(f"no order of {to_text(x)} was found at which the bound meets {to_text(target)}")
 
 
@@ -70,19 +78,27 @@ def _proved(
 ) -> Threshold | None:
     """Negligible past every multiple of `rate` means at most the target past some multiple."""
     own, edge = single(Mono.of(x)), region.form(rate)
-    form, level = map(region.form, sides)
+    small = []
+    if sides[1].is_Symbol and x == region.setting.large:
+        small = facts_of(region.form(sides[1]), ONE, "the target is small", strict=True)
 
-    def beyond(lesser: Form, greater: Form, a: Form, b: Form) -> Derivation | None:
-        given = facts_of(lesser, greater, "the side of the threshold", strict=True)
-        certificate = region.certify(a, b, strict=True, given=given)
-        return certificate and Derivation(
-            *(sides if a is form else sides[::-1]), certificate, region
-        )
+    def negligible(a: sp.Expr, b: sp.Expr, lesser: Form, greater: Form) -> Derivation | None:
+        """The proof that a = o(b) wherever lesser = o(greater)."""
+        given = [*facts_of(lesser, greater, "the side of the threshold", strict=True), *small]
+        certificate = region.certify(region.form(a), region.form(b), strict=True, given=given)
+        return None if certificate is None else Derivation(a, b, certificate, region)
 
-    if least:
-        # The rules took a sample size to be large, so the claim is about max(1, rate).
-        start = greatest(edge, ONE) if x == region.setting.large else edge
-        meets, misses = beyond(start, own, form, level), beyond(own, edge, level, form)
-    else:
-        meets, misses = beyond(own, edge, form, level), beyond(edge, own, level, form)
-    return Threshold(rate, least, meets, misses) if meets and misses else None
+    # The rules took a sample size to be large, so the claim is about max(1, rate).
+    start = greatest(edge, ONE) if x == region.setting.large else edge
+    meets = negligible(*sides, *((start, own) if least else (own, edge)))
+    misses = negligible(*sides[::-1], *((own, edge) if least else (edge, own)))
+    if meets is None or misses is None:
+        return None
+    return Threshold(
+        rate,
+        least,
+        bool(small),
+        start != edge and not region.surely_below(ONE, edge),
+        meets,
+        misses,
+    )

@@ -1,4 +1,4 @@
-"""The search for a certificate: linear programs in log scale, split on the facts that they break."""
+"""The search for a certificate: linear programs in log scale, split on facts that they break."""
 
 import math
 from collections.abc import Sequence
@@ -105,7 +105,7 @@ class Search:
     ) -> _Closed | Model:
         fact, options = entry
         given = {row.origin for row in rows}
-        cases, inequalities, facts = [], set(), {fact}
+        cases, inequalities, facts = [], set[Inequality](), {fact}
         for option, further in zip(fact.options, options, strict=True):
             found = self._extend(rows + further, pending, sources, symbolic)
             if isinstance(found, Model) or found.inequalities <= given:
@@ -155,17 +155,9 @@ def _whole(values: dict[int, Fraction]) -> dict[int, int]:
     return {x: v.numerator * (scale // v.denominator) for x, v in values.items() if v}
 
 
-def _holds(row: linear.Row, values: dict[int, int]) -> bool:
-    total = 0
-    for x, c in row.coefficients.items():
-        if x in values:
-            total += c * values[x]
-    return total > 0 or (total == 0 and not row.strict)
-
-
 def _meets(options: _Options, values: dict[int, int]) -> bool:
-    return any(all(_holds(row, values) for row in option) for option in options)
+    return any(all(row.holds_at(values) for row in option) for option in options)
 
 
 def _first_met(options: _Options, values: dict[int, int]) -> list[linear.Row]:
-    return next(option for option in options if all(_holds(row, values) for row in option))
+    return next(option for option in options if all(row.holds_at(values) for row in option))

@@ -13,7 +13,7 @@ import sympy as sp
 from boundcalc.asymptotics import exponentials, rules
 from boundcalc.asymptotics.certificate import facts_of
 from boundcalc.asymptotics.monomials import ONE, Mono, single
-from boundcalc.asymptotics.terms import distributed
+from boundcalc.asymptotics.terms import distributed, replaced
 
 if TYPE_CHECKING:
     from boundcalc.asymptotics.region import Region
@@ -35,7 +35,7 @@ def leading_part(region: "Region", expr: sp.Expr) -> sp.Expr:
     """A first-order approximation of `expr`. It proposes; it proves nothing."""
     first = expanded(region, expr, 1)
     unknowns = first.atoms(Remainder, Rounding)
-    return first.xreplace({x: sp.Integer(isinstance(x, Remainder)) for x in unknowns})
+    return replaced(first, {x: sp.Integer(isinstance(x, Remainder)) for x in unknowns})
 
 
 def expanded(region: "Region", expr: sp.Expr, depth: int) -> sp.Expr:
@@ -118,11 +118,11 @@ def _lead_and_rest(region: "Region", x: sp.Expr, depth: int) -> tuple[sp.Expr, s
     if x.is_Symbol or not region.is_positive(x):
         return None
     terms = distributed(expanded(region, x, depth), region.is_constant)
-    for lead in sorted(terms, key=lambda term: not region.is_constant(term)):
-        if len(terms) > 1 and not has_remainder(lead) and region.is_positive(lead):
-            # u = x/lead − 1, so both conditions say that x ≍ lead.
-            if region.same(region.form(x), region.form(lead)):
-                return lead, sp.Add(*(term / lead for term in terms if term is not lead))
+    leads = [term for term in terms if not has_remainder(term) and region.is_positive(term)]
+    for lead in sorted(leads, key=lambda term: not region.is_constant(term)):
+        # u = x/lead − 1, so both conditions say that x ≍ lead.
+        if len(terms) > 1 and region.same(region.form(x), region.form(lead)):
+            return lead, sp.Add(*(term / lead for term in terms if term is not lead))
     return None
 
 
@@ -134,7 +134,7 @@ def _taylor(
     if key not in region.remainders:
         region.remainders[key] = factor = Remainder("r", positive=True)
         region.varying.add(factor)
-        region.equivalents[factor] = ONE
+        region.stand_ins[factor] = ONE
     last = coefficient(depth) * region.remainders[key] * u**depth
     return sp.Add(*(coefficient(k) * u**k for k in range(depth)), last)
 
@@ -145,5 +145,5 @@ def _rounding(region: "Region", expr: sp.Expr) -> sp.Expr:
         region.varying.add(gap)
         exact = (expr - expr.args[0]) * (1 if expr.func is sp.ceiling else -1)
         facts = facts_of(single(Mono.of(exact)), ONE, "rounding moves a number by less than 1")
-        region.equivalents[gap] = region.opaque(exact, facts, may_vanish=True)
+        region.stand_ins[gap] = region.opaque(exact, facts, may_vanish=True)
     return region.remainders[expr]

@@ -5,12 +5,13 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 
 import sympy as sp
 
 from boundcalc.asymptotics import log_rules
 from boundcalc.asymptotics.display import express, express_mono
-from boundcalc.asymptotics.monomials import Form, Log, Mono, monos, only, single, times
+from boundcalc.asymptotics.monomials import Form, Log, Mono, length, monos, only, single, times
 from boundcalc.asymptotics.region import Region
 from boundcalc.asymptotics.setting import Split, Stuck
 from boundcalc.formula import minimum, to_python
@@ -18,6 +19,7 @@ from boundcalc.formula import minimum, to_python
 # A plain sum of terms reads best, so another spelling must be this much shorter to replace it.
 _WORTH_REGROUPING = 0.8
 _MOST_MONOMIALS_EDITED = 16
+_MOST_TERMS_GROUPED = 8
 
 
 def shortest(
@@ -29,7 +31,7 @@ def shortest(
     if len(monos(form)) < 2:
         return best
     enough = _WORTH_REGROUPING * written_length(best)
-    spellings = [_factored(region, form)]
+    spellings = [_grouped(region, form)]
     if source is not None and len(monos(form)) > min(2, len(form)):
         spellings.append(_trimmed(region, source))
     for spelling in sorted(spellings, key=written_length):
@@ -77,26 +79,31 @@ def _edits(region: Region, form: Form) -> Iterator[Form]:
             yield (*others, tuple(m for m in term if m is not mono))
         for mono in term:
             rest = tuple(m for m in term if m is not mono)
-            for edit in _mono_edits(region, mono, alone=not others and not rest):
+            for edit in _mono_edits(
+                region, mono, alone=not others and not rest, in_minimum=bool(rest)
+            ):
                 yield (*others, *(rest + part for part in edit))
     for a, b in itertools.combinations(form, 2):
         if len(a) == len(b) == 1 and (merged := _merged_logs(region, a[0], b[0])):
             yield (*(term for term in form if term not in (a, b)), *merged)
 
 
-def _mono_edits(region: Region, mono: Mono, alone: bool) -> Iterator[Form]:
-    for atom, exponent in mono.powers.items():
+def _mono_edits(region: Region, mono: Mono, alone: bool, in_minimum: bool) -> Iterator[Form]:
+    for atom, exponent in mono.powers.items() if not alone else ():
         rest = single(mono.without(atom))
-        if isinstance(atom, Log) and not alone:
+        if isinstance(atom, Log) or in_minimum:
             yield rest
+        if isinstance(atom, Log):
             for factor in atom.mono if len(atom.mono) > 1 else ():
                 smaller = only(log_rules.log_of(region, single(atom.mono.without(factor))))
                 if smaller is not None:
                     yield times(rest, single(smaller**exponent))
-        elif atom in region.equivalents and not alone:
-            for part in monos(region.equivalents[atom]):
-                if not any(a in region.definitions for a in part):
-                    yield times(rest, single(part**exponent))
+        for part in monos(region.lookalikes.get(atom, ())):
+            edit = mono.without(atom) * part**exponent
+            if length(edit) < length(mono) or not any(a in region.definitions for a in part):
+                yield single(edit)
+            elif in_minimum:
+                yield single(edit.without(*(a for a in part if a in region.definitions)))
 
 
 def _merged_logs(region: Region, a: Mono, b: Mono) -> Form | None:
@@ -109,7 +116,25 @@ def _merged_logs(region: Region, a: Mono, b: Mono) -> Form | None:
         return None
     merged = only(log_rules.log_of(region, single(first.mono * second.mono)))
     exponent = a[first] + b[first]
-    return merged and single(a.without(first, second) * merged**exponent)
+    return None if merged is None else single(a.without(first, second) * merged**exponent)
+
+
+def _grouped(region: Region, form: Form) -> sp.Expr:
+    """The terms, gathered into groups for as long as that saves writing."""
+
+    @cache
+    def cost(group: Form) -> int:
+        return written_length(_factored(region, group))
+
+    groups: list[Form] = [(term,) for term in form]
+    while 1 < len(groups) <= _MOST_TERMS_GROUPED:
+        pairs = itertools.combinations(groups, 2)
+        a, b = min(pairs, key=lambda p: cost(p[0] + p[1]) - cost(p[0]) - cost(p[1]))
+        if cost(a + b) >= cost(a) + cost(b):
+            break
+        groups = [a + b, *(group for group in groups if group not in (a, b))]
+    options = [sp.Add(*(_factored(region, group) for group in groups)), _factored(region, form)]
+    return min(options, key=written_length)
 
 
 def _factored(region: Region, form: Form) -> sp.Expr:

@@ -1,12 +1,12 @@
 """The sign and the order of a sum whose terms may cancel."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
 
-from boundcalc.asymptotics import peaks, rules, series
+from boundcalc.asymptotics import peaks, rules, series, slopes
 from boundcalc.asymptotics.certificate import facts_of, facts_of_same
 from boundcalc.asymptotics.constants import NONNEGATIVE
 from boundcalc.asymptotics.monomials import (
@@ -16,6 +16,7 @@ from boundcalc.asymptotics.monomials import (
     Form,
     Mono,
     Signed,
+    atoms,
     greatest,
     inverse,
     least,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 _DEEPEST_EXPANSION = 4
 _MOST_TERMS_TRADED = 8
+_MOST_TERMS_WEIGHED = 16
 
 
 class _Terms(NamedTuple):
@@ -56,50 +58,90 @@ class _Verdict(NamedTuple):
 
 
 def signed(region: "Region", expr: sp.Expr) -> Signed:
-    splits: list[Split] = []
-    loose: tuple[_Verdict, Signed] | None = None
-    for terms, denominator in _rewritings(region, expr):
-        try:
-            verdict = _weigh(region, terms)
-            below = region.signed(denominator)
-        except Split as split_:
-            splits.append(split_)
-            continue
-        except Stuck:
-            continue
-        if verdict is None or region.vanishes(below.form):
-            continue
-        scale = Signed(below.sign, inverse(below.form))
-        if verdict.tight:
-            form = region.pruned(times(verdict.floor, scale.form))
-            if verdict.why:
-                region.note(expr, form, "difference", *verdict.why)
-            return Signed(verdict.sign * scale.sign, form)
-        loose = loose or (verdict, scale)
-    for rule in (_combined_logs, _exponential_gap):
+    attempts = _Attempts(region, expr)
+    rules_: list[Callable[[], Signed | None]] = [
+        lambda: attempts.rewritten(range(3)),
+        lambda: _gap(region, expr),
+        lambda: _combined_logs(region, expr),
+        lambda: slopes.signed(region, expr) if expr.has(sp.log, sp.exp) else None,
+        lambda: attempts.rewritten(range(3, _DEEPEST_EXPANSION + 1)),
+    ]
+    fallback = None
+    for rule in rules_:
         with suppress(Stuck, Split):
-            if (found := rule(region, expr)) is not None:
+            found = rule()
+            if found is not None and (rule is rules_[0] or not _is_opaque(found)):
                 return found
-    loose = loose or _from_assumption(region, expr)
+            fallback = fallback or found
+    loose = attempts.loose or (None if fallback else _from_assumption(region, expr))
     if loose is not None:
         return _opaque(region, expr, *loose)
-    raise splits[0] if splits else _why_not(region, expr)
+    if fallback is not None:
+        return fallback
+    raise attempts.splits[0] if attempts.splits else _why_not(region, expr)
 
 
-def _rewritings(region: "Region", expr: sp.Expr) -> Iterator[tuple[list[sp.Expr], sp.Expr]]:
-    """Ways to write `expr` exactly as a sum over a denominator, from the cheapest on."""
-    seen = [collected(expr.args, region.is_constant)]
-    yield seen[0], sp.S.One
-    for depth in range(_DEEPEST_EXPANSION + 1):
+def _is_opaque(found: Signed) -> bool:
+    return any(
+        isinstance(atom, sp.Abs) or (isinstance(atom, sp.Add) and atom.has(sp.log, sp.exp))
+        for atom in atoms(found.form)
+    )
+
+
+class _Attempts:
+    """Weighs the terms of a sum, written exactly in one way after another."""
+
+    def __init__(self, region: "Region", expr: sp.Expr) -> None:
+        self.region, self.expr = region, expr
+        self.seen: list[list[sp.Expr]] = []
+        self.splits: list[Split] = []
+        self.loose: tuple[_Verdict, Signed] | None = None
+
+    def rewritten(self, depths: range) -> Signed | None:
+        """The first order found. (n − m)² + nm has one as it stands, but a better one expanded."""
+        best = None
+        for depth in depths:
+            for terms, denominator in self._ways(depth):
+                if terms not in self.seen and (depth == 0 or len(terms) <= _MOST_TERMS_WEIGHED):
+                    self.seen.append(terms)
+                    found = self._weighed(terms, denominator)
+                    if found is not None and not _is_opaque(found):
+                        return found
+                    best = best or found
+            if best is not None:
+                break
+        return best
+
+    def _ways(self, depth: int) -> Iterator[tuple[list[sp.Expr], sp.Expr]]:
+        region = self.region
+        if depth == 0:
+            yield collected(self.expr.args, region.is_constant), sp.S.One
         with suppress(Stuck, Split):
-            rewritten = series.expanded(region, expr, depth) if depth else expr
+            rewritten = series.expanded(region, self.expr, depth) if depth else self.expr
             terms = distributed(rewritten, region.is_constant)
-            if depth > 1 and terms in seen:
-                return
-            for way in ((terms, sp.S.One), over_common_denominator(terms, region.is_constant)):
-                if way[0] not in seen:
-                    seen.append(way[0])
-                    yield way
+            yield terms, sp.S.One
+            yield over_common_denominator(terms, region.is_constant)
+
+    def _weighed(self, terms: list[sp.Expr], denominator: sp.Expr) -> Signed | None:
+        region = self.region
+        try:
+            verdict, below = _weigh(region, terms), region.signed(denominator)
+        except Split as split_:
+            self.splits.append(split_)
+            return None
+        except Stuck:
+            return None
+        if verdict is None or region.vanishes(below.form):
+            return None
+        scale = Signed(below.sign, inverse(below.form))
+        if not verdict.tight:
+            self.loose = self.loose or (verdict, scale)
+            return None
+        before = times(_total(region, verdict.terms.plus), scale.form)
+        form = region.pruned(times(verdict.floor, scale.form))
+        rule = "difference" if verdict.why else "dominated terms"
+        region.note(self.expr, form, rule, *verdict.why, before=before)
+        return Signed(verdict.sign * scale.sign, form)
 
 
 def _sorted(region: "Region", terms: list[sp.Expr]) -> _Terms:
@@ -177,18 +219,32 @@ def _combined_logs(region: "Region", expr: sp.Expr) -> Signed | None:
     return region.signed(combined) if merged and combined != expr else None
 
 
-def _exponential_gap(region: "Region", expr: sp.Expr) -> Signed | None:
-    """|a − b| ≍ max(a, b)·min(1, |log(a/b)|), which helps when a/b is an exponential."""
+def _gap(region: "Region", expr: sp.Expr) -> Signed | None:
+    """|a − b| ≍ max(a, b)·min(1, |log(a/b)|), which helps when a/b is an exponential or a root."""
     sides = _sorted(region, collected(expr.args, region.is_constant))
-    if list(map(len, sides)) != [1, 1, 0] or not all(map(region.is_positive, sides[0] + sides[1])):
+    if list(map(len, sides)) != [1, 1, 0]:
         return None
-    coefficient, ratio = peaks.factors_of(region, sides.plus[0] / sides.minus[0])
-    if not ratio or not all(isinstance(atom, Exp) for atom in ratio):
+    (a,), (b,) = sides.plus, sides.minus
+    (upper, above), (lower, below) = (peaks.factors_of(region, side) for side in (a, b))
+    coefficient, ratio = upper / lower, above / below
+    exponents = list(ratio.powers.values())
+    if not ratio or not (region.is_positive(a) or region.is_positive(b)):
         return None
-    logarithm = sp.log(coefficient) + sum(e * atom.argument for atom, e in ratio.powers.items())
-    gap = region.signed(logarithm)
-    form = region.pruned(times(_total(region, sides.plus + sides.minus), least(ONE, gap.form)))
-    region.note(expr, form, "difference", "1 − exp(−x) ≍ min(1, x) at x = ", gap.sign * logarithm)
+    if all(isinstance(atom, Exp) for atom in ratio):
+        logarithm = sp.log(coefficient) + sum(e * x.argument for x, e in ratio.powers.items())
+        gap = region.signed(logarithm)
+        share, why = least(ONE, gap.form), "1 − exp(−x) ≍ min(1, x)"
+    elif abs(exponents[0]) != 1 and all((e / exponents[0]) ** 2 == 1 for e in exponents):
+        if any(isinstance(atom, Exp) for atom in ratio) or not region.is_positive(a * b):
+            return None
+        root = region.cell.sign(exponents[0]) / exponents[0]
+        x = coefficient**root * sp.Mul(*(f**e for f, e in (ratio**root).powers.items()))
+        gap = region.signed(x - 1)
+        share, why = least(ONE, gap.form), "1 − x^c ≍ 1 − x for x ≤ 1"
+    else:
+        return None
+    form = region.pruned(times(_total(region, [a, b]), share))
+    region.note(expr, form, "difference", why)
     return Signed(gap.sign, form)
 
 

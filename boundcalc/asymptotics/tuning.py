@@ -7,25 +7,27 @@ be a lower bound for every feasible choice.
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import sympy as sp
 
 from boundcalc.asymptotics.balance import Choice, remaining
 from boundcalc.asymptotics.cases import Case, Scope, by_cases
+from boundcalc.asymptotics.display import upright
 from boundcalc.asymptotics.evidence import Derivation
 from boundcalc.asymptotics.isolate import range_of
 from boundcalc.asymptotics.monomials import Form
 from boundcalc.asymptotics.orders import derive
-from boundcalc.asymptotics.paths import holds, open_region
-from boundcalc.asymptotics.proposals import Proposer
+from boundcalc.asymptotics.paths import open_region
+from boundcalc.asymptotics.proposals import Proposer, changes_of_variable
 from boundcalc.asymptotics.region import Region
-from boundcalc.asymptotics.setting import Setting, Split, Stuck
+from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.asymptotics.shorten import shortest, written_length
 from boundcalc.asymptotics.spans import Span, optimal_spans
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, maximum, minimum, substitute, symbol, to_text
 
-_MOST_PROPOSALS = 40
+_MOST_PROPOSALS = 30
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class Tuner:
         for x in over:
             room = remaining(self.inner, room, x)
         bare = replace(setting.without(*over), large=self.inner.setting.large)
-        self.needs = tuple(r for r in dict.fromkeys(room) if not _surely(Region(bare), r))
+        self.needs = tuple(r for r in dict.fromkeys(room) if not Region(bare).surely_holds(r))
         self.outer = open_region(bare.assuming(*self.needs))
         self.proposer = Proposer(self.inner, self.outer, over, self.limits)
 
@@ -112,11 +114,26 @@ class Tuner:
         found = self._best_proposal()
         return found and found[1]
 
+    def _proposals(self) -> Iterator[Choice]:
+        form = self.inner.form(self.expr)
+        direct = islice(self.proposer.choices(form), _MOST_PROPOSALS)
+        yield from islice(direct, 3)
+        for x, value in changes_of_variable(self.inner, form, self.over):
+            with suppress(Stuck, Empty, BoundcalcError):
+                change = {x.name: value}
+                limits = [Relation(sp.S.Zero, "<", x), *self.limits, *self.setting.assume]
+                assume = tuple(dict.fromkeys(substitute(r, change) for r in limits))
+                setting = replace(self.setting, assume=assume, integers=self.setting.integers - {x})
+                changed = Tuner(substitute(self.expr, change), self.over, setting)
+                for choice in islice(changed.proposer.choices(changed.inner.form(changed.expr)), 4):
+                    with suppress(Split):
+                        core = changed.simplified(choice, changed.value(choice) or ())
+                        yield core | {x.name: substitute(value, core)}
+        yield from direct
+
     def _best_proposal(self) -> tuple[Choice, sp.Expr] | None:
         seen, splits = list[Choice](), []
-        for choice in self.proposer.choices(self.inner.form(self.expr)):
-            if len(seen) == _MOST_PROPOSALS:
-                break
+        for choice in self._proposals():
             if choice in seen:
                 continue
             seen.append(choice)
@@ -138,10 +155,10 @@ class Tuner:
         if found is None:
             return None
         rate = shortest(self.outer, self.outer.form(found[1]), found[1])
-        choice = self._simplified(found[0], self.outer.form(rate))
+        choice = self.simplified(found[0], self.outer.form(rate))
         upper = derive(self.outer, substitute(self.expr, choice), rate)
         lower = derive(self.inner, rate, self.expr)
-        argmin = {x.name: choice[x.name] for x in self.over}
+        argmin = {x.name: upright(self.outer, choice[x.name]) for x in self.over}
         return Tuned(rate, argmin, self.needs, upper, lower) if upper and lower else None
 
     def _vanishing(self) -> Tuned | None:
@@ -156,7 +173,7 @@ class Tuner:
             else None
         )
 
-    def _simplified(self, choice: Choice, rate: Form) -> Choice:
+    def simplified(self, choice: Choice, rate: Form) -> Choice:
         """The choice without the limits that never bind and the constants that do not matter."""
         for name, value in choice.items():
             for simpler in self._simpler(value):
@@ -164,7 +181,7 @@ class Tuner:
                     trial = choice | {name: simpler}
                     form = self.value(trial)
                     if form is not None and self.outer.surely_below(form, rate):
-                        return self._simplified(trial, rate)
+                        return self.simplified(trial, rate)
         return choice
 
     def _simpler(self, value: sp.Expr) -> Iterator[sp.Expr]:
@@ -185,9 +202,8 @@ class Tuner:
                     yield extreme(simpler, *(arg for arg in members if arg != member))
 
     def _meets(self, choice: Choice, relation: Relation) -> bool:
-        with suppress(Split):
-            if holds(self.outer, substitute(relation, choice)):
-                return True
+        if self.outer.surely_holds(substitute(relation, choice)):
+            return True
         for x in self.over if relation.op != "==" else ():
             others = {name: value for name, value in choice.items() if name != x.name}
             lows, highs = range_of(self.outer, [substitute(relation, others)], x)
@@ -195,7 +211,7 @@ class Tuner:
             pairs += [(choice[x.name], end.value, end.strict) for end in highs]
             if pairs and all(self._at_most(*pair) for pair in pairs):
                 return True
-        return holds(self.outer, substitute(relation, choice))
+        return self.outer.holds(substitute(relation, choice))
 
     def _at_most(self, a: sp.Expr, b: sp.Expr, strict: bool) -> bool:
         """a ≤ b, member by member: a clipped value meets its limits by its very form."""
@@ -208,12 +224,5 @@ class Tuner:
         return (
             (b.func is sp.Max and any(self._at_most(a, member, strict) for member in b.args))
             or (a.func is sp.Min and any(self._at_most(member, b, strict) for member in a.args))
-            or _surely(self.outer, Relation(a, "<" if strict else "<=", b))
+            or self.outer.surely_holds(Relation(a, "<" if strict else "<=", b))
         )
-
-
-def _surely(region: Region, relation: Relation) -> bool:
-    try:
-        return holds(region, relation)
-    except Split:
-        return False
