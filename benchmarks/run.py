@@ -8,15 +8,17 @@ import importlib
 import multiprocessing
 import os
 import platform
+import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
 from pathlib import Path
 
 from harness import Row
 
-AREAS = sorted(
-    path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef measure(" in path.read_text()
-)
+HERE = Path(__file__).parent
+AREAS = sorted(x.stem for x in HERE.glob("*.py") if b"\ndef measure(" in x.read_bytes())
+PAGE, HEADING = HERE.parent / "docs" / "benchmarks.md", "## Figures"
 
 
 def measure_area(area: str) -> list[Row]:
@@ -40,23 +42,43 @@ def cells(row: Row) -> list[str]:
     return [row.name, duration(row.seconds), baseline, row.target, "yes" if row.met else "**no**"]
 
 
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return (
+        f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
+        f"{platform.system()}, Python {platform.python_version()}, sympy {version('sympy')}."
+    )
+
+
+def section(area: str, rows: list[Row]) -> str:
+    head = ["| Job | Time | Baseline | Target | Met |", "|---|--:|---|---|---|"]
+    body = (f"| {' | '.join(cells(row))} |" for row in rows)
+    return "\n".join([f"### {area.capitalize()}", "", *head, *body])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS))
-    areas = parser.parse_args().areas or AREAS
-    if unknown := set(areas) - set(AREAS):
+    parser.add_argument("--write", action="store_true", help="put the figures into the docs")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.areas) - set(AREAS):
         parser.error(f"no such area: {', '.join(sorted(unknown))}")
+    if arguments.write and arguments.areas:
+        parser.error("--write replaces all the figures, so it takes no AREA")
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
-    missed = 0
-    for area in areas:
+    parts, missed = [machine()], 0
+    print(parts[0])
+    for area in arguments.areas or AREAS:
         # A fresh process for each area, so that none gains from another's caches.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             rows = process.submit(measure_area, area).result()
-        print(f"\n### {area}\n\n| Job | Time | Baseline | Target | Met |\n|---|--:|---|---|---|")
-        for row in rows:
-            print(f"| {' | '.join(cells(row))} |", flush=True)
+        parts.append(section(area, rows))
+        print(f"\n{parts[-1]}", flush=True)
         missed += sum(not row.met for row in rows)
+    if arguments.write:
+        method = PAGE.read_text(encoding="utf-8").partition(HEADING)[0]
+        PAGE.write_text("\n\n".join([method + HEADING, *parts]) + "\n", encoding="utf-8")
     return 1 if missed else 0
 
 

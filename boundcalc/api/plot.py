@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from boundcalc.api.answer import Answer
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
-from boundcalc.api.survey import Survey
+from boundcalc.api.survey import Labels, Survey
 from boundcalc.catalog.formulas import named
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import symbol
@@ -56,6 +56,7 @@ def plot(
     *bounds: Bound,
     output: str | os.PathLike[str] | None = None,
     over: Names = None,
+    names: Labels = None,
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
@@ -68,6 +69,7 @@ def plot(
     The bounds are drawn against n, or against the symbol that is given a range such as "1e2..1e12".
     With `over`, a bound's terms are drawn against that parameter. If an exponent is left symbolic,
     the exponents of the rates are drawn against it. A list of values gives a curve for each.
+    `names` replace the ids in the legend.
 
     >>> figure = plot("thm1", "prior", gamma="1/sqrt(n)", M=1, delta=0.01, n="1e2..1e12")
     >>> figure.axes[0].get_xscale(), [text.get_text() for text in figure.legends[0].texts]
@@ -81,7 +83,13 @@ def plot(
     if output is not None:
         figure_format(output)
     given = named(values, symbols)
-    options = {"assume": assume, "vars": vars, "load": load, "over": over}
+    options: dict[str, Any] = {
+        "names": names,
+        "assume": assume,
+        "vars": vars,
+        "load": load,
+        "over": over,
+    }
 
     def draw() -> "Figure":
         survey = Survey.of(bounds, given, **options)

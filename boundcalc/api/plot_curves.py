@@ -10,14 +10,14 @@ import sympy as sp
 from matplotlib.figure import Figure
 
 from boundcalc.api.minimum import numeric_minimum
-from boundcalc.api.survey import Survey, equation, name_of, settled
+from boundcalc.api.survey import Survey, equation, settled
 from boundcalc.catalog import Question, Result
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, substitute, symbol, terms
 from boundcalc.formula.adoption import adopt
 from boundcalc.limits import MAX_CURVES
 from boundcalc.numerics import evaluate_array, least_from
-from boundcalc.report.document import Inline, joined
+from boundcalc.report.document import Inline, Styled, joined
 from boundcalc.report.figures import charts
 from boundcalc.report.figures.charts import Array, Curve, Frame, Mark
 from boundcalc.report.numbers import rounded
@@ -46,13 +46,11 @@ def subjects(survey: Survey, axis: sp.Symbol) -> list[tuple[Inline, Result, dict
     """Each curve's name, bound and values. A bound without the listed symbols comes only once."""
     found = {}
     question = survey.question
-    for index, (original, bound) in enumerate(
-        zip(question.originals, question.bounds, strict=True)
-    ):
+    for index, (label, bound) in enumerate(zip(survey.names, question.bounds, strict=True)):
         for point in survey.points(leaving=[axis.name]):
             own = survey.options(bound, point)["values"]
             listed = [equation(name, value.expr) for name, value in own.items()]
-            name = [name_of(original)] * (len(question.bounds) > 1 or not listed)
+            name = [label] * (len(question.bounds) > 1 or not listed)
             found[index, *own.values()] = joined([*name, *listed]), bound, own
     if len(found) > MAX_CURVES:
         raise BoundcalcError(f"A figure holds at most {MAX_CURVES} curves, not {len(found)}.")
@@ -217,7 +215,9 @@ def tuning(survey: Survey) -> Figure:
     )
     best = argmin[x.name]
     grid = _grid(question, x, given_span(survey, x) or _span_around(question, x, best))
-    total = _bound_curve(name if bound.id else "bound", question, x, grid)
+    total = _bound_curve(
+        name if isinstance(survey.names[0], str | Styled) else "bound", question, x, grid
+    )
     parts = [_curve(label, part, question, x, grid) for label, part in _groups(expr, x)]
     mark = None
     if best and grid[0] <= best <= grid[-1]:

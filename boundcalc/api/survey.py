@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
+from string import ascii_lowercase
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -17,11 +18,14 @@ from boundcalc.catalog import Question, Result
 from boundcalc.catalog.derivation import no_such_symbol
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, symbol
-from boundcalc.formula.intervals import constant_sign
 from boundcalc.limits import MAX_TABLE_ROWS
-from boundcalc.report.document import BigO, Inline, Styled
+from boundcalc.report.document import BigO, Inline, Styled, joined
+from boundcalc.report.wrapping import plain
 
 Point: TypeAlias = Mapping[str, Result]
+Labels: TypeAlias = str | Sequence[str] | None
+
+_LONGEST_HEADER = 22  # characters
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,12 @@ class Survey:
     sweeps: Mapping[str, tuple[Result, ...]]
     ranges: frozenset[str]
     has_vars: bool
+    names: tuple[Inline, ...]
 
     @classmethod
-    def of(cls, bounds: Sequence[Bound], given: Mapping[str, Any], **options: Any) -> "Survey":
+    def of(
+        cls, bounds: Sequence[Bound], given: Mapping[str, Any], names: Labels = None, **options: Any
+    ) -> "Survey":
         sweeps = {name: x for name, value in given.items() if (x := read_sweep(name, value))}
         single = {name: value for name, value in given.items() if name not in sweeps}
         items = [item for sweep in sweeps.values() for item in sweep.items]
@@ -48,6 +55,7 @@ class Survey:
             {name: tuple(next(read) for _ in sweep.items) for name, sweep in sweeps.items()},
             frozenset(name for name, sweep in sweeps.items() if sweep.is_range),
             options.get("vars") is not None,
+            tuple(names_of(question.originals, names)),
         )
 
     def points(self, leaving: Iterable[str] = ()) -> list[Point]:
@@ -93,6 +101,15 @@ class Survey:
     def ask(self, bound: Result, point: Point, **more: Any) -> Question:
         return ask([bound], **self.options(bound, point) | more)
 
+    def headers(self) -> tuple[list[Inline], Inline]:
+        """Names that fit above columns, and a note on the letters that stand for long ones."""
+        headers, key = list(self.names), []
+        for index, (name, letter) in enumerate(zip(self.names, ascii_lowercase, strict=False)):
+            if len(plain(name)) > _LONGEST_HEADER and not isinstance(name, str):
+                headers[index] = f"({letter})"
+                key.append((f"({letter}) is ", name))
+        return headers, ("Here ", joined(key, "; "), ".") if key else ""
+
     def given(self) -> list[Inline]:
         """The single values and the user's assumptions."""
         return [*(equation(*pair) for pair in self.question.values.items()), *self.stated]
@@ -120,26 +137,24 @@ def equation(name: str, value: sp.Expr) -> Inline:
     return Relation(symbol(name), "==", value)
 
 
-def tightest(relations: Sequence[Relation]) -> list[Relation]:
-    """Leave out δ < 1 where there is δ < 1/e."""
-
-    def implies(strong: Relation, weak: Relation) -> bool:
-        slack = (weak.right - weak.left) - (strong.right - strong.left)
-        return weak.op != "==" and bool(slack.is_number) and constant_sign(slack) == 1
-
-    return [weak for weak in relations if not any(implies(other, weak) for other in relations)]
-
-
 def formula_of(bound: Result) -> Inline:
     if bound.explicit:
         return bound.expr
     return BigO(bound.expr, "Omega" if bound.direction == "lower" else "O")
 
 
-def name_of(original: Result) -> Inline:
-    """A result goes by its id, and a formula by itself."""
-    return (
-        Styled(original.label, "code")
-        if original.id or original.derivation
-        else formula_of(original)
+def names_of(originals: Sequence[Result], given: Labels) -> list[Inline]:
+    """The names that the user gave. Otherwise a result goes by its id, and a formula by itself."""
+    if given is None:
+        return [
+            Styled(x.label, "code") if x.id or x.derivation else formula_of(x) for x in originals
+        ]
+    names = (
+        [x.strip() for x in given.split(",")] if isinstance(given, str) else list(map(str, given))
     )
+    if len(names) != len(originals):
+        raise BoundcalcError(
+            f"--names takes one name for each bound, between commas: {len(originals)}, "
+            f"not {len(names)}."
+        )
+    return list(names)

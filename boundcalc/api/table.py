@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias
 from boundcalc import catalog
 from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
-from boundcalc.api.survey import Survey
+from boundcalc.api.survey import Labels, Survey
 from boundcalc.api.table_rates import formula_sheet, rate_sheet
 from boundcalc.api.table_summary import summary_sheet
 from boundcalc.api.table_values import value_sheet, wants_values
@@ -21,6 +21,7 @@ from boundcalc.report import latex, markdown, spreadsheet
 from boundcalc.report.document import Document, Inline
 from boundcalc.report.files import write_atomically
 from boundcalc.report.sheet import Sheet
+from boundcalc.report.wrapping import plain
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 Format: TypeAlias = Literal["latex", "markdown", "csv"]
@@ -40,10 +41,10 @@ class Table(Answer):
     def to_dict(self) -> dict[str, Any]:
         sheet = self._sheet
         return {
-            "caption": spreadsheet.cell(sheet.caption),
+            "caption": plain(sheet.caption),
             "columns": [spreadsheet.cell(name) for name in sheet.data.header],
             "rows": [[_json(cell) for cell in row] for row in sheet.data.rows],
-            "notes": [spreadsheet.cell(note) for note in sheet.notes],
+            "notes": list(map(plain, sheet.notes)),
             "format": self.format,
             "text": str(self),
         }
@@ -77,7 +78,7 @@ class Table(Answer):
 
 def _json(cell: Inline) -> Any:
     if isinstance(cell, Decimal) and Decimal(str(float(cell))) == cell:
-        return float(cell)
+        return int(cell) if cell == cell.to_integral_value() else float(cell)
     return cell if cell is None or isinstance(cell, int) else spreadsheet.cell(cell)
 
 
@@ -106,6 +107,7 @@ def table(
     *bounds: Bound,
     format: Format | None = None,
     over: Names = None,
+    names: Labels = None,
     digits: int = 3,
     caption: str | None = None,
     label: str | None = None,
@@ -122,7 +124,7 @@ def table(
 
     Bounds get their formulas and rates, tuned `over` some parameters. If every symbol has a value
     they get their values, rounded up to `digits`. A value may be a list, or a range "1e2..1e12".
-    With `output`, the table is also written to that file.
+    `names` replace the ids. With `output`, the table is also written to that file.
 
     >>> print(table("lemB2", "1/sqrt(n)", n=[16, 900], sigma=0.5, L=1, format="csv"))
     n,lemB2,1/sqrt(n),best,vacuous
@@ -135,13 +137,13 @@ def table(
 
     def compute() -> Sheet:
         if not bounds:
-            if given or assume or vars or over:
+            if given or assume or vars or over or names:
                 raise BoundcalcError(
-                    "The summary takes no values, --assume, --vars or --over. Name the bounds "
-                    "to tabulate, as in: table thm1 prior gamma=1/n"
+                    "The summary takes no values, --assume, --vars, --over or --names. Name the "
+                    "bounds to tabulate, as in: table thm1 prior gamma=1/n"
                 )
             return summary_sheet(catalog.load(load))
-        survey = Survey.of(bounds, given, assume=assume, vars=vars, load=load, over=over)
+        survey = Survey.of(bounds, given, names, assume=assume, vars=vars, load=load, over=over)
         if wants_values(survey):
             return value_sheet(survey, digits)
         return rate_sheet(survey) if survey.sweeps else formula_sheet(survey)

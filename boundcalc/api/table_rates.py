@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from boundcalc.api.optimize import optimize
+from boundcalc.api.orders import tightest, when_of
 from boundcalc.api.rate import rate
-from boundcalc.api.survey import Point, Survey, equation, formula_of, name_of, tightest
+from boundcalc.api.survey import Point, Survey, equation, formula_of
 from boundcalc.catalog import Result
 from boundcalc.formula import symbol, to_text
-from boundcalc.report.document import BigO, Grid, Inline, joined, leaves
+from boundcalc.report.document import BigO, Grid, Inline, Styled, joined, leaves
 from boundcalc.report.sheet import Sheet
 
 _LONG_FORMULA = 24  # characters
@@ -37,7 +38,7 @@ def _by_case(answer: Any, content: Callable[[Any], Inline]) -> Inline:
     cells = []
     for case in answer.cases:
         what = Open.because(answer.reason) if case.rate is None else content(case)
-        cells.append((what, " if ", joined(case.when, " and ")) if case.when else what)
+        cells.append((what, " if ", when_of(case.when)) if case.when else what)
     return cells[0] if len(cells) == 1 else joined(cells, "; ")
 
 
@@ -105,13 +106,13 @@ def formula_sheet(survey: Survey) -> Sheet:
     """A row for each bound: its formula, its rate and, if it has a parameter, its tuned rate."""
     rows = tuple(
         (
-            name_of(original) if original.id or original.derivation else None,
+            name if isinstance(name, str | Styled) else None,
             formula_of(bound),
             rate_cell(survey, bound, {}),
             *tuned_cells(survey, bound, {}),
-            original.title or None,
+            bound.title or None,
         )
-        for original, bound in zip(survey.question.originals, survey.question.bounds, strict=True)
+        for name, bound in zip(survey.names, survey.question.bounds, strict=True)
     )
     data = Grid(("Result", "Formula", "Rate", "Best choice", "Tuned rate", "Title"), rows)
     shown = Grid(data.header[:-1], tuple(row[:-1] for row in rows))
@@ -134,8 +135,8 @@ def rate_sheet(survey: Survey) -> Sheet:
         (*(value.expr for value in point.values()), *(cell(x, point) for x in question.bounds))
         for point in survey.points()
     )
-    data = Grid((*map(symbol, survey.sweeps), *map(name_of, question.originals)), rows)
+    headers, key = survey.headers()
+    shown, data = (Grid((*map(symbol, survey.sweeps), *x), rows) for x in (headers, survey.names))
     tuning = question.over and ("They are tuned over ", joined(question.over), ".")
-    return sheet_of(
-        _caption("The order of each bound", survey), data, data, [*_conventions(survey), tuning]
-    )
+    notes = [key, *_conventions(survey), tuning]
+    return sheet_of(_caption("The order of each bound", survey), shown, data, notes)

@@ -8,7 +8,7 @@ import sympy as sp
 
 from boundcalc.api.evaluate import evaluate
 from boundcalc.api.minimum import numeric_minimum
-from boundcalc.api.survey import Point, Survey, name_of, number, settled
+from boundcalc.api.survey import Point, Survey, number, settled
 from boundcalc.catalog import Result
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import symbol
@@ -39,7 +39,8 @@ def wants_values(survey: Survey) -> bool:
         return True
     results = (*question.bounds, *question.extra)
     left = {s for result in results for s in result.expr.free_symbols} - set(question.over)
-    return {s.name for s in left} <= survey.sweeps.keys() and bool(survey.sweeps or question.values)
+    is_asked = bool(survey.sweeps or question.values or question.over)
+    return is_asked and {s.name for s in left} <= survey.sweeps.keys()
 
 
 def _value(survey: Survey, bound: Result, point: Point, digits: int) -> _Value:
@@ -99,12 +100,39 @@ def _shown(value: _Value | None, is_best: bool) -> Inline:
 
 def _notes(values: Sequence[_Value], refusals: Sequence[str]) -> tuple[Inline, ...]:
     only_upper = all(value.is_upper_bound for value in values)
-    notes = (
+    return (
         "Bounds are rounded up." if only_upper else "Upper bounds are rounded up, lower ones down.",
         "Those marked † are vacuous: at least 1." * any(value.vacuous for value in values),
         *(f"A dash: the bound does not apply. {refusal}" for refusal in refusals[:1]),
     )
-    return tuple(filter(None, notes))
+
+
+def _grid(
+    survey: Survey, rows: Sequence[Sequence[_Value | None]], names: Sequence[Inline], marked: bool
+) -> Grid:
+    """For readers the cells are `marked`; for programs the marks have columns of their own."""
+    question = survey.question
+    tuned = [(i, x) for i, b in enumerate(question.bounds) for x in question.over if b.expr.has(x)]
+    is_contest = sum(bound.direction == "upper" for bound in question.bounds) > 1
+    powers = _as_powers(survey) if marked else {}
+    body = []
+    for point, row in zip(survey.points(), rows, strict=True):
+        setting = [(name, number(value.expr)) for name, value in point.items()]
+        best = _best(row)
+        winners = joined((names[i] for i in best), "; ")
+        if marked:
+            cells = [_shown(value, is_contest and i in best) for i, value in enumerate(row)]
+            verdicts = [winners] * is_contest
+        else:
+            cells = [value and value.printed for value in row]
+            vacuous = (x for x, value in zip(names, row, strict=True) if value and value.vacuous)
+            verdicts = [winners, joined(vacuous, "; ")]
+        choices = [(value := row[i]) and value.argmin[x.name] for i, x in tuned]
+        body.append((*(powers.get(pair, pair[1]) for pair in setting), *cells, *choices, *verdicts))
+    parameters = [(x, " for ", names[i]) if len(names) > 1 else ("at ", x) for i, x in tuned]
+    header = (*map(symbol, survey.sweeps), *names, *parameters)
+    last = ["Best"] * is_contest if marked else ["best", "vacuous"]
+    return Grid((*header, *last), tuple(body), "r" * len(header))
 
 
 def value_sheet(survey: Survey, digits: int) -> Sheet:
@@ -112,27 +140,12 @@ def value_sheet(survey: Survey, digits: int) -> Sheet:
     question = survey.question
     refusals: list[str] = []
     rows = list(zip(*(_column(survey, x, digits, refusals) for x in question.bounds), strict=True))
-    names = [name_of(original) for original in question.originals]
-    tuned = [(i, x) for i, b in enumerate(question.bounds) for x in question.over if b.expr.has(x)]
-    is_contest = sum(bound.direction == "upper" for bound in question.bounds) > 1
-    powers = _as_powers(survey)
-    shown, data = [], []
-    for point, row in zip(survey.points(), rows, strict=True):
-        setting = [number(value.expr) for value in point.values()]
-        choices = [(value := row[i]) and value.argmin[x.name] for i, x in tuned]
-        best = _best(row)
-        winners = joined((names[i] for i in best), "; ")
-        vacuous = joined((x for x, v in zip(names, row, strict=True) if v and v.vacuous), "; ")
-        cells = [_shown(value, is_contest and i in best) for i, value in enumerate(row)]
-        labels = [powers.get((name, x), x) for name, x in zip(point, setting, strict=True)]
-        shown.append((*labels, *cells, *choices, *[winners] * is_contest))
-        data.append((*setting, *(v and v.printed for v in row), *choices, winners, vacuous))
-    parameters = [(x, " for ", names[i]) if len(names) > 1 else ("at ", x) for i, x in tuned]
-    header = (*map(symbol, survey.sweeps), *names, *parameters)
+    headers, key = survey.headers()
     what = ("Least values over ", joined(question.over)) if question.over else "Values"
+    notes = (key, *_notes([value for row in rows for value in row if value], refusals))
     return Sheet(
         (what, (" for ", joined(survey.given())) if survey.given() else "", "."),
-        Grid((*header, *["Best"] * is_contest), tuple(shown), "r" * len(header)),
-        Grid((*header, "best", "vacuous"), tuple(data)),
-        _notes([value for row in rows for value in row if value], refusals),
+        _grid(survey, rows, headers, marked=True),
+        _grid(survey, rows, survey.names, marked=False),
+        tuple(filter(None, notes)),
     )

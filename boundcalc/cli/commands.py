@@ -80,14 +80,15 @@ def _table(arguments: Namespace) -> "Answer":
         if arguments.format not in (None, "latex"):
             raise BoundcalcError(f"Give either --latex or --format {arguments.format}, not both.")
         arguments.format = "latex"
-    options = ("format", "over", "digits", "caption", "label", "standalone", "output")
+    options = ("format", "over", "names", "digits", "caption", "label", "standalone", "output")
     return _calling("table", *options)(arguments)
 
 
 def _plot(arguments: Namespace) -> "Answer":
     from boundcalc.api.plot import SavedFigure
 
-    bc.plot(*arguments.operands, output=arguments.output, over=arguments.over, **_common(arguments))
+    options = {name: getattr(arguments, name) for name in ("output", "over", "names")}
+    bc.plot(*arguments.operands, **options, **_common(arguments))
     return SavedFigure(arguments.output)
 
 
@@ -140,6 +141,7 @@ def _table_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--format", choices=("latex", "markdown", "csv"), help="default: for the terminal")
     add("--over", metavar="X[,Y]", help="also tune these parameters")
+    add("--names", metavar="A,B", help="what to call the bounds (default: their ids)")
     add("--digits", type=int, metavar="N", help="significant digits of values (default: 3)")
     add("--caption", metavar="TEXT", help="the caption, as plain text")
     add("--label", metavar="KEY", help="the key for \\ref in LaTeX")
@@ -158,6 +160,7 @@ def _plot_options(parser: ArgumentParser) -> None:
         help=".pdf, .svg or .png",
     )
     add("--over", metavar="X", help="draw the terms against this parameter; mark the optimum")
+    add("--names", metavar="A,B", help="what the legend calls the bounds (default: their ids)")
 
 
 COMMANDS = {

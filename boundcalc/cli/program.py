@@ -1,5 +1,6 @@
 """Running a command, and ending well whatever happens."""
 
+import errno
 import gc
 import io
 import os
@@ -12,6 +13,7 @@ from boundcalc.errors import BoundcalcError, Undecided
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_OUTPUT_ERRORS = (errno.EPIPE, errno.ENOSPC)
 
 
 def _answer(words: Sequence[str]) -> int:
@@ -53,16 +55,16 @@ def run(words: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     try:
         return _answer(words)
-    except BrokenPipeError:
-        raise
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in _OUTPUT_ERRORS:
+            raise
         return _fail(error, as_json="--json" in words)
 
 
 def main() -> NoReturn:
     """The `boundcalc` program."""
     # Importing sympy makes many objects and no garbage; looking for some wastes a tenth of a run.
-    gc.set_threshold(300_000, 10, 10)
+    gc.set_threshold(1_000_000, 10, 10)
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # Closed by the shell.
@@ -78,11 +80,9 @@ def main() -> NoReturn:
     except OSError as error:
         # Python flushes once more on leaving, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        closed = isinstance(error, BrokenPipeError)
-        status = _PIPE_CLOSED if closed else _fail(_unwritable(error), as_json=False)
+        if isinstance(error, BrokenPipeError):
+            status = _PIPE_CLOSED
+        else:
+            status = _fail(BoundcalcError(f"Cannot write the output: {error.strerror}."), False)
     gc.freeze()  # Spares the collection at exit.
     sys.exit(status)
-
-
-def _unwritable(error: OSError) -> BoundcalcError:
-    return BoundcalcError(f"Cannot write the output: {error.strerror}.")

@@ -9,7 +9,7 @@ from boundcalc.report.characters import takes_unicode
 from boundcalc.report.document import Document
 
 _STYLES = {
-    None: "",
+    None: "none",
     "strong": "bold",
     "quiet": "dim",
     "good": "bold green",
@@ -21,16 +21,23 @@ _STYLES = {
 _NARROWEST, _WIDEST = 40, 120
 
 
+def _takes_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    is_terminal = stream.isatty() and os.environ.get("TERM") != "dumb"
+    # The old console of Windows prints the codes instead of obeying them.
+    obeys = os.name != "nt" or "WT_SESSION" in os.environ
+    return bool(os.environ.get("FORCE_COLOR")) or (is_terminal and obeys)
+
+
 def write(document: Document, stream: TextIO) -> None:
     width = min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST)
     unicode = takes_unicode(stream)
-    if os.environ.get("NO_COLOR") or not (stream.isatty() or os.environ.get("FORCE_COLOR")):
+    if not _takes_colour(stream):
         stream.write(text.render(document, width, unicode) + "\n")
         return
-    # Importing rich costs a good part of a short command, so a pipe does without it.
-    from rich.console import Console
-    from rich.text import Text
+    from rich.style import Style  # Its Console would add a tenth to a short command.
 
-    console = Console(file=stream, soft_wrap=True)
     for line in text.Page(width, unicode).lines(document):
-        console.print(Text.assemble(*((span.text, _STYLES[span.style]) for span in line)))
+        spans = (Style.parse(_STYLES[span.style]).render(span.text) for span in line)
+        stream.write("".join(spans) + "\n")

@@ -50,6 +50,11 @@ def leaf_text(leaf: Inline, unicode: bool = True) -> str:
     return text if unicode else ascii_text(text)
 
 
+def plain(inline: Inline) -> str:
+    """On one line, without styles."""
+    return "".join(leaf_text(leaf) for leaf, _ in leaves(inline))
+
+
 def _bracket_costs(text: str) -> list[float]:
     """For each position, what its brackets add to the cost of a break. Short ones add the most."""
     steps = [0.0] * (len(text) + 1)

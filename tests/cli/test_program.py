@@ -83,7 +83,7 @@ def test_the_status_follows_the_answer(claim, status):
 
 
 def test_a_timeout_is_status_3():
-    outcome = boundcalc("verify", "--timeout", "1e-6", "--json")
+    outcome = boundcalc("optimize", "thm4", "--over", "T", "--timeout", "1e-6", "--json")
     assert outcome.status == 3
     assert "timeout" in json.dumps(json.loads(outcome.out))
 
@@ -160,3 +160,14 @@ def test_ctrl_c_ends_quietly():
         "cli.main()"
     )
     assert process(sys.executable, "-c", script, "show", "thm1") == (130, "", "\nInterrupted.\n")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("words", [["--version"], ["list"]])
+def test_a_full_disk_is_reported(words):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [*PROGRAM, *words], stdout=full, stderr=subprocess.PIPE, env=environment(), check=False
+        )
+    assert done.returncode == 2
+    assert done.stderr.startswith(b"error: Cannot write the output")

@@ -84,14 +84,17 @@ def test_the_readme_lists_every_page():
 
 
 def texts(notebook):
-    outputs = (output for cell in notebook.cells for output in cell.get("outputs", ()))
-    return [output.get("text") or output["data"]["text/plain"] for output in outputs]
+    """Images, and messages such as matplotlib's about its font cache, differ between machines."""
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
+        data = output.get("data", {})
+        if output.get("name") != "stderr":
+            yield "an image" if "image/png" in data else output.get("text") or data
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
 def test_a_notebook_runs_and_gives_its_saved_output(path, workspace, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     notebook = nbformat.read(path, as_version=4)
-    saved = texts(notebook)
+    saved = list(texts(notebook))
     nbclient.execute(notebook, cwd="examples", timeout=300)
-    assert texts(notebook) == saved
+    assert list(texts(notebook)) == saved

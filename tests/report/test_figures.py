@@ -57,6 +57,12 @@ def test_a_list_gives_curves_that_differ_without_colour():
     assert len({str(line._unscaled_dash_pattern) for line in lines}) == 4
 
 
+def test_an_exponential_does_not_flatten_the_other_curves():
+    low, _ = bc.plot("exp(-n/100)", "1/n", n="1..1e5").axes[0].get_ylim()
+    assert 1e-30 < low < 1e-5
+    assert bc.plot("1/n^2", n="1..1e60").axes[0].get_ylim()[0] <= 1e-120
+
+
 def test_terms_against_a_parameter():
     figure = bc.plot("lam + 4/(n lam) + 0.1", over="lam", n=100)
     total, *terms = (line.get_ydata() for line in curves(figure).values())

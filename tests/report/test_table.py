@@ -142,6 +142,21 @@ def test_results_and_arrays_as_lists():
     assert [row["gamma/2"] for row in records(table)] == ["0.5", "0.25", "0.25", "0.125"]
 
 
+def test_long_formulas_get_letters_unless_they_are_named():
+    bounds = ("1/n", "1/n + 2/sqrt(n) + 3 log(n)/n^2 + 4/n^3")
+    lettered = repr(bc.table(*bounds, n=[4, 9]))
+    assert lettered.splitlines()[2].split() == ["n", "1/n", "(b)", "Best"]
+    assert "(b) is 2/√n + " in lettered
+    named = records(bc.table(*bounds, n=[4, 9], names="=Ours, Theorem 1"))
+    assert list(named[0]) == ["n", "'=Ours", "Theorem 1", "best", "vacuous"]
+
+
+def test_an_undecided_cell_gives_status_3_and_its_reason():
+    outcome = boundcalc("table", "1/n", "log(1/x)/n")
+    assert outcome.status == 3
+    assert "--assume" in outcome.out
+
+
 def test_values_tuned_over_a_parameter():
     rows = records(bc.table("x + 2/(n x)", over="x", n=[1, 100]))
     assert [list(row.values())[1] for row in rows] == ["2.83", "0.283"]
@@ -173,6 +188,7 @@ def test_lists_and_ranges(text, points):
         ("minimax n=1e3,1e6", "rate"),
         ("n=1e3,1e6", "Name the bounds"),
         ("a+b+c a=1..1e12 b=1..1e12 c=1..1e12", "combinations"),
+        ("1/n 2/n --names a", "one name for each"),
         ("1/n --digits 0", "--digits"),
         ("1/n --label a}b", "label"),
         ("1/n --standalone --format csv", "LaTeX"),

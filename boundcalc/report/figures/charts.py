@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 from numpy.typing import NDArray
 
-from boundcalc.report.document import Inline, joined, leaves
+from boundcalc.report.document import Inline, joined
 from boundcalc.report.figures.style import NOTE, canvas, label, legend, line
-from boundcalc.report.wrapping import leaf_text
+from boundcalc.report.wrapping import plain
 
 Array = NDArray[np.float64]
 
@@ -42,7 +42,7 @@ class Mark(NamedTuple):
 def _title(parts: Sequence[Inline]) -> str:
     lines: list[list[Inline]] = [[]]
     for part in parts:
-        if lines[-1] and sum(len(leaf_text(x)) for x, _ in leaves([*lines[-1], part])) > 44:
+        if lines[-1] and len(plain([*lines[-1], part])) > 44:
             lines.append([])
         lines[-1].append(part)
     return ",\n".join(label(joined(line, ",  ")) for line in lines)
@@ -124,6 +124,14 @@ def _shade_above(axes: Axes, level: float, note: str, on_the_left: bool) -> None
     axes.text(x, 0.975, note, transform=axes.transAxes, ha=side, va="top", **NOTE)
 
 
+def _fences(curves: Sequence[Curve]) -> tuple[float, float]:
+    """Limits that keep an exponential from flattening the rest, and cut no power law."""
+    logs = np.log10(np.concatenate([curve.y for curve in curves]))
+    first, third = np.nanpercentile(logs, (25, 75))
+    reach = max(8, 2 * (third - first))
+    return 10 ** max(first - reach, -300), 10 ** min(third + reach, 300)
+
+
 def bounds_figure(
     frame: Frame, curves: Sequence[Curve], crossovers: Sequence[Mark], vacuous: bool
 ) -> Figure:
@@ -132,7 +140,12 @@ def bounds_figure(
         for index, curve in enumerate(curves):
             axes.plot(curve.x, curve.y, label=label(curve.name), **line(index))
         _log_axes(axes)
+        floor, ceiling = _fences(curves)
         low, high = axes.get_ylim()
+        if low < floor or high > ceiling:
+            heights = [mark.y for mark in crossovers]
+            least, most = max(axes.dataLim.y0, floor), min(axes.dataLim.y1, ceiling)
+            low, high = axes.set_ylim(min([least, *heights]) / 3, max([most, *heights]) * 3)
         if vacuous and any(np.nanmax(curve.y) >= 1 for curve in curves):
             axes.set_ylim(top=max(high, (high / low) ** 0.1))  # Room for the note.
             first, last = (max(np.nan_to_num(c.y[end]) for c in curves) for end in (0, -1))
@@ -188,7 +201,9 @@ def exponents_figure(frame: Frame, bounds: Sequence[tuple[Inline, Sequence[Curve
                 axes.axvline(piece.x[0], color="0.75", linewidth=0.5, zorder=0)
             for piece in pieces:
                 if len(bounds) <= 2 and np.ptp(piece.x) > 0.1 * np.ptp(x):
-                    _name_piece(axes, piece, index == np.argmax(heights))
+                    near_axis = piece.x.mean() < x[0] + 0.2 * np.ptp(x)
+                    falls = piece.y[-1] < piece.y[0]
+                    _name_piece(axes, piece, falls if near_axis else index == np.argmax(heights))
         axes.margins(y=0.16)
         if axes.dataLim.y1 > 0:
             _shade_above(axes, 0, "no convergence", on_the_left=False)
