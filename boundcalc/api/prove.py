@@ -8,6 +8,7 @@ import sympy as sp
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
 from boundcalc.api.evidence import point_line, proof_tree, values_line, witness_to_dict
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask_claim
+from boundcalc.api.order_proof import prove_rate
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, to_ascii, to_python
@@ -113,8 +114,6 @@ def prove(
     """
     sign, question = ask_claim(claim, symbols, values=values, assume=assume, vars=vars, load=load)
     if sign == "<~":
-        from boundcalc.api.order_proof import prove_rate
-
         return prove_rate(question, timeout)
     if rate := next((bound for bound in question.bounds if not bound.explicit), None):
         raise BoundcalcError(

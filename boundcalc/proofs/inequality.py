@@ -17,10 +17,8 @@ from boundcalc.proofs.domain import Requirement, requirements, symbols_of
 from boundcalc.proofs.goal import Goal, Step
 from boundcalc.proofs.points import Point, as_formula, contains, samples
 from boundcalc.proofs.region import Region
-from boundcalc.proofs.search import Effort, Search
+from boundcalc.proofs.search import Effort, Search, efforts
 from boundcalc.proofs.witness import simplest
-
-_EFFORTS = [effort for effort in Effort if effort > Effort.SIGNS]
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ def _decide(claim: Relation, region: Region) -> Verdict:
         return Verdict("proved", proof=replace(step, claim=claim))
     if found := _counterexample(claim, region, likely_points(goal, base)):
         return found
-    for effort in _EFFORTS:
+    for effort in efforts(goal):
         if step := search.attempt(goal, effort):
             return Verdict("proved", proof=replace(step, claim=claim))
         points = near_suspects(goal, base, search.suspects)

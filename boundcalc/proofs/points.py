@@ -19,7 +19,7 @@ Point = dict[str, Fraction | sp.Expr]
 
 _SMALL = (1, 2, 3, 4, 10, 100, 1000, 10**6)
 _DOUBLINGS = (32, 128, 64, 256, 1024, 4096)
-_TOWERS = (2**16, 2**24, 2**64, 2**256)  # As exponents: log log n must get large too.
+_TOWERS = (2**16, 2**24, 2**64, 2**256, 2**1900)  # As exponents: log log n must get large too.
 _LONGEST_ROUNDED = 2**4200
 _LEVEL = symbol("level of a jump")
 
@@ -28,7 +28,9 @@ def contains(region: Region, point: Point) -> bool:
     """Whether the point is certain to lie in the region."""
     positive = (v > 0 if isinstance(v, Fraction) else build.sign(v) == 1 for v in point.values())
     whole = (_is_integer(point[x.name]) for x in region.integers if x.name in point)
-    return all(positive) and all(whole) and all(_meets(relation, point) for relation in region.assume)
+    return (
+        all(positive) and all(whole) and all(_meets(relation, point) for relation in region.assume)
+    )
 
 
 def _meets(relation: Relation, point: Point) -> bool:

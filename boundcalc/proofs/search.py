@@ -9,22 +9,23 @@ from functools import partial
 from boundcalc.errors import BoundcalcError
 from boundcalc.proofs.calculus import by_derivative
 from boundcalc.proofs.goal import Goal, Prove, Step, Tactic
-from boundcalc.proofs.normal import TooLong, normal
+from boundcalc.proofs.normal import TooLong, normal, terms_of
 from boundcalc.proofs.points import Point
 from boundcalc.proofs.rewriting import by_cases, by_logarithms, by_smoothing, by_zero_base
 from boundcalc.proofs.signs import NONNEGATIVE, POSITIVE, signs
 from boundcalc.proofs.subdivision import by_subdivision
-from boundcalc.proofs.terms import by_groups, by_matching, by_shares, cleared, reduced
+from boundcalc.proofs.terms import by_groups, by_matching, by_shares, cleared, reduced, rounded
 from boundcalc.proofs.witness import is_refuted, witness_at_jumps
 
 _MOST_GOALS = 1500
 _MOST_SOLVER_RUNS = 120
+_SMALL = 3  # Terms.
 _DEEPEST = 12
 _EVIDENT = "signs and ranges"
 
 
 class Effort(IntEnum):
-    """Each level adds ways of proof to those below it."""
+    """How far a search goes: up to so many derivatives, or to subdivision."""
 
     SIGNS = 0
     ALGEBRA = 1
@@ -40,12 +41,16 @@ class Search:
     def __init__(self) -> None:
         self.suspects: list[Point] = []
         self.limits: set[str] = set()  # Those that it ran into.
-        self._known: dict[Goal, tuple[Effort, Step | None]] = {}
-        self._solved: set[Goal] = set()
-        self._goals = 0
+        self._proved: dict[Goal, Step | None] = {}
+        self._tried: set[tuple[Goal, Effort]] = set()
+        self._solved: set[tuple[Goal, bool]] = set()
+        self._patient = False
+        self._goals = self._solver_runs = 0
 
     def attempt(self, goal: Goal, effort: Effort) -> Step | None:
-        self._goals = 0
+        self._goals = self._solver_runs = 0
+        self._patient = effort in (Effort.TWO_SLOPES, Effort.THREE_SLOPES)
+        self._tried.clear()
         step = self._prove(goal, effort, 0)
         if step is None and effort == Effort.CELLS:
             # Multiplying out can widen enclosures, so the goal as written gets a turn too.
@@ -67,11 +72,10 @@ class Search:
         if simple.slack == 0 and not goal.strict:
             return Step(goal.claim, "algebra: the sides are equal")
         simple = replace(simple, region=simple.region.about(simple.slack))
-        tried, step = self._known.get(simple, (None, None))
-        if step is None and (tried is None or tried < effort) and depth < _DEEPEST:
-            self._known[simple] = effort, None  # Also stops a goal from resting on itself.
-            step = self._by_tactics(simple, effort, depth)
-            self._known[simple] = effort, step
+        step = self._proved.get(simple)
+        if step is None and (simple, effort) not in self._tried and depth < _DEEPEST:
+            self._tried.add((simple, effort))  # Also stops a goal from resting on itself.
+            step = self._proved[simple] = self._by_tactics(simple, effort, depth)
         if step is None or step.claim == goal.claim:
             return step
         return Step(goal.claim, "multiplying out and cancelling", (step,))
@@ -106,18 +110,35 @@ class Search:
             yield partial(by_subdivision, suspect=self.suspects.append), Effort.SLOPE
 
     def _by_solver(self, goal: Goal, _: Prove) -> Step | None:
-        if goal in self._solved or len(self._solved) >= _MOST_SOLVER_RUNS:
+        # The solver is quick on small goals. On large ones the other ways get the first turn.
+        is_small = len(terms_of(goal.slack)) <= _SMALL
+        patient = self._patient or is_small
+        if (goal, patient) in self._solved or self._solver_runs >= _MOST_SOLVER_RUNS:
             return None
-        self._solved.add(goal)
+        self._solved.add((goal, patient))
+        self._solver_runs += 1
         if point := witness_at_jumps(goal):
             self.suspects.append(point)
             return None
         from boundcalc.proofs.solver import solve
 
-        facts = solve(cleared(goal), self.suspects.append)
-        if facts is None:
-            return None
-        return Step(goal.claim, "the exact solver" + ", with " * bool(facts) + "; ".join(facts))
+        # Each irrational constant is one more unknown, but a step without slack needs it exactly.
+        exact = cleared(goal)
+        forms = (exact, rounded(exact)) if is_small else (rounded(exact), exact)
+        for form in dict.fromkeys(forms):
+            if (facts := solve(form, self.suspects.append, patient)) is not None:
+                rule = "the exact solver" + ", with " * bool(facts) + "; ".join(facts)
+                return Step(goal.claim, rule)
+        return None
+
+
+def efforts(goal: Goal) -> list[Effort]:
+    """Cheapest first. In one symbol, subdivision costs less than a second derivative."""
+    slopes = [Effort.TWO_SLOPES, Effort.THREE_SLOPES]
+    later = (
+        [Effort.CELLS, *slopes] if len(goal.slack.free_symbols) == 1 else [*slopes, Effort.CELLS]
+    )
+    return [Effort.ALGEBRA, Effort.SLOPE, *later]
 
 
 def _is_evident(goal: Goal) -> bool:

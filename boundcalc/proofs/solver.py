@@ -26,14 +26,17 @@ from boundcalc.proofs.witness import fails_at
 # interrupt z3.
 _RESOURCES = 400_000
 _MILLISECONDS = 1500
+_HURRY = 6  # An impatient run gets this many times less of both.
 _ROUNDS = 30
 _LARGEST_TANGENT = 3000
 
 
-def solve(goal: Goal, suspect: Callable[[Point], None]) -> tuple[str, ...] | None:
+def solve(
+    goal: Goal, suspect: Callable[[Point], None], patient: bool = True
+) -> tuple[str, ...] | None:
     """The facts by which the goal holds, or None. A point at which it fails goes to `suspect`."""
     try:
-        return _Refinement(goal).run(suspect)
+        return _Refinement(goal, 1 if patient else _HURRY).run(suspect)
     except ctypes.ArgumentError:  # How ctypes passes on an interruption that meets it.
         raise Undecided("the search was interrupted, or ran past the timeout (--timeout)") from None
 
@@ -46,7 +49,7 @@ def _as_sign(relation: Relation, region: Region) -> Relation:
 
 
 class _Refinement:
-    def __init__(self, goal: Goal) -> None:
+    def __init__(self, goal: Goal, hurry: int) -> None:
         assume = [_as_sign(relation, goal.region) for relation in conditions(goal.region)]
         sides = [goal.slack, *(side for r in assume for side in (r.left, r.right))]
         self.goal = goal
@@ -56,6 +59,7 @@ class _Refinement:
         encoding.link_logarithms()
         self.constraints = [*encoding.constraints, *claims]
         self.used: dict[object, str] = {}
+        self.resources, self.milliseconds = _RESOURCES // hurry, _MILLISECONDS // hurry
         self.spent = 0
 
     def run(self, suspect: Callable[[Point], None]) -> tuple[str, ...] | None:
@@ -131,9 +135,9 @@ class _Refinement:
             yield from tangents(u, v, *numbers)
 
     def _check(self, solver: z3.Solver, constraints: list[Term]) -> z3.CheckSatResult:
-        if self.spent >= _RESOURCES:
+        if self.spent >= self.resources:
             return z3.unknown
-        solver.set(rlimit=_RESOURCES - self.spent, timeout=_MILLISECONDS, ctrl_c=False)
+        solver.set(rlimit=self.resources - self.spent, timeout=self.milliseconds, ctrl_c=False)
         solver.add(constraints)
         try:
             outcome = solver.check()

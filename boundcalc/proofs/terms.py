@@ -16,6 +16,7 @@ from boundcalc.proofs.region import Region
 from boundcalc.proofs.signs import is_nonnegative, is_positive, side, signs
 from boundcalc.proofs.witness import is_refuted, sampled
 
+_COEFFICIENT_BITS = 32
 _LARGEST_MATCHING = 400  # Pairs of terms.
 
 
@@ -24,7 +25,13 @@ def reduced(goal: Goal) -> Goal:
     terms = [powers_of(term) for term in terms_of(goal.slack)]
     shared = {b: k for b, k in common_powers(goal.slack).items() if all(b in t for t in terms)}
     goal = _without(goal, shared)
-    return replace(goal, slack=goal.slack.primitive()[1]) if goal.slack.is_Add else goal
+    if not goal.slack.is_Add:
+        return goal
+    factors = [sp.Mul.make_args(term) for term in terms_of(goal.slack.primitive()[1])]
+    constants = {f for f in factors[0] if f.is_number and is_positive(f, goal.region)}
+    constants.intersection_update(*factors)
+    left = (sp.Mul(*(f for f in term if f not in constants)) for term in factors)
+    return replace(goal, slack=sp.Add(*left))
 
 
 def cleared(goal: Goal) -> Goal:
@@ -32,6 +39,18 @@ def cleared(goal: Goal) -> Goal:
     for _ in range(3):  # Multiplying out a denominator can bring up those inside it.
         goal = _without(goal, common_powers(goal.slack))
     return goal
+
+
+def rounded(goal: Goal) -> Goal:
+    """A goal that implies this one, with irrational coefficients rounded against it."""
+    terms = []
+    for key, coefficient in groups(terms_of(goal.slack), symbols_of(goal.slack)).items():
+        turn = side(key, goal.region)
+        if turn is not None and not coefficient.is_Rational:
+            lower = enclose(turn * coefficient, {}, _COEFFICIENT_BITS).lower
+            coefficient = turn * sp.Rational(lower) if lower != -math.inf else coefficient
+        terms.append(coefficient * key)
+    return replace(goal, slack=sp.Add(*terms))
 
 
 def _without(goal: Goal, powers: dict[sp.Expr, sp.Rational]) -> Goal:
@@ -132,7 +151,8 @@ def by_shares(goal: Goal, prove: Prove) -> Step | None:
     spare = (1 - sum(needed.values())) / len(needed)
     if not spare > 1e-6:
         return None
-    shares = {term: sp.Rational(int((x + spare) * 10**9), 10**9) for term, x in needed.items()}
+    parts = 10 ** math.ceil(1 - math.log10(spare))
+    shares = {term: sp.Rational(int((x + spare) * parts), parts) for term, x in needed.items()}
     pieces = [(sp.S.One, share * added[0] + term) for term, share in shares.items()]
     pieces.append((sp.S.One, (1 - sum(shares.values())) * added[0]))
     return _by_pieces(goal, "giving each term on the left a share of the right", pieces, prove)

@@ -50,6 +50,7 @@ a b <= 1/4 | a + b = 1
 log(8) <= 3 log(2)
 e^pi > pi^e
 lemB2_sharp <= lemB2/2
+thm1(M = 0) <= gamma (4 + 48 sqrt(6) e (log2(n) + 1) log(e/delta))
 """
 
 
