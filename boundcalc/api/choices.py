@@ -11,7 +11,10 @@ from boundcalc.api import orders
 from boundcalc.api.inputs import ask
 from boundcalc.asymptotics import Setting, find_rate, prove_order
 from boundcalc.asymptotics.cases import Case
+from boundcalc.asymptotics.comparison import compare_orders
 from boundcalc.asymptotics.orders import Order
+from boundcalc.asymptotics.region import Region
+from boundcalc.asymptotics.repair import in_exponents
 from boundcalc.asymptotics.tuning import Tuned, tune
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
@@ -35,17 +38,23 @@ class Grade:
     feasible: bool
     rate: sp.Expr | None = None
     factor: sp.Expr | None = None
+    provided: tuple[Relation, ...] = ()  # The choice is feasible only where these hold.
 
     @property
     def optimal(self) -> bool | None:
-        return self.feasible and (None if self.factor is None else self.factor == 1)
+        return (
+            self.feasible
+            and not self.provided
+            and (None if self.factor is None else self.factor == 1)
+        )
 
     def _to_dict(self) -> dict[str, Any]:
         return {
             "source": self.source,
             "choice": {name: to_python(value) for name, value in self.choice.items()},
             "when": list(map(to_python, self.when)),
-            "feasible": self.feasible,
+            "feasible": self.feasible and not self.provided,
+            "feasible_where": list(map(to_python, self.provided)),
             "optimal": self.optimal,
             "rate": orders.python_of(self.rate),
             "factor": orders.python_of(self.factor),
@@ -58,12 +67,13 @@ class Grade:
             said = (" is ", Styled("not feasible", "bad"), ": it breaks an assumption")
         elif self.factor is None:
             said = (said, ": ", Styled("unknown", "warn"))
-        elif self.optimal:
+        elif self.factor == 1:
             said = (said, ": ", Styled("optimal", "good"))
         else:
             said = (said, ", which ", Styled("loses a factor ", "warn"), self.factor)
-        when = (" when ", joined(self.when)) if self.when else ""
-        return f"{self.source} choice", (choice, said, when)
+        when = (" when ", orders.when_of(self.when)) if self.when else ""
+        only = (Styled(", but it is feasible only where ", "warn"), joined(self.provided))
+        return f"{self.source} choice", (choice, said, when, only if self.provided else "")
 
 
 @dataclass(frozen=True)
@@ -119,34 +129,63 @@ def _grades(
     source: str, choice: Mapping[str, sp.Expr], question: Question, best: Case[Tuned]
 ) -> Iterator[Grade]:
     setting = Setting.of(question).assuming(*best.when)
-    rest = [x for x in question.over if x.name not in choice]
-    limits = [substitute(r, choice) for r in setting.assume]
-    narrow = replace(setting.without(*map(symbol, choice)), assume=tuple(dict.fromkeys(limits)))
-    # A limit that the choice meets only for some constants, as 1/n meets σ ≥ 8α/n, is a condition.
-    fixed = [
-        r for r in limits if r not in setting.assume and r.free_symbols.isdisjoint(narrow.variables)
-    ]
-    conditions = (*best.when, *(r for r in fixed if r.free_symbols))
-    expr = substitute(question.bounds[0].expr, choice)
+    chosen = list(map(symbol, choice))
+    rest = [x for x in question.over if x not in chosen]
+    limits = [r for r in setting.assume if not r.free_symbols.isdisjoint(chosen)]
+    limits += [Relation(sp.S.One, "<=", x) for x in chosen if x in setting.integers]
+    needs = [r for r in best.answer.needs if r.free_symbols.isdisjoint(rest)] if best.answer else []
+    free = setting.without(*chosen).assuming(*needs)
     try:
+        placed = [substitute(limit, choice) for limit in limits]
+        expr = substitute(question.bounds[0].expr, choice)
+        steep = not in_exponents([Relation(sp.S.Zero, "<", question.bounds[0].expr)]).isdisjoint(
+            chosen
+        )
+        open_ = [r for r in placed if not _is_met(r, free, by_order=not steep)]
+        narrow = free.assuming(*open_)
         cases: list[Case[Order]] | list[Case[Tuned]]
         cases = tune(expr, rest, narrow) if rest else find_rate(expr, narrow)
     except BoundcalcError:
         yield Grade(source, choice, best.when, feasible=False)
         return
+    provided = tuple(r for r in open_ if r.free_symbols.isdisjoint(rest))
     for case in cases:
-        when = (*conditions, *case.when)
+        grade = Grade(source, choice, (*best.when, *case.when), True, provided=provided)
         if case.answer is None or best.answer is None:
-            yield Grade(source, choice, when, feasible=True)
+            yield grade
         elif best.scopes[0].has_limit and not all(scope.has_limit for scope in case.scopes):
-            yield Grade(source, choice, when, feasible=False)
+            yield replace(grade, feasible=False, provided=())
         elif best.answer.argmin is None:
-            yield Grade(source, choice, when, True, case.answer.rate, sp.oo)
+            yield replace(grade, rate=case.answer.rate, factor=sp.oo)
         else:
-            region = narrow.without(*rest).assuming(*case.when, *best.answer.needs)
-            for part in find_rate(case.answer.rate / best.answer.rate, region, alone=sp.S.One):
-                factor = part.answer and part.answer.rate
-                yield Grade(source, choice, (*when, *part.when), True, case.answer.rate, factor)
+            region = narrow.without(*rest).assuming(*case.when)
+            for when, factor in _factors(case.answer.rate, best.answer.rate, region):
+                yield replace(
+                    grade, when=(*grade.when, *when), rate=case.answer.rate, factor=factor
+                )
+
+
+def _is_met(limit: Relation, setting: Setting, by_order: bool) -> bool:
+    """A choice is given up to a constant, so σ = 1/n meets σ ≥ 8α/n unless its constant matters."""
+    if Region(setting).surely_holds(limit):
+        return True
+    return (
+        by_order
+        and limit.op != "=="
+        and prove_order(limit.left, limit.right, setting).status == "proved"
+    )
+
+
+def _factors(
+    rate: sp.Expr, best: sp.Expr, setting: Setting
+) -> Iterator[tuple[tuple[Relation, ...], sp.Expr | None]]:
+    """rate/best, with the constants at which the two have the same order kept apart."""
+    for case in compare_orders(rate, best, setting):
+        if case.answer is None or case.answer.verdict not in ("same", "larger"):
+            yield case.when, None
+            continue
+        for part in find_rate(rate / best, setting.assuming(*case.when)):
+            yield (*case.when, *part.when), part.answer and part.answer.rate
 
 
 def gaps(question: Question, best: Tuned) -> Iterator[Gap]:

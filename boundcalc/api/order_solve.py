@@ -9,7 +9,7 @@ from boundcalc.api import orders
 from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
 from boundcalc.api.rate import RateCase
 from boundcalc.asymptotics import Setting
-from boundcalc.asymptotics.sample_size import Threshold, find_threshold
+from boundcalc.asymptotics.sample_size import Threshold, find_threshold, is_free_to_shrink
 from boundcalc.catalog import Question
 from boundcalc.catalog.roles import SIZES
 from boundcalc.formula import Relation, to_python
@@ -93,7 +93,7 @@ def sample_order(
     is_size = unknown.name in SIZES or unknown == setting.large
     large = unknown if is_size else setting.large
     setting = replace(setting, variables=tuple(dict.fromkeys(tracked)), large=large)
-    if target.is_Symbol and is_size:
+    if is_size and is_free_to_shrink(target, setting):
         # A sample size is asked for a small target, and only then is log(1/ε) positive.
         setting = setting.assuming(Relation(target, "<=", sp.exp(-1)))
     expr = question.bounds[0].expr

@@ -152,6 +152,8 @@ def tightest(relations: Sequence[Relation]) -> list[Relation]:
 
     def implies(strong: Relation, weak: Relation) -> bool:
         slack = (weak.right - weak.left) - (strong.right - strong.left)
+        if slack == 0:
+            return weak.op == "<=" and strong.op != "<="
         return weak.op != "==" and bool(slack.is_number) and constant_sign(slack) == 1
 
     return [weak for weak in relations if not any(implies(other, weak) for other in relations)]

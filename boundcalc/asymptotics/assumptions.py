@@ -1,5 +1,6 @@
 """What a region learns from its assumptions. One that no rule reads is left out, which is safe."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -26,7 +27,7 @@ def record(region: "Region") -> None:
     whole = [x for x in region.setting.variables if x in region.setting.integers and x != large]
     relations = [Relation(sp.S.One, "<=", x) for x in whole]
     for relation in region.relations:
-        relations += inequalities(_tightened(relation, whole), region.is_constant)
+        relations += inequalities(tightened(relation, whole), region.is_constant)
     # One assumption may need another before its sides have a sign: log(1/δ) ≤ n needs δ ≤ 1.
     pending = sorted(relations, key=lambda r: not _is_plain(r))
     while pending:
@@ -53,10 +54,13 @@ def inequalities(relation: Relation, is_constant: IsConstant) -> list[Relation]:
     return [*inequalities(Relation(sp.S.One, relation.op, product), is_constant), relation]
 
 
-def _tightened(relation: Relation, whole: list[sp.Symbol]) -> Relation:
-    """For an integer, T > 1 is T ≥ 2."""
-    if relation.op == "<" and relation.right in whole and relation.left.is_Integer:
-        return Relation(relation.left + 1, "<=", relation.right)
+def tightened(relation: Relation, whole: Collection[sp.Symbol]) -> Relation:
+    """For an integer, T > 1 is T ≥ 2, and T ≤ 5/2 is T ≤ 2."""
+    left, op, right = relation.left, relation.op, relation.right
+    if op != "==" and right in whole and left.is_Rational:
+        return Relation(sp.floor(left) + 1 if op == "<" else sp.ceiling(left), "<=", right)
+    if op != "==" and left in whole and right.is_Rational:
+        return Relation(left, "<=", sp.ceiling(right) - 1 if op == "<" else sp.floor(right))
     return relation
 
 

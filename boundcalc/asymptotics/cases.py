@@ -58,13 +58,14 @@ def by_cases(
 ) -> list[Case[_T]]:
     """The answers of `solve`, over as few cases as `fits` allows.
 
-    `fits(answer, case)` says that an answer is right for that case too. The symbols in `keep`
-    are never solved for.
+    `fits(answer, case)` says that an answer is right for that case too. An equation
+    with a symbol of `keep` is not solved: it stays a limit on that symbol.
     """
     root = Scope(setting)
     try:
         for equation in (r for r in setting.assume if r.op == "=="):
-            root = _solved(root, substitute(equation, root.pinned), keep) or root
+            if equation.free_symbols.isdisjoint(keep):
+                root = _solved(root, substitute(equation, root.pinned)) or root
         cases = list(itertools.islice(_explore(root, solve), limits.MAX_CASES + 1))
     except Undefined:
         cases = []
@@ -95,9 +96,7 @@ def _explore(scope: Scope, solve: Callable[[Scope], _T]) -> Iterator[Case[_T]]:
         for side in sides:
             narrow = replace(scope, setting=scope.setting.assuming(side), when=(*scope.when, side))
             try:
-                yield from _explore(
-                    (side.op == "==" and _solved(narrow, side, ())) or narrow, solve
-                )
+                yield from _explore((side.op == "==" and _solved(narrow, side)) or narrow, solve)
             except Undefined:
                 continue  # An assumption has no meaning on this boundary.
 
@@ -115,17 +114,19 @@ def _sides(boundary: sp.Expr) -> list[Relation]:
     return [Relation(left, "<", right), Relation(left, "==", right), Relation(right, "<", left)]
 
 
-def _solved(scope: Scope, equation: Relation, keep: tuple[sp.Symbol, ...]) -> Scope | None:
+def _solved(scope: Scope, equation: Relation) -> Scope | None:
     """The scope with one symbol of the equation written in terms of the others."""
     setting, gap = scope.setting, equation.left - equation.right
     varying = [x for x in reversed(setting.variables) if gap.has(x)]
     for x in varying or sorted(gap.free_symbols, key=str):
-        if x == setting.large or x in keep or not gap.is_polynomial(x) or sp.degree(gap, x) != 1:
+        if x == setting.large or not gap.is_polynomial(x) or sp.degree(gap, x) != 1:
             continue
         slope = gap.diff(x)
         if not (slope.is_positive or slope.is_negative):
             continue
         value = {x.name: -substitute(gap, {x.name: sp.S.Zero}) / slope}
+        if x in setting.integers and value[x.name].is_integer is False:
+            raise Undefined(f"{x} is an integer")
         least = (
             Relation(sp.S.One, "<=", x) if x in setting.integers else Relation(sp.S.Zero, "<", x)
         )

@@ -39,7 +39,7 @@ def balances(weighted: Iterable[tuple[dict[Any, sp.Expr], sp.Expr]], has_sign: H
             return False
         for atom, exponent in powers.items():
             total[atom] = total.get(atom, 0) + weight * exponent
-    return all(_vanishes(exponent) for exponent in total.values())
+    return all(_vanishes(rest) or _signed(rest, {0}, has_sign) for rest in total.values())
 
 
 def _closes(

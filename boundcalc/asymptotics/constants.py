@@ -187,7 +187,7 @@ class Cell:
         if None in signs:
             return ANY
         if -1 not in signs:
-            return POSITIVE if terms else frozenset({0})
+            return POSITIVE if 1 in signs else frozenset({0})
         best, negative = ANY, terms[signs.index(-1)]
         for slack, strict in self._slacks if depth else ():
             for term in slack:

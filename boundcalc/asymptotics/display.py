@@ -1,5 +1,6 @@
 """Normal forms back into formulas of the same order."""
 
+import math
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -18,7 +19,27 @@ def express(region: "Region", form: Form) -> sp.Expr:
 
 
 def express_mono(region: "Region", mono: Mono) -> sp.Expr:
-    return sp.Mul(*(_power(region, atom, neat(region, e)) for atom, e in mono.powers.items()))
+    """Atoms whose symbolic exponents are multiples of one go under it together: (σ²/n)^a."""
+    groups: dict[sp.Expr, dict[Atom, sp.Expr]] = {}
+    for atom, exponent in mono.powers.items():
+        shared = sp.S.One
+        if not (exponent.is_number or isinstance(atom, Exp)):
+            shared = next((e for e in groups if tidy(exponent / e).is_Rational), exponent)
+        groups.setdefault(shared, {})[atom] = tidy(exponent / shared)
+    return sp.Mul(*(_group(region, shared, powers) for shared, powers in groups.items()))
+
+
+def _group(region: "Region", shared: sp.Expr, powers: dict[Atom, sp.Expr]) -> sp.Expr:
+    if shared == 1 or len(powers) == 1:
+        return sp.Mul(
+            *(_power(region, a, neat(region, tidy(e * shared))) for a, e in powers.items())
+        )
+    scale = sp.Rational(
+        math.gcd(*(e.p for e in powers.values())), math.lcm(*(e.q for e in powers.values()))
+    )
+    scale *= -1 if region.cell.signs(shared) == {-1} else 1
+    base = sp.Mul(*(_power(region, atom, e / scale) for atom, e in powers.items()))
+    return base ** neat(region, tidy(shared * scale))
 
 
 def neat(region: "Region", exponent: sp.Expr) -> sp.Expr:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from boundcalc.asymptotics import linear
-from boundcalc.asymptotics.certificate import Fact, Inequality, atoms_in
+from boundcalc.asymptotics.certificate import Fact, Inequality, atoms_in, facts_of
 from boundcalc.asymptotics.monomials import UNIT, Atom, Log, Mono
 from boundcalc.asymptotics.region import Region
 from boundcalc.asymptotics.search import SMALL
@@ -58,6 +58,10 @@ def _from_solution(region: Region, wanted: Sequence[Fact], t: sp.Symbol) -> Gues
         wishes.extend(wish if granted else ())
         return granted
 
+    # An assumption with room to spare needs no constant factor that depends on the constants.
+    for relation in (r for r in region.relations if r.free_symbols - region.varying):
+        if region.is_positive(relation.left) and region.is_positive(relation.right):
+            grant(*facts_of(region.form(relation.left), region.form(relation.right), "", True))
     if not movable or grant(*(_equal(Mono.of(atom), UNIT) for atom in movable)):
         return {x: Shape(t if x == large else sp.S.One) for x in variables}
     moving = [atom for atom in movable if not grant(_equal(Mono.of(atom), UNIT))]

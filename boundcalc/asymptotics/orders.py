@@ -67,18 +67,14 @@ class OrderProof:
         return {"status": self.status, "reason": self.reason, **witness}
 
 
-def find_rate(expr: sp.Expr, setting: Setting, alone: sp.Expr | None = None) -> list[Case[Order]]:
-    """The simplest order of `expr`, in each case of the constants.
-
-    A case with the rate `alone` is kept apart, even where a neighbour's formula covers it.
-    """
+def find_rate(expr: sp.Expr, setting: Setting) -> list[Case[Order]]:
+    """The simplest order of `expr`, in each case of the constants."""
 
     def solve(scope: Scope) -> Order:
         return order_of(open_region(scope.setting), scope.pin(expr))
 
     def fits(order: Order, case: Case[Order]) -> bool:
-        apart = case.answer is not None and case.answer.rate == alone and order.rate != alone
-        return not apart and has_rate(case, expr, order.rate)
+        return has_rate(case, expr, order.rate)
 
     return by_cases(setting, solve, fits)
 

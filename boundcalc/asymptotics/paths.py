@@ -14,7 +14,7 @@ from boundcalc.asymptotics.guesses import guesses
 from boundcalc.asymptotics.isolate import range_of
 from boundcalc.asymptotics.monomials import ONE, Form, Mono, inverse, single, times
 from boundcalc.asymptotics.region import Region
-from boundcalc.asymptotics.repair import Repair, Values
+from boundcalc.asymptotics.repair import Repair, Values, in_exponents
 from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, substitute, symbol, to_text
@@ -94,8 +94,7 @@ def _is_inhabited(region: Region) -> bool:
     For constants that leave it empty every claim holds vacuously, which misleads no one.
     """
     relations, cell = region.setting.assume, region.cell
-    powers = (part for r in relations for side in (r.left, r.right) for part in side.atoms(sp.Pow))
-    exponents = {x for part in powers for x in part.exp.free_symbols}
+    exponents = in_exponents(relations)
     tied = {x for r in region.relations for x in r.free_symbols} - region.varying - exponents
     candidates = [region]
     if tied:

@@ -7,7 +7,7 @@ import sympy as sp
 
 from boundcalc.asymptotics import assumptions, checker, exponentials, rules
 from boundcalc.asymptotics.certificate import Certificate, Fact, Proof, atoms_in, denial_of
-from boundcalc.asymptotics.constants import cell_of
+from boundcalc.asymptotics.constants import SIGNS_OF, cell_of
 from boundcalc.asymptotics.logarithms import logarithm_facts
 from boundcalc.asymptotics.monomials import (
     UNIT,
@@ -50,7 +50,7 @@ class Region:
         self.varying = set(setting.variables)
         self.relations = [r for r in setting.assume if r.free_symbols & self.varying]
         whole = sorted(setting.integers - self.varying, key=str)
-        fixed = [r for r in setting.assume if r not in self.relations]
+        fixed = [assumptions.tightened(r, whole) for r in setting.assume if r not in self.relations]
         self.cell = cell_of((*fixed, *(Relation(sp.S.One, "<=", x) for x in whole)))
         self.search = Search(self.cell)
         self.facts: list[Fact] = []  # the assumptions, up to constant factors
@@ -115,16 +115,26 @@ class Region:
         return found.form
 
     def vanishes(self, form: Form) -> bool:
-        """Whether a formula of this order can be zero."""
-        return all(any(a in self.may_vanish for mono in term for a in mono) for term in form)
+        """Whether a formula of this order can be zero, where it is defined."""
+
+        def zero(mono: Mono) -> bool:
+            return any(
+                atom in self.may_vanish and (isinstance(atom, Exp) or self.cell.signs(e) != {-1})
+                for atom, e in mono.powers.items()
+            )
+
+        return all(any(map(zero, term)) for term in form)
 
     def is_positive(self, expr: sp.Expr) -> bool:
         return self.sign(expr) == 1 and not self.vanishes(self.form(expr))
 
     def holds(self, relation: Relation) -> bool:
         """Whether the relation is known to hold as written. Raises Split if constants decide."""
+        difference = relation.right - relation.left
         try:
-            slack = self.signed(relation.right - relation.left)
+            if self.is_constant(difference):
+                return self.cell.has_sign(difference, SIGNS_OF[relation.op])
+            slack = self.signed(difference)
         except Stuck:
             return False
         if relation.op == "==":

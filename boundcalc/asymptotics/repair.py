@@ -1,7 +1,7 @@
 """The constant factors that make a guessed path meet the assumptions as written."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 import sympy as sp
@@ -14,7 +14,8 @@ from boundcalc.asymptotics.setting import Split, Stuck
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, build, maximum, minimum, substitute, symbol
 
-_MOST_REPAIRS = 25
+_MOST_REPAIRS = 12
+_MOST_TRIALS = 4
 
 Values = Mapping[str, sp.Expr]
 
@@ -35,13 +36,15 @@ class Repair:
             broken = self._broken(factors)
             if not broken:
                 return self._values(factors)
+            trials = []
             for trial in self._trials(factors, broken[0]):
                 if trial not in seen and self._holds(broken[0], trial):
                     seen.append(trial)
-                    better = len(self._broken(trial)) < len(broken)
-                    queue.insert(len(queue) if better else 0, trial)
-                    if better:
+                    trials.append((len(self._broken(trial)), trial))
+                    if trials[-1][0] == 0 or len(trials) == _MOST_TRIALS:
                         break
+            for count, trial in sorted(trials, key=lambda pair: pair[0])[:2][::-1]:
+                queue.insert(len(queue) if count < len(broken) else 0, trial)
         if self.splits:
             raise self.splits[0]
         return None
@@ -54,7 +57,9 @@ class Repair:
         try:
             return self.line.holds(substitute(relation, self._values(factors)))
         except Split as split:
-            self.splits.append(split)
+            # Another factor mends what depends on a coefficient, but not on an exponent.
+            if split.boundary.free_symbols <= in_exponents([relation]):
+                self.splits.append(split)
         except BoundcalcError:
             pass
         return False
@@ -90,8 +95,8 @@ class Repair:
                 if (edge := peaks.constant_above(self.line, ratio)) is not None:
                     extreme = maximum if turn > 0 else minimum
                     yield self._roomy(edge) ** turn
-                    yield extreme(factor, self._roomy(edge) ** turn)
                     yield edge**turn
+                    yield extreme(factor, edge**turn)
 
     def _roomy(self, constant: sp.Expr) -> sp.Expr:
         """A plain constant above this one."""
@@ -120,3 +125,9 @@ class Repair:
         base, exponent = value.as_coeff_Mul(rational=True)[1].as_base_exp()
         whole = base in self.line.varying and exponent.is_Rational and exponent > 0
         return value if whole else build.ceiling(value)
+
+
+def in_exponents(relations: Iterable[Relation]) -> set[sp.Symbol]:
+    sides = (side for relation in relations for side in (relation.left, relation.right))
+    exponents = (part.exp for side in sides for part in side.atoms(sp.Pow, sp.exp))
+    return {x for exponent in exponents for x in exponent.free_symbols}

@@ -16,7 +16,7 @@ from boundcalc.asymptotics.proposals import Proposer
 from boundcalc.asymptotics.region import Region
 from boundcalc.asymptotics.setting import Setting, Stuck
 from boundcalc.asymptotics.shorten import shortest
-from boundcalc.formula import maximum, to_text
+from boundcalc.formula import maximum, minimum, to_text
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,9 @@ def _threshold(expr: sp.Expr, x: sp.Symbol, target: sp.Expr, setting: Setting) -
     form, level = inner.form(expr), inner.form(target)
     rising, falling, _ = sides_of(inner, monos(form), x)
     least = x == inner.setting.large or not rising or bool(falling)
-    allowed = range_of(inner, inner.relations, x)
-    # The threshold of the target is sought first. A lower limit on a sample size then raises it.
-    lows = [end.value for end in allowed.lows if least and not end.value.is_number]
-    if x == inner.setting.large and not all(end.value.is_number for end in allowed.highs):
-        raise Stuck(f"the assumptions limit {to_text(x)} from above")
+    ends = _ends(inner, x, least)
     for choice in Proposer(inner, outer, [x], []).choices(greatest(form, level)):
-        rate = shortest(outer, outer.form(maximum(choice[x.name], *lows)))
+        rate = shortest(outer, outer.form((maximum if least else minimum)(choice[x.name], *ends)))
         found = _proved(inner, (expr, target), x, rate, least)
         if found is not None:
             return found
@@ -73,13 +69,34 @@ def _threshold(expr: sp.Expr, x: sp.Symbol, target: sp.Expr, setting: Setting) -
     raise Stuck(f"no order of {to_text(x)} was found at which the bound meets {to_text(target)}")
 
 
+def is_free_to_shrink(target: sp.Expr, setting: Setting) -> bool:
+    """Whether the target is a symbol on which the assumptions put upper limits at most."""
+    ties = [r for r in setting.assume if target in r.free_symbols]
+    plain = all(r.op != "==" and r.left == target and not r.right.has(target) for r in ties)
+    return bool(target.is_Symbol) and plain
+
+
+def _ends(region: Region, x: sp.Symbol, least: bool) -> list[sp.Expr]:
+    """The limits that push the threshold outward. Any other limit on x might cut it off."""
+    ends = []
+    for relation in (r for r in region.relations if x in r.free_symbols):
+        lows, highs = range_of(region, [relation], x)
+        near, far = (lows, highs) if least else (highs, lows)
+        if far or not near:
+            raise Stuck(
+                f"the assumption {to_text(relation)} may cut off the values of {to_text(x)}"
+            )
+        ends += [end.value for end in near if x != region.setting.large or not end.value.is_number]
+    return ends
+
+
 def _proved(
     region: Region, sides: tuple[sp.Expr, sp.Expr], x: sp.Symbol, rate: sp.Expr, least: bool
 ) -> Threshold | None:
     """Negligible past every multiple of `rate` means at most the target past some multiple."""
     own, edge = single(Mono.of(x)), region.form(rate)
     small = []
-    if sides[1].is_Symbol and x == region.setting.large:
+    if x == region.setting.large and is_free_to_shrink(sides[1], region.setting):
         small = facts_of(region.form(sides[1]), ONE, "the target is small", strict=True)
 
     def negligible(a: sp.Expr, b: sp.Expr, lesser: Form, greater: Form) -> Derivation | None:

@@ -10,6 +10,7 @@ from functools import cache
 import sympy as sp
 
 from boundcalc.asymptotics import log_rules
+from boundcalc.asymptotics.certificate import atoms_in
 from boundcalc.asymptotics.display import express, express_mono
 from boundcalc.asymptotics.monomials import Form, Log, Mono, length, monos, only, single, times
 from boundcalc.asymptotics.region import Region
@@ -89,9 +90,16 @@ def _edits(region: Region, form: Form) -> Iterator[Form]:
 
 
 def _mono_edits(region: Region, mono: Mono, alone: bool, in_minimum: bool) -> Iterator[Form]:
-    for atom, exponent in mono.powers.items() if not alone else ():
+    tied = [atom for atom in mono if atom in atoms_in(region.facts)]
+    if len(tied) > 1:
+        yield single(mono.without(*tied))
+    for atom, exponent in mono.powers.items():
         rest = single(mono.without(atom))
-        if isinstance(atom, Log) or in_minimum:
+        if in_minimum or (atom in tied and atom != region.setting.large):
+            yield rest
+        if alone:
+            continue
+        if isinstance(atom, Log) and not in_minimum:
             yield rest
         if isinstance(atom, Log):
             for factor in atom.mono if len(atom.mono) > 1 else ():

@@ -273,7 +273,7 @@ def _opaque(region: "Region", expr: sp.Expr, verdict: _Verdict, scale: Signed) -
     """Make an atom of a difference that has one sign but may be far smaller than its terms."""
     plus, minus, _ = verdict.terms
     sign = verdict.sign * scale.sign
-    atom, factor = sign * expr, ONE
+    atom, factor, floor = sign * expr, ONE, times(scale.form, verdict.floor)
     if len(plus) == len(minus) == 1 and (pair := _plain_pair(region, plus[0], minus[0])):
         # 1 − x ≍ 1 − x^c for x ≤ 1, so 1 − γ, 1 − γ² and 1/γ − 1 share one atom.
         factor = times(scale.form, region.form(plus[0] / pair[0]))
@@ -281,7 +281,7 @@ def _opaque(region: "Region", expr: sp.Expr, verdict: _Verdict, scale: Signed) -
     own, reason = single(Mono.of(atom)), "a = (a − b) + b"
     greater, lesser = (times(scale.form, _total(region, side)) for side in (plus, minus))
     facts = facts_of_same(greater, greatest(own, lesser), reason)
-    facts += facts_of(times(scale.form, verdict.floor), own, "the assumptions")
+    facts += facts_of(floor, times(factor, own), "the assumptions")
     return Signed(sign, times(factor, region.opaque(atom, facts, not verdict.strict)))
 
 

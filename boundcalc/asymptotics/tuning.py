@@ -83,7 +83,7 @@ class Tuner:
 
     def best(self) -> Tuned:
         found = self._attained()
-        if found is None:
+        if found is None and self.inner.is_positive(self.expr):
             found = self._vanishing()
         if found is None:
             names = ", ".join(map(to_text, self.over))
@@ -202,8 +202,6 @@ class Tuner:
                     yield extreme(simpler, *(arg for arg in members if arg != member))
 
     def _meets(self, choice: Choice, relation: Relation) -> bool:
-        if self.outer.surely_holds(substitute(relation, choice)):
-            return True
         for x in self.over if relation.op != "==" else ():
             others = {name: value for name, value in choice.items() if name != x.name}
             lows, highs = range_of(self.outer, [substitute(relation, others)], x)

@@ -1,0 +1,175 @@
+"""Each rule at work, and next to it the case in which its side condition fails.
+
+The expected orders are model-derived, from Taylor's theorem or from the path named beside them.
+"""
+
+import pytest
+import sympy as sp
+
+import boundcalc as bc
+from boundcalc.formula import read_formula
+
+RATES = [
+    # Cancellation
+    ("sqrt(n + 1) - sqrt(n)", "", "1/sqrt(n)"),
+    ("e - (1 + 1/n)^n", "", "1/n"),
+    ("n log(n) - (n - 1) log(n - 1)", "", "log(n)"),
+    ("(sqrt(n) + sqrt(d))^2/n - 1", "", "sqrt(d/n) + d/n"),
+    ("1/(1 - sqrt(d/n))^2 - 1", "d <= n/4", "sqrt(d/n)"),
+    ("(n - m)^2 + n m", "", "n^2 + m^2"),
+    ("(a log(4) - 2 a log(2)) n^a + 1", "", "1"),
+    # Functions that start at zero
+    ("n ((1 + x) log(1 + x) - x)", "x <= 1", "n x^2"),
+    ("n ((1 + x) log(1 + x) - x)", "", "n x log(1 + x)"),
+    ("n ((1 + x) log(1 + x) + (1 - x) log(1 - x))", "x <= 1/2", "n x^2"),
+    ("n log(1 + q (exp(x) - 1))", "q <= 1; x <= 1", "n q x"),
+    # A difference that may be small stays
+    ("n (1 + rho)/(1 - rho^2)", "rho < 1", "n/(1 - rho)"),
+    ("(1 - gamma^n)/(1 - gamma)", "gamma < 1", "min(n, 1/(1 - gamma))"),
+    ("1 - (1 - p)^n", "p <= 1/2", "min(1, n p)"),
+    # Logarithms
+    ("n log(2/delta)", "delta <= 1", "n log(e/delta)"),
+    ("n log(2/delta)", "delta <= 1/2", "n log(1/delta)"),
+    ("n log(1 + 2/x)", "", "n log(1 + 1/x)"),
+    ("log(n T)", "2 <= T <= n^2", "log(n)"),
+    # Rounding
+    ("ceil(n/m)", "", "n/m + 1"),
+    ("floor(n/m)", "m <= n", "n/m"),
+    ("2^ceil(log2(n))", "", "n"),
+    # Variables that the assumptions tie down
+    ("d/n", "n/2 <= d <= 3 n/5", "1"),
+]
+
+TRUE = [
+    ("n log(m) <~ n log(n) + m", "m >= 2"),
+    ("2^d <~ n", "1 <= d <= log(n)"),
+    ("(n/k)^k <~ exp(n)", "1 <= k <= n"),
+    ("(1 - x)^n <~ exp(-n x)", "x <= 1"),
+    ("(1 - log(n)/n)^n <~ 1/n", ""),
+    ("1/log(1/gamma) <~ 1/(1 - gamma)", "1/2 <= gamma < 1"),
+    ("min(m/sqrt(n), sqrt(m)) <~ sqrt(n + m) - sqrt(n)", ""),
+    ("floor(n/m) <~ n/m", ""),
+]
+
+FALSE = [
+    ("n/m <~ floor(n/m)", "m <= 2 n"),  # m = 2n
+    ("ceil(n/m) <~ n/m", ""),  # m = n²
+    ("n <~ n - d", "d <= n"),  # d = n − 1
+    ("n^2 <~ n^2 - n d", "d + sqrt(n) <= n + 1"),  # d = n − √n
+    ("n <~ n - n gamma", "gamma + 2/n <= 1 + 1/n^2"),  # γ = 1 − 2/n
+    ("n log(2/delta) <~ n log(1/delta)", "delta < 1"),  # δ = 1 − 1/n
+    ("exp(2 n) <~ exp(n)", ""),
+    ("exp(n + log(log(n))) <~ exp(n)", ""),
+    ("3^d <~ n", "1 <= d <= log(n)"),  # d = log n
+    ("log(1/delta) <~ sqrt(n)", "delta <= 1/3; log(1/delta) <= n/16"),  # δ = exp(−n/16)
+    ("n^a <~ n", ""),  # a = 2
+]
+
+TUNED = [
+    ("2^(-2 J s) + 2^(J d)/n", "J", "J >= 1", "n", "n^(-2 s/(2 s + d))"),
+    ("alpha n + x/(alpha - 1)", "alpha", "alpha > 1", "n,x", "n + sqrt(n x)"),
+    ("sqrt(p) n^(1/p)", "p", "p >= 1", "n", "sqrt(log(n))"),
+    ("exp(-m^(1/d)) + m/n", "m", "m >= 1", "n", "log(n)^d/n"),
+    ("1/T + T/n + 1/b", "T", "T b == n", "n,b", "b/n + 1/b"),
+]
+
+
+def relations(text):
+    return [part for part in text.split(";") if part]
+
+
+def is_equal(found, expected):
+    return sp.simplify(sp.powsimp(found / read_formula(expected), force=True)) == 1
+
+
+@pytest.mark.parametrize(("formula", "assume", "expected"), RATES)
+def test_rate(formula, assume, expected):
+    tracked = [x for x in sorted(map(str, read_formula(formula).free_symbols)) if x not in "an"]
+    found = bc.rate(formula, assume=relations(assume), vars=["n", *tracked])
+    assert is_equal(found.expr, expected)
+
+
+@pytest.mark.parametrize(("claim", "assume"), TRUE)
+def test_a_true_claim_is_proved(claim, assume):
+    tracked = [x for x in ("n", "m", "d", "k", "x", "gamma") if x in _names(claim)] or None
+    assert bc.prove(claim, assume=relations(assume), vars=tracked).status == "proved"
+
+
+@pytest.mark.parametrize(("claim", "assume"), FALSE)
+def test_a_false_claim_is_refuted(claim, assume):
+    tracked = [x for x in ("n", "m", "d", "gamma", "delta") if x in _names(claim)]
+    assert bc.prove(claim, assume=relations(assume), vars=tracked).status == "refuted"
+
+
+def _names(claim):
+    return {x.name for side in claim.split("<~") for x in read_formula(side).free_symbols}
+
+
+@pytest.mark.parametrize(("formula", "over", "assume", "tracked", "expected"), TUNED)
+def test_tuned_rate(formula, over, assume, tracked, expected):
+    assert is_equal(bc.optimize(formula, over=over, assume=assume, vars=tracked).rate, expected)
+
+
+def test_a_variable_between_two_constants_has_a_path():
+    found = bc.compare("x", "1/n", assume="mu <= x <= L", vars="n,x")
+    assert (found.verdict, found.left_rate) == ("larger", 1)
+
+
+def test_a_minimum_of_zero_is_not_called_unattained():
+    assert bc.optimize("max(0, 1 - x n)", over="x").attained is not False
+
+
+def test_a_choice_that_is_feasible_only_in_part_is_not_optimal():
+    (grade,) = bc.optimize("x + d/(n x)", over="x", claimed="x=sqrt(d/n)", assume="x <= 1").grades
+    assert grade.optimal is False
+    assert len(grade.provided) == 1
+
+
+def test_a_choice_is_graded_up_to_its_constant():
+    best = bc.optimize("thm6_excess", over="sigma", claimed="sigma=max(1/n, sqrt(Rstar/n)/W)")
+    assert best.grades[0].optimal
+
+
+def test_a_choice_is_optimal_at_one_exponent_alone():
+    grades = bc.optimize("lam^(2 r) + 1/(n lam)", over="lam", claimed="lam=1/sqrt(n)").grades
+    assert [grade.optimal for grade in grades] == [False, True, False]
+
+
+@pytest.mark.parametrize("assume", ["d log(n) <= n", "n log(n) <= d", "n <= d"])
+def test_a_sample_size_does_not_ignore_an_assumption_on_n(assume):
+    assert bc.solve("1/sqrt(n)", unknown="n", target="eps", assume=assume).rate is None
+
+
+def test_the_largest_value_respects_its_limit():
+    found = bc.solve("gamma log(n)", unknown="gamma", target="eps", assume="gamma <= 1/n")
+    assert set(found.rate.args) == {read_formula("1/n"), read_formula("eps/log(n)")}
+
+
+def test_a_target_need_not_be_small():
+    assert is_equal(bc.solve("1/n", unknown="n", target="eps", assume="eps >= 1/2").rate, "1/eps")
+
+
+@pytest.fixture
+def whole(tmp_path):
+    path = tmp_path / "whole.toml"
+    path.write_text(
+        "format = 1\n[symbols]\n"
+        'n = { role = "variable", integer = true }\n'
+        'T = { role = "variable", integer = true }\n'
+        'k = { role = "constant", integer = true }\n'
+        '[results.bump]\nbound = "n^((k - 1) (2 - k))"\n'
+        '[results.steps]\nbound = "T/n + 1/(T n^2)"\n'
+    )
+    return path
+
+
+def test_an_integer_constant_skips_the_fractions(whole):
+    assert bc.prove("bump <~ 1", load=whole).status == "proved"
+    with pytest.raises(bc.BoundcalcError, match="contradict"):
+        bc.prove("bump <~ 1", assume="1 < k < 2", load=whole)
+
+
+def test_an_integer_parameter_is_at_least_one(whole):
+    best = bc.optimize("steps", over="T", claimed="T=1/sqrt(n)", load=whole)
+    assert is_equal(best.rate, "1/n")
+    assert not best.grades[0].feasible
