@@ -12,7 +12,7 @@ from boundcalc.asymptotics import polynomial
 from boundcalc.asymptotics.certificate import Fact, denial_of
 from boundcalc.asymptotics.guesses import guesses
 from boundcalc.asymptotics.isolate import range_of
-from boundcalc.asymptotics.monomials import ONE, Form, Mono, inverse, single, times
+from boundcalc.asymptotics.monomials import ONE, Form, Mono, atoms, inverse, single, times
 from boundcalc.asymptotics.region import Region
 from boundcalc.asymptotics.repair import Repair, Values, in_exponents
 from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
@@ -73,7 +73,7 @@ def refuting_path(
 
     def refutes(line: Region, values: Values) -> bool:
         above, below = (line.signed(substitute(side, values)) for side in (left, right))
-        if above.sign <= 0 or line.vanishes(above.form):
+        if above.sign <= 0 or not line.may_vanish.isdisjoint(atoms(above.form)):
             return False
         if below.sign > 0 and not line.below(below.form, above.form, strict=True):
             return False

@@ -131,7 +131,7 @@ class _Attempts:
             return None
         except Stuck:
             return None
-        if verdict is None or region.vanishes(below.form):
+        if verdict is None or not below.form:
             return None
         scale = Signed(below.sign, inverse(below.form))
         if not verdict.tight:
