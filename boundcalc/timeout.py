@@ -1,6 +1,7 @@
 """A time limit that also interrupts searches inside sympy."""
 
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -17,9 +18,22 @@ class _Expired(BaseException):
     """Not an Exception, so that no handler between the search and `within` swallows it."""
 
 
+class _QuietOnExpiry:
+    """Python prints a traceback for an interruption that lands in a finaliser, such as z3's."""
+
+    def __init__(self) -> None:
+        self._report = sys.unraisablehook
+
+    def __call__(self, lost: "sys.UnraisableHookArgs") -> None:
+        if lost.exc_type is not _Expired:
+            self._report(lost)
+
+
 def _interrupt(thread: int) -> None:
     import ctypes
 
+    if not isinstance(sys.unraisablehook, _QuietOnExpiry):
+        sys.unraisablehook = _QuietOnExpiry()
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Expired))
 
 

@@ -7,7 +7,9 @@ import sympy as sp
 
 import boundcalc as bc
 from boundcalc.cli import run
+from boundcalc.errors import Undecided
 from boundcalc.formula import read_relations
+from boundcalc.timeout import within
 
 
 def split(case):
@@ -146,6 +148,24 @@ def test_a_search_that_runs_out_of_time_is_unknown():
     answer = bc.prove("(a + b + c)^p <= a^p + b^p + c^p", assume="p <= 1", timeout=0.01)
     assert (answer.status, answer.exit_status) == ("unknown", 3)
     assert "timeout" in answer.to_dict()["reason"]
+
+
+def test_a_timeout_that_lands_in_a_finaliser_prints_no_traceback(monkeypatch):
+    class Lingering:
+        def __del__(self):
+            while True:
+                pass
+
+    def search():
+        Lingering()
+        while True:
+            pass
+
+    reported = []
+    monkeypatch.setattr("sys.unraisablehook", reported.append)
+    with pytest.raises(Undecided):
+        within(0.05, search)
+    assert reported == []
 
 
 def test_claims_up_to_a_constant_go_to_the_rates():
