@@ -61,7 +61,7 @@ class Grade:
         }
 
     def _row(self) -> tuple[Inline, Inline]:
-        choice = joined((symbol(name), " = ", value) for name, value in self.choice.items())
+        choice = joined((symbol(name), " ≍ ", value) for name, value in self.choice.items())
         said: Inline = (" gives ", BigO(self.rate)) if self.rate is not None else ""
         if not self.feasible:
             said = (" is ", Styled("not feasible", "bad"), ": it breaks an assumption")
@@ -142,6 +142,9 @@ def _grades(
             chosen
         )
         open_ = [r for r in placed if not _is_met(r, free, by_order=not steep)]
+        if any(Region(free).surely_holds(Relation(r.right, "<", r.left)) for r in open_):
+            yield Grade(source, choice, best.when, feasible=False)
+            return
         narrow = free.assuming(*open_)
         cases: list[Case[Order]] | list[Case[Tuned]]
         cases = tune(expr, rest, narrow) if rest else find_rate(expr, narrow)
@@ -153,7 +156,7 @@ def _grades(
         grade = Grade(source, choice, (*best.when, *case.when), True, provided=provided)
         if case.answer is None or best.answer is None:
             yield grade
-        elif best.scopes[0].has_limit and not all(scope.has_limit for scope in case.scopes):
+        elif best.has_limit and not case.has_limit:
             yield replace(grade, feasible=False, provided=())
         elif best.answer.argmin is None:
             yield replace(grade, rate=case.answer.rate, factor=sp.oo)

@@ -93,7 +93,10 @@ class Comparison(Answer):
             "left": to_python(left.expr),
             "right": to_python(right.expr),
             **_summary(self),
-            "cases": [{"when": list(map(to_python, c.when))} | _summary(c) for c in self.cases],
+            "cases": [
+                self._outcome.conditions(case) | _summary(found)
+                for case, found in zip(self._outcome.cases, self.cases, strict=True)
+            ],
             **(self._crossings.to_dict() if self._crossings else {}),
             "hypotheses": dict(
                 zip(("left_only", "right_only"), own_hypotheses(self.question), strict=True)

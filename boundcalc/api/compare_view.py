@@ -116,13 +116,13 @@ class ComparisonView:
 
         rows = (
             (
-                orders.when_of(case.when),
+                self.outcome.label(searched),
                 cell(case.left_rate, "unknown"),
                 cell(case.right_rate, "unknown"),
                 case.verdict,
                 cell(case.gain, ""),
             )
-            for case in self.cases
+            for case, searched in zip(self.cases, self.outcome.cases, strict=True)
         )
         return Grid(("when", *self._names, f"{self._names[0]} is", "largest gain"), tuple(rows))
 

@@ -88,11 +88,12 @@ class Optimum(Answer):
             "attained": self.attained,
             "cases": [
                 {
-                    "when": list(map(to_python, case.when)),
-                    "rate": orders.python_of(case.rate),
-                    "argmin": _formulas(case.argmin),
+                    **self._outcome.conditions(case),
+                    "rate": orders.python_of(case.answer and case.answer.rate),
+                    "argmin": _formulas(case.answer.argmin if case.answer else None),
+                    "needs": list(map(to_python, case.answer.needs if case.answer else ())),
                 }
-                for case in self.cases
+                for case in self._outcome.cases
             ],
             "ranges": {
                 span.parameter.name: {
@@ -121,7 +122,11 @@ class Optimum(Answer):
             blocks.append(Fields(tuple(self._best_rows(outcome.sole))))
         elif len(outcome.cases) > 1:
             cells = (
-                (orders.when_of(case.when), _choice(case.answer), _rate(case.answer))
+                (
+                    (outcome.label(case), _needs(case.answer)),
+                    _choice(case.answer),
+                    _rate(case.answer),
+                )
                 for case in outcome.cases
             )
             blocks.append(Grid(("when", "best choice", "rate"), tuple(cells)))
@@ -175,6 +180,10 @@ def _choice(best: Tuned | None) -> Inline:
     if best is None or best.argmin is None:
         return "unknown" if best is None else "not attained"
     return joined((symbol(name), " = ", value) for name, value in best.argmin.items())
+
+
+def _needs(best: Tuned | None) -> Inline:
+    return ("; feasible if ", joined(best.needs)) if best and best.needs else ""
 
 
 def _rate(best: Tuned | None) -> Inline:

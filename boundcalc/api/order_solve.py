@@ -12,7 +12,7 @@ from boundcalc.asymptotics import Setting
 from boundcalc.asymptotics.sample_size import Threshold, find_threshold, is_free_to_shrink
 from boundcalc.catalog import Question
 from boundcalc.catalog.roles import SIZES
-from boundcalc.formula import Relation, to_python
+from boundcalc.formula import Relation
 from boundcalc.report.document import Block, Document, Fields, Grid, Inline, Paragraph
 
 
@@ -46,8 +46,9 @@ class SampleOrder(Answer):
             "value": None,
             "rate": orders.python_of(self.rate),
             "cases": [
-                {"when": list(map(to_python, case.when)), "rate": orders.python_of(case.rate)}
-                for case in self.cases
+                self._outcome.conditions(case)
+                | {"rate": orders.python_of(case.answer and case.answer.rate)}
+                for case in self._outcome.cases
             ],
             **orders.setting_to_dict(self.question, self._outcome),
         }
@@ -68,7 +69,7 @@ class SampleOrder(Answer):
                 ("met from" if outcome.sole.least else "met up to", self._shown(outcome.sole))
             )
         elif len(outcome.cases) > 1:
-            cases = ((orders.when_of(c.when), self._shown(c.answer)) for c in outcome.cases)
+            cases = ((outcome.label(c), self._shown(c.answer)) for c in outcome.cases)
             blocks.append(Grid(("when", "threshold"), tuple(cases)))
         blocks += orders.unknown_note(
             outcome, outcome.with_hints and self._shown(outcome.with_hints)

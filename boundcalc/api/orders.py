@@ -50,8 +50,19 @@ class Outcome(Generic[_T]):
 
     @property
     def has_limit(self) -> bool:
-        scopes = [scope for case in self.cases if case.answer for scope in case.scopes]
-        return self.setting.large is not None and all(scope.has_limit for scope in scopes)
+        answered = [case for case in self.cases if case.answer is not None]
+        return self.setting.large is not None and any(
+            case.has_limit for case in answered or self.cases
+        )
+
+    def label(self, case: Case[_T]) -> Inline:
+        """The conditions of a case, and a warning if they leave the large variable no room."""
+        bounded = (" (which bounds ", self.setting.large, ")")
+        return (when_of(case.when), bounded if self.has_limit and not case.has_limit else "")
+
+    def conditions(self, case: Case[_T]) -> dict[str, Any]:
+        bounded = {"large": None} if self.has_limit and not case.has_limit else {}
+        return {"when": list(map(to_python, case.when)), **bounded}
 
 
 def searched(

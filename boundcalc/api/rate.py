@@ -64,11 +64,11 @@ class Rate(Answer):
             "latex": None if self.expr is None else to_latex(self.expr),
             "cases": [
                 {
-                    "when": list(map(to_python, case.when)),
-                    "rate": orders.python_of(case.rate),
-                    "certificate": order and order.upper.to_dict(),
+                    **self._outcome.conditions(case),
+                    "rate": orders.python_of(self._rate_of(case.answer)),
+                    "certificate": case.answer and case.answer.upper.to_dict(),
                 }
-                for case, order in zip(self.cases, answers, strict=True)
+                for case in self._outcome.cases
             ],
             **({"hidden": list(map(to_python, dict.fromkeys(hidden)))} if self._soft else {}),
             **orders.setting_to_dict(self.question, self._outcome),
@@ -92,7 +92,7 @@ class Rate(Answer):
         rows = [orders.bound_row(self.question.originals[0]), *orders.values_row(self.question)]
         blocks: list[Block] = []
         if len(outcome.cases) > 1:
-            cases = ((orders.when_of(c.when), self._shown(c.answer)) for c in outcome.cases)
+            cases = ((outcome.label(c), self._shown(c.answer)) for c in outcome.cases)
             blocks.append(Grid(("when", "rate"), tuple(cases)))
         elif outcome.sole is not None:
             rows.append(("rate", self._shown(outcome.sole)))

@@ -26,11 +26,6 @@ class Scope:
     when: tuple[Relation, ...] = ()
     pinned: Mapping[str, sp.Expr] = field(default_factory=dict)
 
-    @property
-    def has_limit(self) -> bool:
-        """Whether the large variable can grow. Only for a scope in which a search succeeded."""
-        return open_region(self.setting).setting.large is not None
-
     def pin(self, expr: sp.Expr) -> sp.Expr:
         try:
             return substitute(expr, self.pinned) if self.pinned else expr
@@ -48,6 +43,12 @@ class Case(Generic[_T]):
     answer: _T | None
     stuck: Stuck | None = None
     scopes: tuple[Scope, ...] = ()
+
+    @property
+    def has_limit(self) -> bool:
+        """Whether the large variable is taken to be large. The assumptions may bound it."""
+        scopes = self.scopes if self.answer is not None else ()
+        return all(open_region(scope.setting).setting.large is not None for scope in scopes)
 
 
 def by_cases(
@@ -87,6 +88,8 @@ def _explore(scope: Scope, solve: Callable[[Scope], _T]) -> Iterator[Case[_T]]:
         return
     except Stuck as stuck:
         yield Case(scope.when, None, stuck, (scope,))
+    except RecursionError:
+        yield Case(scope.when, None, Stuck("the formula is nested too deeply"), (scope,))
     except Split as split:
         sides = _sides(split.boundary)
         if len(scope.when) > 8 or any(side in scope.when for side in sides):
@@ -164,7 +167,7 @@ def _covers(keeper: Case[_T], other: Case[_T], fits: Callable[[_T, Case[_T]], bo
     if keeper.answer is None or other.answer is None:
         return keeper.answer is other.answer
     try:
-        return fits(keeper.answer, other)
+        return keeper.has_limit == other.has_limit and fits(keeper.answer, other)
     except (Stuck, Split, Empty):
         return False
 

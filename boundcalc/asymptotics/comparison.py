@@ -9,7 +9,8 @@ from boundcalc.asymptotics.cases import Case, Scope, by_cases
 from boundcalc.asymptotics.evidence import Derivation, Witness
 from boundcalc.asymptotics.orders import decide, has_rate, order_of
 from boundcalc.asymptotics.paths import open_region
-from boundcalc.asymptotics.setting import Setting, Split, Stuck
+from boundcalc.asymptotics.region import Region
+from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.asymptotics.shorten import shortest
 from boundcalc.asymptotics.tuning import Tuner
 
@@ -74,17 +75,26 @@ def largest_gain(case: Case[Comparison]) -> sp.Expr | None:
     if found is None or found.verdict not in ("smaller", "larger"):
         return None
     ratio = (found.left_rate / found.right_rate) ** (1 if found.verdict == "smaller" else -1)
-    scope = min(case.scopes, key=lambda scope: len(scope.pinned))
-    with suppress(Stuck, Split):
-        region = open_region(scope.setting)
-        others = [x for x in scope.setting.variables if x != region.setting.large]
-        if region.setting.large is None or len(others) > _MOST_VARIABLES_IN_A_GAIN:
-            return None
-        if not ratio.free_symbols.isdisjoint(others):
-            tuner = Tuner(ratio, others, scope.setting)
-            least = tuner.least_rate()
-            if least is None:
+    with suppress(Stuck, Split, Empty):
+        scopes = sorted(case.scopes, key=lambda scope: len(scope.pinned))
+        gains = [_largest(scope.pin(ratio), scope.setting) for scope in scopes]
+        # The rates are the same all over a case, but where the ratio peaks need not be.
+        for scope, (region, gain) in zip(scopes, gains, strict=True):
+            if not region.same(region.form(scope.pin(gains[0][1])), region.form(gain)):
                 return None
-            region, ratio = tuner.outer, least
-        return shortest(region, region.form(1 / ratio), split=False)
+        return gains[0][1]
     return None
+
+
+def _largest(ratio: sp.Expr, setting: Setting) -> tuple[Region, sp.Expr]:
+    """The order of the supremum of 1/ratio over all variables but the large one."""
+    region = open_region(setting)
+    others = [x for x in setting.variables if x != region.setting.large]
+    if region.setting.large is None or len(others) > _MOST_VARIABLES_IN_A_GAIN:
+        raise Stuck("there is no one variable to measure a gain in")
+    if not ratio.free_symbols.isdisjoint(others):
+        tuner = Tuner(ratio, others, setting)
+        region, ratio = tuner.outer, tuner.least_rate()
+        if ratio is None:
+            raise Stuck("no largest gain was found")
+    return region, shortest(region, region.form(1 / ratio), split=False)

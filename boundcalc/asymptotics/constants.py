@@ -170,12 +170,15 @@ class Cell:
         return possible
 
     def _simpler(self, total: sp.Expr) -> sp.Expr | None:
-        """A formula with the same sign as a sum: its factors, or y log b for b^y − 1."""
+        """A formula with the same sign as a sum: its factors, y(b − 1) for b^y − 1, or no logs."""
         if len(total.args) == 2 and {self.signs(t) for t in total.args} == {POSITIVE, _NEGATIVE}:
             plus, minus = sorted(total.args, key=self.is_positive, reverse=True)
             base, exponent = (plus / -minus).as_base_exp()
             if not exponent.is_Integer and self.is_positive(base):
                 return sp.Mul(exponent, base - 1, evaluate=False)
+        parts = [term.as_coeff_Mul() for term in total.args]
+        if all(rest.func is sp.log and abs(c) == 1 for c, rest in parts):
+            return sp.Mul(*(rest.args[0] ** c for c, rest in parts)) - 1
         factored = sp.factor(total)
         pieces = [f for f in sp.Mul.make_args(factored) if not f.is_number]
         return None if len(pieces) == 1 and pieces[0].is_Add else factored

@@ -108,7 +108,10 @@ def _unbounded(region: "Region", term: sp.Expr, expand: bool) -> Form:
     if rest.func is sp.log and region.is_positive(rest.args[0]):
         return rules.power_of(region, region.form(rest.args[0]), tidy(coefficient))
     for factor in sp.Mul.make_args(rest):
-        if (form := _through_extreme(region, term / factor, *factor.as_base_exp())) is not None:
+        scale = coefficient * sp.Mul(
+            *(other for other in sp.Mul.make_args(rest) if other != factor)
+        )
+        if (form := _through_extreme(region, scale, *factor.as_base_exp())) is not None:
             return form
     for depth in range(1, _DEEPEST_EXPANSION + 1) if expand else ():
         try:

@@ -82,6 +82,10 @@ def _log_of(region: "Region", mono: Mono) -> Form:
     (atom, exponent), *others = mono.powers.items()
     if not others and isinstance(atom, Exp) and exponent == 1 and region.sign(atom.argument) == 1:
         return region.pruned(greatest(ONE, region.form(atom.argument)))
+    parts = [Mono({atom: exponent}) for atom, exponent in mono.powers.items()]
+    steep = others and any(isinstance(atom, Exp) for atom in mono)
+    if steep and all(region.surely_below(ONE, single(part)) for part in parts):
+        return log_of(region, greatest(*map(single, parts)))
     return single(Mono.of(Log(mono)))
 
 

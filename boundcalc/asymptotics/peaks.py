@@ -134,7 +134,8 @@ def _peak_by_cases(region: "Region", term: sp.Expr, below: list[sp.Expr]) -> Bou
                 continue
             worst = sp.Max if region.cell.signs(turn * exponent) == {1} else sp.Min
             if base.func is worst and all(map(region.is_positive, base.args)):
-                cases = [whole / factor * power(arg, exponent) for arg in base.args]
+                rest = sp.Mul(*(other for other in sp.Mul.make_args(whole) if other != factor))
+                cases = [rest * power(arg, exponent) for arg in base.args]
                 found = [
                     ratio_bound(region, *(([c], below) if turn > 0 else ([term], [c])))
                     for c in cases

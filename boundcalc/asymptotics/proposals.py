@@ -8,7 +8,7 @@ import sympy as sp
 
 from boundcalc.asymptotics import series
 from boundcalc.asymptotics.balance import Choice, Problem, Style, balanced
-from boundcalc.asymptotics.display import express, express_mono, stays_above_one
+from boundcalc.asymptotics.display import express, express_mono, stays_above_one, upright
 from boundcalc.asymptotics.monomials import (
     ONE,
     Atom,
@@ -83,7 +83,7 @@ class Proposer:
     def alternatives(self, form: Form) -> list[list[Mono]]:
         """Sums of monomials, of which `form` is the least."""
         for atom in atoms(form):
-            if self._is_hard(atom) and atom in self.inner.lookalikes:
+            if self._is_hard(atom) and atom in self.inner.lookalikes and not atom.is_Add:
                 form = self._replaced(form, atom, self.inner.lookalikes[atom])
         return [list(c) for c in itertools.islice(itertools.product(*form), _MOST_ALTERNATIVES)]
 
@@ -161,12 +161,12 @@ class Proposer:
         for base in [problem._replace(limits=[]), problem] if problem.limits else [problem]:
             for start in solve(base, gentle, ones) if gentle else ():
                 rest = self._form_at(gentle, start)
-                logs = [
-                    self._logarithms(self._form_at([term], start), rest, sign)
+                ratios = [
+                    self._ratios(self._form_at([term], start), rest, sign)
                     for term, (sign, _) in zip(steep, exponents, strict=True)
                 ]
-                for multiple, levels in itertools.product(_MULTIPLES, itertools.product(*logs)):
-                    yield from solve(problem, gentle, [multiple * level for level in levels])
+                for multiple, chosen in itertools.product(_MULTIPLES, itertools.product(*ratios)):
+                    yield from solve(problem, gentle, [self._log(x, multiple) for x in chosen])
             if base is not problem or not problem.limits:
                 yield from solve(problem, problem.terms, ones)
 
@@ -180,15 +180,14 @@ class Proposer:
         plain = express(self.inner, greatest(*map(single, self.frozen(terms, choice))))
         return self.outer.form(substitute(plain, choice))
 
-    def _logarithms(self, factor: Form, rest: Form, sign: int) -> list[sp.Expr]:
-        """Logarithms of how far an exponential must fall, or may rise, to meet the other terms."""
+    def _ratios(self, factor: Form, rest: Form, sign: int) -> list[sp.Expr]:
+        """How far an exponential must fall, or may rise, to meet the other terms."""
         ratio = times(factor, inverse(rest)) if sign < 0 else times(rest, inverse(factor))
         ratio = self.outer.pruned(ratio)
         options = [express(self.outer, form) for form in (*map(single, monos(ratio)), ratio)]
-        return [self._log(x) for x in dict.fromkeys(options)][:4]
+        return list(dict.fromkeys(options))[:4]
 
-    def _log(self, x: sp.Expr) -> sp.Expr:
+    def _log(self, x: sp.Expr, multiple: sp.Expr) -> sp.Expr:
         if not stays_above_one(self.outer, x):
-            return sp.log(1 + x)
-        base, exponent = x.as_base_exp()
-        return exponent * sp.log(base) if base.is_Symbol and exponent.is_positive else sp.log(x)
+            return sp.log(1 + x**multiple)
+        return upright(self.outer, multiple * sp.log(x))

@@ -134,6 +134,8 @@ def _rounded(region: "Region", expr: sp.Expr) -> Signed:
     if not outward and region.sign(found.sign * x - 1) in (0, 1):
         region.note(expr, found.form, "rounding", Relation(sp.S.One, "<=", found.sign * x))
         return found
+    if not outward and region.is_positive(1 - found.sign * x):
+        return Signed(0, ZERO)
     own = single(Mono.of(found.sign * expr))
     smaller, larger = (found.form, own) if outward else (own, found.form)
     reason = "rounding moves a number by less than 1"

@@ -65,7 +65,12 @@ def without_logs(region: Region, form: Form) -> tuple[Form, list[sp.Expr]]:
             for atom, exponent in mono.powers.items()
             if isinstance(atom, Log)
             or (isinstance(atom, sp.log) and region.cell.is_positive(exponent))
+            if not is_steep(express_mono(region, Mono.of(atom)))
         ]
+
+    def is_steep(log: sp.Expr) -> bool:
+        """The logarithm of an exponential is a power in disguise."""
+        return any(not region.is_constant(part.exp) for part in log.atoms(sp.Pow, sp.exp))
 
     logs = dict.fromkeys(atom for mono in monos(form) for atom in hidden(mono))
     rest = tuple(tuple(mono.without(*hidden(mono)) for mono in term) for term in form)
@@ -87,6 +92,8 @@ def _edits(region: Region, form: Form) -> Iterator[Form]:
     for a, b in itertools.combinations(form, 2):
         if len(a) == len(b) == 1 and (merged := _merged_logs(region, a[0], b[0])):
             yield (*(term for term in form if term not in (a, b)), *merged)
+        for pair in itertools.product(a, b) if min(len(a), len(b)) > 1 else ():
+            yield (*(term for term in form if term not in (a, b)), tuple(dict.fromkeys(pair)))
 
 
 def _mono_edits(region: Region, mono: Mono, alone: bool, in_minimum: bool) -> Iterator[Form]:

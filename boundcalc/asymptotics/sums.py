@@ -63,7 +63,7 @@ def signed(region: "Region", expr: sp.Expr) -> Signed:
         lambda: attempts.rewritten(range(3)),
         lambda: _gap(region, expr),
         lambda: _combined_logs(region, expr),
-        lambda: slopes.signed(region, expr) if expr.has(sp.log, sp.exp) else None,
+        lambda: slopes.signed(region, expr) if _is_curved(expr) else None,
         lambda: attempts.rewritten(range(3, _DEEPEST_EXPANSION + 1)),
     ]
     fallback = None
@@ -81,9 +81,14 @@ def signed(region: "Region", expr: sp.Expr) -> Signed:
     raise attempts.splits[0] if attempts.splits else _why_not(region, expr)
 
 
+def _is_curved(expr: sp.Expr) -> bool:
+    roots = (part for part in expr.atoms(sp.Pow) if part.base.is_Add and not part.exp.is_Integer)
+    return bool(expr.has(sp.log, sp.exp) or any(roots))
+
+
 def _is_opaque(found: Signed) -> bool:
     return any(
-        isinstance(atom, sp.Abs) or (isinstance(atom, sp.Add) and atom.has(sp.log, sp.exp))
+        isinstance(atom, sp.Abs) or (isinstance(atom, sp.Add) and _is_curved(atom))
         for atom in atoms(found.form)
     )
 
@@ -235,11 +240,12 @@ def _gap(region: "Region", expr: sp.Expr) -> Signed | None:
         gap = region.signed(logarithm)
         share, why = least(ONE, gap.form), "1 − exp(−x) ≍ min(1, x)"
     elif abs(exponents[0]) != 1 and all((e / exponents[0]) ** 2 == 1 for e in exponents):
-        if any(isinstance(atom, Exp) for atom in ratio) or not region.is_positive(a * b):
+        if any(isinstance(atom, Exp) for atom in ratio):
             return None
-        root = region.cell.sign(exponents[0]) / exponents[0]
+        turn = 1 if region.is_positive(b) else -1  # Divide by the side that is never zero.
+        root = turn * region.cell.sign(exponents[0]) / exponents[0]
         x = coefficient**root * sp.Mul(*(f**e for f, e in (ratio**root).powers.items()))
-        gap = region.signed(x - 1)
+        gap = region.signed(turn * (x - 1))
         share, why = least(ONE, gap.form), "1 − x^c ≍ 1 − x for x ≤ 1"
     else:
         return None
@@ -281,6 +287,7 @@ def _opaque(region: "Region", expr: sp.Expr, verdict: _Verdict, scale: Signed) -
     own, reason = single(Mono.of(atom)), "a = (a − b) + b"
     greater, lesser = (times(scale.form, _total(region, side)) for side in (plus, minus))
     facts = facts_of_same(greater, greatest(own, lesser), reason)
+    region.lookalikes[atom] = greater
     facts += facts_of(floor, times(factor, own), "the assumptions")
     return Signed(sign, times(factor, region.opaque(atom, facts, not verdict.strict)))
 

@@ -51,17 +51,25 @@ def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Cas
         return replace(best, spans=tuple(optimal_spans(tuner, best)))
 
     def fits(tuned: Tuned, case: Case[Tuned]) -> bool:
-        if tuned.argmin is None or case.answer is None:
-            return case.answer is not None and case.answer.argmin is None
-        return all(
-            Tuner(scope.pin(expr), over, scope.setting).gives(
-                {name: scope.pin(value) for name, value in tuned.argmin.items()},
-                scope.pin(tuned.rate),
-            )
-            for scope in case.scopes
-        )
+        if case.answer is None or (tuned.argmin is None) != (case.answer.argmin is None):
+            return False
+        for scope in case.scopes:
+            tuner = Tuner(scope.pin(expr), over, scope.setting)
+            choice = {name: scope.pin(value) for name, value in (tuned.argmin or {}).items()}
+            needs = {substitute(relation, scope.pinned) for relation in tuned.needs}
+            if not needs >= set(tuner.needs):
+                return False
+            if choice and not tuner.gives(choice, scope.pin(tuned.rate)):
+                return False
+        return True
 
-    return by_cases(setting, solve, fits, keep=tuple(over))
+    # A span was proved for one part of a merged case only.
+    return [
+        replace(case, answer=replace(case.answer, spans=()))
+        if case.answer and case.scopes[1:]
+        else case
+        for case in by_cases(setting, solve, fits, keep=tuple(over))
+    ]
 
 
 class Tuner:

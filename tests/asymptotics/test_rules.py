@@ -173,3 +173,30 @@ def test_an_integer_parameter_is_at_least_one(whole):
     best = bc.optimize("steps", over="T", claimed="T=1/sqrt(n)", load=whole)
     assert is_equal(best.rate, "1/n")
     assert not best.grades[0].feasible
+
+
+def test_a_gain_is_not_carried_over_to_other_exponents():
+    """The gain is n² for a ≤ 1, and n^(a + 1) beyond."""
+    for case in bc.compare("1/n^2", "x + n^(a - 1)", assume="x <= 1").cases:
+        assert case.when or case.gain is None
+
+
+def test_a_range_of_optima_is_not_carried_over_to_other_exponents():
+    """For a < 1 any x up to order 1 is best, and for a > 1 any x from order 1."""
+    assert bc.optimize("1 + x^(1 - a)", over="x").to_dict()["ranges"] == {}
+
+
+@pytest.mark.parametrize("size", ["2^d", "n^d"])
+def test_soft_o_keeps_a_power_inside_a_logarithm(size):
+    options = {"assume": ["delta <= 1/2", "d >= 1"], "vars": "n,d,delta", "soft": True}
+    assert is_equal(bc.rate(f"sqrt(log({size}/delta)/n)", **options).expr, "sqrt(d/n)")
+
+
+def test_a_case_that_bounds_n_says_so():
+    found = bc.rate("1 + 1/n + n^-a", assume="n^a <= n").to_dict()
+    assert found["large"] == "n"
+    assert [case.get("large", "n") for case in found["cases"]] == ["n", None]
+
+
+def test_a_floor_below_one_is_zero():
+    assert bc.prove("1/sqrt(n) <~ floor(1/sqrt(n))").status == "refuted"
