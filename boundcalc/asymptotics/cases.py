@@ -9,6 +9,7 @@ import sympy as sp
 
 from boundcalc import limits
 from boundcalc.asymptotics.constants import SIGNS_OF, Cell, cell_of
+from boundcalc.asymptotics.monomials import TooManyTerms
 from boundcalc.asymptotics.paths import open_region
 from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.errors import BoundcalcError
@@ -86,6 +87,8 @@ def _explore(scope: Scope, solve: Callable[[Scope], _T]) -> Iterator[Case[_T]]:
         yield Case(scope.when, solve(scope), None, (scope,))
     except Empty:
         return
+    except TooManyTerms as refusal:
+        raise BoundcalcError(f"Too large: {refusal}. Ask about its parts one by one.") from None
     except Stuck as stuck:
         yield Case(scope.when, None, stuck, (scope,))
     except RecursionError:

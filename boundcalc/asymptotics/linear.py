@@ -8,9 +8,15 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from boundcalc.asymptotics.monomials import TooManyTerms, tidy
+from boundcalc.asymptotics.monomials import tidy
+from boundcalc.asymptotics.setting import Stuck
 
 _MOST_ROWS = 20_000
+
+
+class TooManyRows(Stuck):
+    def __init__(self) -> None:
+        super().__init__("the assumptions tie too many quantities together")
 
 
 class Row(NamedTuple):
@@ -70,7 +76,10 @@ def row_of(coefficients: Mapping[Any, Fraction], strict: bool, origin: Any) -> R
 
 
 def eliminate(
-    rows: Sequence[Row], keep: Collection[Hashable] = (), last: Collection[Hashable] = ()
+    rows: Sequence[Row],
+    keep: Collection[Hashable] = (),
+    last: Collection[Hashable] = (),
+    most: int = _MOST_ROWS,
 ) -> Elimination:
     """Eliminate every unknown that is not in `keep`, those in `last` after the others."""
     result = Elimination()
@@ -86,8 +95,8 @@ def eliminate(
             result.remaining = current
             return result
         unknown = min(unknowns, key=lambda x: (x in last, counts[x][0] * counts[x][1]))
-        if math.prod(counts[unknown]) > _MOST_ROWS:
-            raise TooManyTerms
+        if math.prod(counts[unknown]) > most:
+            raise TooManyRows
         involved = [row for row in current if unknown in row.coefficients]
         result.stages.append((unknown, involved))
         current = [row for row in current if unknown not in row.coefficients]

@@ -1,13 +1,14 @@
 """The rules that give a formula its sign and its normal form. Each checks its side condition."""
 
+import math
 from collections.abc import Callable
 from functools import reduce
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from boundcalc.asymptotics import exponentials, log_rules, sums
-from boundcalc.asymptotics.certificate import facts_of
+from boundcalc.asymptotics import display, exponentials, log_rules, sums
+from boundcalc.asymptotics.certificate import facts_of, facts_of_same
 from boundcalc.asymptotics.monomials import (
     ONE,
     ZERO,
@@ -17,6 +18,7 @@ from boundcalc.asymptotics.monomials import (
     greatest,
     inverse,
     least,
+    monos,
     only,
     raised,
     single,
@@ -27,6 +29,8 @@ from boundcalc.formula import Relation, to_text
 
 if TYPE_CHECKING:
     from boundcalc.asymptotics.region import Region
+
+_MOST_PRODUCTS = 100
 
 
 def signed(region: "Region", expr: sp.Expr) -> Signed:
@@ -86,10 +90,23 @@ def power_of(region: "Region", form: Form, exponent: sp.Expr) -> Form:
     return raised(form, exponent) if sign > 0 else region.pruned(raised(inverse(form), -exponent))
 
 
+def _kept_whole(region: "Region", form: Form) -> Form:
+    """An atom that has the order of `form`."""
+    if len(monos(form)) < 2:
+        return form
+    whole = display.express(region, form)
+    facts = facts_of_same(single(Mono.of(whole)), form, "a sum has the order of its largest term")
+    return region.opaque(whole, facts, region.vanishes(form))
+
+
 def _product(region: "Region", expr: sp.Expr) -> Signed:
     sign, form, dropped = 1, ONE, False
-    for factor in expr.args:
-        found = region.signed(factor)
+    factors = list(map(region.signed, expr.args))
+    sizes = [len(monos(found.form)) for found in factors]
+    for found in factors:
+        # Multiplied out, a product of many sums would be neither quick nor short.
+        if math.prod(sizes) > max(_MOST_PRODUCTS, *sizes):
+            found = Signed(found.sign, _kept_whole(region, found.form))
         several = only(form) is None and only(found.form) is None
         sign, form = sign * found.sign, times(form, found.form)
         if several:

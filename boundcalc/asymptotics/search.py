@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from boundcalc.asymptotics import linear
+from boundcalc.asymptotics import linear, simplex
 from boundcalc.asymptotics.certificate import EPSILON, Branch, Combination, Fact, Inequality, Proof
 from boundcalc.asymptotics.constants import Cell
 from boundcalc.asymptotics.monomials import Atom, tidy
@@ -18,6 +18,7 @@ SMALL = Fraction(1, 10**18)
 
 _FACTS_ADDED_AT_ONCE = 6
 _MOST_PROGRAMS = 4000
+_MOST_ROWS_COMBINED = 60
 
 
 class Model(NamedTuple):
@@ -77,10 +78,10 @@ class Search:
             self._programs += 1
             if self._programs > _MOST_PROGRAMS:
                 raise Stuck("the minima and logarithms leave too many cases to go through")
-            solved = linear.eliminate(rows)
-            if solved.contradiction is not None:
-                return self._close(solved.contradiction, sources, symbolic)
-            values = _whole(solved.solution(linear.nearest_zero, {}))
+            solved = _solve(rows)
+            if isinstance(solved, linear.Row):
+                return self._close(solved, sources, symbolic)
+            values = _whole(solved)
             broken = [entry for entry in pending if not _meets(entry[1], values)]
             if not broken:
                 met = (_first_met(options, values) for _, options in pending)
@@ -147,6 +148,18 @@ class Search:
                     coefficients[x] = coefficients.get(x, 0) + scale * self.cell.sample(exponent)
             self._rows[inequality] = linear.row_of(coefficients, inequality.strict, inequality)
         return self._rows[inequality]
+
+
+def _solve(rows: list[linear.Row]) -> dict[int, Fraction] | linear.Row:
+    """A solution, or the contradiction that the rows lead to."""
+    try:
+        solved = linear.eliminate(rows, most=_MOST_ROWS_COMBINED)
+    except linear.TooManyRows:
+        found = simplex.solve(rows)
+        if isinstance(found, dict):
+            return found
+        solved = linear.eliminate(found)
+    return solved.contradiction or solved.solution(linear.nearest_zero, {})
 
 
 def _whole(values: dict[int, Fraction]) -> dict[int, int]:

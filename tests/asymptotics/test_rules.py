@@ -200,3 +200,20 @@ def test_a_case_that_bounds_n_says_so():
 
 def test_a_floor_below_one_is_zero():
     assert bc.prove("1/sqrt(n) <~ floor(1/sqrt(n))").status == "refuted"
+
+
+def test_a_product_of_many_sums_is_not_multiplied_out():
+    product = " ".join(f"(x{k} + y{k})" for k in range(20))
+    assert bc.rate(f"{product} (n + 1)").expr == read_formula(f"{product} n")
+
+
+def test_a_hundred_terms_leave_the_corners_of_their_hull():
+    terms = (f"n^{i} x^{j} y^{k}" for i in range(4) for j in range(5) for k in range(5))
+    found = bc.rate(" + ".join(terms)).expr
+    assert sp.expand(found) == sp.expand(read_formula("n^3 (1 + x^4) (1 + y^4)"))
+
+
+def test_too_many_terms_are_refused():
+    minimum = ", ".join(f"x{k} + y{k}" for k in range(12))
+    with pytest.raises(bc.BoundcalcError, match="2,000 terms"):
+        bc.rate(f"min({minimum})")
