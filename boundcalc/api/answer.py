@@ -58,6 +58,9 @@ class _Explained(Answer):
     def _document(self, explain: bool) -> Document:
         return self.answer._document(True)
 
+    def to_latex(self, *, explain: bool = True) -> str:
+        return self.answer.to_latex(explain=True)
+
     @property
     def exit_status(self) -> int:
         return self.answer.exit_status

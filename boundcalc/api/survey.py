@@ -35,6 +35,7 @@ class Survey:
     question: Question
     sweeps: Mapping[str, tuple[Result, ...]]
     ranges: frozenset[str]
+    stated: tuple[Relation, ...]  # The assumptions that the user added.
     has_vars: bool
     names: tuple[Inline, ...]
 
@@ -49,11 +50,15 @@ class Survey:
         known = {name for result in (*question.bounds, *question.extra) for name in result.symbols}
         if strays := [name for name in sweeps if name not in known]:
             raise no_such_symbol(strays[0], [bound.label for bound in question.bounds], known)
+        # The question mixes the user's assumptions with those of the bounds. A bare sum has none.
+        bare = sp.Add(*map(symbol, {*known, *single, *(s.name for s in question.constants)}))
+        stated = ask([bare], single, assume=options.get("assume"), load=question.catalog).assume
         read = iter(question.extra)
         return cls(
             question,
             {name: tuple(next(read) for _ in sweep.items) for name, sweep in sweeps.items()},
             frozenset(name for name, sweep in sweeps.items() if sweep.is_range),
+            stated,
             options.get("vars") is not None,
             tuple(names_of(question.originals, names)),
         )
@@ -68,13 +73,6 @@ class Survey:
         rows = product(*(self.sweeps[name] for name in names))
         return [dict(zip(names, row, strict=True)) for row in rows]
 
-    @property
-    def stated(self) -> list[Relation]:
-        """The assumptions that the user added."""
-        results = (*self.question.bounds, *self.question.extra)
-        inherited = {relation for result in results for relation in result.assume}
-        return [relation for relation in self.question.assume if relation not in inherited]
-
     def options(self, bound: Result, point: Point) -> dict[str, Any]:
         """The options that ask about one bound at one point, less what concerns the others."""
         ties = {relation: _names(relation.free_symbols) for relation in self.stated}
@@ -86,15 +84,19 @@ class Survey:
                 *filter(more.intersection, ties.values()),
             ]
             more = names.union(*reached) - names
-        options: dict[str, Any] = {
+        return {
             "values": {name: value for name, value in point.items() if name in names},
             "assume": [relation for relation, tied in ties.items() if tied & names],
             "load": self.question.catalog,
         }
+
+    def rate_options(self, bound: Result, point: Point) -> dict[str, Any]:
+        """The same with the variables, among which is the confidence only if the user said so."""
+        options = self.options(bound, point)
         if self.has_vars:
-            large = self.question.large
-            chosen = [s for s in self.question.variables if s.name in names or s == large]
-            return options | {"vars": chosen}
+            present = ask([bound], **options)
+            names = {*present.variables, *present.constants, self.question.large}
+            return options | {"vars": [s for s in self.question.variables if s in names]}
         own = ask([bound], track_confidence=False, **options)
         return options | ({"vars": own.variables} if own.held and own.large else {})
 

@@ -43,7 +43,7 @@ def _by_case(answer: Any, content: Callable[[Any], Inline]) -> Inline:
 
 
 def rate_cell(survey: Survey, bound: Result, point: Point) -> Inline:
-    answer = rate(bound, timeout=None, **survey.options(bound, point))
+    answer = rate(bound, timeout=None, **survey.rate_options(bound, point))
     is_lower = bound.direction == "lower"  # The notes take every other rate for an O.
     return _by_case(answer, lambda case: BigO(case.rate, "Omega") if is_lower else case.rate)
 
@@ -60,7 +60,7 @@ def tuned_cells(survey: Survey, bound: Result, point: Point) -> Tuned:
     over = [name for name in names if bound.expr.has(symbol(name)) and name not in point]
     if not over:
         return Tuned()
-    answer = optimize(bound, over=over, timeout=None, **survey.options(bound, point))
+    answer = optimize(bound, over=over, timeout=None, **survey.rate_options(bound, point))
     if not hasattr(answer, "cases"):  # Nothing else is left to vary.
         return Tuned()
     return Tuned(

@@ -132,6 +132,12 @@ def _command_first(words: Sequence[str]) -> list[str]:
     return [words[index], *words[:index], *words[index + 1 :]]
 
 
+def _unshielded(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_unshielded, value))
+    return value[1:] if isinstance(value, str) and value.startswith(" -") else value
+
+
 def read_arguments(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
     """The command and its arguments. Raises SystemExit after printing the help or the version."""
     name, *rest = _command_first(words)
@@ -149,6 +155,6 @@ def read_arguments(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
     if unknown:
         _check_flags(parser, unknown)
         parser.error(f"cannot read {unknown[0]!r}")
-    arguments.words = [word.removeprefix(" ") for word in arguments.words]
+    vars(arguments).update({key: _unshielded(value) for key, value in vars(arguments).items()})
     _split(parser, command, arguments)
     return command, arguments

@@ -157,6 +157,17 @@ def test_an_undecided_cell_gives_status_3_and_its_reason():
     assert "--assume" in outcome.out
 
 
+def test_an_assumption_reaches_every_bound_even_if_one_has_it_already():
+    table = bc.table("thm1", "log(1/delta)/n + 1/n", assume="delta < 1/e", vars="n,delta")
+    assert formulas(records(table)[1], "Rate") == expected("log(1/delta)/n")
+
+
+def test_an_explained_table_is_still_a_table():
+    source = bc.table().explain().to_latex()
+    assert source.startswith(r"\begin{table}")
+    assert r"\texttt{prior\_rrm}" in source
+
+
 def test_values_tuned_over_a_parameter():
     rows = records(bc.table("x + 2/(n x)", over="x", n=[1, 100]))
     assert [list(row.values())[1] for row in rows] == ["2.83", "0.283"]
@@ -204,6 +215,12 @@ def test_bad_tables(arguments, says):
 def test_the_name_of_a_file_gives_the_format(tmp_path):
     assert boundcalc("table", "1/n", "n=4", "-o", tmp_path / "t.csv")[:2] == (0, "")
     assert (tmp_path / "t.csv").read_text().startswith("1/n,best,vacuous\n0.25,")
+
+
+def test_the_value_of_an_option_may_start_with_a_minus(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert boundcalc("table", "1/n", "--caption", "-1", "--output", "-t.md").status == 0
+    assert (tmp_path / "-t.md").read_text(encoding="utf-8").startswith(r"\-1")
 
 
 def test_a_failed_run_leaves_the_file_as_it_was(tmp_path, monkeypatch):
