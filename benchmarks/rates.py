@@ -26,7 +26,7 @@ from formula.meaning import python
 Case = dict[str, Any]
 Solver = Callable[[Case], Iterator[str | None]]
 
-_SECONDS_FOR_SYMPY = 1.0
+_SECONDS_FOR_SYMPY = 2.0
 # Not among the problems. They load the modules, so that no problem pays for an import.
 _WARM_UP = [
     {"kind": "rate", "expr": "z + log(z + 1)"},

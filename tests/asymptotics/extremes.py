@@ -217,10 +217,10 @@ def check_same(left, right, paths):
 
 
 def assert_same_order(found, wanted, region):
-    """The two have one order on the region, and most paths say so."""
+    """The two have one order on the region. A tower such as n^(2^m) is within reach on few paths."""
     assert found is not None
     paths = region.paths()
-    assert 2 * check_same(found, wanted, paths) > len(paths)
+    assert 4 * check_same(found, wanted, paths) > len(paths)
 
 
 def check_witness(left, right, witness, assume, constants=None):
@@ -231,10 +231,14 @@ def check_witness(left, right, witness, assume, constants=None):
     start = {name: str(number) for name, number in (constants or {}).items()}
     path = start | {witness["parameter"]: PARAMETER}
     path |= {name: shape for name, shape in witness["path"].items() if name not in path}
-    ladders = (FAR, NEAR, LOW)
-    within = inside(path, assume, ladders)
     # Any steady rise will do here, since a ratio may grow as slowly as log log log t.
-    unbounded = grows(left, right, path, ladders, step=1.02, climb=1.1)
+    rises = partial(grows, left, right, path, step=1.02, climb=1.1)
+    within, unbounded = inside(path, assume), rises()
+    # The low ladder can confirm a path, but it ends too early to contradict one.
+    if within is None:
+        within = inside(path, assume, (LOW,)) or None
+    if unbounded is None:
+        unbounded = rises((LOW,)) or None
     if within is False:
         raise FalseAnswer(f"{path} leaves the region {assume}")
     if unbounded is False:

@@ -59,7 +59,7 @@ def test_the_main_job_as_json():
     assert answer == bc.compare("thm1", "prior").to_dict()
 
 
-@pytest.mark.parametrize(("row", "a"), enumerate([0.5, 0.75, 1]))
+@pytest.mark.parametrize(("row", "a"), [(0, 0.5), (1, 0.75), (2, 1)])
 def test_each_threshold_of_the_worked_table_is_where_its_inequality_starts_to_hold(row, a):
     example = bc.compare("thm1", "prior").to_dict()["examples"][row]
     assert_same_order(example["values"]["gamma"], f"n**(-{a})", Region(("n",)))
