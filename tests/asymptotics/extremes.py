@@ -217,7 +217,7 @@ def check_same(left, right, paths):
 
 
 def assert_same_order(found, wanted, region):
-    """The two have one order on the region. A tower such as n^(2^m) is within reach on few paths."""
+    """The two have one order on the region. On n^(2^m), many paths are out of reach."""
     assert found is not None
     paths = region.paths()
     assert 4 * check_same(found, wanted, paths) > len(paths)
