@@ -25,7 +25,9 @@ class _QuietOnExpiry:
         self._report = sys.unraisablehook
 
     def __call__(self, lost: "sys.UnraisableHookArgs") -> None:
-        if lost.exc_type is not _Expired:
+        # One that lands in a constructor of z3's leaves its finaliser a half-made object.
+        in_z3 = str(getattr(lost.object, "__module__", "")).startswith("z3.")
+        if lost.exc_type is not _Expired and not in_z3:
             self._report(lost)
 
 

@@ -10,7 +10,7 @@ from boundcalc.api.inputs import ask
 from boundcalc.asymptotics import Setting, find_rate
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.numerics import least_from
+from boundcalc.numerics import having_values, least_from
 from boundcalc.report.document import Inline, Styled
 from boundcalc.timeout import Budget, within
 
@@ -65,6 +65,9 @@ def crossings_of(question: Question, timeout: float | None) -> Crossings | None:
     def search() -> None:
         for key, (lesser, greater, foreign) in claims.items():
             assume = [r for r in question.assume if r not in foreign]
+            assume += having_values(
+                (left.guards if key != RIGHT else ()) + (right.guards if key != LEFT else ())
+            )
             try:
                 found[key] = least_from(lesser, greater, n, strict=True, assume=assume)
             except Undecided as stop:

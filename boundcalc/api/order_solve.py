@@ -14,6 +14,7 @@ from boundcalc.catalog import Question
 from boundcalc.catalog.roles import SIZES
 from boundcalc.formula import Relation
 from boundcalc.report.document import Block, Document, Fields, Grid, Inline, Paragraph
+from boundcalc.timeout import Budget
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,12 +92,20 @@ def sample_order(
 ) -> SampleOrder:
     setting = Setting.of(question)
     tracked = [unknown, *setting.variables, *sorted(target.free_symbols, key=str)]
-    is_size = unknown.name in SIZES or unknown == setting.large
-    large = unknown if is_size else setting.large
-    setting = replace(setting, variables=tuple(dict.fromkeys(tracked)), large=large)
-    if is_size and is_free_to_shrink(target, setting):
-        # A sample size is asked for a small target, and only then is log(1/ε) positive.
-        setting = setting.assuming(Relation(target, "<=", sp.exp(-1)))
+    setting = replace(setting, variables=tuple(dict.fromkeys(tracked)))
     expr = question.bounds[0].expr
-    outcome = orders.searched(setting, lambda s: find_threshold(expr, unknown, target, s), timeout)
+    settings = [] if unknown == setting.large else [setting]
+    if unknown == setting.large or unknown.name in SIZES:
+        # A sample size is asked for a small target, and only then is log(1/ε) positive.
+        small = [Relation(target, "<=", sp.exp(-1))] if is_free_to_shrink(target, setting) else []
+        settings.insert(0, replace(setting, large=unknown).assuming(*small))
+    budget, outcomes = Budget(timeout), list[orders.Outcome[Threshold]]()
+    for each in settings:  # T may be asked for as a least value, or as a largest one.
+        seconds = budget.left() if outcomes else timeout
+        outcomes.append(
+            orders.searched(each, lambda s: find_threshold(expr, unknown, target, s), seconds)
+        )
+        if outcomes[-1].reason is None:
+            break
+    outcome = outcomes[0] if outcomes[-1].reason else outcomes[-1]
     return SampleOrder(question, unknown, outcome)

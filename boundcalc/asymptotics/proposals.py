@@ -37,6 +37,15 @@ _MOST_ORDERS = 6
 _MULTIPLES = (sp.S.One, sp.Integer(2), sp.Rational(1, 2), sp.Integer(4), sp.Rational(1, 4))
 
 
+def shared_out(region: Region, limit: Relation, over: Sequence[sp.Symbol]) -> list[Relation]:
+    """A budget such as x + y ≤ n, as equal shares: x ≤ n/2 and y ≤ n/2."""
+    terms = sp.Add.make_args(limit.left)
+    spending = [term for term in terms if not term.free_symbols.isdisjoint(over)]
+    if limit.op == "==" or len(spending) < 2 or not all(map(region.is_positive, terms)):
+        return [limit]
+    return [Relation(term, limit.op, limit.right / len(terms)) for term in spending]
+
+
 def changes_of_variable(
     region: Region, form: Form, over: Sequence[sp.Symbol]
 ) -> list[tuple[sp.Symbol, sp.Expr]]:

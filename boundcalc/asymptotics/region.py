@@ -166,8 +166,11 @@ class Region:
 
     def opaque(self, expr: sp.Expr, facts: list[Fact], may_vanish: bool) -> Form:
         """Make an atom of `expr`, a formula that is not negative, with these facts about it."""
+        if not may_vanish:
+            self.may_vanish.discard(expr)
+        elif expr not in self.definitions:
+            self.may_vanish.add(expr)
         self.definitions[expr] = list(dict.fromkeys([*self.definitions.get(expr, ()), *facts]))
-        (self.may_vanish.add if may_vanish else self.may_vanish.discard)(expr)
         return single(Mono.of(expr))
 
     def below(self, left: Form, right: Form, strict: bool = False) -> bool:

@@ -39,7 +39,7 @@ def _span(tuner: "Tuner", rate: sp.Expr, argmin: Choice, x: sp.Symbol) -> Span |
     inner, outer = tuner.inner, tuner.outer
     others = [y for y in tuner.over if y != x]
     terms = tuner.proposer.frozen(tuner.proposer.alternatives(inner.form(tuner.expr))[0], argmin)
-    solved = balanced(inner, Problem(terms, tuner.limits, []), others, "apart")
+    solved = balanced(inner, Problem(terms, tuner.proposer.limits, []), others, "apart")
     if solved is None:
         return None
     rising, falling, _ = sides_of(inner, solved[1].terms, x)

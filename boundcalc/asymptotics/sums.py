@@ -73,9 +73,12 @@ def signed(region: "Region", expr: sp.Expr) -> Signed:
             if found is not None and (rule is rules_[0] or not _is_opaque(found)):
                 return found
             fallback = fallback or found
-    loose = attempts.loose or (None if fallback else _from_assumption(region, expr))
-    if loose is not None:
-        return _opaque(region, expr, *loose)
+    loose = [attempts.loose] if attempts.loose else []
+    loose += _from_assumptions(region, expr) if loose or not fallback else ()
+    if loose:
+        # Each way adds what it knows about the difference: d ≤ n − 1 gives n − d ≥ 1.
+        ways = [_opaque(region, expr, *way) for way in loose]
+        return next((way for way in ways if not region.vanishes(way.form)), ways[0])
     if fallback is not None:
         return fallback
     raise attempts.splits[0] if attempts.splits else _why_not(region, expr)
@@ -254,12 +257,12 @@ def _gap(region: "Region", expr: sp.Expr) -> Signed | None:
     return Signed(gap.sign, form)
 
 
-def _from_assumption(region: "Region", expr: sp.Expr) -> tuple[_Verdict, Signed] | None:
+def _from_assumptions(region: "Region", expr: sp.Expr) -> Iterator[tuple[_Verdict, Signed]]:
     """Take a multiple of an assumption's slack away, and see whether what is left is positive."""
     terms = distributed(expr, region.is_constant)
     sides = _sorted(region, terms)
     if sides.either or len(terms) > _MOST_TERMS_TRADED:
-        return None
+        return
     for sign, turned in ((1, sides), (-1, sides.turned())):
         for slack, strict in region.slacks:
             lacking = _sorted(region, slack).minus
@@ -271,8 +274,7 @@ def _from_assumption(region: "Region", expr: sp.Expr) -> tuple[_Verdict, Signed]
                     left = _weigh(region, distributed(sp.Add(*rest), region.is_constant))
                     if left is not None and left.sign >= 0:
                         positive = strict or (left.strict and not region.vanishes(left.floor))
-                        return _Verdict(sign, turned, left.floor, False, positive), Signed(1, ONE)
-    return None
+                        yield _Verdict(sign, turned, left.floor, False, positive), Signed(1, ONE)
 
 
 def _opaque(region: "Region", expr: sp.Expr, verdict: _Verdict, scale: Signed) -> Signed:

@@ -19,7 +19,7 @@ from boundcalc.asymptotics.isolate import range_of
 from boundcalc.asymptotics.monomials import Form
 from boundcalc.asymptotics.orders import derive
 from boundcalc.asymptotics.paths import open_region
-from boundcalc.asymptotics.proposals import Proposer, changes_of_variable
+from boundcalc.asymptotics.proposals import Proposer, changes_of_variable, shared_out
 from boundcalc.asymptotics.region import Region
 from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.asymptotics.shorten import shortest, written_length
@@ -87,7 +87,8 @@ class Tuner:
         bare = replace(setting.without(*over), large=self.inner.setting.large)
         self.needs = tuple(r for r in dict.fromkeys(room) if not Region(bare).surely_holds(r))
         self.outer = open_region(bare.assuming(*self.needs))
-        self.proposer = Proposer(self.inner, self.outer, over, self.limits)
+        shares = [part for limit in self.limits for part in shared_out(self.inner, limit, over)]
+        self.proposer = Proposer(self.inner, self.outer, over, shares)
 
     def best(self) -> Tuned:
         found = self._attained()
@@ -138,6 +139,9 @@ class Tuner:
                         core = changed.simplified(choice, changed.value(choice) or ())
                         yield core | {x.name: substitute(value, core)}
         yield from direct
+        if len(self.over) == 1:  # Strict limits may be too close for a step inside either.
+            lows, highs = range_of(self.inner, self.limits, self.over[0])
+            yield from ({self.over[0].name: (a.value + b.value) / 2} for a in lows for b in highs)
 
     def _best_proposal(self) -> tuple[Choice, sp.Expr] | None:
         seen, splits = list[Choice](), []

@@ -31,6 +31,7 @@ RATES = [
     ("n log(2/delta)", "delta <= 1", "n log(e/delta)"),
     ("n log(2/delta)", "delta <= 1/2", "n log(1/delta)"),
     ("n log(1 + 2/x)", "", "n log(1 + 1/x)"),
+    ("log((e n/d)^d/delta)/n", "delta <= 1/2; 1 <= d <= n", "(d log(e n/d) + log(1/delta))/n"),
     ("log(n T)", "2 <= T <= n^2", "log(n)"),
     # Rounding
     ("ceil(n/m)", "", "n/m + 1"),
@@ -49,6 +50,8 @@ TRUE = [
     ("1/log(1/gamma) <~ 1/(1 - gamma)", "1/2 <= gamma < 1"),
     ("min(m/sqrt(n), sqrt(m)) <~ sqrt(n + m) - sqrt(n)", ""),
     ("floor(n/m) <~ n/m", ""),
+    ("1/(1 - gamma) <~ n", "gamma <= 1 - 1/n"),
+    ("1/n <~ 1 - d/n", "d <= n - 1"),
 ]
 
 FALSE = [
@@ -70,6 +73,8 @@ TUNED = [
     ("alpha n + x/(alpha - 1)", "alpha", "alpha > 1", "n,x", "n + sqrt(n x)"),
     ("sqrt(p) n^(1/p)", "p", "p >= 1", "n", "sqrt(log(n))"),
     ("exp(-m^(1/d)) + m/n", "m", "m >= 1", "n", "log(n)^d/n"),
+    ("1/x + d/y", "x,y", "x + y <= n", "n,d", "(1 + d)/n"),
+    ("x + 1/(n x)", "x", "d < x < 2 d", "n,d", "d + 1/(n d)"),
     ("1/T + T/n + 1/b", "T", "T b == n", "n,b", "b/n + 1/b"),
 ]
 
@@ -217,3 +222,7 @@ def test_too_many_terms_are_refused():
     minimum = ", ".join(f"x{k} + y{k}" for k in range(12))
     with pytest.raises(bc.BoundcalcError, match="2,000 terms"):
         bc.rate(f"min({minimum})")
+
+
+def test_the_largest_number_of_steps():
+    assert is_equal(bc.solve("T/n", unknown="T", target="eps").rate, "n eps")
