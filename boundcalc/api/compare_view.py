@@ -71,7 +71,7 @@ class ComparisonView:
     def document(self, explain: bool) -> Document:
         question, outcome = self.question, self.outcome
         pairs = list(zip(question.originals, self._names, strict=True))
-        rows = [(name, orders.bound_row(bound)[1]) for bound, name in pairs]
+        rows = [(name, orders.formula_of(bound)) for bound, name in pairs]
         blocks: list[Block] = [Fields((*rows, *orders.values_row(question)))]
         if len(self.cases) > 1:
             blocks.append(self._case_table())

@@ -113,9 +113,15 @@ def setting_to_dict(question: Question, outcome: Outcome[Any]) -> dict[str, Any]
     }
 
 
-def bound_row(bound: Result, fallback: str = "bound") -> tuple[Inline, Inline]:
+def formula_of(bound: Result) -> Inline:
+    if bound.explicit:
+        return bound.expr
+    return BigO(bound.expr, "Omega" if bound.direction == "lower" else "O")
+
+
+def bound_row(bound: Result) -> tuple[Inline, Inline]:
     """The bound as it was read."""
-    return bound.id or fallback, bound.expr if bound.explicit else BigO(bound.expr)
+    return bound.id or "bound", formula_of(bound)
 
 
 def values_row(question: Question) -> list[tuple[Inline, Inline]]:

@@ -13,13 +13,14 @@ import sympy as sp
 from boundcalc.api.answer import UNDECIDED
 from boundcalc.api.inputs import Bound, ask
 from boundcalc.api.numeric import shown_value
+from boundcalc.api.orders import formula_of
 from boundcalc.api.sweeps import read_sweep
 from boundcalc.catalog import Question, Result
 from boundcalc.catalog.derivation import no_such_symbol
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, symbol
 from boundcalc.limits import MAX_TABLE_ROWS
-from boundcalc.report.document import BigO, Inline, Styled, joined
+from boundcalc.report.document import Inline, Styled, joined
 from boundcalc.report.wrapping import plain
 
 Point: TypeAlias = Mapping[str, Result]
@@ -137,12 +138,6 @@ def number(value: sp.Expr) -> Inline:
 
 def equation(name: str, value: sp.Expr) -> Inline:
     return Relation(symbol(name), "==", value)
-
-
-def formula_of(bound: Result) -> Inline:
-    if bound.explicit:
-        return bound.expr
-    return BigO(bound.expr, "Omega" if bound.direction == "lower" else "O")
 
 
 def names_of(originals: Sequence[Result], given: Labels) -> list[Inline]:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from boundcalc.api.optimize import optimize
-from boundcalc.api.orders import tightest, when_of
+from boundcalc.api.orders import formula_of, tightest, when_of
 from boundcalc.api.rate import rate
-from boundcalc.api.survey import Point, Survey, equation, formula_of
+from boundcalc.api.survey import Point, Survey, equation
 from boundcalc.catalog import Result
 from boundcalc.formula import symbol, to_text
 from boundcalc.report.document import BigO, Grid, Inline, Styled, joined, leaves

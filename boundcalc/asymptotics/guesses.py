@@ -95,7 +95,8 @@ def _solution(
         pending.remove(broken)
         rows.append(broken)
         values = linear.eliminate(rows, keep=start, last=last).solution(_simplest, start)
-    return {a: values[index] for a, index in region.search.unknowns.items() if index in values}
+    found = {a: values[index] for a, index in region.search.unknowns.items() if index in values}
+    return dict.fromkeys(movable, Fraction(0)) | found
 
 
 def _simplest(low: linear.End | None, high: linear.End | None) -> Fraction:

@@ -46,7 +46,7 @@ def find_threshold(
             for scope, region in regions
         )
 
-    return by_cases(setting, solve, fits, keep=(x,))
+    return by_cases(setting, solve, fits, keep=() if x == setting.large else (x,))
 
 
 def _threshold(expr: sp.Expr, x: sp.Symbol, target: sp.Expr, setting: Setting) -> Threshold:
@@ -79,7 +79,10 @@ def is_free_to_shrink(target: sp.Expr, setting: Setting) -> bool:
 def _ends(region: Region, x: sp.Symbol, least: bool) -> list[sp.Expr]:
     """The limits that push the threshold outward. Any other limit on x might cut it off."""
     ends = []
-    for relation in (r for r in region.relations if x in r.free_symbols):
+    loose = Region(replace(region.setting, assume=region.setting.without(x).assume))
+    for relation in (
+        r for r in region.relations if not loose.surely_holds(r) and x in r.free_symbols
+    ):
         lows, highs = range_of(region, [relation], x)
         near, far = (lows, highs) if least else (highs, lows)
         if far or not near:

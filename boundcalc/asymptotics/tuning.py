@@ -25,7 +25,7 @@ from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.asymptotics.shorten import shortest, written_length
 from boundcalc.asymptotics.spans import Span, optimal_spans
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, maximum, minimum, substitute, symbol, to_text
+from boundcalc.formula import Relation, build, maximum, minimum, substitute, symbol, to_text
 
 _MOST_PROPOSALS = 30
 
@@ -109,10 +109,21 @@ class Tuner:
         """The order of the bound at a choice, if that choice is known to be feasible."""
         try:
             if all(map(self.outer.is_positive, choice.values())) and not self.broken(choice):
-                return self.outer.form(substitute(self.expr, choice))
+                value = self.outer.form(substitute(self.expr, choice))
+                return value if self._survives_rounding(choice, value) else None
         except (Stuck, BoundcalcError):
             pass
         return None
+
+    def _survives_rounding(self, choice: Choice, value: Form) -> bool:
+        """Rounding an integer parameter changes the order if it stands in n^T, for example."""
+        whole = [x.name for x in self.over if x in self.setting.integers]
+        for rounding in (build.ceiling, build.floor) if whole else ():
+            with suppress(Stuck, BoundcalcError):
+                rounded = choice | {name: rounding(choice[name]) for name in whole}
+                if self.outer.surely_below(self.outer.form(substitute(self.expr, rounded)), value):
+                    return True
+        return not whole
 
     def broken(self, choice: Choice) -> list[Relation]:
         """The limits that the choice is not known to meet."""

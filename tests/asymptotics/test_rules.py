@@ -65,6 +65,7 @@ FALSE = [
     ("exp(n + log(log(n))) <~ exp(n)", ""),
     ("3^d <~ n", "1 <= d <= log(n)"),  # d = log n
     ("log(1/delta) <~ sqrt(n)", "delta <= 1/3; log(1/delta) <= n/16"),  # δ = exp(−n/16)
+    ("n^2 <~ n^2 - d^2", "d <= n - 1"),  # d = n − 1
     ("n^a <~ n", ""),  # a = 2
 ]
 
@@ -163,6 +164,7 @@ def whole(tmp_path):
         'T = { role = "variable", integer = true }\n'
         'k = { role = "constant", integer = true }\n'
         '[results.bump]\nbound = "n^((k - 1) (2 - k))"\n'
+        '[results.steep]\nbound = "n^(2 T - 9) + n^(1/2 - T)"\n'
         '[results.steps]\nbound = "T/n + 1/(T n^2)"\n'
     )
     return path
@@ -226,3 +228,12 @@ def test_too_many_terms_are_refused():
 
 def test_the_largest_number_of_steps():
     assert is_equal(bc.solve("T/n", unknown="T", target="eps").rate, "n eps")
+
+
+def test_an_integer_in_an_exponent_is_not_tuned_as_a_fraction(whole):
+    """Over the reals T = 19/6 gives n^(−8/3). The best integer, 3, gives n^(−5/2)."""
+    assert bc.optimize("steep", over="T", load=whole).rate in (None, read_formula("n^(-5/2)"))
+
+
+def test_a_sample_size_under_an_equation():
+    assert is_equal(bc.solve("d/n^2", unknown="n", target="eps", assume="d == n").rate, "1/eps")
