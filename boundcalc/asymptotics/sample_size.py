@@ -80,9 +80,9 @@ def _ends(region: Region, x: sp.Symbol, least: bool) -> list[sp.Expr]:
     """The limits that push the threshold outward. Any other limit on x might cut it off."""
     ends = []
     loose = Region(replace(region.setting, assume=region.setting.without(x).assume))
-    for relation in (
-        r for r in region.relations if not loose.surely_holds(r) and x in r.free_symbols
-    ):
+    for relation in region.relations:
+        if x not in relation.free_symbols or loose.surely_holds(relation):
+            continue
         lows, highs = range_of(region, [relation], x)
         near, far = (lows, highs) if least else (highs, lows)
         if far or not near:

@@ -40,7 +40,7 @@ def own(tmp_path):
     return simulate
 
 
-# The slacks are worked out by hand: from the normal quantile where the check samples.
+# The slacks are model-derived: from the normal quantile where the check samples.
 @pytest.mark.parametrize(
     ("result", "slack", "within", "tighten"),
     [
