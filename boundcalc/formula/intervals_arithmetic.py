@@ -6,6 +6,7 @@ It rests on mpmath's primitives, which take their precision as an argument: no g
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from mpmath import libmp
@@ -64,6 +65,14 @@ def approximate(x: Value) -> float:
     return float(libmp.to_float(middle, rnd=libmp.round_nearest))
 
 
+@lru_cache(maxsize=512)
+def _rational_ends(p: int, q: int, bits: int) -> Ends:
+    if q & (q - 1) == 0 and p.bit_length() <= bits:
+        point = libmp.from_man_exp(p, 1 - q.bit_length())
+        return point, point
+    return libmp.from_rational(p, q, bits, DOWN), libmp.from_rational(p, q, bits, UP)
+
+
 class Arithmetic:
     """Operations on values, each a Fraction or a pair of ends that encloses the true value.
 
@@ -78,11 +87,7 @@ class Arithmetic:
     def ends(self, x: Value) -> Ends:
         if isinstance(x, tuple):
             return x
-        p, q, bits = x.numerator, x.denominator, self.precision
-        if q & (q - 1) == 0 and p.bit_length() <= bits:
-            point = libmp.from_man_exp(p, 1 - q.bit_length())
-            return point, point
-        return libmp.from_rational(p, q, bits, DOWN), libmp.from_rational(p, q, bits, UP)
+        return _rational_ends(x.numerator, x.denominator, self.precision)
 
     def span(self, low: Value, high: Value) -> Ends:
         """From the lower end of `low` to the upper end of `high`."""
@@ -203,9 +208,12 @@ class Arithmetic:
     def real_power(self, x: Value, y: Value) -> Value:
         if not isinstance(y, tuple):
             return self.power(x, y)
-        if signs(x)[1] < 0 and mpf_le(libmp.mpf_ceil(y[0]), y[1]):
-            self.partial = True  # A negative number has its whole powers.
-            return EVERYTHING
+        if signs(x)[0] < 0 and mpf_le(libmp.mpf_ceil(y[0]), y[1]):
+            if y[0] == y[1] and (whole := to_fraction(y[0])) is not None:
+                return self.power(x, whole)
+            self.partial = True  # A negative number has its whole powers, of either sign.
+            size = self.real_power(self.absolute(x), y)
+            return self.hull(self.negate(size), size)
         x = self._nonnegative(x, "it raises a negative number to a fractional power")
         if signs(x)[0] > 0:
             return self.exp(self.multiply(y, self.log(x)))

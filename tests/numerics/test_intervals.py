@@ -116,3 +116,9 @@ def test_decimals_beyond_the_range_of_doubles(x):
     assert low < Decimal(x).exp() < high
     assert high / low < Decimal("1.0000000001")
     assert to_double(value) is None
+
+
+@pytest.mark.parametrize("x", [(0, 3), (2, 3), (0, math.inf), 3])
+@pytest.mark.parametrize("k", [(1, 3), (Fraction(5, 2), Fraction(7, 2)), (1, math.inf)])
+def test_a_negative_base_keeps_its_whole_powers(x, k):
+    assert enclose(read_formula("(1 - x)^k"), {"x": x, "k": k}).lower <= (1 - 3) ** 3

@@ -39,6 +39,12 @@ def _exp(a):
     return mp.exp(a)
 
 
+def _whole_power(a, k):
+    if abs(k) > 500 or a == k == 0:
+        raise ValueError
+    return a ** int(k)
+
+
 OPERATIONS = {
     "({} + {})": lambda a, b: a + b,
     "({} - {})": lambda a, b: a - b,
@@ -47,6 +53,7 @@ OPERATIONS = {
     "min({}, {})": min,
     "max({}, {})": max,
     "(({})**({}))": lambda a, b: _exp(b * mp.log(a)),
+    "(({})**ceil({}))": lambda a, b: _whole_power(a, _whole(mp.ceil)(b)),
     "sqrt({})": mp.sqrt,
     "(({})**2)": lambda a: a * a,
     "(({})**(-3))": lambda a: a**-3,
