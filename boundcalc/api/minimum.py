@@ -22,6 +22,7 @@ from boundcalc.catalog import Question
 from boundcalc.errors import Undecided
 from boundcalc.formula import Relation, to_python
 from boundcalc.formula.intervals import enclose, holds
+from boundcalc.numerics import having_values
 from boundcalc.numerics.decimals import to_decimal, to_double
 from boundcalc.numerics.minimum import minimise
 from boundcalc.numerics.problem import Minimum, Problem
@@ -76,7 +77,7 @@ class NumericMinimum(Answer):
             lines = [("Global minimum: ", value, " at ", Styled(where, "strong"), ".")]
         blocks = [Paragraph(line) for line in (*lines, *self._notes(explain))]
         return (
-            setting(self.question, self._problem.assume),
+            setting(self.question, split_assumptions(self.question, self._problem.over)[0]),
             *blocks,
             *unchecked_note(self.unchecked),
         )
@@ -108,6 +109,7 @@ def numeric_minimum(question: Question, over: Sequence[sp.Symbol], timeout: floa
     bound = question.bounds[0]
     require_numbers(bound, over)
     usable, unchecked = split_assumptions(question, over)
+    usable += having_values(bound.guards)
     problem = Problem(bound.expr, tuple(over), usable, question.integers & frozenset(over))
     try:
         found = within(timeout, lambda: minimise(problem))

@@ -23,7 +23,7 @@ from boundcalc.api.unknown import Unknown
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, to_python
-from boundcalc.numerics import least_from
+from boundcalc.numerics import having_values, least_from
 from boundcalc.numerics.target import End, Solutions, solutions
 from boundcalc.numerics.threshold import allowed_integers
 from boundcalc.report.document import Block, Document, Inline, Paragraph, Styled, joined
@@ -170,6 +170,7 @@ def _is_sample_size(question: Question, x: sp.Symbol) -> bool:
 def _solved(question: Question, x: sp.Symbol) -> Solution:
     bound, target = question.bounds[0].expr, question.extra[0].expr
     usable, unchecked = split_assumptions(question, [x])
+    usable += having_values((*question.bounds[0].guards, *question.extra[0].guards))
     if not _is_sample_size(question, x):
         found = solutions(bound, target, x, x in question.integers, usable)
     elif (least := least_from(bound, target, x, strict=False, assume=usable)) is not None:

@@ -1,7 +1,8 @@
 """Numbers with certificates: thresholds, solutions and minima."""
 
 from boundcalc.numerics.arrays import evaluate_array
+from boundcalc.numerics.claim import having_values
 from boundcalc.numerics.stationary import ClosedForm, closed_form
 from boundcalc.numerics.threshold import least_from
 
-__all__ = ["ClosedForm", "closed_form", "evaluate_array", "least_from"]
+__all__ = ["ClosedForm", "closed_form", "evaluate_array", "having_values", "least_from"]

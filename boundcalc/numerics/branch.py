@@ -24,11 +24,13 @@ from boundcalc.numerics.polish import polish
 from boundcalc.numerics.problem import PRECISION, Minimum, Point, Problem, Range
 from boundcalc.numerics.slopes import Form, linearise
 
+End: TypeAlias = Fraction | float
 Box: TypeAlias = tuple[Range, ...]
 
 _FARTHEST = Fraction(1 << 4096)  # Unbounded ranges are not split beyond it, or its reciprocal.
-_MOST_BOXES = 6000
+_MOST_BOXES = 12_000
 _BOXES_FOR_LAST_DIGITS = 600
+_BOXES_FOR_GOOD_GAP = 1500
 _POLISH_AFTER = (20, 150, 1000)  # boxes
 _GOOD_GAP = Fraction(1, 10**8)  # relative
 _ACCEPTED_GAP = Fraction(1, 10**6)
@@ -46,7 +48,7 @@ class BranchAndBound:
         self._claims = [claim for relation in problem.closure for claim in Claim.all_of(relation)]
         self._whole = [x in problem.integers for x in problem.over]
         self._best: tuple[Point, Interval] | None = None
-        self._queue: list[tuple[Fraction | float, int, Box, int, int | None]] = []
+        self._queue: list[tuple[End, int, Box, int, int | None, End]] = []
         self._ticket = itertools.count()
 
     def offer(self, point: Point) -> None:
@@ -56,12 +58,13 @@ class BranchAndBound:
 
     def search(self, box: Box) -> Minimum:
         self._push(box, 0)
-        floor: Fraction | float = math.inf  # The least bound of a box that cannot be split.
+        floor: End = math.inf  # The least bound of a box that cannot be split.
         for count in range(_MOST_BOXES):
             if not self._queue or self._is_done(self._queue[0][0], count):
                 break
-            lower, _, box, depth, side = heapq.heappop(self._queue)
-            self.offer(self._point(box))
+            lower, _, box, depth, side, at_centre = heapq.heappop(self._queue)
+            if self._best is None or at_centre < self._best[1].upper:
+                self.offer(self._point(box))
             if count in _POLISH_AFTER:
                 self._polish()
             if side is None:
@@ -78,15 +81,16 @@ class BranchAndBound:
             for point in polish(self._problem, self._best[0]):
                 self.offer(point)
 
-    def _is_within(self, lower: Fraction | float, gap: Fraction) -> bool:
+    def _is_within(self, lower: End, gap: Fraction) -> bool:
         upper = math.inf if self._best is None else self._best[1].upper
         return isinstance(upper, Fraction) and lower >= upper - gap * abs(upper)
 
-    def _is_done(self, lower: Fraction | float, count: int) -> bool:
-        is_tired = count > _BOXES_FOR_LAST_DIGITS and self._whole != [True]
-        return self._is_within(lower, _GOOD_GAP if is_tired else self._tolerance)
+    def _is_done(self, lower: End, count: int) -> bool:
+        if count <= _BOXES_FOR_LAST_DIGITS or self._whole == [True]:
+            return self._is_within(lower, self._tolerance)
+        return self._is_within(lower, _GOOD_GAP if count <= _BOXES_FOR_GOOD_GAP else _ACCEPTED_GAP)
 
-    def _result(self, lower: Fraction | float, finished: bool) -> Minimum:
+    def _result(self, lower: End, finished: bool) -> Minimum:
         names = ", ".join(x.name for x in self._problem.over)
         if self._best is None:
             if lower == math.inf:
@@ -139,9 +143,10 @@ class BranchAndBound:
         if self._best is None or lower <= self._best[1].upper:
             side = self._side(box, depth, form, offsets, bool(active))
             # Among equal bounds the newest box goes first, so that the search reaches a point.
-            heapq.heappush(self._queue, (lower, -next(self._ticket), box, depth, side))
+            at_centre = Interval(form.centre).lower
+            heapq.heappush(self._queue, (lower, -next(self._ticket), box, depth, side, at_centre))
 
-    def _least(self, form: Form, offsets: list[Value]) -> Fraction | float:
+    def _least(self, form: Form, offsets: list[Value]) -> End:
         total = form.centre
         for slope, offset in zip(form.slopes, offsets, strict=True):
             total = self._arithmetic.add(total, self._arithmetic.multiply(slope, offset))

@@ -1,10 +1,12 @@
 """An inequality in one symbol, followed along a path."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import sympy as sp
 
+from boundcalc.formula import build
 from boundcalc.formula.intervals_program import Program, compile_formula
 from boundcalc.formula.relation import Relation
 from boundcalc.numerics.terms import difference
@@ -35,6 +37,16 @@ class Claim:
         """The slack with `path` in place of x. sympy is not asked, as it takes x to be positive."""
         program = compile_formula(self.slack)
         return program if path == x else program.after(compile_formula(path))
+
+
+def having_values(guards: Iterable[sp.Expr]) -> tuple[Relation, ...]:
+    """Relations that hold just where cancelled parts, like the root in √(x − 2)², have values."""
+
+    def may_fail(part: sp.Expr) -> bool:
+        return part.func in (sp.Pow, sp.log) and build.sign(part.args[0]) != 1
+
+    risky = (g for g in guards if any(map(may_fail, sp.preorder_traversal(g))))
+    return tuple(Relation(sp.S.Zero, "<=", sp.Abs(g, evaluate=False)) for g in risky)
 
 
 def rational(x: Fraction) -> sp.Rational:

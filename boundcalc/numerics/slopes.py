@@ -15,6 +15,8 @@ from boundcalc.formula.intervals_arithmetic import (
 )
 from boundcalc.formula.intervals_program import Program
 
+_HALF = Fraction(1, 2)
+
 
 class Form:
     """On a box with centre m, f(x) lies in `range` and in centre + Σ slope_i·(x − m)_i."""
@@ -74,14 +76,14 @@ class _Forms:
     def _combine(self, x: Form, p: Value, y: Form, q: Value) -> list[Value]:
         """The slopes p·x + q·y."""
         a = self.near
-        return [
-            a.multiply(t, q)
-            if s is ZERO
-            else a.multiply(s, p)
-            if t is ZERO
-            else a.add(a.multiply(s, p), a.multiply(t, q))
-            for s, t in zip(x.slopes, y.slopes, strict=True)
-        ]
+        pairs = zip(self._scaled(x, p), self._scaled(y, q), strict=True)
+        return [t if s is ZERO else s if t is ZERO else a.add(s, t) for s, t in pairs]
+
+    def _scaled(self, x: Form, factor: Value) -> Sequence[Value]:
+        if factor is ONE:
+            return x.slopes
+        times = self.near.multiply
+        return [s if s is ZERO else factor if s is ONE else times(s, factor) for s in x.slopes]
 
     def add(self, x: Operand, y: Operand) -> Form:
         x, y = self.lift(x), self.lift(y)
@@ -96,7 +98,9 @@ class _Forms:
         x, y = self.lift(x), self.lift(y)
         span, centre = self._both("divide", x, y)
         slopes = self._combine(x, ONE, y, self.near.negate(centre))
-        return Form(span, centre, [self.near.divide(s, y.range) for s in slopes])
+        return Form(
+            span, centre, [s if s is ZERO else self.near.divide(s, y.range) for s in slopes]
+        )
 
     def _smooth(
         self, operation: str, x: Form, derivative: Callable[[Value], Value], *literals: Any
@@ -108,7 +112,7 @@ class _Forms:
         if all(s is ZERO for s in x.slopes):
             return Form(span, centre, self._flat)
         factor = derivative(a.hull(x.range, x.centre))
-        return Form(span, centre, [a.multiply(s, factor) for s in x.slopes])
+        return Form(span, centre, self._scaled(x, factor))
 
     def power(self, x: Form, p: Fraction) -> Form:
         return self._smooth(
@@ -116,7 +120,12 @@ class _Forms:
         )
 
     def exp(self, x: Form) -> Form:
-        return self._smooth("exp", x, self.near.exp)
+        """A chord of exp has a slope between the geometric and the arithmetic mean of its ends."""
+        a = self.near
+        span, centre = self.whole.exp(x.range), a.exp(x.centre)
+        least = a.power(a.multiply(span, centre), _HALF)
+        chords = a.span(least, a.multiply(a.add(span, centre), _HALF))
+        return Form(span, centre, self._scaled(x, chords))
 
     def log(self, x: Form) -> Form:
         return self._smooth("log", x, lambda u: self.near.divide(ONE, u))

@@ -1,17 +1,19 @@
 """The values of one symbol for which a bound meets a target."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
 import sympy as sp
 
-from boundcalc.formula.intervals import enclose
+from boundcalc.errors import Undecided
+from boundcalc.formula.intervals import enclose, holds
 from boundcalc.formula.intervals_arithmetic import Arithmetic, signs
 from boundcalc.formula.relation import Relation
 from boundcalc.numerics.claim import Claim
-from boundcalc.numerics.regions import Piece, domain, end_point, runs
+from boundcalc.numerics.decimals import as_formula, to_decimal
+from boundcalc.numerics.regions import DIGITS, Piece, domain, end_point, partition
 from boundcalc.numerics.sweep import Axis, Integers, Reals
 
 End = int | Decimal | None  # None: the range has no end on this side.
@@ -41,17 +43,21 @@ def solutions(
     axis = Integers(x) if whole else Reals(x)
     goal = Relation(expr, "<=", target)
     allowed = domain(expr, axis, assume)
-    good = runs(Claim.all_of(goal), axis, allowed)
+    (claim,) = Claim.all_of(goal)
+    conditions = (*assume, goal)
+    good = [
+        run for piece in allowed for run in _met(partition(claim, axis, piece), axis, conditions)
+    ]
     if not good:
         return Solutions(())
-    conditions = (*assume, goal)
-    ranges = tuple(
+    ends = (
         (
             None if piece.low is None else end_point(axis, piece.low, "up", conditions),
             None if piece.high is None else end_point(axis, piece.high, "down", conditions),
         )
         for piece in good
     )
+    ranges = tuple(dict.fromkeys(ends))
     if good == allowed:
         rises = _rises(expr, axis, good[-1])
         return (
@@ -64,6 +70,23 @@ def solutions(
     return Solutions(
         ranges, ranges[-1][0], "least", len(good) == 1 and good[0].high == allowed[-1].high
     )
+
+
+def _met(pieces: list[Piece], axis: Axis, conditions: Sequence[Relation]) -> Iterator[Piece]:
+    """The pieces that meet the target, and the points at which the bound only touches it."""
+    for index, piece in enumerate(pieces):
+        neighbours = pieces[max(index - 1, 0) : index + 2]
+        if piece.holds:
+            yield piece
+        elif piece.holds is None and not any(other.holds for other in neighbours):
+            assert piece.low is not None and piece.high is not None
+            middle = (piece.low + piece.high) // 2
+            near = to_decimal(enclose(axis.point(middle), {}, 256), DIGITS)
+            sliver = {axis.x.name: (axis.point(piece.low), axis.point(piece.high))}
+            if all(holds(r, {axis.x.name: as_formula(near)}) for r in conditions):
+                yield Piece(middle, middle)
+            elif not any(holds(r, sliver) is False for r in conditions):
+                raise Undecided(f"the bound may just touch the target, near {axis.x} = {near}")
 
 
 def _rises(expr: sp.Expr, axis: Axis, piece: Piece) -> bool:

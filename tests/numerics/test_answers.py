@@ -176,3 +176,22 @@ def test_what_is_undecided_is_an_answer():
     answer = bc.solve("1/log(log(n))", target=0.01)
     assert (answer.value, answer.exit_status, answer.to_dict()["status"]) == (None, 3, "unknown")
     assert "Unknown" in repr(answer)
+
+
+def test_a_part_that_cancels_must_still_have_a_value():
+    assert bc.solve("sqrt(n - 100)^2/n^2", target=0.1).value == 100
+    assert bc.compare("sqrt(n - 100)^2/n^3", "1/n").to_dict()["crossover"] == 100
+    assert bc.optimize("sqrt(x - 2)^2 + 1/x", over="x").value == 0.5
+    assert bc.optimize("x + 1/x + sqrt(y - 2)^2", over="x,y").value == 2
+
+
+@pytest.mark.parametrize(
+    ("bound", "target", "x"), [("x + 1/x", 2, 1), ("abs(x - 3) + 1", 1, 3), ("ceil(x) + 1/x", 2, 1)]
+)
+def test_a_bound_that_only_touches_the_target_meets_it(bound, target, x):
+    found = bc.solve(bound, unknown="x", target=target).to_dict()
+    assert (found["value"], found["ranges"]) == (x, [[str(x), str(x)]])
+
+
+def test_a_touch_at_an_irrational_point_is_not_denied():
+    assert bc.solve("x + 2/x", unknown="x", target="2 sqrt(2)").exit_status == 3

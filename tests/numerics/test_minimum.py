@@ -200,3 +200,10 @@ def test_a_sign_that_the_assumptions_leave_open_is_stated():
 )
 def test_no_closed_form_is_claimed_for_a_point_that_may_not_be_the_minimum(text, assume):
     assert form(text, "x", assume) is None
+
+
+def test_an_odd_power_of_a_negative_base():
+    best = minimum("(1 - T/5.5)^T", "T", "T <= 20")
+    values = {T: (1 - Fraction(2 * T, 11)) ** T for T in range(1, 21)}
+    assert best.argmin["T"] == min(values, key=values.get)
+    assert best.value == pytest.approx(float(min(values.values())), rel=1e-12)
