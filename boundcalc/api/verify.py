@@ -78,7 +78,9 @@ class Verification(Answer):
         )
         blocks: list[Block] = [*trees, Paragraph((tally or "No results", ". ", _SCOPE))]
         notable = [
-            f for f in self._findings if f.status in ("unsupported", "unknown") or _is_alarming(f)
+            f
+            for f in self._findings
+            if f.status in ("unsupported", "unknown") or _is_alarming(f) or f.suspect
         ]
         if notable and len(self._findings) > 1:
             blocks.append(Fields(tuple((f.result.label, _headline(f)) for f in notable)))
@@ -115,6 +117,8 @@ def _reason(finding: Finding) -> Inline:
     if finding.status == "proved":
         names = ", ".join(use.result.label for use in finding.uses)
         stale = ", so its erratum is wrong" * _is_alarming(finding)
+        if finding.suspect:
+            return ("follows only on trust ", *finding.suspect.says, stale)
         return (f"follows from {names}" if names else "follows from its derivation") + stale
     wanted = "refuted" if finding.status == "unsupported" else "unknown"
     if fault := next((c for c in finding.faults if c.verdict.status == wanted), None):

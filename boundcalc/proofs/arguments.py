@@ -5,16 +5,15 @@ from collections.abc import Iterator
 import sympy as sp
 
 from boundcalc.catalog import Derivation, Use
-from boundcalc.formula import Relation, maximum, minimum, substitute, symbol
+from boundcalc.formula import Relation, substitute, symbol
 from boundcalc.proofs.domain import ZERO, is_whole
 from boundcalc.proofs.findings import REFUTED, Check, Trust, judged
-from boundcalc.proofs.inequality import decide
-from boundcalc.proofs.replay import Replay
+from boundcalc.proofs.replay import Replay, needs_of
 
 
 def check_needs(replay: Replay) -> Iterator[Check | Trust]:
     for use in replay.derivation.all_uses:
-        for name, wanted in use.result.needs.items():
+        for name, wanted in needs_of(use.result).items():
             argument = use.arguments.get(name) or Derivation(symbol(name))
             demand = f"{use.result.label} needs {name} to bound the {' or the '.join(wanted)}"
             if argument.uses:
@@ -22,7 +21,7 @@ def check_needs(replay: Replay) -> Iterator[Check | Trust]:
             else:
                 yield _formula_put_in(replay, argument.shape, wanted, demand)
         for name, argument in use.arguments.items():
-            if argument.uses and name not in use.result.needs:
+            if argument.uses and name not in needs_of(use.result):
                 given = " and ".join(dict.fromkeys(u.result.label for u in argument.uses))
                 yield Trust((f"the use of {given} for {name} in {use.result.label}",))
 
@@ -48,15 +47,10 @@ def _results_put_in(
             yield Check("needs", (f"{demand}, but {given.label} {has}",), REFUTED)
             return
     if argument.sole is None:
-        unknowns = replay.unknowns(argument.uses)
-        value = replay.fixed(
-            substitute(argument.shape, {u.placeholder: x for u, x in unknowns.items()})
-        )
-        least = minimum(*unknowns.values())
-        covers = decide(Relation(least, "<=", value), replay.region)
+        covers, is_less = replay.covers(argument)
         if covers.status != "proved":
             # Always less than the result is a slip. Otherwise it may be a change of scale.
-            if decide(Relation(value, "<=", maximum(*unknowns.values())), replay.region).proof:
+            if is_less:
                 fault = f"{demand}, but {argument.text} is less than the bound on it"
                 yield judged("needs", covers, (f"{argument.text} is large enough",), (fault,))
             else:

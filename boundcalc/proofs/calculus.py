@@ -95,7 +95,7 @@ def _from_anchor(
         ahead = [_as_relation(limit, x) for limit in own if limit.above == (turn == -1)]
         path = rest.where(*([] if anchor == 0 else [start]), *ahead)
         slopes.append(Goal(turn * derivative(slack, x), path))
-        smooth += _defined(slack, path, x, {})
+        smooth += has_value(slack, path, x, {})
     if goal.strict and _avoids(anchor, own) and is_refuted(at_anchor[0]):
         # `x` is never at the anchor, so a slope that is never zero will do instead.
         at_anchor = [Goal(at_anchor[0].slack, goal.region)]
@@ -104,8 +104,8 @@ def _from_anchor(
         return None
     # The anchor has a value and is not negative, the slack is continuous at it, and differentiable
     # on the way.
-    sound = [*_defined(anchor, goal.region, None, {}), Goal(anchor, goal.region)]
-    sound += _defined(slack, goal.region, None, {x.name: anchor})
+    sound = [*has_value(anchor, goal.region, None, {}), Goal(anchor, goal.region)]
+    sound += has_value(slack, goal.region, None, {x.name: anchor})
     if by_all(goal, "", [*sound, *smooth], prove) is None:
         return None
     scaled = "" if slack == goal.slack else f" of {to_text(slack)}"
@@ -122,7 +122,7 @@ def _avoids(anchor: sp.Expr, own: tuple[Limit, ...]) -> bool:
     return anchor == 0 or any(limit.value == anchor and limit.relation.op == "<" for limit in own)
 
 
-def _defined(
+def has_value(
     expr: sp.Expr, region: Region, moving: sp.Symbol | None, values: dict[str, sp.Expr]
 ) -> list[Goal]:
     """Goals that give `expr` a value on the region, once `values` are put in."""

@@ -32,14 +32,14 @@ def check_failure(replay: Replay) -> Iterator[Check]:
 
 def check_bound(replay: Replay) -> Iterator[Check | Trust]:
     result, derivation = replay.result, replay.derivation
-    if derivation.sole is None or derivation.sole.result.quantity != result.quantity:
-        yield Trust(("the form of the derivation",))
     guards = [part.filled(guard) for part in derivation.walk() for guard in part.guards]
     for expr in (derivation.expr, *guards, *result.guards):
         verdict = decide_defined(replay.fixed(expr), replay.region)
         if verdict.status != "proved":
             yield judged("bound", verdict, ("the derivation has a value",), ())
             return
+    if derivation.sole is None or derivation.sole.result.quantity != result.quantity:
+        yield _form(replay)
     if not derivation.explicit or not result.explicit:
         yield from _by_order(replay)
     elif result.stated is None:
@@ -55,6 +55,18 @@ def check_bound(replay: Replay) -> Iterator[Check | Trust]:
             (f"the derived formula {exceeds} the stated bound",)
             + ((", in the terms with ", factor) if factor else ()),
         )
+
+
+def _form(replay: Replay) -> Trust:
+    """Less than the bounds used, on their own quantity, is a contraction or else a slip."""
+    result, derivation = replay.result, replay.derivation
+    kinds = {(use.result.quantity, use.result.direction) for use in derivation.uses}
+    is_alike = result.quantity and kinds == {(result.quantity, "upper")} and turn(result) == 1
+    if not is_alike or not replay.covers(derivation)[1]:
+        return Trust(("the form of the derivation",))
+    names = " and ".join(dict.fromkeys(use.result.label for use in derivation.uses))
+    claim = f"that the {result.quantity} is at most {derivation.text}"
+    return Trust((f"{claim}, which is less than {names} can give for it",), is_suspect=True)
 
 
 def _culprit(witness: Witness, region: Region) -> sp.Expr | None:

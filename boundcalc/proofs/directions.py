@@ -9,7 +9,7 @@ from boundcalc.formula import Relation
 from boundcalc.proofs.domain import ZERO
 from boundcalc.proofs.findings import REFUTED, Check, Trust, judged
 from boundcalc.proofs.inequality import Verdict
-from boundcalc.proofs.replay import Replay, at_most, turn
+from boundcalc.proofs.replay import Replay, at_most, needs_of, turn
 from boundcalc.proofs.shape import concave, nondecreasing
 
 
@@ -93,10 +93,14 @@ def _guarantees(replay: Replay) -> Iterator[Check | Trust]:
             yield Check("direction", (says + ": it needs expectation = true",), REFUTED)
     for use in replay.derivation.all_uses:
         for name, argument in use.arguments.items():
+            tails = [inner.result.label for inner in argument.all_uses if inner.failure is not None]
+            if tails and use.result.expectation:
+                mean = f"the mean in {use.result.label}"
+                yield Trust((f"that {mean} is taken with the event of {tails[0]} held fixed",))
             means = [inner.result.label for inner in argument.uses if _in_expectation(inner)]
             if not means or use.result.failure is None:
                 continue
-            if name in use.result.needs:
+            if name in needs_of(use.result):
                 says = f"{means[0]} holds only in expectation, but {use.result.label} needs {name}"
                 yield Check("direction", (f"{says} to hold for the sample at hand",), REFUTED)
             else:

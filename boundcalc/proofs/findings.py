@@ -33,9 +33,13 @@ class Check:
 
 @dataclass(frozen=True)
 class Trust:
-    """Something that a derivation relies on, and that algebra cannot establish."""
+    """Something that a derivation relies on, and that algebra cannot establish.
+
+    If it `is_suspect`, it is more often a slip than not, and the outcome itself names it.
+    """
 
     says: Sentence
+    is_suspect: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +51,10 @@ class Finding:
     trusted: tuple[Trust, ...]
     uses: tuple[Finding, ...]
     status: Status
+
+    @property
+    def suspect(self) -> Trust | None:
+        return next((trust for trust in self.trusted if trust.is_suspect), None)
 
     @property
     def faults(self) -> tuple[Check, ...]:

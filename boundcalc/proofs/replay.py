@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
 import sympy as sp
 
 from boundcalc.catalog import Derivation, Result, Use
-from boundcalc.formula import Relation, substitute, symbol
+from boundcalc.formula import Relation, maximum, minimum, substitute, symbol
 from boundcalc.proofs.inequality import Verdict, decide
 from boundcalc.proofs.region import Region
 
@@ -47,6 +48,14 @@ class Replay:
 
         return self.fixed(of_part(self.derivation))
 
+    def covers(self, part: Derivation) -> tuple[Verdict, bool]:
+        """Whether `part` is at least one of the bounds in it, and else whether it is never more."""
+        unknowns = self.unknowns(part.uses)
+        value = self.fixed(substitute(part.shape, {u.placeholder: x for u, x in unknowns.items()}))
+        verdict = decide(Relation(minimum(*unknowns.values()), "<=", value), self.region)
+        never_more = Relation(value, "<=", maximum(*unknowns.values()))
+        return verdict, verdict.status != "proved" and bool(decide(never_more, self.region).proof)
+
     def fresh(self, names: Iterable[str]) -> list[sp.Symbol]:
         """A new symbol for each name, spelt like it."""
         taken = {*self.result.declared, *self.result.symbols}
@@ -62,6 +71,19 @@ class Replay:
         """A symbol for the quantity that each use bounds, named after its result."""
         uses = list(uses)
         return dict(zip(uses, self.fresh(use.result.id or "u" for use in uses), strict=True))
+
+
+@lru_cache(maxsize=1024)
+def needs_of(result: Result) -> Mapping[str, tuple[str, ...]]:
+    """Its `needs`, with those of the symbols that it hands on by name, as in thm1(gamma = g)."""
+    handed_on = {
+        argument.shape.name: wanted
+        for use in (result.derivation.all_uses if result.derivation else ())
+        for name, wanted in needs_of(use.result).items()
+        if (argument := use.arguments.get(name) or Derivation(symbol(name))).shape.is_Symbol
+    }
+    own = {name: wanted for name, wanted in handed_on.items() if name in result.symbols}
+    return {**own, **result.needs}
 
 
 def turn(result: Result) -> int:

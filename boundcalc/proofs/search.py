@@ -10,6 +10,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.proofs.calculus import by_derivative
 from boundcalc.proofs.goal import Goal, Prove, Step, Tactic
 from boundcalc.proofs.normal import TooLong, normal, terms_of
+from boundcalc.proofs.peeling import by_inner_smoothing, by_one_logarithm, by_powers
 from boundcalc.proofs.points import Point
 from boundcalc.proofs.rewriting import by_cases, by_logarithms, by_smoothing, by_zero_base
 from boundcalc.proofs.signs import NONNEGATIVE, POSITIVE, signs
@@ -98,11 +99,14 @@ class Search:
         yield by_groups, effort
         yield by_zero_base, effort
         yield by_logarithms, effort
+        yield by_powers, min(effort, Effort.SLOPE)
+        yield by_one_logarithm, Effort.ALGEBRA
         yield by_matching, min(effort, Effort.SLOPE)
         yield self._by_solver, effort
         yield by_shares, min(effort, Effort.SLOPE)
         if effort >= Effort.SLOPE:
             yield by_cases, effort
+            yield by_inner_smoothing, effort
             yield by_smoothing, effort
         if Effort.SLOPE <= effort < Effort.CELLS:
             yield by_derivative, Effort(effort - 1)

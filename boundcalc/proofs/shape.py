@@ -11,15 +11,14 @@ import sympy as sp
 from boundcalc.formula import Relation, substitute, symbol
 from boundcalc.proofs.inequality import Verdict, decide, decide_defined
 from boundcalc.proofs.region import Region
-from boundcalc.proofs.signs import is_nonnegative, is_positive, side
-
-_RISING = (sp.log, sp.exp, sp.ceiling, sp.floor, sp.Min, sp.Max, sp.Add)
+from boundcalc.proofs.signs import side
+from boundcalc.proofs.trend import agreed, times, trend
 
 
 def nondecreasing(expr: sp.Expr, u: sp.Symbol, region: Region) -> Verdict:
     """With the other symbols fixed, the values of `u` in the region must form an interval."""
     defined = decide_defined(expr, region)
-    if defined.status != "proved" or _trend(expr, u, region) in (0, 1):
+    if defined.status != "proved" or trend(expr, u, region) in (0, 1):
         return defined
     other = {u.name: _twin(u)}
     pair = region.where(*(substitute(r, other) for r in region.assume), Relation(u, "<=", _twin(u)))
@@ -41,35 +40,6 @@ def _twin(u: sp.Symbol) -> sp.Symbol:
     return symbol(f"{u.name}_alt")
 
 
-def _agreed(ways: Sequence[int | None]) -> int | None:
-    """The one way, 1 or -1, that all of `ways` go. A 0 goes with either."""
-    found = set(ways) - {0}
-    return None if len(found) > 1 else next(iter(found), 0)
-
-
-def _times(a: int | None, b: int | None) -> int | None:
-    return 0 if a == 0 else None if a is None or b is None else a * b
-
-
-def _trend(expr: sp.Expr, u: sp.Symbol, region: Region) -> int | None:
-    """1 if nondecreasing in `u`, -1 if nonincreasing, 0 if constant, None if the form is silent."""
-    if expr == u or not expr.has(u):
-        return int(expr == u)
-    trends = [_trend(arg, u, region) for arg in expr.args]
-    if expr.func in _RISING:
-        return _agreed(trends)
-    if expr.is_Mul:  # The product rule.
-        for index in range(len(trends)):
-            for other in expr.args[:index] + expr.args[index + 1 :]:
-                trends[index] = _times(trends[index], side(other, region))
-        return _agreed(trends)
-    if expr.is_Pow and trends[1] == 0 and is_nonnegative(expr.base, region):
-        return _times(trends[0], side(expr.exp, region))
-    if expr.is_Pow and trends[0] == 0 and is_positive(expr.base, region):
-        return _times(trends[1], side(expr.base - 1, region))
-    return None
-
-
 def _bend(expr: sp.Expr, us: Sequence[sp.Symbol], region: Region) -> int | None:
     """1 if convex in `us`, -1 if concave, 0 if affine, None if the form is silent."""
     if expr in us or not expr.has(*us):
@@ -77,14 +47,14 @@ def _bend(expr: sp.Expr, us: Sequence[sp.Symbol], region: Region) -> int | None:
     bends = [_bend(arg, us, region) for arg in expr.args]
     moving = [arg for arg in expr.args if arg.has(*us)]
     if expr.is_Add:
-        return _agreed(bends)
+        return agreed(bends)
     if expr.is_Mul and len(moving) == 1:
-        bend = _agreed(bends)
+        bend = agreed(bends)
         for factor in (arg for arg in expr.args if arg not in moving):
-            bend = _times(bend, side(factor, region))
+            bend = times(bend, side(factor, region))
         return bend
     # A nondecreasing function keeps the bend that it shares with its arguments.
     is_root = expr.is_Pow and expr.exp.is_Rational and 0 < expr.exp < 1
     if is_root or expr.func in (sp.log, sp.Min):
-        return _agreed([-1, *bends])
-    return _agreed([1, *bends]) if expr.func in (sp.exp, sp.Max) else None
+        return agreed([-1, *bends])
+    return agreed([1, *bends]) if expr.func in (sp.exp, sp.Max) else None

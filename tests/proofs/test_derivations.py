@@ -33,6 +33,13 @@ direction = "lower"
 rate = "L/n"
 [results.double]
 bound = "2 x"
+[results.mean_of]
+bound = "x"
+expectation = true
+[results.renamed]
+assume = ["n >= 2", "delta < 1/e"]
+failure = "delta"
+derivation = "thm1(gamma = x)"
 [results.mean_stability]
 quantity = "uniform stability"
 bound = "1/n"
@@ -79,6 +86,7 @@ SOUND = [
     ("mean/(1 + 1/n)", MEAN),
     ("double(x = mean)", MEAN),
     ("thm1(gamma = 2 lemB2)", TAIL),
+    ("renamed(x = lemB2)", TAIL),
     ("thm1(gamma = min(lemB2, lemB2_sharp))", TAIL),
     ("thm1(gamma = lemB2, M = L sqrt(lem2(gamma = lemB2)))", TAIL),
     ("thm1_sharp", {**TAIL, "needs": {"gamma": "rms stability"}}),
@@ -112,6 +120,8 @@ SLIPS = [
     ("failure", "tail", {"assume": ["delta < 1"], **MEAN}),
     ("failure", "double(x = tail) + tail(delta = delta/100)", TAIL),
     ("needs", "thm1(gamma = sure)", TAIL),
+    ("needs", "renamed(x = sure)", TAIL),
+    ("direction", "renamed(x = mean_stability)", TAIL),
     ("needs", "thm1(gamma = 2 lemB3(delta = delta/2), delta = delta/2)", TAIL),
     ("needs", "thm1(gamma = lemB2/2)", TAIL),
     ("needs", "thm1", {**TAIL, "needs": {"gamma": "rms stability"}}),
@@ -148,10 +158,26 @@ def test_slips_are_unsupported(paper, kind, derivation, keys):
         ("sure(n = n/2)", "need not be whole"),
         ("thm1(gamma = lemB2 sigma)", "lemB2 sigma bounds the uniform stability"),
         ("thm1/2", "the form of the derivation"),
+        ("mean_of(x = tail)", "the event of tail held fixed"),
     ],
 )
 def test_what_algebra_cannot_see_is_listed_as_trusted(paper, derivation, says):
     assert says in "; ".join(outcome(paper, derivation, TAIL)["trusted"])
+
+
+@pytest.mark.parametrize(
+    ("derivation", "quantity", "is_named"),
+    [
+        ("thm1/2", "generalization gap", True),
+        ("thm1 - 1/n", "generalization gap", True),
+        ("2 thm1", "generalization gap", False),
+        ("thm1/2", "half the gap", False),
+    ],
+)
+def test_claiming_less_than_the_result_used_is_named(paper, derivation, quantity, is_named):
+    found = outcome(paper, derivation, {**TAIL, "quantity": quantity})
+    assert found["status"] == "proved"
+    assert ("only on trust" in found["reason"]) is is_named
 
 
 def test_the_best_value_of_a_free_parameter_is_used(paper):

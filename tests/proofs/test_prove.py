@@ -51,6 +51,13 @@ log(n) <= 37 n^0.01
 a b <= 1/4 | a + b = 1
 log(8) <= 3 log(2)
 e^pi > pi^e
+log(1 + x y) <= log(1 + x) + log(1 + y)
+d log(1 + T L^2/(d lam)) <= T L^2/lam
+sqrt(log(ceil(log2(n))/delta)) <= sqrt(log(log2(2 n)/delta)) | n >= 2, delta < 1
+sqrt(a^2 + b^2 log(2/delta)/n) <= a + b sqrt(2 log(1/delta)/n) | delta <= 1/2
+sqrt((1 - log(T)/T)^T D^2 + G^2 log(T)/T) <= (D + G sqrt(log(T)))/sqrt(T) | T >= 3
+ceil(x) log(1 + ceil(x)) <= (x + 1) log(x + 2)
+(1 - x)^n >= 0 | x <= 1
 lemB2_sharp <= lemB2/2
 thm1(M = 0) <= gamma (4 + 48 sqrt(6) e (log2(n) + 1) log(e/delta))
 """
@@ -82,6 +89,11 @@ log(n)^3 <= 1.34 n
 log(x) <= x/e - 1e-12
 d log(n/d) <= 0.3678 n | d <= n
 (1 - x)^T <= exp(-x T)
+(1 - x)^n >= 0
+(1 - x)^n >= -1/2 | x <= 2
+sqrt(x^2 + 1) <= -x - 2
+log(1 + x y) <= log(1 + x) + log(y)
+sqrt(log(ceil(log2(n))/delta)) <= sqrt(log(log2(1.99 n)/delta)) | n >= 2, delta < 1
 M/sqrt(n) + g log2(n) <= 2 M/sqrt(n) + 300 g | n >= 2
 M/sqrt(n) + g ceil(log2(n - 1)) <= 2 M/sqrt(n) + g (log2(n) + 0.9999) | n >= 2
 gamma n <= 1000 | gamma = 1/sqrt(n)
