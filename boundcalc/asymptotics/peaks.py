@@ -5,7 +5,9 @@ product, so the least constant that they imply is the value of a linear program.
 """
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy as sp
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 _TOTAL, _PEAK, _CONSTANT = "total", "peak", "constant"
 _LOG_SCALE = 1 << 40
+_MOST_WAYS = 4
 
 
 class Limit(NamedTuple):
@@ -113,14 +116,23 @@ def _peak(region: "Region", term: sp.Expr, below: list[sp.Expr]) -> Bound | None
         scale, factor = factors_of(region, part)
         limits.append(Limit(factor / Mono.of(_TOTAL), 1 / scale, term=part))
     target = mono / Mono.of(_TOTAL)
-    found = _maximum(region, target, factors.related_limits(region, target, limits))
-    if found is None:
-        return None
+    ways = _products(region, target, factors.related_limits(region, target, limits))
+    bounds = (_bound(region, found, constant, [term, *below]) for found in islice(ways, _MOST_WAYS))
+    least = next(bounds, None)
+    if least is None or least.value.is_number or region.cell.is_positive(1 - least.value):
+        return least
+    # The least at the sample, such as 1/(3K), may be of less use than a plain 1/2.
+    return next((bound for bound in bounds if region.cell.is_positive(1 - bound.value)), least)
+
+
+def _bound(
+    region: "Region", found: list[tuple[Limit, sp.Expr]], constant: sp.Expr, terms: list[sp.Expr]
+) -> Bound:
     shares = [weight for limit, weight in found if limit.term is not None]
     # Weighted AM–GM: a product of terms to powers w is at most Π w^w times their sum.
     gain = sp.Mul(*(w**w for w in shares)) if all(w.is_Rational for w in shares) else 1
     value = constant * gain * sp.Mul(*(power(limit.value, w) for limit, w in found))
-    positive = all(map(region.is_positive, [term, *below]))
+    positive = all(map(region.is_positive, terms))
     strict = positive and any(x.strict and region.cell.is_positive(w) for x, w in found)
     return Bound(value, strict, uses=tuple(x.term for x, _ in found if x.term is not None))
 
@@ -151,10 +163,10 @@ def _peak_by_cases(region: "Region", term: sp.Expr, below: list[sp.Expr]) -> Bou
     return None
 
 
-def _maximum(
+def _products(
     region: "Region", target: Mono, limits: list[Limit]
-) -> list[tuple[Limit, sp.Expr]] | None:
-    """Powers of limits that multiply to `target`, with the least constant at the cell's sample."""
+) -> Iterator[list[tuple[Limit, sp.Expr]]]:
+    """Powers of limits that multiply to `target`, the least at the cell's sample first."""
     sample = region.cell.sample
     monos = [limit.mono**-1 for limit in limits] + [target]
     rows = []
@@ -178,10 +190,9 @@ def _maximum(
         try:
             weighted = [(monos[i].powers, w) for i, w in weights.items()]
             if checker.balances(weighted, region.cell.has_sign):
-                return [(limits[i], w) for i, w in weights.items() if i < len(limits)]
+                yield [(limits[i], w) for i, w in weights.items() if i < len(limits)]
         except Split:
             continue
-    return None
 
 
 def _logarithm(value: Fraction) -> Fraction:

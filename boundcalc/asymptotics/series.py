@@ -34,6 +34,10 @@ def has_remainder(expr: sp.Expr) -> bool:
 def leading_part(region: "Region", expr: sp.Expr) -> sp.Expr:
     """A first-order approximation of `expr`. It proposes; it proves nothing."""
     first = expanded(region, expr, 1)
+    for log in first.atoms(sp.log):  # Taylor's theorem leaves log(1 − u) alone if u can near 1.
+        base, exponent = log.args[0].as_base_exp()
+        if base.is_Add and 1 in base.args and region.sign(base - 1) == -1:
+            first = replaced(first, {log: exponent * (base - 1)})
     unknowns = first.atoms(Remainder, Rounding)
     return replaced(first, {x: sp.Integer(isinstance(x, Remainder)) for x in unknowns})
 

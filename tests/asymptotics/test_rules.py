@@ -74,6 +74,7 @@ TUNED = [
     ("alpha n + x/(alpha - 1)", "alpha", "alpha > 1", "n,x", "n + sqrt(n x)"),
     ("sqrt(p) n^(1/p)", "p", "p >= 1", "n", "sqrt(log(n))"),
     ("exp(-m^(1/d)) + m/n", "m", "m >= 1", "n", "log(n)^d/n"),
+    ("(1 - eta L)^T + eta", "eta", "eta <= 1/L", "T", "log(T)/T"),
     ("1/x + d/y", "x,y", "x + y <= n", "n,d", "(1 + d)/n"),
     ("x + 1/(n x)", "x", "d < x < 2 d", "n,d", "d + 1/(n d)"),
     ("1/T + T/n + 1/b", "T", "T b == n", "n,b", "b/n + 1/b"),
@@ -237,3 +238,8 @@ def test_an_integer_in_an_exponent_is_not_tuned_as_a_fraction(whole):
 
 def test_a_sample_size_under_an_equation():
     assert is_equal(bc.solve("d/n^2", unknown="n", target="eps", assume="d == n").rate, "1/eps")
+
+
+def test_a_suggested_assumption_may_hold_a_constant():
+    found = bc.rate("log(K/delta)/n", assume="delta <= 1/3", vars="n,delta")
+    assert '--assume "delta <= K/2"' in found.reason
