@@ -185,11 +185,18 @@ class _Builder:
 
     def on_sum(self, node: Node) -> list[sp.Expr]:
         first, *rest = node.children
+        explicit, self.explicit = self.explicit, True
         terms = [self.value(first)]
         for sign, term in zip(rest[::2], rest[1::2], strict=True):
             factors = self.signed(sign, term)
             with self.blaming(term):
                 terms.append(build.multiply(factors))
+        if not self.explicit and any(term.as_coeff_Mul()[0] < 0 for term in terms):
+            message = (
+                "The constant of O(...) would matter beside a negative term. Give it a letter."
+            )
+            raise self.source.error(message, *span(node))
+        self.explicit = self.explicit and explicit
         with self.blaming(node):
             return [build.add(terms)]
 

@@ -108,6 +108,8 @@ w_{t+1} ==> subscript
 \Omega(1/n) ==> only O(...)
 n^{O(1)} ==> constant of O(...)
 1 - O(1/n) ==> constant of O(...)
+O(1/n) - 1/n + 1/n^2 ==> constant of O(...)
+-1/n + 2 (O(1/n) + x) ==> constant of O(...)
 \frac{1}{n} \quad n ==> another formula
 \frac{1}{n} \text{ for all } n ==> prose
 \\frac{1}{n} ==> doubled
