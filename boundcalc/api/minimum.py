@@ -116,6 +116,8 @@ def numeric_minimum(question: Question, over: Sequence[sp.Symbol], timeout: floa
     except Undecided as error:
         return Unknown(question, str(error), _KEYS)
     argmin = {x.name: _number(found.argmin[x.name], x in problem.integers) for x in over}
+    if not found.attained:  # Null stands for ∞, so what runs off below the doubles must be 0.
+        argmin |= {name: 0.0 for name, x in argmin.items() if x is None and found.argmin[name] < 1}
     return NumericMinimum(
         question,
         0.0 if found.lower.lower <= 0 < found.value.lower else to_double(found.value),

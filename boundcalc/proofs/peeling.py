@@ -1,4 +1,4 @@
-"""Steps that get at what stands inside a root or a logarithm."""
+"""Steps that get at what stands inside a root, a power or a logarithm."""
 
 import math
 from dataclasses import replace
@@ -83,6 +83,22 @@ def by_one_logarithm(goal: Goal, prove: Prove) -> Step | None:
             slack, rule = rest + turn * unit * factor * (1 - q / p), "log x ≤ x − 1"
         if step := by_all(goal, rule, [replace(goal, slack=slack)], prove):
             return step
+    return None
+
+
+def by_bernoulli(goal: Goal, prove: Prove) -> Step | None:
+    """Use bᵏ ≥ 1 + k(b − 1), for b > 0 and a whole k, on an added term."""
+    for term in terms_of(goal.slack):
+        factors = sp.Mul.make_args(term)
+        exponent = sp.Add(*(f.exp for f in factors if f.func is sp.exp))
+        weight = sp.Mul(*(f for f in factors if f.func is not sp.exp))
+        if not exponent.has(sp.log) or not is_nonnegative(weight, goal.region):
+            continue
+        for k in (x for x in symbols_of(exponent) if x in goal.region.integers):
+            log_base = multiplied([exponent, 1 / k])
+            if not log_base.has(k):
+                slack = goal.slack - term + weight * (1 + k * (build.exponential(log_base) - 1))
+                return by_all(goal, "Bernoulli's inequality", [replace(goal, slack=slack)], prove)
     return None
 
 

@@ -77,7 +77,7 @@ def around(value: sp.Expr, point: Point, integer: bool) -> list[Fraction | sp.Ex
         return []
     if integer:
         bits = int(found.upper).bit_length() + 64
-        below = math.floor(enclose(value, point, bits).upper)
+        below = math.floor(min(found.upper, enclose(value, point, bits).upper))
         return [Fraction(k) for k in (below, below + 1, below - 1, below + 2) if k > 0]
     middle = Fraction(found.lower)
     size = math.floor(math.log10(middle.numerator) - math.log10(middle.denominator))

@@ -1,16 +1,30 @@
-"""Steps that trade a goal for simpler ones: logarithms, cases, and bounds on rounding."""
+"""Steps that trade a goal for simpler ones: equations, logarithms, cases, bounds on rounding."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy as sp
 
-from boundcalc.formula import Relation, build, to_text
+from boundcalc.formula import Relation, build, substitute, to_text
 from boundcalc.formula.substitution import CONSTRUCTORS
-from boundcalc.proofs.domain import CORNERS, JUMPS, ZERO, parts
+from boundcalc.proofs.domain import CORNERS, JUMPS, ZERO, parts, symbols_of
 from boundcalc.proofs.goal import Goal, Prove, Step, by_all
 from boundcalc.proofs.normal import logarithm, powers_of, terms_of
+from boundcalc.proofs.region import Region, limits
 from boundcalc.proofs.signs import is_nonnegative, is_positive, side
+
+
+def by_equation(goal: Goal, prove: Prove) -> Step | None:
+    """Put in the value that an assumed equation gives to a symbol, a real one if possible."""
+    region = goal.region
+    for x in sorted(symbols_of(goal.slack), key=lambda x: x in region.integers):
+        for limit in (limit for limit in limits(region, x) if limit.relation.op == "=="):
+            others = (r for r in (*region.assume, Relation(ZERO, "<", x)) if r != limit.relation)
+            kept = tuple(substitute(r, {x.name: limit.value}) for r in others)
+            slack = substitute(goal.slack, {x.name: limit.value})
+            part = Goal(slack, Region(kept, region.integers), goal.strict)
+            return by_all(goal, f"using {to_text(limit.relation)}", [part], prove)
+    return None
 
 
 def by_logarithms(goal: Goal, prove: Prove) -> Step | None:

@@ -10,9 +10,15 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.proofs.calculus import by_derivative
 from boundcalc.proofs.goal import Goal, Prove, Step, Tactic
 from boundcalc.proofs.normal import TooLong, normal, terms_of
-from boundcalc.proofs.peeling import by_inner_smoothing, by_one_logarithm, by_powers
+from boundcalc.proofs.peeling import by_bernoulli, by_inner_smoothing, by_one_logarithm, by_powers
 from boundcalc.proofs.points import Point
-from boundcalc.proofs.rewriting import by_cases, by_logarithms, by_smoothing, by_zero_base
+from boundcalc.proofs.rewriting import (
+    by_cases,
+    by_equation,
+    by_logarithms,
+    by_smoothing,
+    by_zero_base,
+)
 from boundcalc.proofs.signs import NONNEGATIVE, POSITIVE, signs
 from boundcalc.proofs.subdivision import by_subdivision
 from boundcalc.proofs.terms import by_groups, by_matching, by_shares, cleared, reduced, rounded
@@ -96,11 +102,13 @@ class Search:
     def _tactics(self, effort: Effort) -> Iterator[tuple[Tactic, Effort]]:
         """Each tactic, with the effort that it may spend on its parts."""
         yield _by_clearing, effort
+        yield by_equation, effort
         yield by_groups, effort
         yield by_zero_base, effort
         yield by_logarithms, effort
         yield by_powers, min(effort, Effort.SLOPE)
         yield by_one_logarithm, Effort.ALGEBRA
+        yield by_bernoulli, Effort.ALGEBRA
         yield by_matching, min(effort, Effort.SLOPE)
         yield self._by_solver, effort
         yield by_shares, min(effort, Effort.SLOPE)

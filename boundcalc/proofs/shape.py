@@ -9,9 +9,10 @@ from collections.abc import Sequence
 import sympy as sp
 
 from boundcalc.formula import Relation, substitute, symbol
+from boundcalc.proofs.domain import ZERO
 from boundcalc.proofs.inequality import Verdict, decide, decide_defined
 from boundcalc.proofs.region import Region
-from boundcalc.proofs.signs import side
+from boundcalc.proofs.signs import is_positive, side
 from boundcalc.proofs.trend import agreed, times, trend
 
 
@@ -54,7 +55,16 @@ def _bend(expr: sp.Expr, us: Sequence[sp.Symbol], region: Region) -> int | None:
             bend = times(bend, side(factor, region))
         return bend
     # A nondecreasing function keeps the bend that it shares with its arguments.
-    is_root = expr.is_Pow and expr.exp.is_Rational and 0 < expr.exp < 1
-    if is_root or expr.func in (sp.log, sp.Min):
+    if _is_root(expr, us, region) or expr.func in (sp.log, sp.Min):
         return agreed([-1, *bends])
     return agreed([1, *bends]) if expr.func in (sp.exp, sp.Max) else None
+
+
+def _is_root(expr: sp.Expr, us: Sequence[sp.Symbol], region: Region) -> bool:
+    """Whether this is a power with an exponent from 0 to 1 that holds none of `us`."""
+    if not expr.is_Pow or expr.exp.has(*us):
+        return False
+    if expr.exp.is_Rational:
+        return bool(0 < expr.exp < 1)
+    limits = (Relation(ZERO, "<=", expr.exp), Relation(expr.exp, "<=", sp.S.One))
+    return is_positive(expr.base, region) and all(decide(r, region).proof for r in limits)

@@ -12,7 +12,7 @@ import z3
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation
 from boundcalc.formula.intervals import enclose
-from boundcalc.proofs.domain import ZERO, symbols_of
+from boundcalc.proofs.domain import JUMPS, ZERO, is_whole, symbols_of
 from boundcalc.proofs.encoding import Encoding, Term
 from boundcalc.proofs.facts import FACTS, tangents
 from boundcalc.proofs.goal import Goal
@@ -56,6 +56,8 @@ class _Refinement:
         self.encoding = encoding = Encoding(sides, goal.region)
         claims = [z3.Not(encoding.holds(goal.as_sign)), *map(encoding.holds, assume)]
         self.symbols = {x: encoding.term(x) for x in symbols_of(goal.slack, *goal.region.assume)}
+        if goal.slack.has(*JUMPS) and is_whole(goal.slack, goal.region.integers):
+            encoding.whole.append(encoding.term(goal.slack))
         encoding.link_logarithms()
         self.constraints = [*encoding.constraints, *claims]
         self.used: dict[object, str] = {}

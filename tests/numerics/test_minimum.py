@@ -207,3 +207,8 @@ def test_an_odd_power_of_a_negative_base():
     values = {T: (1 - Fraction(2 * T, 11)) ** T for T in range(1, 21)}
     assert best.argmin["T"] == min(values, key=values.get)
     assert best.value == pytest.approx(float(min(values.values())), rel=1e-12)
+
+
+def test_parameters_that_run_off_to_zero_are_not_reported_as_infinite():
+    best = minimum("thm1", "gamma,M", n=100, delta=0.1)
+    assert (best.value, best.to_dict()["argmin"]) == (0, {"gamma": 0, "M": 0})

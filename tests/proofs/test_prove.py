@@ -58,6 +58,9 @@ sqrt(a^2 + b^2 log(2/delta)/n) <= a + b sqrt(2 log(1/delta)/n) | delta <= 1/2
 sqrt((1 - log(T)/T)^T D^2 + G^2 log(T)/T) <= (D + G sqrt(log(T)))/sqrt(T) | T >= 3
 ceil(x) log(1 + ceil(x)) <= (x + 1) log(x + 2)
 (1 - x)^n >= 0 | x <= 1
+ceil(log2(n T)) <= ceil(log2(n)) + ceil(log2(T))
+1 - (1 - 1/n)^T <= T/n
+h^(2 s) + 1/(n h) <= 2 n^(-2 s/(2 s + 1)) | n h^(2 s + 1) == 1
 lemB2_sharp <= lemB2/2
 thm1(M = 0) <= gamma (4 + 48 sqrt(6) e (log2(n) + 1) log(e/delta))
 """
