@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from types import UnionType
 
 
 class BoundcalcError(ValueError):
@@ -10,6 +11,12 @@ class BoundcalcError(ValueError):
 
 class Undecided(Exception):
     """An engine could not settle a question. The message names what stopped it."""
+
+
+def require_type(option: str, value: object, kinds: type | UnionType, wanted: str) -> None:
+    """Refuse an option of a Python function that is not of one of the `kinds`."""
+    if not isinstance(value, kinds):
+        raise BoundcalcError(f"`{option}` takes {wanted}, not {value!r}.")
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """A time limit that also interrupts searches inside sympy."""
 
 import math
+import numbers
 import sys
 import threading
 import time
@@ -39,15 +40,22 @@ def _interrupt(thread: int) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Expired))
 
 
-def within(seconds: float | None, search: Callable[[], _T]) -> _T:
-    """Return `search()`, or raise Undecided once it has run for `seconds` (None: no limit).
+def _checked(timeout: object) -> float:
+    if timeout is None:
+        return math.inf
+    if isinstance(timeout, numbers.Real) and not isinstance(timeout, bool) and float(timeout) > 0:
+        return float(timeout)
+    raise BoundcalcError(f"The timeout must be a positive number of seconds, not {timeout!r}.")
+
+
+def within(timeout: float | None, search: Callable[[], _T]) -> _T:
+    """Return `search()`, or raise Undecided once it has run for `timeout` s (None: no limit).
 
     A watching thread raises into this one. Signals would work on the main thread of Unix alone.
     """
-    if seconds is None or seconds == math.inf:
+    seconds = _checked(timeout)
+    if seconds == math.inf:
         return search()
-    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
-        raise BoundcalcError(f"The timeout must be a positive number of seconds, not {seconds!r}.")
     thread = threading.get_ident()
     done = threading.Event()
     lock = threading.Lock()
@@ -81,7 +89,7 @@ class Budget:
     """One time limit, shared by searches that run one after another."""
 
     def __init__(self, seconds: float | None) -> None:
-        self._seconds = math.inf if seconds is None else seconds
+        self._seconds = _checked(seconds)
         self._start = time.monotonic()
 
     def left(self, at_most: float = math.inf) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Any
 
 import sympy as sp
@@ -57,7 +58,8 @@ class Grade:
             "feasible_where": list(map(to_python, self.provided)),
             "optimal": self.optimal,
             "rate": orders.python_of(self.rate),
-            "factor": orders.python_of(self.factor),
+            "factor": None if self.factor == sp.oo else orders.python_of(self.factor),
+            "unbounded": self.factor == sp.oo,
         }
 
     def _row(self) -> tuple[Inline, Inline]:
@@ -119,6 +121,7 @@ def grades(
     budget: Budget,
 ) -> list[Grade]:
     """The grade of a choice, in each case of the constants. Other parameters are tuned."""
+    choice = MappingProxyType(dict(choice))
     try:
         return within(budget.left(), lambda: list(_grades(source, choice, question, best)))
     except Undecided:

@@ -9,7 +9,6 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api import orders
-from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
 from boundcalc.api.compare_view import ComparisonCase, ComparisonView, own_hypotheses, stops
 from boundcalc.api.crossings import (
     CROSSOVER,
@@ -27,16 +26,14 @@ from boundcalc.asymptotics.cases import Case
 from boundcalc.catalog import Question
 from boundcalc.errors import Undecided
 from boundcalc.formula import to_python
-from boundcalc.report.document import (
-    Document,
-)
+from boundcalc.report.document import Document
 from boundcalc.timeout import DEFAULT_TIMEOUT, Budget, within
 
 _SECONDS_FOR_EXTRAS = 3.0
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(Answer):
+class Comparison(orders.OrderAnswer):
     """`verdict` is smaller, larger, same, incomparable or unknown; None if the `cases` differ.
 
     `gain` is the order of the largest ratio of the worse bound to the better. `crossover` and
@@ -76,11 +73,13 @@ class Comparison(Answer):
         return MappingProxyType({side: found.get(side) for side in (LEFT, RIGHT)})
 
     @property
-    def exit_status(self) -> int:
-        unknown = any(case.verdict == "unknown" for case in self.cases)
+    def reason(self) -> str | None:
+        """What left the verdict, or a threshold that was asked for, undecided."""
+        reasons = [super().reason, *map(str, stops(self._outcome))]
         # Values are how a user asks for thresholds. Without any, the verdict is the answer.
-        asked = self.question.values and self._crossings and self._crossings.open
-        return UNDECIDED if unknown or asked else ANSWERED
+        if self.question.values and self._crossings:
+            reasons += self._crossings.open.values()
+        return next(filter(None, reasons), None)
 
     def _shared(self, name: str) -> Any:
         first, *others = (getattr(case, name) for case in self.cases)
@@ -88,7 +87,6 @@ class Comparison(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         left, right = self.question.bounds
-        stop = next(stops(self._outcome), None)
         return {
             "left": to_python(left.expr),
             "right": to_python(right.expr),
@@ -110,7 +108,7 @@ class Comparison(Answer):
                 }
                 for example in self._examples
             ],
-            **({"reason": str(stop)} if stop else {}),
+            **({"reason": self.reason} if self.reason else {}),
             **orders.setting_to_dict(self.question, self._outcome),
         }
 

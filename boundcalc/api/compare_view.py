@@ -13,7 +13,7 @@ from boundcalc.api.crossings import (
     Crossings,
     Example,
 )
-from boundcalc.api.numeric import shown_value
+from boundcalc.api.numeric import formula_of, shown_value, values_rows
 from boundcalc.asymptotics import comparison as engine
 from boundcalc.asymptotics.evidence import Derivation, Witness
 from boundcalc.asymptotics.setting import Stuck
@@ -71,8 +71,8 @@ class ComparisonView:
     def document(self, explain: bool) -> Document:
         question, outcome = self.question, self.outcome
         pairs = list(zip(question.originals, self._names, strict=True))
-        rows = [(name, orders.formula_of(bound)) for bound, name in pairs]
-        blocks: list[Block] = [Fields((*rows, *orders.values_row(question)))]
+        rows = [(name, formula_of(bound)) for bound, name in pairs]
+        blocks: list[Block] = [Fields((*rows, *values_rows(question)))]
         if len(self.cases) > 1:
             blocks.append(self._case_table())
         elif outcome.sole is not None:
@@ -101,8 +101,9 @@ class ComparisonView:
 
     def _verdict_rows(self, found: engine.Comparison) -> Iterator[tuple[Inline, Inline]]:
         a, b = self._names
-        yield f"rate of {a}", BigO(found.left_rate)
-        yield f"rate of {b}", BigO(found.right_rate)
+        left, right = self.question.originals
+        yield f"rate of {a}", BigO.facing(left.direction, found.left_rate)
+        yield f"rate of {b}", BigO.facing(right.direction, found.right_rate)
         gain = self.cases[0].gain
         by = (", by a factor of up to ", gain) if gain is not None else ""
         yield "verdict", (Styled(self._headline(found.verdict), "strong"), by)
@@ -124,7 +125,7 @@ class ComparisonView:
             )
             for case, searched in zip(self.cases, self.outcome.cases, strict=True)
         )
-        return Grid(("when", *self._names, f"{self._names[0]} is", "largest gain"), tuple(rows))
+        return Grid(("When", *self._names, f"{self._names[0]} is", "Largest gain"), tuple(rows))
 
     def _crossing_rows(self) -> Iterator[tuple[Inline, Inline]]:
         crossings, (a, b) = self.crossings, self._names
@@ -134,7 +135,7 @@ class ComparisonView:
             if key in crossings.open:
                 yield label, (crossings.shown(key), f": {crossings.open[key]}")
             elif crossings.found[key] is None:
-                yield label, ("from no ", crossings.n, " on")
+                yield label, ("fails for arbitrarily large ", crossings.n)
             else:
                 yield (
                     label,

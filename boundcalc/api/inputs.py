@@ -1,5 +1,6 @@
 """The options that the public functions share, made into a question."""
 
+import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -10,13 +11,24 @@ from boundcalc.catalog import Bound, Loadable, Question
 from boundcalc.catalog.formulas import from_reading, named
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation
+from boundcalc.formula.adoption import adopt_relations
 from boundcalc.formula.reader import read_links
 
-__all__ = ["Assume", "Bound", "Loadable", "Names", "Values", "ask", "ask_claim"]
+__all__ = ["Assume", "Bound", "Loadable", "Names", "Values", "ask", "ask_claim", "whole"]
 
 Values: TypeAlias = Mapping[Any, Any] | None
 Assume: TypeAlias = str | Relation | sp.Basic | Iterable[str | Relation | sp.Basic]
 Names: TypeAlias = str | sp.Symbol | Iterable[str | sp.Symbol] | None
+
+
+def whole(option: str, value: Any, least: int, most: int) -> int:
+    """The value of an option that counts something."""
+    number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not number or not least <= value <= most or value != int(value):
+        raise BoundcalcError(
+            f"--{option} must be a whole number from {least} to {most:,}, not {value!r}."
+        )
+    return int(value)
 
 
 def ask(
@@ -45,7 +57,7 @@ def ask(
 
 
 def ask_claim(
-    claim: str,
+    claim: str | sp.Basic,
     symbols: Values = None,
     *,
     values: Values = None,
@@ -58,9 +70,12 @@ def ask_claim(
     `A >= B` is turned round, and `A = O(B)` is `A <~ B`.
     """
     form = 'A claim is a text with one relation: "A <= B", or up to a constant "A <~ B".'
+    known, given = catalog.load(load), named(values, symbols)
+    if isinstance(claim, sp.Rel) and claim.rel_op not in ("==", "!="):
+        (found,) = adopt_relations(claim)
+        return found.op, ask([found.left, found.right], given, assume=assume, vars=vars, load=known)
     if not isinstance(claim, str):
         raise BoundcalcError(form)
-    known, given = catalog.load(load), named(values, symbols)
     link, *more = read_links(claim, known.scope(given), expected=form)
     if more or (link.op == "==" and link.right.explicit):
         raise BoundcalcError(f"{form} Prove each half by itself.")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from boundcalc import catalog
 from boundcalc.api.answer import Answer
 from boundcalc.api.inputs import Loadable
-from boundcalc.errors import BoundcalcError, did_you_mean
+from boundcalc.errors import did_you_mean, require_type
 from boundcalc.report.document import Document, Grid, Paragraph, Styled
 
 _SEARCHED = ("title", "quantity", "source", "about", "setting", "origin", "learner", "problem")
@@ -41,8 +41,7 @@ def list_results(word: str = "", /, *, load: Loadable = ()) -> Listing:
     >>> [result.id for result in list_results("lemB2").results][:2]
     ['lemB2', 'lemB2_sharp']
     """
-    if not isinstance(word, str):
-        raise BoundcalcError(f"The word to look for must be text, not {word!r}.")
+    require_type("word", word, str, "a text")
     known = catalog.load(load)
     found, vocabulary = [], set()
     for id_ in known:

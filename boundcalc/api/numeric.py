@@ -1,4 +1,4 @@
-"""What `eval`, `solve` and numeric `optimize` share: their checks, and how they show a question."""
+"""The checks of numeric questions, and how an answer shows its question and its numbers."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -8,11 +8,11 @@ import sympy as sp
 
 from boundcalc.catalog import Question, Result
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation
+from boundcalc.formula import Relation, symbol
 from boundcalc.formula.intervals import Interval
 from boundcalc.formula.intervals_program import fraction
 from boundcalc.numerics.decimals import to_decimal
-from boundcalc.report.document import Fields, Inline, Paragraph, Styled, joined
+from boundcalc.report.document import BigO, Fields, Inline, Paragraph, Styled, joined
 
 _ENCLOSURE_DIGITS = 30
 
@@ -63,12 +63,25 @@ def shown_value(value: sp.Expr) -> Inline:
     return value
 
 
-def setting(question: Question, assume: Iterable[Relation] = ()) -> Fields:
-    """The bound as it was read, the values put in, and the assumptions that were used."""
+def formula_of(bound: Result) -> Inline:
+    return bound.expr if bound.explicit else BigO.facing(bound.direction, bound.expr)
+
+
+def values_rows(question: Question) -> list[tuple[Inline, Inline]]:
+    values = joined((symbol(name), " = ", shown_value(v)) for name, v in question.values.items())
+    return [("at", values)] if values else []
+
+
+def question_rows(question: Question) -> list[tuple[Inline, Inline]]:
+    """The bound as it was read, and the values put in."""
     original = question.originals[0]
-    values = joined((sp.Symbol(name), " = ", shown_value(v)) for name, v in question.values.items())
-    rows = ((original.id or "Bound", original.expr), ("At", values), ("Assuming", joined(assume)))
-    return Fields(tuple(row for row in rows if row[1] != ()))
+    return [(original.id or "bound", formula_of(original)), *values_rows(question)]
+
+
+def setting(question: Question, assume: Iterable[Relation] = ()) -> Fields:
+    """The question, and the assumptions that were used."""
+    used = joined(assume)
+    return Fields((*question_rows(question), *([("assuming", used)] if used else [])))
 
 
 def unchecked_note(unchecked: tuple[Relation, ...]) -> tuple[Paragraph, ...]:

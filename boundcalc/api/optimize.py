@@ -9,9 +9,9 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api import choices, orders
-from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.minimum import numeric_minimum
+from boundcalc.api.numeric import question_rows
 from boundcalc.asymptotics import Setting
 from boundcalc.asymptotics.spans import Span
 from boundcalc.asymptotics.tuning import Tuned, tune
@@ -35,7 +35,7 @@ class OptimumCase:
 
 
 @dataclass(frozen=True, repr=False)
-class Optimum(Answer):
+class Optimum(orders.OrderAnswer):
     """The best order. `rate` and `argmin` are None if they take several `cases`, or are undecided.
 
     If the bound can be made as small as one likes, `rate` is 0 and `attained` is False.
@@ -73,10 +73,10 @@ class Optimum(Answer):
         """A number needs values for all other symbols."""
 
     @property
-    def exit_status(self) -> int:
-        claimed = [grade for grade in self.grades if grade.source == "your"]
-        open_ = self._outcome.reason or any(grade.optimal is None for grade in claimed)
-        return UNDECIDED if open_ else ANSWERED
+    def reason(self) -> str | None:
+        """What left the best choice, or the grade of a claimed one, undecided."""
+        ungraded = any(grade.source == "your" and grade.optimal is None for grade in self.grades)
+        return super().reason or ("the claimed choice could not be graded" if ungraded else None)
 
     def to_dict(self) -> dict[str, Any]:
         best, exact = self._outcome.sole, self._exact
@@ -112,12 +112,12 @@ class Optimum(Answer):
             "choices": [grade._to_dict() for grade in self.grades],
             "lower_bounds": [gap._to_dict() for gap in self._gaps],
             **orders.setting_to_dict(self.question, self._outcome),
+            **({"reason": self.reason} if self.reason else {}),
         }
 
     def _document(self, explain: bool) -> Document:
         question, outcome = self.question, self._outcome
-        rows = (orders.bound_row(question.originals[0]), *orders.values_row(question))
-        blocks: list[Block] = [Fields(rows)]
+        blocks: list[Block] = [Fields(tuple(question_rows(question)))]
         if outcome.sole is not None:
             blocks.append(Fields(tuple(self._best_rows(outcome.sole))))
         elif len(outcome.cases) > 1:
@@ -129,7 +129,7 @@ class Optimum(Answer):
                 )
                 for case in outcome.cases
             )
-            blocks.append(Grid(("when", "best choice", "rate"), tuple(cells)))
+            blocks.append(Grid(("When", "Best choice", "Rate"), tuple(cells)))
         hinted = outcome.with_hints
         blocks += orders.unknown_note(
             outcome, hinted and (_choice(hinted), " gives ", _rate(hinted))
@@ -234,7 +234,7 @@ def optimize(
         raise BoundcalcError("Name the parameters to choose, as in --over sigma.")
     original, placed = question.originals[0], question.bounds[0]
     claims = {} if claimed is None else {"your": choices.read_claim(claimed, question)}
-    if placed.explicit and not claims and _is_numeric(question):
+    if (placed.explicit or question.values) and not claims and _is_numeric(question):
         return numeric_minimum(question, question.over, timeout)
     if paper := {x: v for x, v in original.choices.items() if symbol(x) in question.over}:
         claims["paper's"] = {x: substitute(value, question.values) for x, value in paper.items()}

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api import orders
-from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
+from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED
 from boundcalc.asymptotics import OrderProof, Setting, prove_order
 from boundcalc.asymptotics.evidence import Derivation, Witness
 from boundcalc.catalog import Question
@@ -21,7 +21,7 @@ _LOOKS: dict[str, tuple[int, Style]] = {
 
 
 @dataclass(frozen=True, repr=False)
-class RateProof(Answer):
+class RateProof(orders.OrderAnswer):
     """`status` is proved, refuted or unknown. `witness` maps each variable to its path."""
 
     question: Question
@@ -35,6 +35,11 @@ class RateProof(Answer):
     def witness(self) -> dict[str, sp.Expr] | None:
         found = self._proof.deciding.answer
         return dict(found.values) if isinstance(found, Witness) else None
+
+    @property
+    def reason(self) -> str | None:
+        """What left the claim undecided. One refuted case settles it, whatever the others are."""
+        return super().reason if self.status == "unknown" else None
 
     @property
     def exit_status(self) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api import orders
-from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
+from boundcalc.api.numeric import question_rows
 from boundcalc.api.rate import RateCase
 from boundcalc.asymptotics import Setting
 from boundcalc.asymptotics.sample_size import Threshold, find_threshold, is_free_to_shrink
@@ -18,7 +18,7 @@ from boundcalc.timeout import Budget
 
 
 @dataclass(frozen=True, repr=False)
-class SampleOrder(Answer):
+class SampleOrder(orders.OrderAnswer):
     """`rate` is the order of the least (or largest) value that meets the target."""
 
     question: Question
@@ -36,10 +36,6 @@ class SampleOrder(Answer):
     @property
     def cases(self) -> tuple[RateCase, ...]:
         return tuple(RateCase(c.when, c.answer and c.answer.rate) for c in self._outcome.cases)
-
-    @property
-    def exit_status(self) -> int:
-        return UNDECIDED if self._outcome.reason else ANSWERED
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -62,7 +58,7 @@ class SampleOrder(Answer):
 
     def _document(self, explain: bool) -> Document:
         outcome, question = self._outcome, self.question
-        rows = [orders.bound_row(question.originals[0]), *orders.values_row(question)]
+        rows = question_rows(question)
         rows.append(("target", question.extra[0].expr))
         blocks: list[Block] = []
         if outcome.sole is not None:
@@ -71,7 +67,7 @@ class SampleOrder(Answer):
             )
         elif len(outcome.cases) > 1:
             cases = ((outcome.label(c), self._shown(c.answer)) for c in outcome.cases)
-            blocks.append(Grid(("when", "threshold"), tuple(cases)))
+            blocks.append(Grid(("When", "Threshold"), tuple(cases)))
         blocks += orders.unknown_note(
             outcome, outcome.with_hints and self._shown(outcome.with_hints)
         )

@@ -6,16 +6,16 @@ from typing import Any, Generic, TypeVar
 
 import sympy as sp
 
-from boundcalc.api.numeric import shown_value
+from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
 from boundcalc.asymptotics import Setting
 from boundcalc.asymptotics.cases import Case
 from boundcalc.asymptotics.evidence import Derivation, Dominance, Witness
 from boundcalc.asymptotics.setting import Stuck
-from boundcalc.catalog import Question, Result
+from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, symbol, to_ascii, to_python, to_text
 from boundcalc.formula.intervals import constant_sign
-from boundcalc.report.document import BigO, Block, Inline, Paragraph, Styled, Tree, joined
+from boundcalc.report.document import Block, Inline, Paragraph, Styled, Tree, joined
 from boundcalc.timeout import within
 
 _T = TypeVar("_T")
@@ -65,6 +65,21 @@ class Outcome(Generic[_T]):
         return {"when": list(map(to_python, case.when)), **bounded}
 
 
+class OrderAnswer(Answer):
+    """An answer that rests on one search for orders."""
+
+    _outcome: Outcome[Any]
+
+    @property
+    def reason(self) -> str | None:
+        """What left the answer undecided, if anything did."""
+        return self._outcome.reason
+
+    @property
+    def exit_status(self) -> int:
+        return UNDECIDED if self.reason else ANSWERED
+
+
 def searched(
     setting: Setting, search: Callable[[Setting], Sequence[Case[_T]]], timeout: float | None
 ) -> Outcome[_T]:
@@ -111,22 +126,6 @@ def setting_to_dict(question: Question, outcome: Outcome[Any]) -> dict[str, Any]
         "assume": list(map(to_python, setting.assume)),
         **stopped,
     }
-
-
-def formula_of(bound: Result) -> Inline:
-    if bound.explicit:
-        return bound.expr
-    return BigO(bound.expr, "Omega" if bound.direction == "lower" else "O")
-
-
-def bound_row(bound: Result) -> tuple[Inline, Inline]:
-    """The bound as it was read."""
-    return bound.id or "bound", formula_of(bound)
-
-
-def values_row(question: Question) -> list[tuple[Inline, Inline]]:
-    values = joined((symbol(name), " = ", shown_value(v)) for name, v in question.values.items())
-    return [("at", values)] if values else []
 
 
 def scope_note(question: Question, outcome: Outcome[Any]) -> Paragraph:

@@ -1,8 +1,10 @@
 """Figures for a paper."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from boundcalc.api.answer import Answer
@@ -31,6 +33,17 @@ class SavedFigure(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         return {"output": self.output, "format": figure_format(self.output)}
+
+    def to_latex(self, *, explain: bool = False) -> str:
+        """A figure environment, which needs graphicx."""
+        name = Path(self.output).as_posix()
+        if figure_format(name) == "svg" or not re.fullmatch(r"[\w:./+ -]+", name):
+            raise BoundcalcError(
+                f"LaTeX cannot include {self.output}. With --latex, name a .pdf or .png file "
+                "in letters, digits and _.-"
+            )
+        graphic = rf"\includegraphics[width=\linewidth]{{{name}}}"
+        return f"\\begin{{figure}}[htbp]\n\\centering\n{graphic}\n\\end{{figure}}"
 
     def _document(self, explain: bool) -> Document:
         return (Paragraph(f"Wrote {self.output}"),)

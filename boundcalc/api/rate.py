@@ -6,11 +6,12 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api import orders
-from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.api.numeric import question_rows
 from boundcalc.asymptotics import Setting, find_rate
 from boundcalc.asymptotics.orders import Order
 from boundcalc.catalog import Question
+from boundcalc.errors import require_type
 from boundcalc.formula import Relation, to_latex, to_python
 from boundcalc.report.document import BigO, Block, Document, Fields, Grid, Inline, joined
 from boundcalc.timeout import DEFAULT_TIMEOUT
@@ -25,7 +26,7 @@ class RateCase:
 
 
 @dataclass(frozen=True, repr=False)
-class Rate(Answer):
+class Rate(orders.OrderAnswer):
     """`expr` is the rate, without O(). It is None if it takes several `cases`, or is undecided."""
 
     question: Question
@@ -44,15 +45,6 @@ class Rate(Answer):
     @property
     def cases(self) -> tuple[RateCase, ...]:
         return tuple(RateCase(c.when, self._rate_of(c.answer)) for c in self._outcome.cases)
-
-    @property
-    def reason(self) -> str | None:
-        """What stopped the search, if anything did."""
-        return self._outcome.reason
-
-    @property
-    def exit_status(self) -> int:
-        return UNDECIDED if self.reason else ANSWERED
 
     def to_dict(self) -> dict[str, Any]:
         answers = [case.answer for case in self._outcome.cases]
@@ -84,16 +76,15 @@ class Rate(Answer):
             return order.rate
         if self._soft and order.hidden:
             return (BigO(order.soft, "soft"), ", hiding ", joined(order.hidden))
-        lower = self.question.originals[0].direction == "lower"
-        return BigO(order.rate, "Omega" if lower else "O")
+        return BigO.facing(self.question.originals[0].direction, order.rate)
 
     def _document(self, explain: bool) -> Document:
         outcome = self._outcome
-        rows = [orders.bound_row(self.question.originals[0]), *orders.values_row(self.question)]
+        rows = question_rows(self.question)
         blocks: list[Block] = []
         if len(outcome.cases) > 1:
             cases = ((outcome.label(c), self._shown(c.answer)) for c in outcome.cases)
-            blocks.append(Grid(("when", "rate"), tuple(cases)))
+            blocks.append(Grid(("When", "Rate"), tuple(cases)))
         elif outcome.sole is not None:
             rows.append(("rate", self._shown(outcome.sole)))
         then = outcome.with_hints and ("the rate is ", self._shown(outcome.with_hints))
@@ -127,6 +118,7 @@ def rate(
     >>> rate("log(n)/sqrt(n) + 1/n", soft=True).expr
     1/sqrt(n)
     """
+    require_type("soft", soft, bool, "True or False")
     question = ask([bound], symbols, values=values, assume=assume, vars=vars, load=load)
     expr = question.bounds[0].expr
     outcome = orders.searched(Setting.of(question), lambda s: find_rate(expr, s), timeout)

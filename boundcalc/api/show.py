@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from boundcalc.api.answer import Answer
+from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.api.numeric import formula_of, values_rows
 from boundcalc.catalog import Question, Result
-from boundcalc.formula import Relation, symbol, to_latex, to_python
+from boundcalc.formula import symbol, to_latex, to_python
 from boundcalc.report.document import (
     BigO,
     Block,
@@ -23,7 +25,7 @@ from boundcalc.report.document import (
     Tree,
     joined,
 )
-from boundcalc.timeout import DEFAULT_TIMEOUT, within
+from boundcalc.timeout import DEFAULT_TIMEOUT
 
 _NOT_REVIEWED = "model-derived, not peer-reviewed"
 # Hypotheses of one word, which speak of the loss.
@@ -77,7 +79,7 @@ class Statement(Answer):
             ("Let ", joined(self.question.assume), ". ") if self.question.assume else "",
             ("Suppose: ", joined(conditions, "; "), ". ") if conditions else "",
         ]
-        body: list[Block] = [Paragraph((*opening, self._claim())), Display(self._formula)]
+        body: list[Block] = [Paragraph((*opening, self._claim())), Display(formula_of(result))]
         if result.erratum:
             body.append(Paragraph(("Erratum: ", result.erratum)))
         notes = [
@@ -91,7 +93,7 @@ class Statement(Answer):
         heading = f"{result.id}: {result.title}" if result.id and result.title else result.id
         blocks: list[Block] = [Heading(heading)] if heading else []
         lead = self._claim() if result.id or result.derivation else "The formula is read as"
-        blocks += [Paragraph(lead), Display(self._formula)]
+        blocks += [Paragraph(lead), Display(formula_of(result))]
         blocks += [Paragraph(result.about)] if result.about else []
         blocks.append(Fields(tuple((label, value) for label, value in self._fields() if value)))
         blocks += [self._symbols()] if result.declared and result.symbols else []
@@ -103,13 +105,6 @@ class Statement(Answer):
     @property
     def _rate(self) -> Any:
         return self.result.rate if self.result.explicit else self.result.expr
-
-    @property
-    def _formula(self) -> Inline:
-        return self.result.expr if self.result.explicit else self._order(self.result.expr)
-
-    def _order(self, expr: Any) -> BigO:
-        return BigO(expr, "Omega" if self.result.direction == "lower" else "O")
 
     def _claim(self) -> Inline:
         result = self.result
@@ -132,21 +127,22 @@ class Statement(Answer):
             found.append(f"the loss is {listed}")
         return found + [text for text in result.hypotheses if text not in _OF_THE_LOSS]
 
-    def _fields(self) -> Iterator[tuple[str, Inline]]:
+    def _fields(self) -> Iterator[tuple[Inline, Inline]]:
         result, question = self.result, self.question
-        yield "Values", joined(Relation(symbol(k), "==", v) for k, v in question.values.items())
-        yield "Rate", result.explicit and result.rate is not None and self._order(result.rate)
-        yield "Assumes", joined(question.assume)
-        yield "For rates", joined(question.regime)
+        yield from values_rows(question)
+        if result.explicit and result.rate is not None:
+            yield "rate", BigO.facing(result.direction, result.rate)
+        yield "assuming", joined(question.assume)
+        yield "for rates", joined(question.regime)
         for index, hypothesis in enumerate(self._hypotheses()):
-            yield "" if index else "Hypotheses", hypothesis
+            yield "" if index else "hypotheses", hypothesis
         if not result.declared:
-            yield "Variables", joined(question.variables)
-            yield "Constants", joined(question.constants)
-        yield "Derivation", result.derivation and Styled(result.derivation.text, "code")
-        yield "Source", _source(result)
-        yield "Origin", result.origin == "model-derived" and Styled(_NOT_REVIEWED, "warn")
-        yield "Erratum", result.erratum and Styled(result.erratum, "bad")
+            yield "variables", joined(question.variables)
+            yield "constants", joined(question.constants)
+        yield "derivation", result.derivation and Styled(result.derivation.text, "code")
+        yield "source", _source(result)
+        yield "origin", result.origin == "model-derived" and Styled(_NOT_REVIEWED, "warn")
+        yield "erratum", result.erratum and Styled(result.erratum, "bad")
 
     def _symbols(self) -> Grid:
         rows = []
@@ -175,12 +171,9 @@ def show(
     >>> said["assume"], said["rests_on"]
     (['n >= 2', 'delta < exp(-1)'], ['thm1', 'lemB2'])
     """
-    return Statement(
-        within(
-            timeout,
-            lambda: ask([bound], symbols, values=values, assume=assume, vars=vars, load=load),
-        )
-    )
+    question = ask([bound], symbols, values=values, assume=assume, vars=vars, load=load)
+    refuse_contradiction(question, timeout)
+    return Statement(question)
 
 
 def _cited(result: Result) -> list[Result]:

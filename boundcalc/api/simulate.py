@@ -8,7 +8,8 @@ import sympy as sp
 
 from boundcalc import limits
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.api.consistency import refuse_contradiction
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask, whole
 from boundcalc.api.sweeps import read_sweep
 from boundcalc.catalog import Question, Result
 from boundcalc.catalog.derivation import check_value
@@ -97,15 +98,6 @@ def _series_dict(series: Series) -> dict[str, Any]:
     return {x: getattr(series, x) for x in kept} | {"slope": slope, "notes": list(series.notes)}
 
 
-def _whole(option: str, value: Any, least: int, most: int) -> int:
-    number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not number or not least <= value <= most or value != int(value):
-        raise BoundcalcError(
-            f"--{option} must be a whole number from {least} to {most:,}, not {value!r}."
-        )
-    return int(value)
-
-
 def _factor(tighten: Any) -> float:
     if not isinstance(tighten, numbers.Real) or not 1e-100 <= float(tighten) <= 1e100:
         raise BoundcalcError(f"--tighten takes a positive number such as 2, not {tighten!r}.")
@@ -178,14 +170,18 @@ def simulate(
     # Most values stay out of the question: they may name constants that only a problem fixes.
     question = ask([bound], load=load)
     result, formulas, sizes = _read_values(question, named(values, symbols))
-    assumed = ask([result], assume=assume, vars=vars, load=question.catalog).assume
+    posed = ask([result], assume=assume, vars=vars, load=question.catalog)
+    if posed.assume != result.assume:
+        refuse_contradiction(posed)
+    if on_progress is not None and not callable(on_progress):
+        raise BoundcalcError(f"`on_progress` takes a function, not {on_progress!r}.")
     if label is not None and data is None:
         raise BoundcalcError("--label names a column of the file that --data gives. Give both.")
-    seed, jobs = _whole("seed", seed, 0, 2**64 - 1), _whole("jobs", jobs, 1, limits.MAX_JOBS)
+    seed, jobs = whole("seed", seed, 0, 2**64 - 1), whole("jobs", jobs, 1, limits.MAX_JOBS)
     if scheduler is not None and (jobs != 1 or not isinstance(scheduler, str) or not scheduler):
         raise BoundcalcError("Give --scheduler an address such as tcp://HOST:PORT, and no --jobs.")
-    claim = Claim(result, assumed, _factor(tighten))
-    trials = None if trials is None else _whole("trials", trials, 1, limits.MAX_TRIALS)
+    claim = Claim(result, posed.assume, _factor(tighten))
+    trials = None if trials is None else whole("trials", trials, 1, limits.MAX_TRIALS)
     found: list[Series | str] = []
 
     def run() -> None:

@@ -11,13 +11,13 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from boundcalc.api.answer import UNDECIDED
+from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Bound, ask
-from boundcalc.api.numeric import shown_value
-from boundcalc.api.orders import formula_of
+from boundcalc.api.numeric import formula_of, shown_value
 from boundcalc.api.sweeps import read_sweep
 from boundcalc.catalog import Question, Result
 from boundcalc.catalog.derivation import no_such_symbol
-from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.errors import BoundcalcError, Undecided, require_type
 from boundcalc.formula import Relation, symbol
 from boundcalc.limits import MAX_TABLE_ROWS
 from boundcalc.report.document import Inline, Styled, joined
@@ -54,6 +54,8 @@ class Survey:
         # The question mixes the user's assumptions with those of the bounds. A bare sum has none.
         bare = sp.Add(*map(symbol, {*known, *single, *(s.name for s in question.constants)}))
         stated = ask([bare], single, assume=options.get("assume"), load=question.catalog).assume
+        if stated:
+            refuse_contradiction(question)
         read = iter(question.extra)
         return cls(
             question,
@@ -146,6 +148,7 @@ def names_of(originals: Sequence[Result], given: Labels) -> list[Inline]:
         return [
             Styled(x.label, "code") if x.id or x.derivation else formula_of(x) for x in originals
         ]
+    require_type("names", given, str | list | tuple, "a text for each bound")
     names = (
         [x.strip() for x in given.split(",")] if isinstance(given, str) else list(map(str, given))
     )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -76,7 +76,9 @@ def read_sweep(name: str, value: Any) -> Sweep | None:
             raise BoundcalcError(
                 f"In {name}={value} the commas make a list. Write each number without them."
             )
-    elif isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
+    elif isinstance(value, bytes | Mapping) or getattr(value, "ndim", None) == 0:
+        return None
+    elif isinstance(value, Iterable):
         items = list(islice(value, MAX_TABLE_ROWS + 1))
     else:
         return None

@@ -9,17 +9,17 @@ from typing import Any, Literal, TypeAlias
 
 from boundcalc import catalog
 from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, whole
 from boundcalc.api.survey import Labels, Survey
 from boundcalc.api.table_rates import formula_sheet, rate_sheet
 from boundcalc.api.table_summary import summary_sheet
 from boundcalc.api.table_values import value_sheet, wants_values
 from boundcalc.catalog.formulas import named
-from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.errors import BoundcalcError, Undecided, require_type
 from boundcalc.limits import MAX_TABLE_DIGITS
 from boundcalc.report import latex, markdown, spreadsheet
 from boundcalc.report.document import Document, Inline
-from boundcalc.report.files import write_atomically
+from boundcalc.report.files import output_path, write_atomically
 from boundcalc.report.sheet import Sheet
 from boundcalc.report.wrapping import plain
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
@@ -47,6 +47,7 @@ class Table(Answer):
             "notes": list(map(plain, sheet.notes)),
             "format": self.format,
             "text": str(self),
+            **({"reason": self.reason} if self.reason else {}),
         }
 
     def to_latex(self, *, explain: bool = False) -> str:
@@ -69,8 +70,13 @@ class Table(Answer):
         return writers[self.format]() if self.format else repr(self)
 
     @property
+    def reason(self) -> str | None:
+        """What left the table, or a cell of it, undecided."""
+        return self._sheet.stopped
+
+    @property
     def exit_status(self) -> int:
-        return ANSWERED if self._sheet.decided else UNDECIDED
+        return UNDECIDED if self.reason else ANSWERED
 
     def _document(self, explain: bool) -> Document:
         return self._sheet.document(explain)
@@ -83,6 +89,8 @@ def _json(cell: Inline) -> Any:
 
 
 def _format(given: str | None, output: Path | None, standalone: bool) -> Format | None:
+    require_type("format", given, str | None, "latex, markdown or csv")
+    require_type("standalone", standalone, bool, "True or False")
     if given not in (None, *_FORMATS.values()):
         raise BoundcalcError(f"The format must be latex, markdown or csv, not {given!r}.")
     wanted = given or (_FORMATS.get(output.suffix.lower()) if output else None)
@@ -93,10 +101,10 @@ def _format(given: str | None, output: Path | None, standalone: bool) -> Format 
     return "latex" if standalone else wanted
 
 
-def _check(digits: object, label: str | None) -> None:
-    if not isinstance(digits, int) or not 1 <= digits <= MAX_TABLE_DIGITS:
-        raise BoundcalcError(f"--digits must be from 1 to {MAX_TABLE_DIGITS}, not {digits!r}.")
-    if label is not None and not re.fullmatch(r"[\w:./+ -]+", str(label), re.ASCII):
+def _check_texts(caption: str | None, label: str | None) -> None:
+    require_type("caption", caption, str | None, "a text")
+    require_type("label", label, str | None, "a text")
+    if label is not None and not re.fullmatch(r"[\w:./+ -]+", label, re.ASCII):
         raise BoundcalcError(
             f"The label {label!r} cannot be a key for LaTeX. Use ASCII letters, digits and :_.-/+, "
             "as in tab:rates."
@@ -131,8 +139,9 @@ def table(
     16,1,0.25,1/sqrt(n),lemB2
     900,0.0178,0.0334,lemB2,
     """
-    form = _format(format, None if output is None else Path(output), standalone)
-    _check(digits, label)
+    form = _format(format, None if output is None else output_path(output), standalone)
+    _check_texts(caption, label)
+    digits = whole("digits", digits, 1, MAX_TABLE_DIGITS)
     given = named(values, symbols)
 
     def compute() -> Sheet:
@@ -153,6 +162,6 @@ def table(
     except Undecided as reason:
         sheet = Sheet.undecided(str(reason))
     answer = Table(replace(sheet, caption=caption or sheet.caption), form, label, standalone)
-    if output is not None and sheet.decided:
+    if output is not None and not answer.reason:
         write_atomically(output, f"{answer}\n".encode(errors="backslashreplace"))
     return answer

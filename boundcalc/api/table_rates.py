@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
+from boundcalc.api.numeric import formula_of
 from boundcalc.api.optimize import optimize
-from boundcalc.api.orders import formula_of, tightest, when_of
+from boundcalc.api.orders import tightest, when_of
 from boundcalc.api.rate import rate
 from boundcalc.api.survey import Point, Survey, equation
 from boundcalc.catalog import Result
@@ -76,7 +77,7 @@ def sheet_of(caption: Inline, shown: Grid, data: Grid, notes: Iterable[Inline]) 
     reasons = [leaf.reason for leaf, _ in leaves(data.rows) if isinstance(leaf, Open)]
     remarks = (*filter(None, notes), *(f"Unknown: {reason}." for reason in dict.fromkeys(reasons)))
     grid = Grid(tuple(shown.header[i] for i in kept), rows)
-    return Sheet(caption, grid, data, remarks, decided=not reasons)
+    return Sheet(caption, grid, data, remarks, stopped=next(iter(reasons), None))
 
 
 def _conventions(survey: Survey) -> list[Inline]:

@@ -43,7 +43,7 @@ def _gain(result: Result, earlier: Result, new: Inline, old: Inline) -> Inline:
     sides = (replace(x, expr=rate, explicit=False) for x, rate in ((result, new), (earlier, old)))
     answer = compare(*sides, timeout=None)
     if answer.verdict == "unknown":
-        return Open.because(answer.to_dict().get("reason"))
+        return Open.because(answer.reason)
     if answer.verdict == "smaller" and answer.gain is not None:
         return answer.gain
     return "none" if answer.verdict == "same" else answer.verdict or "varies"

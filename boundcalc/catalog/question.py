@@ -67,6 +67,8 @@ def pose(
     """`extra` are further formulas of the question, such as a target, that share its symbols."""
     given = named(values)
     chosen, parameters = None if vars is None else _symbol_names(vars), _symbol_names(over)
+    if isinstance(vars, str) and not chosen:
+        raise BoundcalcError("--vars names no symbol. Write it as in --vars n,gamma.")
     catalog = catalog_of([*bounds, *given.values()], catalog)
     words = {*given, *(chosen or ()), *parameters}
     originals = [as_result(bound, catalog, words) for bound in bounds]
@@ -82,7 +84,7 @@ def pose(
     exprs = {name: value.expr for name, value in resolved.items()}
     own = still_open(stated, exprs)
     placed = [with_values(result, resolved, catalog) for result in sources]
-    _check_parameters(parameters, labels, placed[: len(bounds)], given)
+    _check_parameters(parameters, originals, placed[: len(bounds)], given)
 
     conditions = _distinct([*(r for result in placed for r in result.assume), *own])
     regime = _distinct(r for result in placed for r in result.regime if r not in conditions)
@@ -197,14 +199,20 @@ def _resolved(
 
 def _check_parameters(
     parameters: Sequence[str],
-    labels: list[str],
+    originals: Sequence[Result],
     bounds: Sequence[Result],
     given: Mapping[str, Any],
 ) -> None:
-    present = _names(*(bound.expr for bound in bounds))
+    labels = [result.label for result in originals]
+    before, present = (_names(*(result.expr for result in each)) for each in (originals, bounds))
     for name in parameters:
         if name in given:
             raise BoundcalcError(f"{name} is what is sought, so it cannot be given a value too.")
+        if name in before - present:
+            raise BoundcalcError(
+                f"With these values {' and '.join(labels)} no longer depends on {name}. "
+                "Give other values, or seek another symbol."
+            )
         if name not in present:
             raise no_such_symbol(name, labels, present)
 

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from boundcalc import __version__
-from boundcalc.cli.commands import COMMANDS, Command
+from boundcalc.cli.commands import COMMANDS, AddNames, Command
 from boundcalc.errors import BoundcalcError, did_you_mean
 
-_ASSIGNMENT = re.compile(r"\s*([\w\\{}]+)\s*=(?!=)(.*)", re.DOTALL)
+# The name may be spelt as in a formula: R^*, n', \hat L, x_{i,j}.
+_ASSIGNMENT = re.compile(r"\s*([^\s=<>!()~][^=<>!()~]*?)\s*=(?!=)(.*)", re.DOTALL)
+_ORDER_SIGN = re.compile(r"[O𝒪][\s}]*(?:\(|\\)")
 _SYNONYMS = {"evaluate": "eval", "optimise": "optimize", "ls": "list", "tune": "optimize"}
 _OVERVIEW = """\
 usage: boundcalc COMMAND [BOUND ...] [NAME=VALUE ...] [options]
@@ -58,7 +60,10 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
         help='take this as given, as in "0 < a <= 1"; repeatable',
     )
     group.add_argument(
-        "--vars", metavar="X,Y", help="the symbols that O() tracks, the large one first"
+        "--vars",
+        action=AddNames,
+        metavar="X,Y",
+        help="the symbols that O() tracks, the large one first",
     )
     group.add_argument(
         "--load", action="append", default=[], metavar="FILE", help="a theorem file; repeatable"
@@ -99,12 +104,18 @@ def _check_flags(parser: _Parser, words: Sequence[str]) -> None:
         parser.error(f"there is no option --{flag}.{hint}")
 
 
+def _claim(words: Sequence[str]) -> str:
+    """The claim `n = O(n^2)` looks like a value. Its order sign tells it from the others."""
+    claims = [word for word in words if not _ASSIGNMENT.fullmatch(word)]
+    return [*claims, *filter(_ORDER_SIGN.search, words), *words][0]
+
+
 def _split(parser: _Parser, command: Command, arguments: argparse.Namespace) -> None:
     """Sort the words that are not options into `operands` and `values`."""
     arguments.operands, arguments.values = [], {}
     for word in arguments.words:
         match = _ASSIGNMENT.fullmatch(word) if command.takes_values else None
-        if match is None:
+        if match is None or (command.usage == "CLAIM" and word == _claim(arguments.words)):
             arguments.operands.append(word)
         elif match[1] in arguments.values:
             parser.error(f"the symbol {match[1]} is given twice")

@@ -1,6 +1,6 @@
 """Each command: its help, its own options and the function that it calls."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -22,6 +22,14 @@ class Command(NamedTuple):
     least: int = 1  # How many operands it takes.
     most: int | None = 1
     takes_values: bool = True
+
+
+class AddNames(Action):
+    """`--over x --over y` is `--over x,y`."""
+
+    def __call__(self, _: ArgumentParser, found: Namespace, names: Any, flag: Any = None) -> None:
+        earlier = getattr(found, self.dest)
+        setattr(found, self.dest, f"{earlier},{names}" if earlier else names)
 
 
 def _timeout(arguments: Namespace) -> dict[str, Any]:
@@ -88,8 +96,11 @@ def _plot(arguments: Namespace) -> "Answer":
     from boundcalc.api.plot import SavedFigure
 
     options = {name: getattr(arguments, name) for name in ("output", "over", "names")}
+    saved = SavedFigure(arguments.output)
+    if arguments.latex:
+        saved.to_latex()  # Refuses a name that LaTeX cannot include, before a file is written.
     bc.plot(*arguments.operands, **options, **_common(arguments))
-    return SavedFigure(arguments.output)
+    return saved
 
 
 def _figure_path(path: str) -> str:
@@ -114,7 +125,9 @@ def _rate_options(parser: ArgumentParser) -> None:
 
 
 def _optimize_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--over", required=True, metavar="X[,Y]", help="the parameters to choose")
+    parser.add_argument(
+        "--over", action=AddNames, required=True, metavar="X[,Y]", help="the parameters to choose"
+    )
     parser.add_argument(
         "--claimed", metavar="CHOICE", help='grade a choice, such as "sigma=1/sqrt(n)"'
     )
@@ -140,7 +153,7 @@ def _simulate_options(parser: ArgumentParser) -> None:
 def _table_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--format", choices=("latex", "markdown", "csv"), help="default: for the terminal")
-    add("--over", metavar="X[,Y]", help="also tune these parameters")
+    add("--over", action=AddNames, metavar="X[,Y]", help="also tune these parameters")
     add("--names", metavar="A,B", help="what to call the bounds (default: their ids)")
     add("--digits", type=int, metavar="N", help="significant digits of values (default: 3)")
     add("--caption", metavar="TEXT", help="the caption, as plain text")
@@ -159,7 +172,12 @@ def _plot_options(parser: ArgumentParser) -> None:
         metavar="FILE",
         help=".pdf, .svg or .png",
     )
-    add("--over", metavar="X", help="draw the terms against this parameter; mark the optimum")
+    add(
+        "--over",
+        action=AddNames,
+        metavar="X",
+        help="draw the terms against this parameter; mark the optimum",
+    )
     add("--names", metavar="A,B", help="what the legend calls the bounds (default: their ids)")
 
 

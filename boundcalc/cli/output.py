@@ -36,6 +36,8 @@ def show(answer: Answer, arguments: Namespace) -> None:
         _print_json(answer.to_dict())
     elif getattr(arguments, "output", None) and answer.exit_status == ANSWERED:
         print(f"Wrote {printable(arguments.output)}", file=sys.stderr)
+        if arguments.latex and not hasattr(answer, "format"):  # A table's LaTeX is in the file.
+            print(answer.to_latex())
     elif arguments.latex:
         print(answer.to_latex(explain=arguments.explain))
     elif getattr(answer, "format", None):

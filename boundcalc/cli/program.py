@@ -4,6 +4,7 @@ import errno
 import gc
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -61,6 +62,16 @@ def run(words: Sequence[str]) -> int:
         return _fail(error, as_json="--json" in words)
 
 
+def _decoded(word: str) -> str:
+    """Under LANG=C Python may leave the bytes of γ undecoded. A file's name must stay as it is."""
+    if word.isascii() or os.path.lexists(word) or re.search(r"\.[a-zA-Z]{2,4}$", word):
+        return word
+    try:
+        return word.encode("utf-8", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        return word
+
+
 def main() -> NoReturn:
     """The `boundcalc` program."""
     # Importing sympy makes many objects and no garbage; looking for some wastes a tenth of a run.
@@ -72,7 +83,7 @@ def main() -> NoReturn:
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = run(sys.argv[1:])
+        status = run(list(map(_decoded, sys.argv[1:])))
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("\nInterrupted.", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import numbers
 from decimal import Decimal
+from typing import Any, cast
 
 import sympy as sp
 
@@ -20,7 +21,8 @@ def adopt(given: object) -> sp.Expr:
     (1/20, sqrt(lam))
     """
     if not isinstance(given, sp.Basic):
-        return _number(given)
+        is_wrapped = getattr(given, "shape", None) == ()  # As in numpy.array(4).
+        return _number(cast(Any, given)[()] if is_wrapped else given)
     done: dict[sp.Basic, sp.Expr] = {}
 
     def visit(node: sp.Basic) -> sp.Expr:
@@ -47,8 +49,8 @@ def adopt_relations(given: sp.Basic) -> tuple[Relation, ...]:
 def _number(given: object) -> sp.Expr:
     if isinstance(given, bool) or not isinstance(given, numbers.Real | Decimal):
         raise BoundcalcError(
-            f"A {type(given).__name__} is not a formula. Give a number, a text, a result or a "
-            "sympy expression."
+            f"Something of type {type(given).__name__} is not a formula. Give a real number, a "
+            "text, a result or a sympy expression."
         )
     if isinstance(given, numbers.Rational):
         return build.add([sp.Rational(int(given.numerator), int(given.denominator))])
@@ -68,7 +70,7 @@ def _leaf(node: sp.Basic) -> sp.Expr:
 
 
 def _rebuilt(node: sp.Basic, args: list[sp.Expr]) -> sp.Expr:
-    if node.func not in CONSTRUCTORS or (node.func is sp.log and len(args) > 1):
+    if node.func not in CONSTRUCTORS:
         raise BoundcalcError(
             f"{type(node).__name__} is not supported. A formula is made of +, *, **, log, exp, "
             "Min, Max, ceiling, floor and Abs."
@@ -76,6 +78,9 @@ def _rebuilt(node: sp.Basic, args: list[sp.Expr]) -> sp.Expr:
     try:
         if node.is_Pow:
             check_typed_power(*args)
+        if node.func is sp.log and len(args) == 2:  # Left unevaluated, with its base.
+            above, below = map(build.logarithm, args)
+            return build.multiply([above, build.power(below, sp.S.NegativeOne)])
         return CONSTRUCTORS[node.func](*args)
     except BoundcalcError as error:
         raise BoundcalcError(f"The expression cannot be used: {error}.") from None

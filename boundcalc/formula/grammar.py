@@ -65,6 +65,8 @@ def parse(source: Source, scope: Scope) -> Node:
             message = (
                 f"The formula is incomplete: something must follow {source.excerpt(start, end)}."
             )
+        elif token.type == "RELATION" and token is found[0]:
+            message = f"Nothing stands before {source.excerpt(start, end)}. Leave it out."
         elif token.type == "RELATION":
             message = f"{source.excerpt(start, end)} cannot stand here, inside a formula."
         else:

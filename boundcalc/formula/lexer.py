@@ -250,6 +250,8 @@ class _Lexer(Scanner):
             self.interval(start)
         elif sign in vocabulary.BREAKS:
             self.line_break(sign, start)
+        elif sign == "₊" or (sign == "_" and self.take(r"\s*\+|\s*\{\s*\+\s*\}")):
+            raise self.error("A positive part is written max(0, x).", start)
         else:
             raise self.error(_refusal(sign), start)
 

@@ -21,12 +21,17 @@ _DISPLAYS = (
 )
 _BARS = re.compile(r"\\(left|right|[bB]igg?[lr])\s*(?:\||\\vert(?![a-zA-Z]))(?!\|)")
 _LONG_WORD = re.compile(rf"[A-Za-z][A-Za-z0-9_']{{{limits.MAX_NAME_LENGTH},}}")
+# The braces of {\cal O}(n) would part the O from its bracket, and make it a factor.
+_BRACED_ORDER = re.compile(
+    r"(?P<owner>(?:[_^]|\\(?:(?:wide)?(?:tilde|hat)|bar|overline|sqrt))\s*)?"
+    r"\{\s*\\(?:math)?(?:cal|scr|rm)\s*(?:O|\{\s*O\s*\})\s*\}(?=\s*(?:[(\[]|\\\{))"
+)
 _THOUSANDS = re.compile(r"(?<=\d)(?:\\,|\{,\})(?=\d{3}(?!\d))")
 _TYPESETTING = re.compile(
     "|".join(
         [
             r"(?P<kept>\\\\|\\[$%&])",
-            r"(?<![\d])%[^\n]*\n",
+            r"(?<![\d])%[^\n]*\n|(?<=[^\d\s]\s)%\s*[A-Za-z]{3}[^\n]*",
             rf"\\(?:begin|end)\s*\{{(?:{_DISPLAYS})\*?\}}",
             r"\\(?:label|tag|hspace|[hv]?phantom)\*?\s*\{[^{}]*\}",
             r"\\(?:left|right)\s*\.|\\math(?:open|close)\{\}|(?<=[\s&])\{\}(?=\s*[-+])",
@@ -111,7 +116,8 @@ def _without_typesetting(text: str) -> str:
 
     text = _THOUSANDS.sub(lambda match: "_" * len(match[0]), text)
     text = _BARS.sub(bar, text)
-    return _TYPESETTING.sub(lambda match: match["kept"] or " " * len(match[0]), text)
+    text = _TYPESETTING.sub(lambda match: match["kept"] or " " * len(match[0]), text)
+    return _BRACED_ORDER.sub(lambda m: m[0] if m["owner"] else "O".ljust(len(m[0])), text)
 
 
 def _without_trailing_punctuation(text: str) -> str:

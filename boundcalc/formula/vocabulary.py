@@ -69,6 +69,7 @@ REFUSALS = _table(
         r"\sum \prod \int ∑ ∏ ∫",
     ),
     (f"Expectations, probabilities and sets are not supported. {_NAME_IT}", r"\mathbb \Pr \E 𝔼 ℙ"),
+    (f"Fraktur letters are not supported. {_NAME_IT}", r"\mathfrak \frak"),
     (f"Suprema and limits are not supported. {_NAME_IT}", r"\sup \inf \lim \limsup \arg"),
     (f"Vectors are not supported. {_NAME_IT}", r"\langle \top \nabla \vec ⟨ ∇"),
     ("Factorials and binomials are not supported: bound them by powers.", r"! \binom \choose"),

@@ -28,6 +28,11 @@ class BigO:
     expr: Any
     kind: Literal["O", "soft", "Omega"] = "O"
 
+    @classmethod
+    def facing(cls, direction: str, expr: Any) -> "BigO":
+        """O(expr) for an upper bound, and Ω(expr) for a lower one."""
+        return cls(expr, "Omega" if direction == "lower" else "O")
+
 
 @dataclass(frozen=True)
 class Heading:

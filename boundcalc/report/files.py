@@ -4,12 +4,17 @@ import os
 import shutil
 from pathlib import Path
 
-from boundcalc.errors import BoundcalcError
+from boundcalc.errors import BoundcalcError, require_type
+
+
+def output_path(path: str | os.PathLike[str]) -> Path:
+    require_type("output", path, str | os.PathLike, "the name of a file")
+    return Path(path)
 
 
 def figure_format(path: str | os.PathLike[str]) -> str:
     """The format that the name of a figure's file asks for."""
-    suffix = Path(path).suffix.lower()
+    suffix = output_path(path).suffix.lower()
     if suffix not in (".pdf", ".svg", ".png"):
         raise BoundcalcError(f"The name of a figure must end in .pdf, .svg or .png, unlike {path}.")
     return suffix[1:]

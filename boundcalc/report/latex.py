@@ -44,7 +44,6 @@ _SIGN_BETWEEN_FORMULAS = re.compile(r"(?<!\\)\$ (=|\$\\(?:asymp|le|ge|approx)\$)
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
 \usepackage{booktabs}
-\newtheorem{theorem}{Theorem}
 \pagestyle{empty}
 """
 
@@ -207,7 +206,8 @@ def _theorem(block: Theorem) -> str:
     title = inline(block.title)
     fits = _widths(block.title)[1] < _LINE / 2  # The optional argument cannot break.
     head = rf"[{title}]\sloppy" if fits else rf"\sloppy\textup{{\textbf{{({title})}}}}"
-    return "\n".join([rf"\begin{{theorem}}{head}", *body, r"\end{theorem}"])
+    declared = r"\ifdefined\theorem\else\newtheorem{theorem}{Theorem}\fi"
+    return "\n".join([declared, rf"\begin{{theorem}}{head}", *body, r"\end{theorem}"])
 
 
 def render(document: Document) -> str:

@@ -15,12 +15,12 @@ class Sheet:
     data: Grid
     notes: tuple[Inline, ...] = ()
     reasons: Document = ()  # Shown on request.
-    decided: bool = True
+    stopped: str | None = None  # What left the table, or a cell of it, undecided.
 
     @classmethod
     def undecided(cls, reason: str) -> "Sheet":
         empty = Grid(("unknown",), ())
-        return cls(f"No table: {reason}.", empty, empty, decided=False)
+        return cls(f"No table: {reason}.", empty, empty, stopped=reason)
 
     def document(self, explain: bool) -> Document:
         notes = [Paragraph(Styled(joined(self.notes, " "), "quiet"))] if self.notes else []

@@ -57,7 +57,7 @@ def _statement(claim: Claim) -> Inline:
     if result.explicit:
         relation = (" is at least " if lower else " is at most ", result.expr)
     else:
-        relation = (" is ", BigO(result.expr, "Omega" if lower else "O"))
+        relation = (" is ", BigO.facing(result.direction, result.expr))
     random = claim.statistic == "quantile" and result.failure is not None
     chance = (", except with probability ", claim.failure) if random else ()
     return ("The ", subject, relation, chance, ".")
@@ -76,11 +76,11 @@ def _row(check: Check, columns: Sequence[str]) -> tuple[Inline, ...]:
 def _tables(checks: Sequence[Check]) -> Iterator[Block]:
     varying = [x for x in checks[0].values if len({check.values[x] for check in checks}) > 1]
     inline = varying if len(varying) <= _MOST_COLUMNS_OF_VALUES else []
-    rest = ["bound", "observed", "slack", "trials", "verdict"]
+    rest = ["Bound", "Observed", "Slack", "Trials", "Verdict"]
     if checks[0].bound is None:
-        rest = ["rate", "observed", "trials"]
+        rest = ["Rate", "Observed", "Trials"]
     header = (symbol("n"), *map(symbol, inline), *rest)
-    align = "".join("l" if title == "verdict" else "r" for title in header)
+    align = "".join("l" if title == "Verdict" else "r" for title in header)
     yield Grid(header, tuple(_row(check, inline) for check in checks), align)
     if varying and not inline:
         rows = tuple((_size(c.n), *(_value(c.values[x]) for x in varying)) for c in checks)

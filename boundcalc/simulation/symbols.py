@@ -10,7 +10,7 @@ import sympy as sp
 
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import read_formula, substitute, to_text
+from boundcalc.formula import read_formula, substitute, to_ascii
 from boundcalc.formula.intervals import Undefined, enclose, holds
 from boundcalc.simulation.claim import Claim, Unsuitable
 from boundcalc.simulation.constants import Gauge, Measured, Source, of_problem
@@ -81,7 +81,8 @@ class Symbols:
         if name in self._pending:
             circle = " → ".join([*self._pending[self._pending.index(name) :], name])
             raise BoundcalcError(
-                f"These values depend on each other in a circle: {circle}. Give one a number."
+                f"The values are defined in a circle: {circle}. Give {name} a value that does not "
+                "lead back to it."
             )
         if name not in self._values:
             self._pending.append(name)
@@ -188,7 +189,8 @@ class Symbols:
             point = self.point(relation.left) | self.point(relation.right)
             if holds(relation, point) is False:
                 raise Unsuitable(
-                    f"{self.claim.label} assumes {to_text(relation)}, which fails at {_at(point)}."
+                    f"The assumption {to_ascii(relation)} of {self.claim.label} is broken by "
+                    f"{_at(point)}."
                 )
         self.claim.admit_learner(learner)
         for name in sorted(self.claim.names.intersection(self.given)):

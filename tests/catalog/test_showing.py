@@ -33,7 +33,7 @@ def test_show_puts_values_in():
 
 def test_show_as_a_theorem():
     latex = bc.show("thm1_sharp").to_latex()
-    assert latex.startswith(r"\begin{theorem}")
+    assert latex.splitlines()[1].startswith(r"\begin{theorem}")
     for part in (r"n \ge 2", r"1 - \delta", "uniform stability", "not peer-reviewed"):
         assert part in latex
 

@@ -89,7 +89,7 @@ def test_a_broken_formula_is_still_the_same_formula(text, room):
 
 def test_every_result_compiles_as_a_theorem(compile_):
     theorems = [bc.show(id_).to_latex() for id_ in bc.load()]
-    assert all(theorem.startswith(r"\begin{theorem}") for theorem in theorems)
+    assert all(r"\begin{theorem}" in theorem for theorem in theorems)
     compile_(latex.standalone("\n\n".join(theorems)))
 
 
