@@ -86,11 +86,12 @@ def summary_sheet(catalog: Catalog) -> Sheet:
     shown = Grid(
         ("Setting", "Prior rate", "This paper", "Best choice", "Gain"), tuple(map(_Row.shown, rows))
     )
+    has_prior = any(result.improves for result in results)
     notes = [
         "Rates omit constant factors, with the confidence held fixed.",
         "A prior rate is at its best parameter, and this paper's at its own choice."
-        * any(result.tune for result in results),
-        "The gain is the largest ratio of the prior rate to the best new one.",
+        * (has_prior and any(result.tune for result in results)),
+        "The gain is the largest ratio of the prior rate to the best new one." * has_prior,
     ]
     title = results[0].paper.get("title")
     sheet = sheet_of(f"Summary of “{title}”." if title else "Summary.", shown, data, notes)

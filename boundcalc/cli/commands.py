@@ -2,14 +2,13 @@
 
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import boundcalc as bc
 from boundcalc.errors import BoundcalcError
 
 if TYPE_CHECKING:
     from boundcalc.api.answer import Answer
-    from boundcalc.api.simulate import Simulation
 
 
 class Command(NamedTuple):
@@ -76,10 +75,14 @@ def _simulate(arguments: Namespace) -> "Answer":
     from boundcalc.cli import simulate
 
     answer = simulate.run(arguments.operands[0], arguments, _common(arguments))
-    if arguments.plot:
+    if arguments.plot and answer.reason:
+        from boundcalc.cli.output import not_written
+
+        not_written(arguments.plot)
+    elif arguments.plot:
         from boundcalc.report.figures.style import save
 
-        save(cast("Simulation", answer).figure(), arguments.plot)
+        save(answer.figure(), arguments.plot)
     return answer
 
 

@@ -31,7 +31,13 @@ def _print_file(content: str) -> None:
     print(content if takes_unicode(sys.stdout) else ascii_text(content))
 
 
+def not_written(path: str) -> None:
+    print(f"Did not write {printable(path)}: the answer is incomplete.", file=sys.stderr)
+
+
 def show(answer: Answer, arguments: Namespace) -> None:
+    if getattr(arguments, "output", None) and answer.exit_status != ANSWERED:
+        not_written(arguments.output)
     if arguments.json:
         _print_json(answer.to_dict())
     elif getattr(arguments, "output", None) and answer.exit_status == ANSWERED:

@@ -6,6 +6,7 @@ import io
 import os
 import re
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -76,6 +77,8 @@ def main() -> NoReturn:
     """The `boundcalc` program."""
     # Importing sympy makes many objects and no garbage; looking for some wastes a tenth of a run.
     gc.set_threshold(1_000_000, 10, 10)
+    # Such as matplotlib's on a letter that no font has. Where it arose is of no use to a user.
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # Closed by the shell.

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from boundcalc.api.answer import Answer
+    from boundcalc.api.simulate import Simulation
 
 _OPTIONS = ("problem", "loss", "data", "label", "trials", "seed", "jobs", "scheduler", "tighten")
 _QUIET_SECONDS = 1.0  # A run shorter than this shows no bar.
@@ -83,7 +83,7 @@ def _progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
             bar.stop()
 
 
-def run(bound: str, arguments: Namespace, common: dict[str, Any]) -> "Answer":
+def run(bound: str, arguments: Namespace, common: dict[str, Any]) -> "Simulation":
     from boundcalc.api.simulate import simulate
 
     given = {x: getattr(arguments, x) for x in _OPTIONS if getattr(arguments, x) is not None}

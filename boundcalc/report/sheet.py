@@ -24,7 +24,8 @@ class Sheet:
 
     def document(self, explain: bool) -> Document:
         notes = [Paragraph(Styled(joined(self.notes, " "), "quiet"))] if self.notes else []
-        return (Paragraph(self.caption), self.shown, *notes, *(self.reasons if explain else ()))
+        grid = [self.shown] if self.shown.rows else []
+        return (Paragraph(self.caption), *grid, *notes, *(self.reasons if explain else ()))
 
     def floats(self, label: str | None) -> str:
         """A table environment, and more of them if the rows need more than a page."""

@@ -129,6 +129,21 @@ def test_a_lower_bound_is_compared_as_one():
     assert "rate of minimax  Ω(1/√n)" in repr(bc.compare("minimax", "1/n"))
 
 
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("simulate thm1 --trials 1e7 --timeout 0.01 --plot", "kept.pdf"),
+        ("table 1+log(1/delta) --output", "kept.tex"),
+    ],
+)
+def test_an_incomplete_answer_leaves_the_file_and_says_so(words, name, tmp_path):
+    path = tmp_path / name
+    path.write_text("old")
+    outcome = boundcalc(*words.split(), path)
+    assert (outcome.status, path.read_text()) == (3, "old")
+    assert f"Did not write {path}" in outcome.err
+
+
 def test_a_graded_choice_cannot_be_changed():
     for grade in bc.optimize("thm3_excess", over="sigma", claimed="sigma=1/n").grades:
         with pytest.raises(TypeError):
