@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from boundcalc.api.answer import Answer
+from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.numeric import enclosure, require_numbers, setting, unchecked_note
 from boundcalc.api.unknown import Unknown
@@ -140,6 +141,8 @@ def evaluate(
         question = ask([bound], scalars, assume=assume, vars=vars, load=load)
     else:
         question = ask([bound], given, assume=assume, vars=vars, load=load)
+    if not arrays:
+        refuse_contradiction(question, timeout)
     try:
         return within(
             timeout, lambda: evaluate_arrays(question, arrays) if arrays else _at(question)

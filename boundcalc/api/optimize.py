@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api import choices, orders
+from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.minimum import numeric_minimum
 from boundcalc.api.numeric import question_rows
@@ -235,6 +236,7 @@ def optimize(
     original, placed = question.originals[0], question.bounds[0]
     claims = {} if claimed is None else {"your": choices.read_claim(claimed, question)}
     if (placed.explicit or question.values) and not claims and _is_numeric(question):
+        refuse_contradiction(question, timeout)
         return numeric_minimum(question, question.over, timeout)
     if paper := {x: v for x, v in original.choices.items() if symbol(x) in question.over}:
         claims["paper's"] = {x: substitute(value, question.values) for x, value in paper.items()}

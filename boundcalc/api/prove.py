@@ -47,6 +47,11 @@ class Proof(Answer):
         return None if found is None else {x.name: value for x, value in found.point}
 
     @property
+    def reason(self) -> str | None:
+        """What stopped the search, if anything did."""
+        return self._verdict.reason or None
+
+    @property
     def exit_status(self) -> int:
         return _EXIT[self.status]
 
@@ -93,7 +98,7 @@ class Proof(Answer):
 
 
 def prove(
-    claim: str,
+    claim: str | sp.Basic,
     /,
     *,
     values: Values = None,

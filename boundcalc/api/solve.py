@@ -10,6 +10,7 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api.answer import Answer
+from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.numeric import (
     decimal_text,
@@ -149,6 +150,7 @@ def solve(
         return sample_order(question, x, goal.expr, timeout)
     require_numbers(left, [x])
     require_numbers(goal, [x])
+    refuse_contradiction(question, timeout)
     try:
         return within(timeout, lambda: _solved(question, x))
     except Undecided as error:

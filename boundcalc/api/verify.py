@@ -55,6 +55,11 @@ class Verification(Answer):
         return tuple(Outcome(f.result.label, f.status, as_text(_reason(f))) for f in self._findings)
 
     @property
+    def reason(self) -> str | None:
+        """What stopped the search for the first result that is unknown, if one is."""
+        return next((f"{r.id}: {r.reason}" for r in self.results if r.status == "unknown"), None)
+
+    @property
     def exit_status(self) -> int:
         if any(map(_is_alarming, self._findings)):
             return FAILED

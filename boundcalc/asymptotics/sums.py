@@ -196,11 +196,10 @@ def _outweighs(region: "Region", sign: int, terms: _Terms) -> _Verdict | None:
     margin = region.cell.signs(1 - bound.value)
     lesser, greater = sp.Add(*terms.minus, *terms.either), sp.Add(*terms.plus)
     if margin == {1}:
-        why: tuple[object, ...] = (Relation(lesser, "<=", bound.value * greater),)
-        if bound.value == 0:
-            why = (lesser, " is negligible beside ", greater) if lesser != 0 else ()
-        elif bound.negligible:
-            why += (" up to negligible terms",)
+        why: tuple[object, ...] = (lesser, " is negligible beside ", greater) if lesser != 0 else ()
+        if bound.value != 0:
+            rest = " up to negligible terms" if bound.negligible else ""
+            why = (Relation(lesser, "<=", bound.value * greater), rest)
         return _Verdict(sign, terms, total, tight=True, strict=True, why=why)
     if not margin <= NONNEGATIVE or bound.negligible or terms.either:
         region.below(_total(region, terms.minus), total, strict=True)

@@ -190,3 +190,20 @@ def test_an_order_sign_in_braces_is_no_factor(pasted):
 def test_pasted_notation_is_refused_with_the_fix(pasted, advice):
     with pytest.raises(bc.BoundcalcError, match=advice):
         bc.parse(pasted)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda assume: bc.evaluate("1/n", n=2, assume=assume),
+        lambda assume: bc.solve("1/n", unknown="n", target=0.1, assume=assume),
+        lambda assume: bc.optimize("x + 1/x", over="x", assume=assume),
+    ],
+)
+def test_a_number_is_not_given_under_contradictory_assumptions(ask):
+    with pytest.raises(bc.BoundcalcError):
+        ask(["d < 2", "d > 5"])
+
+
+def test_an_inequality_that_runs_out_of_time_has_its_reason():
+    assert "timeout" in bc.prove("(a + b)^p <= 2^p (a^p + b^p)", timeout=0.001).reason
