@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
+from boundcalc.catalog.pickling import Immutable
 from boundcalc.report.document import Document
 
 ANSWERED, FAILED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 
 
-class Answer(ABC):
+class Answer(Immutable, ABC):
     """An immutable answer. It shows as text at a prompt and as mathematics in a notebook."""
 
     # Subclasses are declared `@dataclass(frozen=True, repr=False)`.

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from boundcalc import limits
 from boundcalc.catalog.entry import Entry
+from boundcalc.catalog.pickling import Immutable
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.schema import Contents, contents
@@ -24,7 +25,7 @@ class UnknownResult(BoundcalcError, KeyError):
     __str__ = BoundcalcError.__str__  # KeyError's would put the message in quotes.
 
 
-class Catalog(Mapping[str, Result]):
+class Catalog(Immutable, Mapping[str, Result]):
     """Results by id: those of the loaded files, then the built-in ones that they do not shadow.
 
     `paper["my_gap"]` and `paper.my_gap` give a result; `paper["catalog.thm1"]` reaches past the

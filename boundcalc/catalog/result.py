@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from boundcalc.catalog import roles
+from boundcalc.catalog.pickling import Immutable
 from boundcalc.catalog.roles import Declaration
 from boundcalc.formula import Relation, symbol, to_latex, to_text
 
@@ -24,7 +25,7 @@ def _empty() -> Mapping[Any, Any]:
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Result:
+class Result(Immutable):
     """A bound, with its assumptions. Call it to put values, formulas or other results in.
 
     >>> from boundcalc.theorems import lemB2
