@@ -36,7 +36,7 @@ class Grade:
     source: str
     choice: Mapping[str, sp.Expr]
     when: tuple[Relation, ...]
-    feasible: bool
+    feasible: bool | None
     rate: sp.Expr | None = None
     factor: sp.Expr | None = None
     provided: tuple[Relation, ...] = ()  # The choice is feasible only where these hold.
@@ -65,7 +65,7 @@ class Grade:
     def _row(self) -> tuple[Inline, Inline]:
         choice = joined((symbol(name), " ≍ ", value) for name, value in self.choice.items())
         said: Inline = (" gives ", BigO(self.rate)) if self.rate is not None else ""
-        if not self.feasible:
+        if self.feasible is False:
             said = (" is ", Styled("not feasible", "bad"), ": it breaks an assumption")
         elif self.factor is None:
             said = (said, ": ", Styled("unknown", "warn"))
@@ -125,7 +125,7 @@ def grades(
     try:
         return within(budget.left(), lambda: list(_grades(source, choice, question, best)))
     except Undecided:
-        return [Grade(source, choice, best.when, feasible=True)]
+        return [Grade(source, choice, best.when, feasible=None)]
 
 
 def _grades(

@@ -25,7 +25,15 @@ from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.asymptotics.shorten import shortest, written_length
 from boundcalc.asymptotics.spans import Span, optimal_spans
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, build, maximum, minimum, substitute, symbol, to_text
+from boundcalc.formula import (
+    Relation,
+    build,
+    fresh_symbol,
+    maximum,
+    minimum,
+    substitute,
+    to_text,
+)
 
 _MOST_PROPOSALS = 30
 
@@ -186,8 +194,7 @@ class Tuner:
 
     def _vanishing(self) -> Tuned | None:
         """The infimum is 0 if, for every positive level, some choice brings the bound below it."""
-        taken = {x.name for x in (*self.setting.variables, *self.setting.constants)}
-        level = symbol(next(name for name in ("s", "s0", "level", "level0") if name not in taken))
+        level = fresh_symbol("s", (*self.setting.variables, *self.setting.constants))
         wider = replace(self.setting, variables=(*self.setting.variables, level))
         found = Tuner(self.expr + level, self.over, wider)._attained()
         return (

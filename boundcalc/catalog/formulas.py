@@ -108,7 +108,7 @@ def with_values(result: Result, values: Mapping[str, Result], catalog: Catalog) 
         return result
     done = _applied(result, own, catalog)
     kept = {name: getattr(result, name) for name in _IDENTITY}
-    return replace(done, **kept)
+    return replace(done, **kept, as_call=done)
 
 
 def _inheriting(derivation: Derivation, catalog: Catalog) -> Result:

@@ -84,6 +84,9 @@ class Result(Immutable):
     declared: Mapping[str, Declaration] = field(default_factory=_empty)
     # Parts that cancelled out of `expr`, as 1/x does from x/x, and must still have a value.
     guards: tuple[sp.Expr, ...] = ()
+    # If values were put in under the old id, `derivation` is still the old one. This is the same
+    # bound as a call, such as thm3(L=1), whose derivation does give `expr`.
+    as_call: Result | None = None
 
     @cached_property
     def symbols(self) -> Mapping[str, sp.Symbol]:

@@ -1,6 +1,8 @@
 """Symbols, and relations between formulas."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 from typing import Literal
 
 import sympy as sp
@@ -9,6 +11,13 @@ import sympy as sp
 def symbol(name: str) -> sp.Symbol:
     """The one sympy symbol of this name. Being an integer is recorded beside it, not in it."""
     return sp.Symbol(name, positive=True)
+
+
+def fresh_symbol(name: str, taken: Iterable[sp.Symbol]) -> sp.Symbol:
+    """A symbol that is none of `taken`: `name`, or else name_2, name_3 and so on."""
+    names = {x.name for x in taken}
+    spellings = (f"{name}_{k}" if k > 1 else name for k in count(1))
+    return symbol(next(word for word in spellings if word not in names))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import sympy as sp
 
-from boundcalc.formula import Relation, build, symbol, to_text
+from boundcalc.formula import Relation, build, to_text
 from boundcalc.proofs.calculus import has_value
 from boundcalc.proofs.domain import JUMPS, parts, symbols_of
 from boundcalc.proofs.goal import Goal, Prove, Step, by_all
@@ -111,8 +111,7 @@ def by_inner_smoothing(goal: Goal, prove: Prove) -> Step | None:
     if jump is None or jump.is_number:
         return None
     low = jump.args[0] - int(jump.func is sp.floor)
-    # A name longer than any in use, for a number that runs over the whole range.
-    u = symbol("u" + "_" * max(len(x.name) for x in symbols_of(goal.slack, *goal.region.assume)))
+    u = goal.region.fresh("u", goal.slack)  # It runs over the whole range.
     around = goal.region.where(Relation(low, "<=", u), Relation(u, "<=", low + 1))
     sound, slack = [Goal(low, goal.region, strict=True)], sp.S.Zero
     for term in terms_of(goal.slack):

@@ -8,7 +8,7 @@ from functools import lru_cache
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, build
+from boundcalc.formula import Relation, build, fresh_symbol
 from boundcalc.formula.intervals import enclose
 from boundcalc.proofs.domain import requirements, symbols_of
 
@@ -25,6 +25,10 @@ class Region:
 
     def where(self, *relations: Relation) -> "Region":
         return Region(tuple(dict.fromkeys((*self.assume, *relations))), self.integers)
+
+    def fresh(self, name: str, beside: sp.Expr) -> sp.Symbol:
+        """A symbol on which neither this region nor the formula has any hold."""
+        return fresh_symbol(name, (*symbols_of(beside, *self.assume), *self.integers))
 
     def about(self, expr: sp.Expr) -> "Region":
         """A region around this one: it drops the assumptions that nothing ties to `expr`."""

@@ -8,7 +8,7 @@ from typing import TypeVar
 import sympy as sp
 
 from boundcalc.catalog import Derivation, Result, Use
-from boundcalc.formula import Relation, maximum, minimum, substitute, symbol
+from boundcalc.formula import Relation, fresh_symbol, maximum, minimum, substitute, symbol
 from boundcalc.proofs.inequality import Verdict, decide
 from boundcalc.proofs.region import Region
 
@@ -58,13 +58,10 @@ class Replay:
 
     def fresh(self, names: Iterable[str]) -> list[sp.Symbol]:
         """A new symbol for each name, spelt like it."""
-        taken = {*self.result.declared, *self.result.symbols}
-        found = []
+        taken = [*map(symbol, self.result.declared), *self.result.symbols.values()]
+        found: list[sp.Symbol] = []
         for name in names:
-            spellings = (f"{name}_{k}" if k > 1 else name for k in range(1, len(taken) + 2))
-            spelling = next(word for word in spellings if word not in taken)
-            taken.add(spelling)
-            found.append(symbol(spelling))
+            found.append(fresh_symbol(name, taken + found))
         return found
 
     def unknowns(self, uses: Iterable[Use]) -> dict[Use, sp.Symbol]:

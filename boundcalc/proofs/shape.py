@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import sympy as sp
 
-from boundcalc.formula import Relation, substitute, symbol
+from boundcalc.formula import Relation, substitute
 from boundcalc.proofs.domain import ZERO
 from boundcalc.proofs.inequality import Verdict, decide, decide_defined
 from boundcalc.proofs.region import Region
@@ -21,8 +21,9 @@ def nondecreasing(expr: sp.Expr, u: sp.Symbol, region: Region) -> Verdict:
     defined = decide_defined(expr, region)
     if defined.status != "proved" or trend(expr, u, region) in (0, 1):
         return defined
-    other = {u.name: _twin(u)}
-    pair = region.where(*(substitute(r, other) for r in region.assume), Relation(u, "<=", _twin(u)))
+    other = _twins(expr, [u], region)
+    larger = Relation(u, "<=", other[u.name])
+    pair = region.where(*(substitute(r, other) for r in region.assume), larger)
     return decide(Relation(expr, "<=", substitute(expr, other)), pair)
 
 
@@ -32,13 +33,15 @@ def concave(expr: sp.Expr, us: Sequence[sp.Symbol], region: Region) -> Verdict:
     if defined.status != "proved" or _bend(expr, us, region) in (0, -1):
         return defined
     # A measurable function that is concave at midpoints is concave.
-    chord = (expr + substitute(expr, {u.name: _twin(u) for u in us})) / 2
-    middle = substitute(expr, {u.name: (u + _twin(u)) / 2 for u in us})
+    other = _twins(expr, us, region)
+    chord = (expr + substitute(expr, other)) / 2
+    middle = substitute(expr, {u.name: (u + other[u.name]) / 2 for u in us})
     return decide(Relation(chord, "<=", middle), region)
 
 
-def _twin(u: sp.Symbol) -> sp.Symbol:
-    return symbol(f"{u.name}_alt")
+def _twins(expr: sp.Expr, us: Sequence[sp.Symbol], region: Region) -> dict[str, sp.Symbol]:
+    """For each of `us`, a new symbol for its value at a second point."""
+    return {u.name: region.fresh(f"{u.name}_alt", expr) for u in us}
 
 
 def _bend(expr: sp.Expr, us: Sequence[sp.Symbol], region: Region) -> int | None:

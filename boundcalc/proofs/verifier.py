@@ -31,6 +31,7 @@ class Verifier:
         self._findings: dict[Result, Finding] = {}
 
     def verify(self, result: Result) -> Finding:
+        result = result.as_call or result
         if result not in self._findings:
             cited = result.derivation.all_uses if result.derivation else ()
             uses = tuple(map(self.verify, dict.fromkeys(use.result for use in cited)))

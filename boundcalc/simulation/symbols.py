@@ -9,7 +9,7 @@ from functools import cached_property
 import sympy as sp
 
 from boundcalc import limits
-from boundcalc.errors import BoundcalcError
+from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import read_formula, substitute, to_ascii
 from boundcalc.formula.intervals import Undefined, enclose, holds
 from boundcalc.simulation.claim import Claim, Unsuitable
@@ -187,7 +187,12 @@ class Symbols:
         learner = self.learner
         for relation in self.claim.assume:
             point = self.point(relation.left) | self.point(relation.right)
-            if holds(relation, point) is False:
+            holding = holds(relation, point)
+            if holding is None:
+                raise Undecided(
+                    f"the assumption {to_ascii(relation)} could not be checked at {_at(point)}"
+                )
+            if not holding:
                 raise Unsuitable(
                     f"The assumption {to_ascii(relation)} of {self.claim.label} is broken by "
                     f"{_at(point)}."

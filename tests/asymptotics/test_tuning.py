@@ -5,6 +5,7 @@ from asymptotics.extremes import Region, assert_same_order, check_choice, inside
 from commandline import boundcalc
 
 import boundcalc as bc
+from boundcalc.errors import Undecided
 
 N = Region(("n",))
 BALANCED = "sqrt(log(n)/n)"
@@ -171,3 +172,14 @@ def test_theorem_1_needs_a_squared_logarithm_more_samples_than_the_lower_bound()
     answer = bc.solve("thm1", unknown="n", target="eps", gamma="1/sqrt(n)", delta=0.01).to_dict()
     region = Region(("unused", "eps"), ("eps <= 1/3",))
     assert_same_order(answer["rate"], "log(1/eps)**2/eps**2", region)
+
+
+def test_a_choice_that_was_not_graded_is_not_called_feasible(monkeypatch):
+    def give_up(*_):
+        raise Undecided("out of time")
+
+    monkeypatch.setattr("boundcalc.api.choices._grades", give_up)
+    answer = bc.optimize("x + 1/(n x)", over="x", claimed="x=1/n", assume="x >= 1")
+    (grade,) = answer.to_dict()["choices"]
+    assert (grade["feasible"], grade["optimal"], answer.exit_status) == (None, None, 3)
+    assert "not feasible" not in repr(answer)

@@ -235,3 +235,23 @@ def test_a_file_lists_its_own_results_only(paper):
 def test_bad_targets(target, says):
     with pytest.raises(bc.BoundcalcError, match=says):
         bc.verify(target)
+
+
+def test_a_symbol_of_the_user_is_not_taken_for_the_second_point(tmp_path):
+    path = tmp_path / "paper.toml"
+    path.write_text(
+        'format = 1\n[symbols]\nn = { role = "variable" }\nu_alt = { role = "constant" }\n'
+        '[results.u]\nbound = "1/n + 5"\n'
+        '[results.v]\nderivation = "100 - abs(u - u_alt)"\n'  # It falls beyond u = u_alt.
+    )
+    assert bc.verify(path).results[1].status == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("id_", "status"),
+    [("thm3", "proved"), ("thm3_printed", "unsupported"), ("eqB5_printed", "unsupported")],
+)
+def test_putting_a_value_in_hides_no_slip(id_, status):
+    placed = bc.parse(id_, L=1)
+    assert bc.verify(placed).results[0].status == status
+    assert bc.verify(placed(n=100)).results[0].status == status

@@ -292,3 +292,12 @@ def test_the_figure_draws_what_was_observed_against_the_bound(tmp_path, capsys):
         run(["simulate", "lemB2", "--problem", "witness", "--plot", str(tmp_path / "a.pdf")]) == 0
     )
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_an_assumption_that_cannot_be_checked_gives_no_verdict():
+    # (1 + √2)² = 3 + 2√2, so the assumption is broken, by a tie that no interval shows.
+    answer = bc.simulate(
+        "lemB2", problem="witness", sigma="sqrt(3 + 2 sqrt(2))", assume="sigma < 1 + sqrt(2)"
+    )
+    assert (answer.verdict, answer.checks) == ("inconclusive", ())
+    assert "could not be checked" in answer.reason
