@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from boundcalc.catalog.pickling import Immutable
+from boundcalc.pickling import Immutable
 from boundcalc.report.document import Document
 
 ANSWERED, FAILED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3

@@ -6,17 +6,17 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from boundcalc import limits
 from boundcalc.catalog.entry import Entry
-from boundcalc.catalog.pickling import Immutable
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.schema import Contents, contents
 from boundcalc.catalog.theorem_file import read_file
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.formula import Scope
+from boundcalc.pickling import Immutable
 
 _PREFIX = "catalog."
 
@@ -91,6 +91,9 @@ class Catalog(Immutable, Mapping[str, Result]):
     # A Mapping's own equality would read every entry.
     __eq__ = object.__eq__
     __hash__ = object.__hash__
+
+    def _recipe(self) -> Any:
+        return (builtin, ()) if self is builtin() else super()._recipe()
 
     def summary(self, id_: str) -> Mapping[str, str]:
         """What an entry says in words, found without reading its formulas."""

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from boundcalc.catalog import roles
-from boundcalc.catalog.pickling import Immutable
 from boundcalc.catalog.roles import Declaration
 from boundcalc.formula import Relation, symbol, to_latex, to_text
+from boundcalc.pickling import Immutable
 
 if TYPE_CHECKING:
     from boundcalc.catalog.derivation import Derivation

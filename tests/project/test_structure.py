@@ -11,7 +11,7 @@ import boundcalc as bc
 
 LAYERS = [
     {"errors"},
-    {"timeout", "limits"},
+    {"timeout", "limits", "pickling"},
     {"formula"},
     {"catalog"},
     {"asymptotics"},
@@ -98,6 +98,11 @@ def test_type_checkers_see_the_names_that_are_imported_lazily():
 @pytest.mark.parametrize("name", FUNCTIONS.split())
 def test_each_public_function_has_an_example(name):
     assert ">>>" in inspect.getdoc(getattr(bc, name))
+
+
+def test_a_usage_error_does_not_wait_for_sympy():
+    script = "import sys, boundcalc.cli as c; print(c.run(['rate']), 'sympy' in sys.modules)"
+    assert process(sys.executable, "-c", script).out.split() == ["2", "False"]
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,9 @@
 
 import io
 import pickle
+from functools import cache
 from types import MappingProxyType
 from typing import Any, Self, SupportsIndex
-
-import sympy as sp
-
-_OPERATIONS = (sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Min, sp.Max)
 
 
 class Immutable:
@@ -24,26 +21,33 @@ class Immutable:
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
 
+    def _recipe(self) -> Any:
+        """How to make it again, in the form that `__reduce__` returns."""
+        return object.__reduce_ex__(self, pickle.HIGHEST_PROTOCOL)
+
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, obj: Any) -> Any:
-        from boundcalc.catalog.library import builtin
-
-        if obj is builtin():
-            return builtin, ()
         if isinstance(obj, Immutable):
-            return object.__reduce_ex__(obj, pickle.HIGHEST_PROTOCOL)
+            return obj._recipe()
         if isinstance(obj, MappingProxyType):
             return _read_only, (dict(obj),)
-        if isinstance(obj, _OPERATIONS):
+        if isinstance(obj, _operations()):
             # sympy's own pickles are worked out anew, which undoes the guards of `formula.build`.
             return _unevaluated, (obj.func, obj.args)
         return NotImplemented
+
+
+@cache
+def _operations() -> tuple[Any, ...]:
+    import sympy as sp  # A usage error loads this module, and must not wait for sympy.
+
+    return sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Min, sp.Max
 
 
 def _read_only(items: dict[Any, Any]) -> MappingProxyType[Any, Any]:
     return MappingProxyType(items)
 
 
-def _unevaluated(operation: type[sp.Expr], args: tuple[sp.Expr, ...]) -> sp.Expr:
+def _unevaluated(operation: Any, args: tuple[Any, ...]) -> Any:
     return operation(*args, evaluate=False)
