@@ -134,14 +134,11 @@ def evaluate(
     """
     given = named(values, symbols)
     arrays = {name: value for name, value in given.items() if _is_array(value)}
+    scalars = {name: value for name, value in given.items() if name not in arrays}
+    question = ask([bound], scalars, assume=assume, vars=vars, load=load)
     if arrays:
         from boundcalc.api.evaluate_arrays import evaluate_arrays
-
-        scalars = {name: value for name, value in given.items() if name not in arrays}
-        question = ask([bound], scalars, assume=assume, vars=vars, load=load)
     else:
-        question = ask([bound], given, assume=assume, vars=vars, load=load)
-    if not arrays:
         refuse_contradiction(question, timeout)
     try:
         return within(

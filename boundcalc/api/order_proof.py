@@ -13,7 +13,7 @@ from boundcalc.catalog import Question
 from boundcalc.formula import to_python
 from boundcalc.report.document import Block, Document, Paragraph, Style, Styled
 
-_LOOKS: dict[str, tuple[int, Style]] = {
+LOOKS: dict[str, tuple[int, Style]] = {
     "proved": (ANSWERED, "good"),
     "refuted": (FAILED, "bad"),
     "unknown": (UNDECIDED, "warn"),
@@ -43,7 +43,7 @@ class RateProof(orders.OrderAnswer):
 
     @property
     def exit_status(self) -> int:
-        return _LOOKS[self.status][0]
+        return LOOKS[self.status][0]
 
     @property
     def _proof(self) -> OrderProof:
@@ -58,7 +58,7 @@ class RateProof(orders.OrderAnswer):
 
     def _document(self, explain: bool) -> Document:
         left, right = (bound.expr for bound in self.question.bounds)
-        headline = Styled(f"{self.status.capitalize()}: ", _LOOKS[self.status][1])
+        headline = Styled(f"{self.status.capitalize()}: ", LOOKS[self.status][1])
         blocks: list[Block] = [Paragraph((headline, left, " ≲ ", right))]
         case = self._proof.deciding
         if isinstance(case.answer, Witness):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,20 +49,18 @@ class SavedFigure(Answer):
         return (Paragraph(f"Wrote {self.output}"),)
 
 
-def _survey(bounds: Sequence[Bound], given: Mapping[str, Any], **options: Any) -> Survey:
+def _example_values(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
     """Symbols that were left out take the first example values of the bounds' theorem files."""
-    survey = Survey.of(bounds, given, **options)
     question = survey.question
     left = {s for result in (*question.bounds, *question.extra) for s in result.expr.free_symbols}
     left -= {*question.over, *(s for relation in survey.stated for s in relation.free_symbols)}
-    examples = {
+    return {
         name: value
         for result in reversed(question.originals)
         for example in result.examples[:1]
         for name, value in example.items()
         if symbol(name) in left and name not in given
     }
-    return Survey.of(bounds, {**given, **examples}, **options) if examples else survey
 
 
 def plot(
@@ -108,7 +106,8 @@ def plot(
         survey = Survey.of(bounds, given, **options)
         if not survey.question.over and (exponent := plot_exponents.symbolic_exponent(survey)):
             return plot_exponents.figure(survey, exponent)
-        survey = _survey(bounds, given, **options)
+        if examples := _example_values(survey, given):
+            survey = Survey.of(bounds, {**given, **examples}, **options)
         return plot_curves.tuning(survey) if survey.question.over else plot_curves.growth(survey)
 
     try:

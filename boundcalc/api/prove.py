@@ -5,10 +5,10 @@ from typing import Any
 
 import sympy as sp
 
-from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
+from boundcalc.api.answer import Answer
 from boundcalc.api.evidence import point_line, proof_tree, values_line, witness_to_dict
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask_claim
-from boundcalc.api.order_proof import prove_rate
+from boundcalc.api.order_proof import LOOKS, prove_rate
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, to_ascii, to_python
@@ -25,8 +25,6 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
-
-_EXIT = {"proved": ANSWERED, "refuted": FAILED, "unknown": UNDECIDED}
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +51,7 @@ class Proof(Answer):
 
     @property
     def exit_status(self) -> int:
-        return _EXIT[self.status]
+        return LOOKS[self.status][0]
 
     @property
     def _whole(self) -> list[sp.Symbol]:
@@ -85,11 +83,7 @@ class Proof(Answer):
             rows.append(("values", values_line(verdict.witness)))
         if verdict.reason:
             rows.append(("stopped", verdict.reason))
-        headline = {
-            "proved": Styled("Proved:", "good"),
-            "refuted": Styled("Refuted:", "bad"),
-            "unknown": Styled("Unknown:", "warn"),
-        }[self.status]
+        headline = Styled(f"{self.status.capitalize()}:", LOOKS[self.status][1])
         blocks: list[Block] = [Paragraph(headline), Display(self.claim)]
         blocks += [Fields(tuple(rows))] if rows else []
         if explain and verdict.proof:

@@ -9,6 +9,7 @@ from boundcalc.api.compare import compare
 from boundcalc.api.survey import Survey
 from boundcalc.api.table_rates import Open, Tuned, choice_cell, rate_cell, sheet_of, tuned_cells
 from boundcalc.catalog import Catalog, Result
+from boundcalc.catalog.library import own_ids
 from boundcalc.errors import BoundcalcError
 from boundcalc.report.document import Fields, Grid, Inline, Styled
 from boundcalc.report.sheet import Sheet
@@ -74,12 +75,12 @@ def _origin(result: Result) -> Inline:
 
 def summary_sheet(catalog: Catalog) -> Sheet:
     """A row for each result with a `setting`: those of the user's files, if any were loaded."""
-    ids = [id_ for own in catalog.files.values() for id_ in own] or catalog
+    ids = own_ids(catalog)
     results = [catalog[id_] for id_ in ids if "setting" in catalog.summary(id_)]
     if not results:
         raise BoundcalcError(
             f"No result of {', '.join(catalog.files)} has the key `setting`, so there is no "
-            f"summary. Add it, or name the bounds to tabulate: {' '.join(list(ids)[:3])}"
+            f"summary. Add it, or name the bounds to tabulate: {' '.join(ids[:3])}"
         )
     rows = tuple(map(_row, results))
     data = Grid(tuple(name.replace("_", " ").capitalize() for name in _Row._fields), rows)

@@ -11,6 +11,7 @@ from boundcalc.api.evidence import as_text, proof_tree, witness_line, witness_to
 from boundcalc.catalog import Catalog, Loadable, Result
 from boundcalc.catalog import load as load_files
 from boundcalc.catalog.formulas import as_result
+from boundcalc.catalog.library import own_ids
 from boundcalc.errors import BoundcalcError
 from boundcalc.proofs import Check, Finding, Verifier
 from boundcalc.report.document import (
@@ -235,7 +236,7 @@ def verify(
     catalog = load_files([loaded, *files]) if files else loaded
     results = [result for target in targets for result in _results(target, files, catalog)]
     if not targets:
-        results = [catalog[id_] for id_ in _own_ids(catalog)]
+        results = [catalog[id_] for id_ in own_ids(catalog)]
     verifier = Verifier(timeout)
     return Verification(tuple(map(verifier.verify, dict.fromkeys(results))))
 
@@ -247,13 +248,9 @@ def _is_file(target: object, catalog: Catalog) -> bool:
     return isinstance(target, os.PathLike | Catalog)
 
 
-def _own_ids(catalog: Catalog) -> list[str]:
-    return [id_ for ids in catalog.files.values() for id_ in ids] if catalog.files else [*catalog]
-
-
 def _results(target: Any, files: list[Any], catalog: Catalog) -> list[Result]:
     if isinstance(target, Catalog):
-        return [(catalog if target.files else target)[id_] for id_ in _own_ids(target)]
+        return [(catalog if target.files else target)[id_] for id_ in own_ids(target)]
     if any(target is file for file in files):
         path = os.path.realpath(os.path.expanduser(target))
         same = (ids for name, ids in catalog.files.items() if os.path.realpath(name) == path)

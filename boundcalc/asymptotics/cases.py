@@ -8,13 +8,14 @@ from typing import Generic, TypeVar
 import sympy as sp
 
 from boundcalc import limits
-from boundcalc.asymptotics.constants import SIGNS_OF, Cell, cell_of
+from boundcalc.asymptotics.constants import Cell, cell_of
 from boundcalc.asymptotics.monomials import TooManyTerms
 from boundcalc.asymptotics.paths import open_region
 from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, substitute, to_text
 from boundcalc.formula.intervals import Undefined
+from boundcalc.formula.relation import SIGNS_OF
 
 _T = TypeVar("_T")
 

@@ -18,7 +18,6 @@ from boundcalc.formula.intervals import Undefined, constant_sign, enclose, holds
 Signs = frozenset[int]
 
 ANY, POSITIVE, NONNEGATIVE = frozenset({-1, 0, 1}), frozenset({1}), frozenset({0, 1})
-SIGNS_OF = {"<": POSITIVE, "<=": NONNEGATIVE, "==": frozenset({0})}
 
 _DRAWS = 300
 

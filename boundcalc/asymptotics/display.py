@@ -7,8 +7,8 @@ import sympy as sp
 
 from boundcalc.asymptotics import peaks
 from boundcalc.asymptotics.monomials import ONE, Atom, Exp, Form, Log, Mono, tidy
-from boundcalc.asymptotics.terms import replaced
 from boundcalc.formula import minimum
+from boundcalc.formula.substitution import replaced
 
 if TYPE_CHECKING:
     from boundcalc.asymptotics.region import Region

@@ -7,7 +7,7 @@ import sympy as sp
 
 from boundcalc.asymptotics import assumptions, checker, exponentials, rules
 from boundcalc.asymptotics.certificate import Certificate, Fact, Proof, atoms_in, denial_of
-from boundcalc.asymptotics.constants import SIGNS_OF, cell_of
+from boundcalc.asymptotics.constants import cell_of
 from boundcalc.asymptotics.logarithms import logarithm_facts
 from boundcalc.asymptotics.monomials import (
     UNIT,
@@ -25,6 +25,7 @@ from boundcalc.asymptotics.peaks import Limit
 from boundcalc.asymptotics.search import Search
 from boundcalc.asymptotics.setting import Setting, Split, Stuck
 from boundcalc.formula import Relation, to_text
+from boundcalc.formula.relation import SIGNS_OF
 
 _DEEPEST_RECURSION = 60
 

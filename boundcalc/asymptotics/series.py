@@ -13,7 +13,8 @@ import sympy as sp
 from boundcalc.asymptotics import exponentials, rules
 from boundcalc.asymptotics.certificate import facts_of
 from boundcalc.asymptotics.monomials import ONE, Mono, single
-from boundcalc.asymptotics.terms import distributed, replaced
+from boundcalc.asymptotics.terms import distributed
+from boundcalc.formula.substitution import replaced
 
 if TYPE_CHECKING:
     from boundcalc.asymptotics.region import Region

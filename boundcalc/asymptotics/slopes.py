@@ -16,11 +16,11 @@ from boundcalc.asymptotics.monomials import Mono, Signed, single
 from boundcalc.asymptotics.setting import Setting, Split, Stuck
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, substitute, symbol
+from boundcalc.formula.smoothness import is_smooth
 
 if TYPE_CHECKING:
     from boundcalc.asymptotics.region import Region
 
-_CORNERS = (sp.Min, sp.Max, sp.Abs, sp.ceiling, sp.floor)
 _NEARER = symbol("#nearer")  # No formula can hold this name.
 _DEEPEST = 2
 
@@ -29,8 +29,7 @@ def signed(region: "Region", expr: sp.Expr) -> Signed | None:
     if region.depth >= _DEEPEST or expr.has(sp.Dummy):
         return None
     for x in region.setting.variables:
-        smooth = not any(part.has(x) for part in expr.atoms(*_CORNERS))
-        for turn in (1, -1) if expr.has(x) and smooth else ():
+        for turn in (1, -1) if expr.has(x) and is_smooth(expr, x) else ():
             with suppress(Stuck, Split, BoundcalcError):
                 # With turn = −1 the integral runs from x to ∞.
                 if (turn < 0 or x != region.setting.large) and _starts_at_zero(expr, x, turn):

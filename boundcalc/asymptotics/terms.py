@@ -1,12 +1,11 @@
 """Exact rearrangements of a sum."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
 import sympy as sp
 
 from boundcalc import limits
 from boundcalc.asymptotics.monomials import TooManyTerms
-from boundcalc.formula.substitution import CONSTRUCTORS
 
 IsConstant = Callable[[sp.Expr], bool]
 
@@ -79,11 +78,3 @@ def over_common_denominator(
     factors = [base**exponent for base, exponent in powers.items()]
     cleared = (part for term in terms for part in _distributed(sp.Mul(term, *factors), is_constant))
     return collected(cleared, is_constant), sp.Mul(*factors)
-
-
-def replaced(expr: sp.Expr, parts: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:
-    """As sympy's `xreplace`, but through the guarded constructors."""
-    if expr in parts or not expr.args:
-        return parts.get(expr, expr)
-    args = tuple(replaced(arg, parts) for arg in expr.args)
-    return expr if args == expr.args else CONSTRUCTORS[expr.func](*args)

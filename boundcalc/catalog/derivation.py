@@ -75,6 +75,11 @@ class Derivation:
         return tuple(use for part in self.walk() for use in part.uses)
 
     @property
+    def all_guards(self) -> list[sp.Expr]:
+        """The parts that cancelled out of it, at every depth, with the results filled in."""
+        return [part.filled(guard) for part in self.walk() for guard in part.guards]
+
+    @property
     def explicit(self) -> bool:
         """Whether it has constants: no O(...) in it, and no result that has only a rate."""
         has_order = any(part.has_order for part in self.walk())

@@ -182,11 +182,10 @@ def _regime(use: Use) -> Iterator[Relation]:
 
 
 def _guards(derivation: Derivation) -> Iterator[sp.Expr]:
-    own = [part.filled(guard) for part in derivation.walk() for guard in part.guards]
     inherited = [
         substitute(g, use.values) for use in derivation.all_uses for g in use.result.guards
     ]
-    return (guard for guard in own + inherited if not guard.is_number)
+    return (guard for guard in derivation.all_guards + inherited if not guard.is_number)
 
 
 def _check_needs(use: Use) -> None:

@@ -185,6 +185,11 @@ def load(sources: Loadable | None = ()) -> Catalog:
     return catalog
 
 
+def own_ids(catalog: Catalog) -> list[str]:
+    """The ids of the user's files, or with no such file the built-in ones."""
+    return [id_ for ids in catalog.files.values() for id_ in ids] or [*catalog]
+
+
 def _flattened(sources: object) -> Iterator[Path | Catalog]:
     if isinstance(sources, Catalog):
         yield sources

@@ -13,7 +13,7 @@ from typing import Any
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 
-_BYTE_ORDER_MARKS = [
+BYTE_ORDER_MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -111,7 +111,7 @@ def _bytes(path: Path) -> bytes:
 
 
 def _decoded(path: Path, data: bytes) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
+    encoding = next((name for mark, name in BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
     binary = FileError(f"{path} is a binary file. A theorem file is TOML text, saved as UTF-8.")
     try:
         text = data.decode(encoding)

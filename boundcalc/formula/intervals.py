@@ -25,7 +25,7 @@ from boundcalc.formula.intervals_arithmetic import (
 )
 from boundcalc.formula.intervals_program import Program, compile_formula, fraction
 from boundcalc.formula.intervals_ties import cancels, is_small_power
-from boundcalc.formula.relation import Relation
+from boundcalc.formula.relation import SIGNS_OF, Relation
 
 __all__ = ["Interval", "Undefined", "constant_sign", "enclose", "holds", "refine", "sign_at"]
 
@@ -160,7 +160,7 @@ def holds(relation: Relation, values: Values | None = None) -> bool | None:
 
     def verdict(slack: Interval) -> bool | None:
         low, high = signs(slack.value)
-        wanted = {"<": {1}, "<=": {0, 1}, "==": {0}}[relation.op]
+        wanted = SIGNS_OF[relation.op]
         possible = set(range(low, high + 1))
         if not possible & wanted:
             return False

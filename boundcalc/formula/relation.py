@@ -7,6 +7,9 @@ from typing import Literal
 
 import sympy as sp
 
+# The signs of right − left for which a relation holds.
+SIGNS_OF = {"<": frozenset({1}), "<=": frozenset({0, 1}), "==": frozenset({0})}
+
 
 def symbol(name: str) -> sp.Symbol:
     """The one sympy symbol of this name. Being an integer is recorded beside it, not in it."""

@@ -61,6 +61,14 @@ def substitute(formula: _Formula, values: Values) -> _Formula:
     return visit(formula)
 
 
+def replaced(expr: sp.Expr, parts: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:
+    """As sympy's `xreplace`, but through the guarded constructors."""
+    if expr in parts or not expr.args:
+        return parts.get(expr, expr)
+    args = tuple(replaced(arg, parts) for arg in expr.args)
+    return expr if args == expr.args else CONSTRUCTORS[expr.func](*args)
+
+
 def _key(leaf: sp.Symbol) -> str | sp.Dummy:
     return leaf if leaf.is_Dummy else leaf.name
 

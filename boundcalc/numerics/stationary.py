@@ -11,6 +11,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import build, substitute
 from boundcalc.formula.relation import Relation
+from boundcalc.formula.smoothness import is_smooth
 from boundcalc.numerics.powers import Facts, Limit, Powers, powers_of
 from boundcalc.numerics.terms import split_terms
 
@@ -133,7 +134,9 @@ def _turn(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
 
     By Descartes' rule, one change of sign among the coefficients means exactly one root.
     """
-    slope = powers_of(sp.Add(*(x * term.diff(x) for term in _smooth_terms(expr, x))), x)
+    if not is_smooth(expr, x):
+        return None
+    slope = powers_of(sp.Add(*(x * term.diff(x) for term in sp.Add.make_args(expr))), x)
     if not slope:
         return None
     exponents = sorted(slope, key=cmp_to_key(lambda e, f: _order(e, f, facts)))
@@ -151,12 +154,6 @@ def _order(e: sp.Expr, f: sp.Expr, facts: Facts) -> int:
     if known[0] == known[1]:
         return known[0]
     return -facts.sign(f - e) if (e - f).could_extract_minus_sign() else facts.sign(e - f)
-
-
-def _smooth_terms(expr: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
-    """The terms, if x is in no step or corner, whose derivative sympy would only make up."""
-    rough = expr.atoms(sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Abs)
-    return [] if any(part.has(x) for part in rough) else list(sp.Add.make_args(expr))
 
 
 def _root(terms: list[tuple[sp.Expr, sp.Expr]]) -> sp.Expr | None:

@@ -6,7 +6,8 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, substitute, to_text
-from boundcalc.proofs.domain import ZERO, is_smooth, requirements, symbols_of
+from boundcalc.formula.smoothness import is_smooth
+from boundcalc.proofs.domain import ZERO, requirements, symbols_of
 from boundcalc.proofs.goal import Goal, Prove, Step, by_all
 from boundcalc.proofs.normal import divided, normal, powers_of, terms_of
 from boundcalc.proofs.region import Limit, Region, isolate, limits

@@ -32,8 +32,7 @@ def check_failure(replay: Replay) -> Iterator[Check]:
 
 def check_bound(replay: Replay) -> Iterator[Check | Trust]:
     result, derivation = replay.result, replay.derivation
-    guards = [part.filled(guard) for part in derivation.walk() for guard in part.guards]
-    for expr in (derivation.expr, *guards, *result.guards):
+    for expr in (derivation.expr, *derivation.all_guards, *result.guards):
         verdict = decide_defined(replay.fixed(expr), replay.region)
         if verdict.status != "proved":
             yield judged("bound", verdict, ("the derivation has a value",), ())

@@ -6,10 +6,9 @@ from functools import lru_cache
 import sympy as sp
 
 from boundcalc.formula import Relation
+from boundcalc.formula.smoothness import CORNERS, JUMPS
 
 ZERO = sp.S.Zero
-JUMPS = (sp.ceiling, sp.floor)
-CORNERS = (sp.Min, sp.Max, sp.Abs)
 
 
 @dataclass(frozen=True)
@@ -43,11 +42,6 @@ def is_whole(expr: sp.Expr, integers: frozenset[sp.Symbol]) -> bool:
         return bool(counts) and is_whole(expr.base, integers)
     closed = expr.func in (sp.Add, sp.Mul, *CORNERS)
     return closed and all(is_whole(arg, integers) for arg in expr.args)
-
-
-def is_smooth(expr: sp.Expr, x: sp.Symbol) -> bool:
-    """Whether no ceiling, floor, minimum, maximum or absolute value depends on `x`."""
-    return not any(part.func in (*JUMPS, *CORNERS) and part.has(x) for part in parts(expr))
 
 
 def requirements(

@@ -14,7 +14,8 @@ import z3
 
 from boundcalc.formula import Relation, build
 from boundcalc.formula.intervals import enclose
-from boundcalc.proofs.domain import JUMPS, is_whole, parts
+from boundcalc.formula.smoothness import JUMPS
+from boundcalc.proofs.domain import is_whole, parts
 from boundcalc.proofs.normal import as_power, logarithm, normal, terms_of
 from boundcalc.proofs.region import End, Region, box_of
 from boundcalc.proofs.signs import is_positive, signs

@@ -13,7 +13,8 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import build
 from boundcalc.formula.intervals import enclose
-from boundcalc.proofs.domain import JUMPS, is_whole
+from boundcalc.formula.smoothness import JUMPS
+from boundcalc.proofs.domain import is_whole
 from boundcalc.proofs.region import Region, box_of
 from boundcalc.proofs.signs import is_nonnegative, is_positive, side, signs
 

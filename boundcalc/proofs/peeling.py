@@ -6,11 +6,12 @@ from dataclasses import replace
 import sympy as sp
 
 from boundcalc.formula import Relation, build, to_text
+from boundcalc.formula.smoothness import JUMPS
+from boundcalc.formula.substitution import replaced
 from boundcalc.proofs.calculus import has_value
-from boundcalc.proofs.domain import JUMPS, parts, symbols_of
+from boundcalc.proofs.domain import parts, symbols_of
 from boundcalc.proofs.goal import Goal, Prove, Step, by_all
 from boundcalc.proofs.normal import multiplied, powers_of, terms_of
-from boundcalc.proofs.rewriting import replaced
 from boundcalc.proofs.signs import is_nonnegative, side
 from boundcalc.proofs.trend import trend
 
@@ -115,12 +116,12 @@ def by_inner_smoothing(goal: Goal, prove: Prove) -> Step | None:
     around = goal.region.where(Relation(low, "<=", u), Relation(u, "<=", low + 1))
     sound, slack = [Goal(low, goal.region, strict=True)], sp.S.Zero
     for term in terms_of(goal.slack):
-        moving = replaced(term, jump, u)
+        moving = replaced(term, {jump: u})
         way = trend(moving, u, around)
         if way is None:
             return None
         sound += has_value(moving, around, None, {}) if way else []
-        slack += replaced(term, jump, low if way == 1 else low + 1)
+        slack += replaced(term, {jump: low if way == 1 else low + 1})
     if by_all(goal, "", sound, prove) is None:
         return None
     rule = f"bounding {to_text(jump)} by its argument"

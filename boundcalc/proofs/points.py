@@ -11,7 +11,8 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, build, substitute, symbol
 from boundcalc.formula.intervals import enclose, holds, refine
-from boundcalc.proofs.domain import JUMPS, parts, symbols_of
+from boundcalc.formula.smoothness import JUMPS
+from boundcalc.proofs.domain import parts, symbols_of
 from boundcalc.proofs.region import Region, isolate, limits
 
 # A value is a Fraction, or a constant formula if it is irrational or too long to write out.

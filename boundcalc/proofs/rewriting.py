@@ -6,8 +6,9 @@ from dataclasses import replace
 import sympy as sp
 
 from boundcalc.formula import Relation, build, substitute, to_text
-from boundcalc.formula.substitution import CONSTRUCTORS
-from boundcalc.proofs.domain import CORNERS, JUMPS, ZERO, parts, symbols_of
+from boundcalc.formula.smoothness import CORNERS, JUMPS
+from boundcalc.formula.substitution import replaced
+from boundcalc.proofs.domain import ZERO, parts, symbols_of
 from boundcalc.proofs.goal import Goal, Prove, Step, by_all
 from boundcalc.proofs.normal import logarithm, powers_of, terms_of
 from boundcalc.proofs.region import Region, limits
@@ -53,7 +54,7 @@ def by_zero_base(goal: Goal, prove: Prove) -> Step | None:
             Goal(part.exp, region, strict=True),
             replace(goal, region=region.where(Relation(ZERO, "<", part.base))),
             Goal(
-                replaced(goal.slack, part, ZERO),
+                replaced(goal.slack, {part: ZERO}),
                 region.where(Relation(part.base, "==", ZERO)),
                 goal.strict,
             ),
@@ -75,7 +76,7 @@ def by_cases(goal: Goal, prove: Prove) -> Step | None:
             Relation(b, "<=", a) if corner.func is sp.Min else Relation(a, "<=", b)
             for a, b in pairs
         ]
-        slack = replaced(goal.slack, corner, option)
+        slack = replaced(goal.slack, {corner: option})
         cases.append(Goal(slack, goal.region.where(*order), goal.strict))
     return by_all(goal, f"cases on {to_text(corner)}", cases, prove)
 
@@ -92,7 +93,7 @@ def by_smoothing(goal: Goal, prove: Prove) -> Step | None:
 
 
 def _smoothed(goal: Goal, term: sp.Expr, jump: sp.Expr, exponent: sp.Rational) -> Iterator[Goal]:
-    rest = replaced(term, jump, sp.S.One)
+    rest = replaced(term, {jump: sp.S.One})
     turn = side(rest, goal.region)
     if turn is None or rest * jump**exponent != term:
         return
@@ -101,10 +102,3 @@ def _smoothed(goal: Goal, term: sp.Expr, jump: sp.Expr, exponent: sp.Rational) -
         yield Goal(low, goal.region, strict=bool(exponent < 0))
     bound = low if turn * exponent > 0 else low + 1
     yield replace(goal, slack=goal.slack - term + rest * build.power(bound, exponent))
-
-
-def replaced(expr: sp.Expr, part: sp.Expr, value: sp.Expr) -> sp.Expr:
-    if expr == part:
-        return value
-    args = tuple(replaced(arg, part, value) for arg in expr.args)
-    return expr if args == expr.args else CONSTRUCTORS[expr.func](*args)

@@ -7,6 +7,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula.intervals import constant_sign, enclose
+from boundcalc.formula.relation import SIGNS_OF
 from boundcalc.proofs.region import Region, box_of, conditions
 
 Signs = frozenset[int]
@@ -82,7 +83,7 @@ def _of_power(base: Signs, exponent: sp.Expr) -> Signs:
 def _assumed(region: Region) -> dict[sp.Expr, Signs]:
     known: dict[sp.Expr, Signs] = {}
     for relation in conditions(region):
-        allowed = {"<": {1}, "<=": {0, 1}, "==": {0}}[relation.op]
+        allowed = SIGNS_OF[relation.op]
         for turn in (1, -1):
             slack = (turn * (relation.right - relation.left)).as_content_primitive()[1]
             known[slack] = known.get(slack, ANY) & {turn * sign for sign in allowed}

@@ -12,7 +12,8 @@ import z3
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation
 from boundcalc.formula.intervals import enclose
-from boundcalc.proofs.domain import JUMPS, ZERO, is_whole, symbols_of
+from boundcalc.formula.smoothness import JUMPS
+from boundcalc.proofs.domain import ZERO, is_whole, symbols_of
 from boundcalc.proofs.encoding import Encoding, Term
 from boundcalc.proofs.facts import FACTS, tangents
 from boundcalc.proofs.goal import Goal

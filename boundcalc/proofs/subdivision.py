@@ -14,8 +14,9 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation
 from boundcalc.formula.intervals import Interval, enclose, holds
+from boundcalc.formula.smoothness import is_smooth
 from boundcalc.proofs.calculus import derivative
-from boundcalc.proofs.domain import is_smooth, symbols_of
+from boundcalc.proofs.domain import symbols_of
 from boundcalc.proofs.goal import Goal, Prove, Step, by_all
 from boundcalc.proofs.points import Point, repaired, samples
 from boundcalc.proofs.region import Box, End, box_of

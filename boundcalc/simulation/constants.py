@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from boundcalc.simulation import quantities
-from boundcalc.simulation.enumeration import Census, batch_size
+from boundcalc.simulation.enumeration import Census, batch_size, slices
 from boundcalc.simulation.experiments import EXPERIMENTS, Experiment, OfSample
 from boundcalc.simulation.learners import Learner, Sgd, comparator
 from boundcalc.simulation.losses import Floats
@@ -77,7 +77,7 @@ class Gauge:
             return self._mean(largest)  # E sup |ℓ| ≥ sup |E ℓ|
         problem, counts, chance = self._learner.problem, self.census.counts, self.census.chance
         fit, size = self.census.look_up(counts), batch_size(problem)
-        parts = (slice(start, start + size) for start in range(0, len(counts), size))
+        parts = slices(len(counts), size)
         means = sum(chance[part] @ problem.losses(fit.w[part]) for part in parts)
         error = chance @ quantities.loss_error(problem, fit)
         return float(np.abs(means).max() + error), "exact"

@@ -1,6 +1,7 @@
 """Every sample of a small problem, with its probability and its model."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +19,10 @@ _BATCH_ENTRIES = 24_000
 
 def batch_size(problem: Problem) -> int:
     return max(1, _BATCH_ENTRIES // max(problem.pairs, problem.features.dimension**2 // 8))
+
+
+def slices(length: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, length, size))
 
 
 def sample_count(n: int, atoms: int) -> int:
@@ -72,7 +77,7 @@ class Census:
     @cached_property
     def _fit(self) -> Fit:
         size, unused = batch_size(self.learner.problem), np.random.default_rng(0)
-        batches = (self.counts[k : k + size] for k in range(0, len(self.counts), size))
+        batches = (self.counts[part] for part in slices(len(self.counts), size))
         fits = [self.learner.train(batch, unused) for batch in batches]
         errors = np.concatenate([fit.error for fit in fits])
         return Fit(np.concatenate([fit.w for fit in fits]), errors * self.carries_error)

@@ -15,6 +15,7 @@ from boundcalc.simulation.enumeration import (
     count_vectors,
     probabilities,
     sample_count,
+    slices,
 )
 from boundcalc.simulation.learners import Learner, Sgd
 from boundcalc.simulation.losses import Floats, Integers
@@ -66,10 +67,6 @@ def _can_enumerate(learner: Learner, losses: float) -> bool:
     return samples * learner.work + losses * learner.problem.pairs * _LOSS_WORK <= _ENUMERATION_WORK
 
 
-def _slices(length: int, size: int) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, length, size))
-
-
 @dataclass(frozen=True)
 class OfSample(Experiment):
     measure: Callable[[Learner, Integers, Train], Observed]
@@ -87,7 +84,7 @@ class OfSample(Experiment):
         return self._enumerate(census) if _can_enumerate(learner, samples) else None
 
     def _enumerate(self, census: Census) -> Outcomes:
-        for part in _slices(len(census.counts), self.batch(census.learner)):
+        for part in slices(len(census.counts), self.batch(census.learner)):
             counts = census.counts[part]
             seen = self.measure(census.learner, counts, partial(census.look_up, counts))
             yield seen, census.chance[part]
@@ -135,7 +132,7 @@ class OfNeighbours(Experiment):
         shared = count_vectors(census.learner.n - self.replaced, problem.atoms)
         endings = count_vectors(self.replaced, problem.atoms)
         chance, each = probabilities(shared, problem.mass), probabilities(endings, problem.mass)
-        for part in _slices(len(shared), max(1, 16 * batch_size(problem) // len(endings))):
+        for part in slices(len(shared), max(1, 16 * batch_size(problem) // len(endings))):
             fit = census.look_up(shared[part, None] + endings)
             near = Neighbours(fit, endings[None], np.outer(each, each))
             yield self.measure(problem, near), chance[part]
@@ -178,7 +175,7 @@ class OfPositions(Experiment):
         w = w.reshape(trials * n, 2, -1)
         changes = [
             np.abs(problem.losses(w[part, 0]) - problem.losses(w[part, 1])).max(axis=1)
-            for part in _slices(len(w), batch_size(problem))
+            for part in slices(len(w), batch_size(problem))
         ]
         return Observed(self.summary(np.concatenate(changes).reshape(trials, n), n))
 

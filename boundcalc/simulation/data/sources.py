@@ -1,6 +1,5 @@
 """Reading a data file, or taking arrays."""
 
-import codecs
 import io
 import os
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ import numpy as np
 import scipy.sparse
 
 from boundcalc import limits
+from boundcalc.catalog.theorem_file import BYTE_ORDER_MARKS
 from boundcalc.errors import BoundcalcError
 from boundcalc.simulation.data.dataset import (
     Dataset,
@@ -25,12 +25,6 @@ from boundcalc.simulation.data.libsvm import is_libsvm, read_libsvm
 from boundcalc.simulation.losses import Floats
 
 _ARRAYS = "the data"
-_MARKED = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _PACKED = {
     b"PK\x03\x04": "a workbook or an archive. Save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "a workbook. Save the sheet as CSV",
@@ -44,7 +38,7 @@ def _encoding(name: str, content: bytes) -> str:
     for start, what in _PACKED.items():
         if content.startswith(start):
             raise BoundcalcError(f"{name} is {what}.")
-    for mark, encoding in _MARKED:
+    for mark, encoding in BYTE_ORDER_MARKS:
         if content.startswith(mark):
             return encoding
     if b"\0" in content:
