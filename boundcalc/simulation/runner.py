@@ -104,6 +104,9 @@ def _processes(jobs: int) -> Iterator[tuple[Executor, int]]:
     except BaseException:
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
+        # A worker may have been ended halfway through sending a result. While this process has the
+        # pipe open too, the pool waits for the rest for ever. It has no public way to close it.
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
         raise
     finally:
         pool.shutdown()

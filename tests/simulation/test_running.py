@@ -130,3 +130,18 @@ def test_a_long_run_shows_a_bar_and_stops_cleanly_on_ctrl_c():
             os.killpg(process.pid, signal.SIGKILL)
         os.close(screen)
         os.close(terminal)
+
+
+def test_stopping_does_not_hang_while_workers_send_their_results():
+    program = """
+import contextlib, time
+from boundcalc.simulation.runner import running
+for turn in range(30):
+    with contextlib.suppress(KeyboardInterrupt), running(0, 2, None, None) as runner:
+        results = [runner.executor.submit(bytes, 2_000_000) for _ in range(30)]
+        results[1].result()
+        time.sleep(turn / 10_000)
+        raise KeyboardInterrupt
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
