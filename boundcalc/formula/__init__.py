@@ -1,5 +1,6 @@
 """Text to sympy and back."""
 
+from boundcalc.formula import certified_signs
 from boundcalc.formula.build import maximum, minimum, power
 from boundcalc.formula.layout import terms
 from boundcalc.formula.printers import to_ascii, to_python, to_text
@@ -27,3 +28,5 @@ __all__ = [
     "to_python",
     "to_text",
 ]
+
+certified_signs.install()

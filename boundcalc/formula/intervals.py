@@ -152,6 +152,19 @@ def constant_sign(expr: sp.Expr) -> int | None:
         return None
 
 
+@lru_cache(maxsize=4096)
+def enclosed_sign(constant: sp.Expr) -> int | None:
+    """As `constant_sign`, but by enclosures alone, so that it asks nothing of sympy.
+
+    Raises BoundcalcError for what is not a real constant of the language.
+    """
+    for extra in _EXTRA_BITS:
+        found = enclose(constant, {}, PRECISION + extra)
+        if found.sign is not None and not found.partial:
+            return found.sign
+    return None
+
+
 def holds(relation: Relation, values: Values | None = None) -> bool | None:
     """True if `relation` holds all over the box, False if nowhere on it, else None.
 
