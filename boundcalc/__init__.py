@@ -59,11 +59,13 @@ else:
     def __getattr__(name):
         from importlib import import_module
 
-        if name == "theorems":
-            return import_module(f"{__name__}.theorems")
-        if name not in _HOMES:
+        from boundcalc.notices import same_warning_filters
+
+        if name != "theorems" and name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        with same_warning_filters():
+            module = import_module(f"{__name__}.{_HOMES.get(name, name)}")
+        return module if name == "theorems" else getattr(module, name)
 
     def __dir__():
         return [*__all__, "theorems", "__version__"]

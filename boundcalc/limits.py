@@ -4,6 +4,7 @@ MAX_FORMULA_LENGTH = 20_000  # characters
 MAX_NESTING = 40  # brackets, powers and functions inside each other, as typed
 MAX_NAME_LENGTH = 80  # characters of a symbol or an id
 MAX_DIGITS = 4_000  # of a number; Python writes out no more than 4,300
+MAX_WORKING_DIGITS = 400_000  # of a power of a number that a search comes upon
 MAX_EXPONENT = 10**6  # of a power of a symbol, as typed
 MAX_DEGREE = 50  # of a polynomial in one symbol that stands in a log or a power
 

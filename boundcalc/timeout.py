@@ -1,4 +1,9 @@
-"""A time limit that also interrupts searches inside sympy."""
+"""Time limits that also interrupt searches inside sympy, and leave the process as it was.
+
+A watching thread raises an exception into the searching one. (Signals would work on the main
+thread of Unix alone.) It never does so during an import, which would leave a module half loaded,
+and it lets finalisers and other clean-up finish first.
+"""
 
 import math
 import numbers
@@ -6,38 +11,78 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import TypeVar
 
 from boundcalc.errors import BoundcalcError, Undecided
 
 DEFAULT_TIMEOUT = 30.0
 
+_GRACE = 0.5  # for a call to put together what its searches have found
+_PATIENCE = 2.0  # with clean-up, which may itself be what hangs
+_RETRY = 0.002
+_CLEAN_UP = frozenset({"__del__", "__enter__", "__exit__"})
+
 _T = TypeVar("_T")
 
 
 class _Expired(BaseException):
-    """Not an Exception, so that no handler between the search and `within` swallows it."""
+    """Not an Exception, so that no handler between the search and its limit swallows it."""
 
 
-class _QuietOnExpiry:
-    """Python prints a traceback for an interruption that lands in a finaliser, such as z3's."""
+@dataclass
+class _Call:
+    """One call of a public function. Its searches stop at `deadline`, and all else at `cutoff`."""
 
-    def __init__(self) -> None:
-        self._report = sys.unraisablehook
-
-    def __call__(self, lost: "sys.UnraisableHookArgs") -> None:
-        # One that lands in a constructor of z3's leaves its finaliser a half-made object.
-        in_z3 = str(getattr(lost.object, "__module__", "")).startswith("z3.")
-        if lost.exc_type is not _Expired and not in_z3:
-            self._report(lost)
+    seconds: float
+    deadline: float
+    cutoff: float
 
 
-def _interrupt(thread: int) -> None:
-    import ctypes
+_call: ContextVar[_Call | None] = ContextVar("call", default=None)
 
-    if not isinstance(sys.unraisablehook, _QuietOnExpiry):
-        sys.unraisablehook = _QuietOnExpiry()
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Expired))
+
+def whole_call(timeout: float | None, function: Callable[[], _T]) -> _T:
+    """Return `function()`, with one limit for every `within` in it and for what lies between.
+
+    Raises Undecided if the time runs out where no `within` stands ready to give a partial answer.
+    """
+    seconds = _checked(timeout)
+    deadline = time.monotonic() + seconds
+    call = _Call(seconds, deadline, deadline + _GRACE)
+    token = _call.set(call)
+    try:
+        return _limited(function, lambda: call.cutoff - time.monotonic(), seconds)
+    finally:
+        _call.reset(token)
+
+
+def is_in_call() -> bool:
+    return _call.get() is not None
+
+
+def within(timeout: float | None, search: Callable[[], _T], effort: float = math.inf) -> _T:
+    """Return `search()`, or raise Undecided after `timeout` s or at the deadline of the call.
+
+    `effort` limits an optional search further. It is in seconds of processor time, so that a busy
+    machine finds what an idle one does.
+    """
+    seconds = _checked(timeout)
+    call = _call.get() or _Call(seconds, math.inf, math.inf)
+    deadline = min(call.deadline, time.monotonic() + seconds)
+    spent = time.process_time() + effort
+    try:
+        return _limited(
+            search,
+            lambda: min(deadline - time.monotonic(), spent - time.process_time()),
+            min(seconds, call.seconds),
+        )
+    except _OutOfTime:
+        call.cutoff = max(call.cutoff, time.monotonic() + _GRACE)
+        if time.process_time() < spent:
+            raise
+        raise Undecided(f"the search took more than the {effort:g} s that it is given") from None
 
 
 def _checked(timeout: object) -> float:
@@ -48,51 +93,84 @@ def _checked(timeout: object) -> float:
     raise BoundcalcError(f"The timeout must be a positive number of seconds, not {timeout!r}.")
 
 
-def within(timeout: float | None, search: Callable[[], _T]) -> _T:
-    """Return `search()`, or raise Undecided once it has run for `timeout` s (None: no limit).
+class _OutOfTime(Undecided):
+    pass
 
-    A watching thread raises into this one. Signals would work on the main thread of Unix alone.
-    """
-    seconds = _checked(timeout)
-    if seconds == math.inf:
-        return search()
-    thread = threading.get_ident()
-    done = threading.Event()
-    lock = threading.Lock()
-    fired = False
 
-    def watch() -> None:
-        nonlocal fired
-        pause = min(seconds, threading.TIMEOUT_MAX)
-        while not done.wait(pause):
-            with lock:
-                if not done.is_set():
-                    fired = True
-                    _interrupt(thread)
-            pause = 0.5  # A finaliser or a bare `except` can lose the first one.
-
-    try:
+def _limited(job: Callable[[], _T], left: Callable[[], float], seconds: float) -> _T:
+    """Return `job()`, unless the seconds that are `left` run out."""
+    if left() == math.inf:
+        return job()
+    if left() > 0:
+        watch = _Watch(left)
         try:
-            threading.Thread(target=watch, daemon=True).start()
-            return search()
-        finally:
-            with lock:
-                done.set()
-    except (_Expired, Exception):  # ctypes, under z3, turns the interruption into its own error.
-        done.set()
-        if not fired:
-            raise  # The search's own error, or an enclosing limit that has run out.
-        raise Undecided(f"the search ran past the timeout of {seconds:g} s (--timeout)") from None
+            try:
+                threading.Thread(target=watch.run, daemon=True).start()
+                return job()
+            finally:
+                watch.end()
+        except (watch.Expired, Exception):  # Compiled code may turn it into an error of its own.
+            watch.end()
+            if not watch.fired:
+                raise
+    raise _OutOfTime(f"the search ran past the timeout of {seconds:g} s (--timeout)")
 
 
-class Budget:
-    """One time limit, shared by searches that run one after another."""
+class _Watch:
+    """Interrupts what the frame that made it goes on to call."""
 
-    def __init__(self, seconds: float | None) -> None:
-        self._seconds = _checked(seconds)
-        self._start = time.monotonic()
+    def __init__(self, left: Callable[[], float]) -> None:
+        # A class of its own, so that it passes through the limits inside this one.
+        self.Expired: type[_Expired] = type("Expired", (_Expired,), {})
+        self.fired = False
+        self._left = left
+        self._thread, self._frame = threading.get_ident(), id(sys._getframe(1))
+        # Bare locks: an Event that is interrupted while it is being set stays locked.
+        self._firing, self._running = threading.Lock(), threading.Lock()
+        self._running.acquire()
+        self._ended = False
 
-    def left(self, at_most: float = math.inf) -> float:
-        """The seconds that remain, for `within`."""
-        remaining = round(self._seconds - (time.monotonic() - self._start), 2)
-        return min(max(remaining, 0.01), at_most)
+    def end(self) -> None:
+        with self._firing:
+            if not self._ended:
+                self._ended = True
+                self._running.release()
+
+    def run(self) -> None:
+        pause, due = self._left(), math.inf
+        while not self._running.acquire(timeout=min(max(pause, _RETRY), threading.TIMEOUT_MAX)):
+            pause = self._left()
+            due = math.inf if pause > 0 else min(due, time.monotonic())
+            if pause <= 0 and self._fire(patient=time.monotonic() < due + _PATIENCE):
+                pause, due = _GRACE, math.inf  # A bare `except` can lose it, so go on watching.
+
+    def _fire(self, patient: bool) -> bool:
+        import ctypes
+
+        send, thread = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.c_ulong(self._thread)
+        with self._firing:
+            if self._ended or not self._is_safe(patient):
+                return False
+            self.fired = True
+            send(thread, ctypes.py_object(self.Expired))
+            if self._is_safe(patient):
+                return True
+            send(thread, None)  # The thread has moved on since it was looked at.
+            return False
+
+    def _is_safe(self, patient: bool) -> bool:
+        frame = sys._current_frames().get(self._thread)
+        while frame is not None and id(frame) != self._frame:
+            code = frame.f_code
+            if code.co_filename.startswith("<frozen importlib"):
+                return False
+            if patient and (code.co_name in _CLEAN_UP or "weakref" in code.co_filename):
+                return False
+            frame = frame.f_back
+        return not (patient and self._is_unwinding())
+
+    def _is_unwinding(self) -> bool:
+        """Whether the thread is in a `finally` that an earlier interruption has led to."""
+        handled: object = sys._current_exceptions().get(self._thread)
+        error = handled[1] if isinstance(handled, tuple) else handled  # A tuple before Python 3.12.
+        return isinstance(error, _Expired | KeyboardInterrupt)

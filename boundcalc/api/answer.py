@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from boundcalc.pickling import Immutable
-from boundcalc.report.document import Document
+from boundcalc.report.document import Document, Paragraph, Styled
 
 ANSWERED, FAILED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 
@@ -14,6 +14,8 @@ class Answer(Immutable, ABC):
     """An immutable answer. It shows as text at a prompt and as mathematics in a notebook."""
 
     # Subclasses are declared `@dataclass(frozen=True, repr=False)`.
+
+    warnings: tuple[str, ...] = ()  # where the input may have been meant otherwise
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
@@ -30,7 +32,9 @@ class Answer(Immutable, ABC):
 
     def explain(self) -> "Answer":
         """This answer, shown together with why it is right, as `--explain` does."""
-        return _Explained(self)
+        explained = _Explained(self)
+        object.__setattr__(explained, "warnings", self.warnings)
+        return explained
 
     def to_latex(self, *, explain: bool = False) -> str:
         """LaTeX to paste into a paper that loads amsmath and booktabs, as `--latex` gives."""
@@ -41,12 +45,16 @@ class Answer(Immutable, ABC):
     def __repr__(self) -> str:
         from boundcalc.report import text
 
-        return text.render(self._document(False))
+        return text.render(self._with_warnings())
 
     def _repr_markdown_(self) -> str:
         from boundcalc.report import markdown
 
-        return markdown.render(self._document(False))
+        return markdown.render(self._with_warnings())
+
+    def _with_warnings(self) -> Document:
+        lines = (Paragraph((Styled("Warning", "warn"), ": ", line)) for line in self.warnings)
+        return (*self._document(False), *lines)
 
 
 @dataclass(frozen=True, repr=False)

@@ -21,7 +21,7 @@ from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, read_name, substitute, symbol, to_python
 from boundcalc.report.document import BigO, Inline, Styled, joined
-from boundcalc.timeout import Budget, within
+from boundcalc.timeout import within
 
 Claim = str | Mapping[Any, Any]
 
@@ -118,12 +118,12 @@ def grades(
     choice: Mapping[str, sp.Expr],
     question: Question,
     best: Case[Tuned],
-    budget: Budget,
+    timeout: float | None,
 ) -> list[Grade]:
     """The grade of a choice, in each case of the constants. Other parameters are tuned."""
     choice = MappingProxyType(dict(choice))
     try:
-        return within(budget.left(), lambda: list(_grades(source, choice, question, best)))
+        return within(timeout, lambda: list(_grades(source, choice, question, best)))
     except Undecided:
         return [Grade(source, choice, best.when, feasible=None)]
 

@@ -20,6 +20,7 @@ from boundcalc.api.crossings import (
     examples_of,
 )
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.api.public import public
 from boundcalc.asymptotics import Setting
 from boundcalc.asymptotics import comparison as engine
 from boundcalc.asymptotics.cases import Case
@@ -27,7 +28,7 @@ from boundcalc.catalog import Question
 from boundcalc.errors import Undecided
 from boundcalc.formula import to_python
 from boundcalc.report.document import Document
-from boundcalc.timeout import DEFAULT_TIMEOUT, Budget, within
+from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 _SECONDS_FOR_EXTRAS = 3.0
 
@@ -124,6 +125,7 @@ def _summary(found: Comparison | ComparisonCase) -> dict[str, Any]:
     return {"verdict": found.verdict} | {k: orders.python_of(v) for k, v in formulas.items()}
 
 
+@public("verdict", "left_rate", "right_rate", "gain", "crossover", "nonvacuous", "cases")
 def compare(
     left: Bound,
     right: Bound,
@@ -149,24 +151,23 @@ def compare(
     options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
     question = ask([left, right], symbols, track_confidence=False, **options)
     a, b = (bound.expr for bound in question.bounds)
-    budget = Budget(timeout)
     outcome = orders.searched(
         Setting.of(question), lambda s: engine.compare_orders(a, b, s), timeout
     )
     crossings = crossings_of(
-        question, budget.left(math.inf if question.values else _SECONDS_FOR_EXTRAS)
+        question, timeout, math.inf if question.values else _SECONDS_FOR_EXTRAS
     )
-    cases = tuple(_case(case, budget) for case in outcome.cases)
-    examples = () if crossings else tuple(examples_of(question, budget))
+    cases = tuple(_case(case, timeout) for case in outcome.cases)
+    examples = () if crossings else tuple(examples_of(question, timeout))
     return Comparison(question, cases, outcome, crossings, examples)
 
 
-def _case(case: Case[engine.Comparison], budget: Budget) -> ComparisonCase:
+def _case(case: Case[engine.Comparison], timeout: float | None) -> ComparisonCase:
     found = case.answer
     if found is None:
         return ComparisonCase(case.when, "unknown", None, None, None)
     try:
-        gain = within(budget.left(_SECONDS_FOR_EXTRAS), lambda: engine.largest_gain(case))
+        gain = within(timeout, lambda: engine.largest_gain(case), effort=_SECONDS_FOR_EXTRAS)
     except Undecided:
         gain = None
     return ComparisonCase(case.when, found.verdict, found.left_rate, found.right_rate, gain)

@@ -8,15 +8,14 @@ import sympy as sp
 from boundcalc.asymptotics import Setting, find_rate
 from boundcalc.catalog import Question
 from boundcalc.errors import Undecided
-from boundcalc.timeout import Budget, within
+from boundcalc.timeout import within
 
 _SECONDS = 1.5
 
 
 def refuse_contradiction(question: Question, timeout: float | None = None) -> None:
     """Raise BoundcalcError if a short search shows that no point meets the assumptions."""
-    seconds = Budget(timeout).left(_SECONDS)
     if question.assume:
         anywhere = replace(Setting.of(question), large=None, assume=question.assume)
         with suppress(Undecided):
-            within(seconds, lambda: find_rate(sp.S.One, anywhere))
+            within(timeout, lambda: find_rate(sp.S.One, anywhere), effort=_SECONDS)

@@ -1,5 +1,6 @@
 """Exact thresholds of two bounds in one symbol, and the worked examples of `compare`."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.numerics import having_values, least_from
 from boundcalc.report.document import Inline, Styled
-from boundcalc.timeout import Budget, within
+from boundcalc.timeout import within
 
 CROSSOVER, LEFT, RIGHT = "crossover", "left", "right"
 
@@ -46,7 +47,9 @@ class Example:
     crossings: Crossings
 
 
-def crossings_of(question: Question, timeout: float | None) -> Crossings | None:
+def crossings_of(
+    question: Question, timeout: float | None, effort: float = math.inf
+) -> Crossings | None:
     """The thresholds, if both bounds have constants and only the large variable is left."""
     left, right = question.bounds
     n = question.large
@@ -74,13 +77,13 @@ def crossings_of(question: Question, timeout: float | None) -> Crossings | None:
                 reasons[key] = str(stop)
 
     try:
-        within(timeout, search)
+        within(timeout, search, effort)
     except Undecided as stop:
         reasons |= {key: str(stop) for key in claims if key not in found}
     return Crossings(n, found, reasons)
 
 
-def examples_of(question: Question, budget: Budget) -> Iterator[Example]:
+def examples_of(question: Question, timeout: float | None) -> Iterator[Example]:
     """The comparison at the example values of the theorem file, when the user gave none."""
     if question.values:
         return
@@ -89,11 +92,11 @@ def examples_of(question: Question, budget: Budget) -> Iterator[Example]:
         values = {name: value for name, value in example.items() if name in symbols}
         try:
             posed = ask(question.originals, values, assume=question.assume, load=question.catalog)
-            crossings = crossings_of(posed, budget.left())
+            crossings = crossings_of(posed, timeout)
             if crossings is None:
                 return
             setting = Setting.of(posed)
-            rates = tuple(_rate(bound.expr, setting, budget.left()) for bound in posed.bounds)
+            rates = tuple(_rate(bound.expr, setting, timeout) for bound in posed.bounds)
         except BoundcalcError:
             continue  # The example breaks an assumption of the other bound, or the user's.
         yield Example(values, rates, crossings)

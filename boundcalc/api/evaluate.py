@@ -11,6 +11,7 @@ from boundcalc.api.answer import Answer
 from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.numeric import enclosure, require_numbers, setting, unchecked_note
+from boundcalc.api.public import public
 from boundcalc.api.unknown import Unknown
 from boundcalc.catalog import Question
 from boundcalc.catalog.formulas import named
@@ -110,6 +111,7 @@ class Evaluation(Answer):
         )
 
 
+@public("value", "lower", "upper", "terms", "vacuous")
 def evaluate(
     bound: Bound,
     /,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from boundcalc import catalog
 from boundcalc.api.answer import Answer
 from boundcalc.api.inputs import Loadable
+from boundcalc.api.public import public
 from boundcalc.errors import did_you_mean, require_type
 from boundcalc.report.document import Document, Grid, Paragraph, Styled
 
@@ -35,6 +36,7 @@ class Listing(Answer):
         return (Grid(("Id", "Title", "Bounds"), rows),)
 
 
+@public()
 def list_results(word: str = "", /, *, load: Loadable = ()) -> Listing:
     """The results of the catalog and of loaded files; with `word`, those that mention it.
 

@@ -13,6 +13,7 @@ from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.minimum import numeric_minimum
 from boundcalc.api.numeric import question_rows
+from boundcalc.api.public import public
 from boundcalc.asymptotics import Setting
 from boundcalc.asymptotics.spans import Span
 from boundcalc.asymptotics.tuning import Tuned, tune
@@ -21,7 +22,7 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, substitute, symbol, to_python
 from boundcalc.numerics import ClosedForm, closed_form
 from boundcalc.report.document import BigO, Block, Document, Fields, Grid, Inline, Styled, joined
-from boundcalc.timeout import DEFAULT_TIMEOUT, Budget, within
+from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 _SECONDS_FOR_A_CLOSED_FORM = 2.0
 
@@ -203,6 +204,7 @@ def _span(span: Span, retuned: bool) -> Inline:
     )
 
 
+@public("argmin", "rate", "value", "attained", "cases")
 def optimize(
     bound: Bound,
     /,
@@ -241,7 +243,6 @@ def optimize(
     if paper := {x: v for x, v in original.choices.items() if symbol(x) in question.over}:
         claims["paper's"] = {x: substitute(value, question.values) for x, value in paper.items()}
 
-    budget = Budget(timeout)
     outcome = orders.searched(
         Setting.of(question), lambda s: tune(placed.expr, question.over, s), timeout
     )
@@ -249,16 +250,19 @@ def optimize(
         grade
         for source, choice in claims.items()
         for case in outcome.cases
-        for grade in (choices.grades(source, choice, question, case, budget) if case.answer else ())
+        for grade in (
+            choices.grades(source, choice, question, case, timeout) if case.answer else ()
+        )
     ]
     gaps, exact = [], None
     with suppress(Undecided):
         if (best := outcome.sole) is not None:
-            gaps = within(budget.left(), lambda: list(choices.gaps(question, best)))
+            gaps = within(timeout, lambda: list(choices.gaps(question, best)))
         if placed.explicit:
-            seconds = budget.left(_SECONDS_FOR_A_CLOSED_FORM)
             exact = within(
-                seconds, lambda: closed_form(placed.expr, question.over, question.assume)
+                timeout,
+                lambda: closed_form(placed.expr, question.over, question.assume),
+                effort=_SECONDS_FOR_A_CLOSED_FORM,
             )
     return Optimum(question, tuple(grades), outcome, exact, tuple(gaps))
 

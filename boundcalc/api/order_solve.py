@@ -14,7 +14,6 @@ from boundcalc.catalog import Question
 from boundcalc.catalog.roles import SIZES
 from boundcalc.formula import Relation
 from boundcalc.report.document import Block, Document, Fields, Grid, Inline, Paragraph
-from boundcalc.timeout import Budget
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,11 +94,10 @@ def sample_order(
         # A sample size is asked for a small target, and only then is log(1/ε) positive.
         small = [Relation(target, "<=", sp.exp(-1))] if is_free_to_shrink(target, setting) else []
         settings.insert(0, replace(setting, large=unknown).assuming(*small))
-    budget, outcomes = Budget(timeout), list[orders.Outcome[Threshold]]()
+    outcomes = list[orders.Outcome[Threshold]]()
     for each in settings:  # T may be asked for as a least value, or as a largest one.
-        seconds = budget.left() if outcomes else timeout
         outcomes.append(
-            orders.searched(each, lambda s: find_threshold(expr, unknown, target, s), seconds)
+            orders.searched(each, lambda s: find_threshold(expr, unknown, target, s), timeout)
         )
         if outcomes[-1].reason is None:
             break

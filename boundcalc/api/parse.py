@@ -4,9 +4,11 @@ from typing import Any
 
 from boundcalc import catalog
 from boundcalc.api.inputs import Bound, Loadable, Values, ask
+from boundcalc.api.public import public
 from boundcalc.catalog import Catalog, Result
 
 
+@public()
 def parse(bound: Bound, /, *, values: Values = None, load: Loadable = (), **symbols: Any) -> Result:
     r"""Read an id or a formula, in plain text, Unicode or LaTeX.
 
@@ -19,6 +21,7 @@ def parse(bound: Bound, /, *, values: Values = None, load: Loadable = (), **symb
     return ask([bound], symbols, values=values, load=load).bounds[0]
 
 
+@public()
 def load(*paths: Loadable) -> Catalog:
     """Read theorem files. Their results stand in front of the catalog's, and may cite those.
 

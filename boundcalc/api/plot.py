@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from boundcalc.api.answer import Answer
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
+from boundcalc.api.public import public
 from boundcalc.api.survey import Labels, Survey
 from boundcalc.catalog.formulas import named
 from boundcalc.errors import BoundcalcError, Undecided
@@ -63,6 +64,7 @@ def _example_values(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+@public()
 def plot(
     *bounds: Bound,
     output: str | os.PathLike[str] | None = None,

@@ -9,6 +9,7 @@ from boundcalc.api.answer import Answer
 from boundcalc.api.evidence import point_line, proof_tree, values_line, witness_to_dict
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask_claim
 from boundcalc.api.order_proof import LOOKS, prove_rate
+from boundcalc.api.public import public
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, to_ascii, to_python
@@ -91,6 +92,7 @@ class Proof(Answer):
         return tuple(blocks)
 
 
+@public("witness")
 def prove(
     claim: str | sp.Basic,
     /,

@@ -8,6 +8,7 @@ import sympy as sp
 from boundcalc.api import orders
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.numeric import question_rows
+from boundcalc.api.public import public
 from boundcalc.asymptotics import Setting, find_rate
 from boundcalc.asymptotics.orders import Order
 from boundcalc.catalog import Question
@@ -94,6 +95,7 @@ class Rate(orders.OrderAnswer):
         return (Fields(tuple(rows)), *blocks, orders.scope_note(self.question, outcome))
 
 
+@public("expr", "rate", "cases")
 def rate(
     bound: Bound,
     /,

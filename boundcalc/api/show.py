@@ -8,6 +8,7 @@ from boundcalc.api.answer import Answer
 from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.numeric import formula_of, values_rows
+from boundcalc.api.public import public
 from boundcalc.catalog import Question, Result
 from boundcalc.formula import symbol, to_latex, to_python
 from boundcalc.report.document import (
@@ -154,6 +155,7 @@ class Statement(Answer):
         return Grid(("Symbol", "Name", "Role", "Meaning"), tuple(rows))
 
 
+@public("result")
 def show(
     bound: Bound,
     /,

@@ -10,6 +10,7 @@ from boundcalc import limits
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
 from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask, whole
+from boundcalc.api.public import public
 from boundcalc.api.sweeps import read_sweep
 from boundcalc.catalog import Question, Result
 from boundcalc.catalog.derivation import check_value
@@ -132,6 +133,7 @@ def _read_values(
     return with_values(result, cited, question.catalog), rest, sizes
 
 
+@public("verdict", "checks")
 def simulate(
     bound: Bound,
     /,

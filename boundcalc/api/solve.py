@@ -20,6 +20,7 @@ from boundcalc.api.numeric import (
     split_assumptions,
     unchecked_note,
 )
+from boundcalc.api.public import public
 from boundcalc.api.unknown import Unknown
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
@@ -115,6 +116,7 @@ class Solution(Answer):
         )
 
 
+@public("value", "rate", "cases")
 def solve(
     bound: Bound,
     /,

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 from boundcalc import catalog
 from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, whole
+from boundcalc.api.public import public
 from boundcalc.api.survey import Labels, Survey
 from boundcalc.api.table_rates import formula_sheet, rate_sheet
 from boundcalc.api.table_summary import summary_sheet
@@ -111,6 +112,7 @@ def _check_texts(caption: str | None, label: str | None) -> None:
         )
 
 
+@public()
 def table(
     *bounds: Bound,
     format: Format | None = None,

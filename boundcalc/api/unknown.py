@@ -1,4 +1,4 @@
-"""The answer to a numeric question that could not be settled."""
+"""The answer to a question that could not be settled, or not even read in time."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,20 +13,24 @@ from boundcalc.report.document import Document, Paragraph, Styled
 class Unknown(Answer):
     """`reason` names what stopped the search. Whatever was asked for is None."""
 
-    question: Question
+    question: Question | None
     reason: str
     _keys: tuple[str, ...]
+    status = "unknown"
 
-    def __getattr__(self, name: str) -> None:
+    def __getattr__(self, name: str) -> str | None:
         if name not in self.__dict__.get("_keys", ()):
             raise AttributeError(name)
+        return self.status if name == "verdict" else None
 
     @property
     def exit_status(self) -> int:
         return UNDECIDED
 
     def to_dict(self) -> dict[str, Any]:
-        return {"status": "unknown", "reason": self.reason, **dict.fromkeys(self._keys)}
+        asked = {key: getattr(self, key) for key in self._keys}
+        return {"status": self.status, "reason": self.reason, **asked}
 
     def _document(self, explain: bool) -> Document:
-        return setting(self.question), Paragraph((Styled("Unknown", "warn"), f": {self.reason}."))
+        stopped = Paragraph((Styled("Unknown", "warn"), f": {self.reason}."))
+        return (stopped,) if self.question is None else (setting(self.question), stopped)

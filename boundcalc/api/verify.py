@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
 from boundcalc.api.evidence import as_text, proof_tree, witness_line, witness_to_dict
+from boundcalc.api.public import public
 from boundcalc.catalog import Catalog, Loadable, Result
 from boundcalc.catalog import load as load_files
 from boundcalc.catalog.formulas import as_result
@@ -218,6 +219,7 @@ class _Forest:
             yield Tree((label, ", ".join(kinds)))
 
 
+@public()
 def verify(
     *targets: "str | os.PathLike[str] | Result | Catalog",
     load: Loadable = (),

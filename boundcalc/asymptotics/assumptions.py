@@ -11,7 +11,7 @@ from boundcalc.asymptotics.certificate import facts_of
 from boundcalc.asymptotics.monomials import ONE, Mono, greatest, single
 from boundcalc.asymptotics.setting import Split, Stuck
 from boundcalc.asymptotics.terms import IsConstant, distributed, split
-from boundcalc.formula import Relation, to_text
+from boundcalc.formula import Relation, build, to_text
 
 if TYPE_CHECKING:
     from boundcalc.asymptotics.region import Region
@@ -55,13 +55,18 @@ def inequalities(relation: Relation, is_constant: IsConstant) -> list[Relation]:
 
 
 def tightened(relation: Relation, whole: Collection[sp.Symbol]) -> Relation:
-    """For an integer, T > 1 is T ≥ 2, and T ≤ 5/2 is T ≤ 2."""
-    left, op, right = relation.left, relation.op, relation.right
-    if op != "==" and right in whole and left.is_Rational:
-        return Relation(sp.floor(left) + 1 if op == "<" else sp.ceiling(left), "<=", right)
-    if op != "==" and left in whole and right.is_Rational:
-        return Relation(left, "<=", sp.ceiling(right) - 1 if op == "<" else sp.floor(right))
-    return relation
+    """For an integer, T > 1 is T ≥ 2, and 2T ≤ 5 is T ≤ 2."""
+    if relation.op == "==" or len(relation.free_symbols) != 1:
+        return relation
+    (x,) = relation.free_symbols
+    offset, term = (relation.right - relation.left).as_independent(x, as_Add=True)
+    slope, rest = term.as_independent(x, as_Add=False)
+    if x not in whole or rest != x or build.sign(slope) is None:
+        return relation
+    end, strict = -offset / slope, relation.op == "<"
+    if build.sign(slope) == 1:
+        return Relation(build.floor(end) + 1 if strict else build.ceiling(end), "<=", x)
+    return Relation(x, "<=", build.ceiling(end) - 1 if strict else build.floor(end))
 
 
 def _is_plain(relation: Relation) -> bool:

@@ -125,7 +125,8 @@ def _solved(scope: Scope, equation: Relation) -> Scope | None:
     """The scope with one symbol of the equation written in terms of the others."""
     setting, gap = scope.setting, equation.left - equation.right
     varying = [x for x in reversed(setting.variables) if gap.has(x)]
-    for x in varying or sorted(gap.free_symbols, key=str):
+    symbols = varying or sorted(gap.free_symbols, key=str)
+    for x in sorted(symbols, key=lambda x: x in setting.integers):
         if x == setting.large or not gap.is_polynomial(x) or sp.degree(gap, x) != 1:
             continue
         slope = gap.diff(x)
@@ -140,7 +141,8 @@ def _solved(scope: Scope, equation: Relation) -> Scope | None:
         assume = tuple(substitute(r, value) for r in (*setting.assume, least))
         assume = tuple(r for r in assume if r.op == "<" or sp.expand(r.left - r.right) != 0)
         pinned = {name: substitute(v, value) for name, v in scope.pinned.items()} | value
-        return Scope(replace(setting.without(x), assume=assume), scope.when, pinned)
+        whole = tuple(substitute(w, value) for w in (*setting.whole, *setting.integers & {x}))
+        return Scope(replace(setting.without(x), assume=assume, whole=whole), scope.when, pinned)
     return None
 
 

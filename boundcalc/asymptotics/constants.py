@@ -14,6 +14,7 @@ from boundcalc.asymptotics.setting import Empty, Split, Stuck
 from boundcalc.asymptotics.terms import collected, distributed, split
 from boundcalc.formula import Relation, to_text
 from boundcalc.formula.intervals import Undefined, constant_sign, enclose, holds
+from boundcalc.formula.smoothness import require_known
 
 Signs = frozenset[int]
 
@@ -110,6 +111,7 @@ class Cell:
             raise Stuck(f"{to_text(expr)} is undefined for some values of the constants") from None
 
     def _work_out(self, expr: sp.Expr) -> Signs:
+        require_known(expr)
         if expr.is_number:
             sign = constant_sign(expr)
             if sign is None:

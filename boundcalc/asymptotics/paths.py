@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from threading import get_ident
 
 import sympy as sp
 
@@ -16,6 +17,7 @@ from boundcalc.asymptotics.monomials import ONE, Form, Mono, atoms, inverse, sin
 from boundcalc.asymptotics.region import Region
 from boundcalc.asymptotics.repair import Repair, Values, in_exponents
 from boundcalc.asymptotics.setting import Empty, Setting, Split, Stuck
+from boundcalc.asymptotics.whole import stays_whole, whole_point
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, substitute, symbol, to_text
 
@@ -38,14 +40,20 @@ class Path:
     line: Region
 
 
-@lru_cache(maxsize=64)
 def open_region(setting: Setting) -> Region:
     """The region, once a path in it is known. Without one, every claim would hold vacuously.
 
     If the assumptions bound the large variable, no limit is taken in it.
     """
+    return _opened(setting, get_ident())
+
+
+@lru_cache(maxsize=64)
+def _opened(setting: Setting, thread: int) -> Region:
+    """A region learns as it is asked, so each thread has its own."""
     setting = _with_room(setting)
     region = Region(setting)
+    whole_point(region.cell, setting)
     split = None
     try:
         if _is_inhabited(region):
@@ -70,8 +78,13 @@ def refuting_path(
 ) -> Path | None:
     """A path on which left/right is unbounded. `forms` are their orders, or guesses at them."""
     ratios: list[Form | None] = []
+    constants = whole_point(region.cell, region.setting)
+    if constants is None:
+        return None
 
     def refutes(line: Region, values: Values) -> bool:
+        if not stays_whole(region.setting, values, _parameter(region), constants):
+            return False
         above, below = (line.signed(substitute(side, values)) for side in (left, right))
         if above.sign <= 0 or not line.may_vanish.isdisjoint(atoms(above.form)):
             return False
@@ -123,7 +136,7 @@ def _with_room(setting: Setting) -> Setting:
 
 def _contradictory(setting: Setting) -> bool:
     whole = [Relation(sp.S.One, "<=", x) for x in setting.integers]
-    if not polynomial.may_hold([*setting.assume, *whole]):
+    if not polynomial.may_hold([*setting.assume, *whole], sorted(setting.integers, key=str)):
         return True
     for relation in (r for r in setting.assume if r.op != "=="):
         others = Region(replace(setting, assume=tuple(r for r in setting.assume if r != relation)))
@@ -142,11 +155,11 @@ def _parameter(region: Region) -> sp.Symbol:
 
 
 def _line(region: Region) -> Region:
-    return _line_of(_parameter(region), region.cell.relations)
+    return _line_of(_parameter(region), region.cell.relations, get_ident())
 
 
 @lru_cache(maxsize=64)
-def _line_of(t: sp.Symbol, relations: tuple[Relation, ...]) -> Region:
+def _line_of(t: sp.Symbol, relations: tuple[Relation, ...], thread: int) -> Region:
     return Region(Setting((t,), t, relations))
 
 

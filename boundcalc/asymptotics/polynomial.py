@@ -10,40 +10,52 @@ from typing import Any
 
 import sympy as sp
 
+from boundcalc import smt
 from boundcalc.formula import Relation
 from boundcalc.formula.intervals import enclose
 
-_MILLISECONDS = 2000
+_RESOURCES = 400_000
 _HIGHEST_DEGREE = 24
 
 
-def may_hold(relations: Iterable[Relation]) -> bool:
-    """False only if the relations contradict each other."""
-    return _System(relations).may_hold()
+def may_hold(relations: Iterable[Relation], whole: Iterable[sp.Expr] = ()) -> bool:
+    """False only if no point meets the relations and makes the `whole` formulas integers."""
+    return smt.run(lambda session: _System(session, relations, whole).may_hold())
 
 
-def point(relations: Iterable[Relation]) -> dict[str, Fraction] | None:
+def point(
+    relations: Iterable[Relation], whole: Iterable[sp.Expr] = ()
+) -> dict[str, Fraction] | None:
     """Values near a solution, inside the relations rather than on their edge if there is room."""
-    relations = list(relations)
-    inside = [Relation(r.left, "<" if r.op == "<=" else r.op, r.right) for r in relations]
-    return _System(inside).point() or _System(relations).point()
+    closed = list(relations)
+    inside = [Relation(r.left, "<" if r.op == "<=" else r.op, r.right) for r in closed]
+    return smt.run(
+        lambda session: (
+            _System(session, inside, whole).point() or _System(session, closed, whole).point()
+        )
+    )
 
 
 def possible_signs(
     expr: sp.Expr, relations: Iterable[Relation], among: frozenset[int]
 ) -> frozenset[int]:
-    system = _System(relations)
-    value = system.term(expr)
-    tests = {-1: value < 0, 0: value == 0, 1: value > 0}
-    return frozenset(sign for sign in among if system.may_hold(tests[sign]))
+    def job(session: smt.Session) -> frozenset[int]:
+        system = _System(session, relations)
+        value = system.term(expr)
+        tests = {-1: value < 0, 0: value == 0, 1: value > 0}
+        return frozenset(sign for sign in among if system.may_hold(tests[sign]))
+
+    return smt.run(job)
 
 
 class _System:
-    def __init__(self, relations: Iterable[Relation]) -> None:
+    def __init__(
+        self, session: smt.Session, relations: Iterable[Relation], whole: Iterable[sp.Expr] = ()
+    ) -> None:
         import z3
 
         self.z3 = z3
-        self.context = z3.Context()
+        self.session, self.context = session, session.context
         self.terms: dict[sp.Expr, Any] = {}
         self.constraints: list[Any] = []
         for relation in relations:
@@ -51,16 +63,17 @@ class _System:
             self.constraints.append(
                 {"<": slack > 0, "<=": slack >= 0, "==": slack == 0}[relation.op]
             )
+        self.whole = [self.term(x) == z3.FreshInt(ctx=self.context) for x in whole]
 
     def may_hold(self, *further: Any) -> bool:
-        return bool(self._solver(*further).check() != self.z3.unsat)
+        return self._check(*further)[0] is not False
 
     def point(self) -> dict[str, Fraction] | None:
-        solver = self._solver()
-        if solver.check() != self.z3.sat:
+        solvable, model = self._check()
+        if not solvable:
             return None
         symbols = {x.name: term for x, term in self.terms.items() if x.is_Symbol}
-        values = {x: solver.model().eval(t, model_completion=True) for x, t in symbols.items()}
+        values = {x: model.eval(t, model_completion=True) for x, t in symbols.items()}
         return {
             x: (v.approx(30) if self.z3.is_algebraic_value(v) else v).as_fraction()
             for x, v in values.items()
@@ -71,11 +84,9 @@ class _System:
             self.terms[expr] = self._translate(expr)
         return self.terms[expr]
 
-    def _solver(self, *further: Any) -> Any:
-        solver = self.z3.Tactic("qfnra-nlsat", self.context).solver()
-        solver.set(timeout=_MILLISECONDS, ctrl_c=False)
-        solver.add(*self.constraints, *further)
-        return solver
+    def _check(self, *further: Any) -> tuple[bool | None, Any]:
+        constraints = [*self.constraints, *self.whole, *further]
+        return self.session.check(constraints, _RESOURCES, integers=bool(self.whole))
 
     def _translate(self, expr: sp.Expr) -> Any:
         z3 = self.z3

@@ -228,7 +228,12 @@ class Region:
     def _definition(self, atom: Atom) -> list[Fact]:
         if isinstance(atom, Exp) and atom not in self.definitions:
             self.definitions[atom] = []  # Working them out may ask for them.
-            self.definitions[atom] = exponentials.definition(self, atom)
+            try:
+                self.definitions[atom] = exponentials.definition(self, atom)
+            except BaseException as stop:
+                if not isinstance(stop, Exception):  # An interruption must leave no gap behind.
+                    del self.definitions[atom]
+                raise
         return self.definitions.get(atom, [])
 
     def _pruned_minimum(self, term: Term, split: bool) -> Term:

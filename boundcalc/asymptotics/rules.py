@@ -26,6 +26,7 @@ from boundcalc.asymptotics.monomials import (
 )
 from boundcalc.asymptotics.setting import Split, Stuck
 from boundcalc.formula import Relation, to_text
+from boundcalc.formula.smoothness import require_known
 
 if TYPE_CHECKING:
     from boundcalc.asymptotics.region import Region
@@ -34,6 +35,7 @@ _MOST_PRODUCTS = 100
 
 
 def signed(region: "Region", expr: sp.Expr) -> Signed:
+    require_known(expr)
     if region.is_constant(expr):
         sign = region.cell.sign(expr)
         return Signed(sign, ONE if sign else ZERO)

@@ -21,6 +21,7 @@ class Setting:
     assume: tuple[Relation, ...] = ()
     integers: frozenset[sp.Symbol] = frozenset()
     constants: frozenset[sp.Symbol] = frozenset()
+    whole: tuple[sp.Expr, ...] = ()  # what equations have put in the place of integers
 
     @classmethod
     def of(cls, question: "Question") -> "Setting":
@@ -44,6 +45,7 @@ class Setting:
             tuple(r for r in self.assume if r.free_symbols.isdisjoint(symbols)),
             self.integers.difference(symbols),
             self.constants,
+            tuple(x for x in self.whole if not x.has(*symbols)),
         )
 
 

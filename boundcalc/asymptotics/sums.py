@@ -266,7 +266,8 @@ def _from_assumptions(region: "Region", expr: sp.Expr) -> Iterator[tuple[_Verdic
         for slack, strict in region.slacks:
             lacking = _sorted(region, slack).minus
             for multiple in (a / b for a in turned.minus for b in lacking):
-                if not region.is_positive(multiple):
+                # A divisor that may be 0 says nothing: kz ≤ nz does not give k ≤ n.
+                if not (region.is_positive(multiple) and region.is_positive(1 / multiple)):
                     continue
                 rest = [sign * term for term in terms] + [-multiple * term for term in slack]
                 with suppress(Stuck, Split):
@@ -287,9 +288,15 @@ def _opaque(region: "Region", expr: sp.Expr, verdict: _Verdict, scale: Signed) -
         atom, plus, minus, scale = pair[0] - pair[1], pair[:1], pair[1:], Signed(1, ONE)
     own, reason = single(Mono.of(atom)), "a = (a − b) + b"
     greater, lesser = (times(scale.form, _total(region, side)) for side in (plus, minus))
-    facts = facts_of_same(greater, greatest(own, lesser), reason)
+    floors = facts_of(floor, times(factor, own), "the assumptions")
+    if verdict.strict or not region.vanishes(greater):
+        facts = facts_of_same(greater, greatest(own, lesser), reason) + floors
+    else:
+        # The search would cancel a factor that may be 0, and read k ≲ n from kz ≲ nz.
+        facts = facts_of(own, greater, reason) + facts_of(greater, greatest(own, lesser), reason)
+        facts += facts_of(lesser, greater, reason) if region.surely_below(lesser, greater) else []
+        facts += floors if region.surely_below(floor, times(factor, greater)) else []
     region.lookalikes[atom] = greater
-    facts += facts_of(floor, times(factor, own), "the assumptions")
     return Signed(sign, times(factor, region.opaque(atom, facts, not verdict.strict)))
 
 

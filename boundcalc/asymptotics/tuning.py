@@ -7,10 +7,11 @@ be a lower bound for every feasible choice.
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 
 import sympy as sp
 
+from boundcalc.asymptotics.assumptions import tightened
 from boundcalc.asymptotics.balance import Choice, remaining
 from boundcalc.asymptotics.cases import Case, Scope, by_cases
 from boundcalc.asymptotics.display import upright
@@ -34,6 +35,7 @@ from boundcalc.formula import (
     substitute,
     to_text,
 )
+from boundcalc.formula.smoothness import is_whole
 
 _MOST_PROPOSALS = 30
 
@@ -87,8 +89,9 @@ class Tuner:
         self.expr, self.over = expr, tuple(over)
         self.setting = setting = replace(setting, large=None) if setting.large in over else setting
         self.inner = open_region(setting)
-        self.limits = [r for r in setting.assume if not r.free_symbols.isdisjoint(over)]
-        self.limits += [Relation(sp.S.One, "<=", x) for x in over if x in setting.integers]
+        self.whole = [x for x in over if x in setting.integers]
+        self.limits = [tightened(r, self.whole) for r in setting.assume if r.free_symbols & {*over}]
+        self.limits += [Relation(sp.S.One, "<=", x) for x in self.whole]
         room = self.limits
         for x in over:
             room = remaining(self.inner, room, x)
@@ -118,20 +121,24 @@ class Tuner:
         try:
             if all(map(self.outer.is_positive, choice.values())) and not self.broken(choice):
                 value = self.outer.form(substitute(self.expr, choice))
-                return value if self._survives_rounding(choice, value) else None
+                return None if self._rounded(choice, value) is None else value
         except (Stuck, BoundcalcError):
             pass
         return None
 
-    def _survives_rounding(self, choice: Choice, value: Form) -> bool:
-        """Rounding an integer parameter changes the order if it stands in n^T, for example."""
-        whole = [x.name for x in self.over if x in self.setting.integers]
-        for rounding in (build.ceiling, build.floor) if whole else ():
+    def _rounded(self, choice: Choice, value: Form) -> Choice | None:
+        """The choice with its integers rounded up or down, still feasible and of this order.
+
+        Rounding can break a limit, and changes the order if the integer stands in n^T.
+        """
+        loose = [x.name for x in self.whole if not is_whole(choice[x.name], self.setting.integers)]
+        for ways in product((build.ceiling, build.floor), repeat=len(loose)) if loose else ():
             with suppress(Stuck, BoundcalcError):
-                rounded = choice | {name: rounding(choice[name]) for name in whole}
-                if self.outer.surely_below(self.outer.form(substitute(self.expr, rounded)), value):
-                    return True
-        return not whole
+                rounded = choice | {x: way(choice[x]) for x, way in zip(loose, ways, strict=True)}
+                order = self.outer.form(substitute(self.expr, rounded))
+                if self.outer.surely_below(order, value) and not self.broken(rounded):
+                    return rounded
+        return None if loose else choice
 
     def broken(self, choice: Choice) -> list[Relation]:
         """The limits that the choice is not known to meet."""
@@ -187,6 +194,8 @@ class Tuner:
             return None
         rate = shortest(self.outer, self.outer.form(found[1]), found[1])
         choice = self.simplified(found[0], self.outer.form(rate))
+        rounded = self._rounded(choice, self.outer.form(rate)) or {}
+        choice |= {name: value for name, value in rounded.items() if choice[name].is_number}
         upper = derive(self.outer, substitute(self.expr, choice), rate)
         lower = derive(self.inner, rate, self.expr)
         argmin = {x.name: upright(self.outer, choice[x.name]) for x in self.over}
@@ -252,5 +261,24 @@ class Tuner:
         return (
             (b.func is sp.Max and any(self._at_most(a, member, strict) for member in b.args))
             or (a.func is sp.Min and any(self._at_most(member, b, strict) for member in a.args))
+            or self._at_most_rounded(a, b, strict)
             or self.outer.surely_holds(Relation(a, "<" if strict else "<=", b))
+        )
+
+    def _at_most_rounded(self, a: sp.Expr, b: sp.Expr, strict: bool) -> bool:
+        """Rounding passes no integer, and moves by less than 1, and above 1 by a factor below 2."""
+        if a.func is sp.floor and self._at_most(a.args[0], b, strict):
+            return True
+        if b.func is sp.ceiling and self._at_most(a, b.args[0], strict):
+            return True
+        if a.func is sp.ceiling:
+            a, fixed, inner = a.args[0], b, a.args[0]
+        elif b.func is sp.floor:
+            b, fixed, inner = b.args[0], a, b.args[0]
+        else:
+            return False
+        return (
+            (not strict and is_whole(fixed, self.setting.integers) and self._at_most(a, b, False))
+            or self._at_most(a + 1, b, False)
+            or (self._at_most(sp.S.One, inner, False) and self._at_most(2 * a, b, False))
         )

@@ -35,11 +35,13 @@ def not_written(path: str) -> None:
     print(f"Did not write {printable(path)}: the answer is incomplete.", file=sys.stderr)
 
 
-def show(answer: Answer, arguments: Namespace) -> None:
+def show(answer: Answer, arguments: Namespace, warnings: list[str]) -> None:
+    for warning in warnings:
+        _tell("warning:", warning)
     if getattr(arguments, "output", None) and answer.exit_status != ANSWERED:
         not_written(arguments.output)
     if arguments.json:
-        _print_json(answer.to_dict())
+        _print_json(answer.to_dict() | ({"warnings": warnings} if warnings else {}))
     elif getattr(arguments, "output", None) and answer.exit_status == ANSWERED:
         print(f"Wrote {printable(arguments.output)}", file=sys.stderr)
         if arguments.latex and not hasattr(answer, "format"):  # A table's LaTeX is in the file.
@@ -54,9 +56,13 @@ def show(answer: Answer, arguments: Namespace) -> None:
         terminal.write(answer._document(arguments.explain), sys.stdout)
 
 
+def _tell(kind: str, message: str) -> None:
+    shown = "\n".join(map(printable, message.split("\n")))
+    print(kind, shown if takes_unicode(sys.stderr) else ascii_text(shown), file=sys.stderr)
+
+
 def complain(message: str, as_json: bool) -> None:
     """The message goes to standard error, and with --json to standard output as well."""
-    shown = "\n".join(map(printable, message.split("\n")))
-    print("error:", shown if takes_unicode(sys.stderr) else ascii_text(shown), file=sys.stderr)
+    _tell("error:", message)
     if as_json:
         _print_json({"error": message})

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
+from boundcalc import notices
 from boundcalc.cli.arguments import read_arguments
 from boundcalc.errors import BoundcalcError, Undecided
 
@@ -25,8 +26,9 @@ def _answer(words: Sequence[str]) -> int:
         return 0
     from boundcalc.cli import output
 
-    answer = command.run(arguments)
-    output.show(answer, arguments)
+    with notices.collected() as warned:
+        answer = command.run(arguments)
+    output.show(answer, arguments, warned)
     return answer.exit_status
 
 

@@ -1,6 +1,6 @@
 """Text to sympy and back."""
 
-from boundcalc.formula import certified_signs
+from boundcalc.formula import bounded_powers, certified_signs
 from boundcalc.formula.build import maximum, minimum, power
 from boundcalc.formula.layout import terms
 from boundcalc.formula.printers import to_ascii, to_python, to_text
@@ -29,4 +29,5 @@ __all__ = [
     "to_text",
 ]
 
+bounded_powers.install()
 certified_signs.install()

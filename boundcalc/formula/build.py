@@ -182,7 +182,7 @@ def _is_long_power_in_log(product: sp.Expr) -> bool:
     """Whether this is k log(b) with a b^k too long to write out, as sympy's exp may try to."""
     inside = [x for f in product.args if f.func is sp.log for x in sp.Mul.make_args(f.args[0])]
     digits = sum(_digits(x if x.is_Rational else x.base) for x in inside if _is_radix(x))
-    return bool(abs(product.as_coeff_Mul()[0]) * digits > 100 * limits.MAX_DIGITS)
+    return bool(abs(product.as_coeff_Mul()[0]) * digits > limits.MAX_WORKING_DIGITS)
 
 
 def _check_exponent(exponent: sp.Expr) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
+from boundcalc.formula.smoothness import require_known
 
 _UNARY = {
     sp.exp: "exp",
@@ -139,6 +140,8 @@ class _Compiler:
             return self._fold(_FOLDED[expr.func], [self.visit(arg) for arg in expr.args])
         if expr.func in _UNARY:
             return self._function(expr)
+        if not expr.is_Atom:
+            require_known(expr)
         raise BoundcalcError(
             "The formula has no real value: it divides by zero, or takes a root or a logarithm "
             "of a negative number."

@@ -6,7 +6,8 @@ import sympy as sp
 
 from boundcalc.catalog import Derivation, Use
 from boundcalc.formula import Relation, substitute, symbol
-from boundcalc.proofs.domain import ZERO, is_whole
+from boundcalc.formula.smoothness import is_whole
+from boundcalc.proofs.domain import ZERO
 from boundcalc.proofs.findings import REFUTED, Check, Trust, judged
 from boundcalc.proofs.replay import Replay, needs_of
 

@@ -37,6 +37,8 @@ def derivative(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
         base, exponent = expr.args
         by_base = exponent * base ** (exponent - 1) * derivative(base, x)
         return by_base + (expr * sp.log(base) * derivative(exponent, x) if exponent.has(x) else 0)
+    if expr != x:
+        raise BoundcalcError(f"{expr} has no derivative that is known.")
     return sp.S.One
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import sympy as sp
 
 from boundcalc.formula import Relation
-from boundcalc.formula.smoothness import CORNERS, JUMPS
+from boundcalc.formula.smoothness import is_whole, require_known
 
 ZERO = sp.S.Zero
 
@@ -33,17 +33,6 @@ def symbols_of(*formulas: sp.Expr | Relation) -> tuple[sp.Symbol, ...]:
     return tuple(sorted(found, key=lambda s: s.name))
 
 
-def is_whole(expr: sp.Expr, integers: frozenset[sp.Symbol]) -> bool:
-    """Whether the form of `expr` shows that it takes integer values only."""
-    if expr.is_Integer or expr in integers or expr.func in JUMPS:
-        return True
-    if expr.is_Pow:
-        counts = expr.exp in integers or (expr.exp.is_Integer and expr.exp > 0)
-        return bool(counts) and is_whole(expr.base, integers)
-    closed = expr.func in (sp.Add, sp.Mul, *CORNERS)
-    return closed and all(is_whole(arg, integers) for arg in expr.args)
-
-
 def requirements(
     expr: sp.Expr, integers: frozenset[sp.Symbol], moving: sp.Symbol | None = None
 ) -> list[Requirement]:
@@ -54,6 +43,7 @@ def requirements(
     """
     found = []
     for part in parts(expr):
+        require_known(part)
         if part.func is sp.log:
             found.append(Requirement(part, ((Relation(ZERO, "<", part.args[0]),),)))
         elif part.is_Pow:

@@ -14,8 +14,8 @@ import z3
 
 from boundcalc.formula import Relation, build
 from boundcalc.formula.intervals import enclose
-from boundcalc.formula.smoothness import JUMPS
-from boundcalc.proofs.domain import is_whole, parts
+from boundcalc.formula.smoothness import JUMPS, is_whole, require_known
+from boundcalc.proofs.domain import parts
 from boundcalc.proofs.normal import as_power, logarithm, normal, terms_of
 from boundcalc.proofs.region import End, Region, box_of
 from boundcalc.proofs.signs import is_positive, signs
@@ -29,8 +29,8 @@ _LARGEST_RANGE = 2**5000
 
 
 class Encoding:
-    def __init__(self, formulas: Iterable[sp.Expr], region: Region) -> None:
-        self.context = z3.Context()
+    def __init__(self, context: z3.Context, formulas: Iterable[sp.Expr], region: Region) -> None:
+        self.context = context
         self.constraints: list[Term] = []
         self.curve: list[tuple[Term, Term]] = []  # Pairs (u, v) with v = exp(u).
         self.whole: list[Term] = []  # Terms that take integer values.
@@ -65,6 +65,7 @@ class Encoding:
                     self._place(sp.Mul(*factors), self.term(sp.Mul(*factors)))
 
     def _translate(self, expr: sp.Expr) -> Term:
+        require_known(expr)
         if expr.is_Rational:
             return self.number(Fraction(int(expr.p), int(expr.q)))
         if expr.is_Add:

@@ -13,8 +13,7 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import build
 from boundcalc.formula.intervals import enclose
-from boundcalc.formula.smoothness import JUMPS
-from boundcalc.proofs.domain import is_whole
+from boundcalc.formula.smoothness import JUMPS, is_whole, require_known
 from boundcalc.proofs.region import Region, box_of
 from boundcalc.proofs.signs import is_nonnegative, is_positive, side, signs
 
@@ -50,6 +49,7 @@ def powers_of(term: sp.Expr) -> dict[sp.Expr, sp.Rational]:
 
 @lru_cache(maxsize=1 << 14)
 def normal(expr: sp.Expr, region: Region) -> sp.Expr:
+    require_known(expr)
     if expr.is_Atom:
         return expr
     if expr.is_Add:

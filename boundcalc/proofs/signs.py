@@ -8,6 +8,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula.intervals import constant_sign, enclose
 from boundcalc.formula.relation import SIGNS_OF
+from boundcalc.formula.smoothness import require_known
 from boundcalc.proofs.region import Region, box_of, conditions
 
 Signs = frozenset[int]
@@ -15,6 +16,8 @@ ANY: Signs = frozenset({-1, 0, 1})
 POSITIVE: Signs = frozenset({1})
 NONNEGATIVE: Signs = frozenset({0, 1})
 NONPOSITIVE: Signs = frozenset({-1, 0})
+
+_HIGHEST_POWER = 50
 
 
 def is_positive(expr: sp.Expr, region: Region) -> bool:
@@ -34,12 +37,13 @@ def side(expr: sp.Expr, region: Region) -> int | None:
 @lru_cache(maxsize=1 << 15)
 def signs(expr: sp.Expr, region: Region) -> Signs:
     """A set that holds the sign of `expr` at each point of the region where it has a value."""
+    require_known(expr)
     if expr.is_number:
         sign = constant_sign(expr)
         return ANY if sign is None else frozenset({sign})
     found = _by_form(expr, region)
     if len(found) > 1:
-        found &= _assumed(region).get(expr.as_content_primitive()[1], ANY)
+        found &= _assumed(region).get(_primitive(expr), ANY)
     if len(found) > 1 and not expr.is_Mul:
         found &= _by_intervals(expr, region)
     return found
@@ -85,9 +89,17 @@ def _assumed(region: Region) -> dict[sp.Expr, Signs]:
     for relation in conditions(region):
         allowed = SIGNS_OF[relation.op]
         for turn in (1, -1):
-            slack = (turn * (relation.right - relation.left)).as_content_primitive()[1]
+            slack = _primitive(turn * (relation.right - relation.left))
             known[slack] = known.get(slack, ANY) & {turn * sign for sign in allowed}
     return known
+
+
+def _primitive(expr: sp.Expr) -> sp.Expr:
+    """`expr` over a positive number. From a high power sympy would take out a huge one."""
+    is_high = any(
+        part.exp.is_Rational and abs(part.exp) > _HIGHEST_POWER for part in expr.atoms(sp.Pow)
+    )
+    return (expr.primitive() if is_high else expr.as_content_primitive())[1]
 
 
 def _by_intervals(expr: sp.Expr, region: Region) -> Signs:

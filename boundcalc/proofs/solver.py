@@ -1,6 +1,5 @@
 """The exact solver, z3. Facts about exp and log are added as its candidate solutions break them."""
 
-import ctypes
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -9,11 +8,12 @@ from itertools import combinations
 import sympy as sp
 import z3
 
-from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc import smt
+from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation
 from boundcalc.formula.intervals import enclose
-from boundcalc.formula.smoothness import JUMPS
-from boundcalc.proofs.domain import ZERO, is_whole, symbols_of
+from boundcalc.formula.smoothness import JUMPS, is_whole
+from boundcalc.proofs.domain import ZERO, symbols_of
 from boundcalc.proofs.encoding import Encoding, Term
 from boundcalc.proofs.facts import FACTS, tangents
 from boundcalc.proofs.goal import Goal
@@ -23,11 +23,8 @@ from boundcalc.proofs.region import Region, conditions
 from boundcalc.proofs.terms import cleared
 from boundcalc.proofs.witness import fails_at
 
-# The resource limit makes runs repeatable. The clock is there because Python's time limit cannot
-# interrupt z3.
 _RESOURCES = 400_000
-_MILLISECONDS = 1500
-_HURRY = 6  # An impatient run gets this many times less of both.
+_HURRY = 6  # An impatient run gets this many times less.
 _ROUNDS = 30
 _LARGEST_TANGENT = 3000
 
@@ -36,10 +33,9 @@ def solve(
     goal: Goal, suspect: Callable[[Point], None], patient: bool = True
 ) -> tuple[str, ...] | None:
     """The facts by which the goal holds, or None. A point at which it fails goes to `suspect`."""
-    try:
-        return _Refinement(goal, 1 if patient else _HURRY).run(suspect)
-    except ctypes.ArgumentError:  # How ctypes passes on an interruption that meets it.
-        raise Undecided("the search was interrupted, or ran past the timeout (--timeout)") from None
+    assume = [_as_sign(relation, goal.region) for relation in conditions(goal.region)]
+    resources = _RESOURCES if patient else _RESOURCES // _HURRY
+    return smt.run(lambda session: _Refinement(session, goal, assume, resources).run(suspect))
 
 
 def _as_sign(relation: Relation, region: Region) -> Relation:
@@ -50,11 +46,12 @@ def _as_sign(relation: Relation, region: Region) -> Relation:
 
 
 class _Refinement:
-    def __init__(self, goal: Goal, hurry: int) -> None:
-        assume = [_as_sign(relation, goal.region) for relation in conditions(goal.region)]
+    def __init__(
+        self, session: smt.Session, goal: Goal, assume: list[Relation], resources: int
+    ) -> None:
         sides = [goal.slack, *(side for r in assume for side in (r.left, r.right))]
-        self.goal = goal
-        self.encoding = encoding = Encoding(sides, goal.region)
+        self.session, self.goal, self.resources = session, goal, resources
+        self.encoding = encoding = Encoding(session.context, sides, goal.region)
         claims = [z3.Not(encoding.holds(goal.as_sign)), *map(encoding.holds, assume)]
         self.symbols = {x: encoding.term(x) for x in symbols_of(goal.slack, *goal.region.assume)}
         if goal.slack.has(*JUMPS) and is_whole(goal.slack, goal.region.integers):
@@ -62,18 +59,14 @@ class _Refinement:
         encoding.link_logarithms()
         self.constraints = [*encoding.constraints, *claims]
         self.used: dict[object, str] = {}
-        self.resources, self.milliseconds = _RESOURCES // hurry, _MILLISECONDS // hurry
-        self.spent = 0
 
     def run(self, suspect: Callable[[Point], None]) -> tuple[str, ...] | None:
         for turn in range(_ROUNDS):
-            solver = z3.Tactic("qfnra-nlsat", self.encoding.context).solver()
-            outcome = self._check(solver, self.constraints)
-            if outcome == z3.unsat or (turn == 4 and self._holds_over_integers()):
+            solvable, model = self._check(self.constraints)
+            if solvable is False or (turn == 4 and self._holds_over_integers()):
                 return tuple(dict.fromkeys(filter(None, self.used.values())))
-            if outcome != z3.sat:
+            if not solvable:
                 return None
-            model = solver.model()
             point = self._point(model)
             if contains(self.goal.region, point) and fails_at(self.goal, point):
                 suspect(point)
@@ -90,8 +83,7 @@ class _Refinement:
         if not encoding.whole or encoding.curve:
             return False
         whole = [term == z3.FreshInt(ctx=encoding.context) for term in encoding.whole]
-        solver = z3.Then("simplify", "solve-eqs", "smt", ctx=encoding.context).solver()
-        return bool(self._check(solver, [*self.constraints, *whole]) == z3.unsat)
+        return self._check([*self.constraints, *whole], integers=True)[0] is False
 
     def _point(self, model: z3.ModelRef) -> Point:
         values = {x: _value(model, term) for x, term in self.symbols.items()}
@@ -137,17 +129,9 @@ class _Refinement:
             numbers = (self.encoding.number(Fraction(x)) for x in (c, exact.lower, exact.upper))
             yield from tangents(u, v, *numbers)
 
-    def _check(self, solver: z3.Solver, constraints: list[Term]) -> z3.CheckSatResult:
-        if self.spent >= self.resources:
-            return z3.unknown
-        solver.set(rlimit=self.resources - self.spent, timeout=self.milliseconds, ctrl_c=False)
-        solver.add(constraints)
-        try:
-            outcome = solver.check()
-        except z3.Z3Exception:
-            return z3.unknown
-        self.spent = solver.statistics().get_key_value("rlimit count")
-        return outcome
+    def _check(self, constraints: list[Term], integers: bool = False) -> tuple[bool | None, Term]:
+        left = self.resources - self.session.spent
+        return self.session.check(constraints, left, integers) if left > 0 else (None, None)
 
 
 def _value(model: z3.ModelRef, term: Term) -> Fraction:

@@ -11,7 +11,7 @@ import boundcalc as bc
 
 LAYERS = [
     {"errors"},
-    {"timeout", "limits", "pickling"},
+    {"timeout", "limits", "pickling", "smt", "notices"},
     {"formula"},
     {"catalog"},
     {"asymptotics"},

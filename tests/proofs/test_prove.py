@@ -1,6 +1,7 @@
 """Inequalities as written. Witnesses are checked again with plain sympy, at 400 digits."""
 
 import json
+import time
 
 import pytest
 import sympy as sp
@@ -168,8 +169,7 @@ def test_a_search_that_runs_out_of_time_is_unknown():
 def test_a_timeout_that_lands_in_a_finaliser_prints_no_traceback(monkeypatch):
     class Lingering:
         def __del__(self):
-            while True:
-                pass
+            time.sleep(0.2)
 
     def search():
         Lingering()

@@ -1,0 +1,47 @@
+"""What every public function does around its own work: the time limit, and the warnings."""
+
+import functools
+import inspect
+import warnings
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from boundcalc import notices
+from boundcalc.api.answer import Answer
+from boundcalc.api.unknown import Unknown
+from boundcalc.errors import Undecided
+from boundcalc.timeout import whole_call
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+
+def public(*asked: str) -> Callable[[_F], _F]:
+    """Decorate a public function. `asked` are the attributes of its answer.
+
+    With them, its `timeout` covers the whole call, and an answer that is cut short has None for
+    each. A function that names none puts all its work under a limit itself.
+    """
+
+    def decorate(function: _F) -> _F:
+        default = inspect.signature(function).parameters["timeout"].default if asked else None
+
+        @functools.wraps(function)
+        def call(*bounds: Any, **options: Any) -> Any:
+            timeout = options.get("timeout", default) if asked else None
+            with notices.same_warning_filters(), notices.collected() as found:
+                try:
+                    result = whole_call(timeout, lambda: function(*bounds, **options))
+                except Undecided as stop:
+                    if not asked:
+                        raise
+                    result = Unknown(None, str(stop), asked)
+            if isinstance(result, Answer):
+                object.__setattr__(result, "warnings", tuple(found))
+            elif not notices.is_collecting():
+                for message in found:
+                    warnings.warn(message, stacklevel=2)
+            return result
+
+        return cast(_F, call)
+
+    return decorate
