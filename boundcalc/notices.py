@@ -1,8 +1,8 @@
-"""Warnings about how the input was read. They travel with the answer, not through `warnings`."""
+"""Warnings about how the input was read. They travel with the answer, where there is one."""
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -16,8 +16,10 @@ def notice(*messages: str) -> None:
         found[:] = dict.fromkeys([*found, *messages])
 
 
-def is_collecting() -> bool:
-    return _collected.get() is not None
+def warn(messages: Iterable[str]) -> None:
+    """For a function with no answer to carry them: warn its caller, unless that collects them."""
+    for message in messages if _collected.get() is None else ():
+        warnings.warn(message, stacklevel=3)
 
 
 @contextmanager

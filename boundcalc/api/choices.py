@@ -20,12 +20,13 @@ from boundcalc.asymptotics.tuning import Tuned, tune
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, read_name, substitute, symbol, to_python
+from boundcalc.formula.reader import spelt_name
 from boundcalc.report.document import BigO, Inline, Styled, joined
 from boundcalc.timeout import within
 
 Claim = str | Mapping[Any, Any]
 
-# A comma, semicolon or space before NAME= starts the next parameter.
+# A comma, semicolon or space before NAME= starts the next parameter, unless a bracket is open.
 _NEXT_PARAMETER = re.compile(r"[,;\s]+(?=[^\s=,;()]+\s*=)")
 
 
@@ -97,9 +98,19 @@ class Gap:
         return "lower bound", (BigO(self.rate, "Omega"), f" by {self.id}; ", said, fixed)
 
 
+def _parameters(claimed: str) -> Iterator[str]:
+    start = 0
+    for gap in _NEXT_PARAMETER.finditer(claimed):
+        part, name = claimed[start : gap.start()], claimed[gap.end() :].partition("=")[0]
+        if sum(map(part.count, "([{")) <= sum(map(part.count, ")]}")) and spelt_name(name):
+            yield part
+            start = gap.end()
+    yield claimed[start:]
+
+
 def read_claim(claimed: Claim, question: Question) -> dict[str, sp.Expr]:
     if isinstance(claimed, str):
-        pairs = [part.partition("=") for part in _NEXT_PARAMETER.split(claimed.strip())]
+        pairs = [part.partition("=") for part in _parameters(claimed.strip())]
         if not all(name and value for name, _, value in pairs):
             raise BoundcalcError('A choice is written as in --claimed "sigma=1/sqrt(n)".')
         claimed = {name: value for name, _, value in pairs}

@@ -137,7 +137,7 @@ def evaluate(
     given = named(values, symbols)
     arrays = {name: value for name, value in given.items() if _is_array(value)}
     scalars = {name: value for name, value in given.items() if name not in arrays}
-    question = ask([bound], scalars, assume=assume, vars=vars, load=load)
+    question = ask([bound], scalars, assume=assume, vars=vars, load=load, swept=arrays)
     if arrays:
         from boundcalc.api.evaluate_arrays import evaluate_arrays
     else:

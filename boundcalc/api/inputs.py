@@ -9,10 +9,12 @@ import sympy as sp
 from boundcalc import catalog
 from boundcalc.catalog import Bound, Loadable, Question
 from boundcalc.catalog.formulas import from_reading, named
+from boundcalc.catalog.question import listed, symbol_names
+from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation
-from boundcalc.formula.adoption import adopt_relations
+from boundcalc.formula import Relation, build
 from boundcalc.formula.reader import read_links
+from boundcalc.notices import notice
 
 __all__ = ["Assume", "Bound", "Loadable", "Names", "Values", "ask", "ask_claim", "whole"]
 
@@ -42,9 +44,10 @@ def ask(
     over: Names = (),
     track_confidence: bool = True,
     extra: Sequence[Bound] = (),
+    swept: Iterable[str] = (),
 ) -> Question:
     """`symbols` are the function's keywords; the other options are passed on as they came."""
-    return catalog.pose(
+    question = catalog.pose(
         bounds,
         values=named(values, symbols),
         assume=assume,
@@ -53,7 +56,10 @@ def ask(
         catalog=catalog.load(load),
         track_confidence=track_confidence,
         extra=extra,
+        swept=swept,
     )
+    notice(*question.domains.warnings)
+    return question
 
 
 def ask_claim(
@@ -67,18 +73,29 @@ def ask_claim(
 ) -> tuple[str, Question]:
     """The sign of a claim, `<`, `<=` or `<~`, and the question whose bounds are its two sides.
 
-    `A >= B` is turned round, and `A = O(B)` is `A <~ B`.
+    `A >= B` is turned round, and `A = O(B)` is `A <~ B`. The caller sees to the `domains`.
     """
     form = 'A claim is a text with one relation: "A <= B", or up to a constant "A <~ B".'
     known, given = catalog.load(load), named(values, symbols)
+    assume = listed(assume)
+    sides: Sequence[Bound]
+    unsigned = frozenset[sp.Symbol]()
     if isinstance(claim, sp.Rel) and claim.rel_op not in ("==", "!="):
-        (found,) = adopt_relations(claim)
-        return found.op, ask([found.left, found.right], given, assume=assume, vars=vars, load=known)
-    if not isinstance(claim, str):
+        sign, sides = claim.rel_op.replace(">", "<"), [claim.lts, claim.gts]
+    elif isinstance(claim, str):
+        scope = scope_of(
+            known, [claim, *given.values(), *assume], {*given, *symbol_names(vars or ())}
+        )
+        link, *more = read_links(claim, scope, expected=form)
+        if more or (link.op == "==" and link.right.explicit):
+            raise BoundcalcError(f"{form} Prove each half by itself.")
+        sides = [from_reading(side, known) for side in (link.left, link.right)]
+        sign = link.op if link.right.explicit else "<~"
+        unsigned = link.left.unsigned | link.right.unsigned if sign != "<~" else unsigned
+    else:
         raise BoundcalcError(form)
-    link, *more = read_links(claim, known.scope(given), expected=form)
-    if more or (link.op == "==" and link.right.explicit):
-        raise BoundcalcError(f"{form} Prove each half by itself.")
-    sides = [from_reading(side, known) for side in (link.left, link.right)]
-    sign = link.op if link.right.explicit else "<~"
-    return sign, ask(sides, given, assume=assume, vars=vars, load=known)
+    question = catalog.pose(sides, values=given, assume=assume, vars=vars, catalog=known)
+    for x in sorted(unsigned - question.domains.zero.keys(), key=str):
+        if x.name not in given or build.sign(question.values[x.name]) is None:
+            notice(f"|{x}| was read as {x}, since symbols are taken as positive.")
+    return sign, question

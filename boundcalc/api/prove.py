@@ -13,7 +13,8 @@ from boundcalc.api.public import public
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, to_ascii, to_python
-from boundcalc.proofs import Region, Verdict, decide
+from boundcalc.notices import notice
+from boundcalc.proofs import Region, Verdict, decide_with_zeros
 from boundcalc.proofs.domain import symbols_of
 from boundcalc.report.document import (
     Block,
@@ -35,6 +36,7 @@ class Proof(Answer):
     claim: Relation
     _region: Region
     _verdict: Verdict
+    _zeros: frozenset[sp.Symbol] = frozenset()  # The symbols that may be 0.
 
     @property
     def status(self) -> str:
@@ -55,9 +57,12 @@ class Proof(Answer):
         return LOOKS[self.status][0]
 
     @property
+    def _symbols(self) -> tuple[sp.Symbol, ...]:
+        return symbols_of(self.claim, *self._region.assume)
+
+    @property
     def _whole(self) -> list[sp.Symbol]:
-        symbols = symbols_of(self.claim, *self._region.assume)
-        return [x for x in symbols if x in self._region.integers]
+        return [x for x in self._symbols if x in self._region.integers]
 
     def to_dict(self) -> dict[str, Any]:
         verdict = self._verdict
@@ -66,6 +71,9 @@ class Proof(Answer):
             "claim": to_python(self.claim),
             "assume": [to_python(relation) for relation in self._region.assume],
             "integers": [x.name for x in self._whole],
+            "domains": {
+                x.name: "nonnegative" if x in self._zeros else "positive" for x in self._symbols
+            },
             **({"certificate": verdict.proof.to_dict()} if verdict.proof else {}),
             **({"witness": witness_to_dict(verdict.witness)} if verdict.witness else {}),
             **({"reason": verdict.reason} if verdict.reason else {}),
@@ -76,7 +84,9 @@ class Proof(Answer):
         rows: list[tuple[Inline, Inline]] = []
         if self.claim.free_symbols:
             whole = (", and ", joined(self._whole), " whole") if self._whole else ()
-            rows.append(("for", ("all positive values of the symbols", *whole)))
+            zeros = [x for x in self._symbols if x in self._zeros]
+            also = (", also 0 for ", joined(zeros)) if zeros else ()
+            rows.append(("for", ("all positive values of the symbols", *also, *whole)))
         if self._region.assume:
             rows.append(("assuming", joined(self._region.assume)))
         if verdict.witness:
@@ -106,7 +116,8 @@ def prove(
 ) -> Answer:
     """Prove or refute `A <= B` or `A < B` as written, or `A <~ B` up to a constant.
 
-    Symbols are positive, and `n` and `T` are whole. The signs may also point the other way.
+    Symbols are positive, or also 0 if `x >= 0` is assumed, and `n` and `T` are whole. The signs
+    may also point the other way.
 
     >>> prove("ceil(log2(n - 1)) <= log2(2 n)", assume="n >= 2").status
     'proved'
@@ -115,6 +126,7 @@ def prove(
     """
     sign, question = ask_claim(claim, symbols, values=values, assume=assume, vars=vars, load=load)
     if sign == "<~":
+        notice(*question.domains.warnings)
         return prove_rate(question, timeout)
     if rate := next((bound for bound in question.bounds if not bound.explicit), None):
         raise BoundcalcError(
@@ -126,9 +138,19 @@ def prove(
 def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
     left, right = question.bounds
     claim = Relation(left.expr, sign, right.expr)
-    region = Region(question.assume, question.integers)
+    region, domains = Region(question.assume, question.integers), question.domains
+    if domains.negative:
+        x, why = next(iter(domains.negative.items()))
+        raise BoundcalcError(
+            f"Negative values are not supported, and {why} allows them for {x}. Add "
+            f'--assume "{x} >= 0" for one half. For the other, also turn each {x} into (-{x}).'
+        )
+    guards, zeros = (*left.guards, *right.guards), set(domains.zero)
     try:
-        verdict = within(timeout, lambda: decide(claim, region, (*left.guards, *right.guards)))
+        verdict, zeros = within(
+            timeout,
+            lambda: decide_with_zeros(claim, region, guards, [*domains.zero], domains.implied),
+        )
     except Undecided as stop:
         verdict = Verdict("unknown", reason=str(stop))
     if verdict.undefined is not None and verdict.witness is not None:
@@ -137,4 +159,7 @@ def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
             f"{to_ascii(verdict.undefined)} has no real value at {point}. Rule that out, as with "
             f'--assume "{to_ascii(verdict.witness.claim)}".'
         )
-    return Proof(claim, region, verdict)
+    if zeros:  # Such as x + y > 0, which matters again.
+        telling = (r for r in domains.implied if r.left != 0 or not r.right.is_Symbol)
+        region = region.where(*(r for r in telling if r.free_symbols & zeros))
+    return Proof(claim, region, verdict, frozenset(zeros))

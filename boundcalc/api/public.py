@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -37,9 +36,8 @@ def public(*asked: str) -> Callable[[_F], _F]:
                     result = Unknown(None, str(stop), asked)
             if isinstance(result, Answer):
                 object.__setattr__(result, "warnings", tuple(found))
-            elif not notices.is_collecting():
-                for message in found:
-                    warnings.warn(message, stacklevel=2)
+            else:
+                notices.warn(found)
             return result
 
         return cast(_F, call)

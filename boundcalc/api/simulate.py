@@ -15,6 +15,7 @@ from boundcalc.api.sweeps import read_sweep
 from boundcalc.catalog import Question, Result
 from boundcalc.catalog.derivation import check_value
 from boundcalc.catalog.formulas import as_values, named, with_values
+from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import to_python
 from boundcalc.report import simulation as report
@@ -106,7 +107,8 @@ def _factor(tighten: Any) -> float:
 
 
 def _formula(name: str, value: Any, question: Question, words: set[str]) -> Result:
-    read = as_values({name: value}, question.catalog, words)[name]
+    scope = scope_of(question.catalog, [value], words)
+    read = as_values({name: value}, question.catalog, scope)[name]
     check_value(name, read.expr, question.originals[0].declarations.get(name))
     return read
 

@@ -47,13 +47,14 @@ class Survey:
         sweeps = {name: x for name, value in given.items() if (x := read_sweep(name, value))}
         single = {name: value for name, value in given.items() if name not in sweeps}
         items = [item for sweep in sweeps.values() for item in sweep.items]
-        question = ask(bounds, single, extra=items, track_confidence=False, **options)
+        question = ask(bounds, single, extra=items, swept=sweeps, track_confidence=False, **options)
         known = {name for result in (*question.bounds, *question.extra) for name in result.symbols}
         if strays := [name for name in sweeps if name not in known]:
             raise no_such_symbol(strays[0], [bound.label for bound in question.bounds], known)
         # The question mixes the user's assumptions with those of the bounds. A bare sum has none.
         bare = sp.Add(*map(symbol, {*known, *single, *(s.name for s in question.constants)}))
-        stated = ask([bare], single, assume=options.get("assume"), load=question.catalog).assume
+        assume, load = options.get("assume"), question.catalog
+        stated = ask([bare], single, assume=assume, load=load, swept=sweeps).assume
         if stated:
             refuse_contradiction(question)
         read = iter(question.extra)

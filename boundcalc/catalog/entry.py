@@ -14,6 +14,7 @@ import sympy as sp
 
 from boundcalc.catalog import roles
 from boundcalc.catalog.derivation import Derivation, derive, no_such_symbol
+from boundcalc.catalog.domains import Stated, domains_of
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.schema import Contents
@@ -38,6 +39,7 @@ class Entry:
         self.contents = contents
         self.scope = scope
         self.keys = contents.entry(id_)
+        self.stated: list[Stated] = []
         self.reading = self.formula("derivation") if "derivation" in self.keys else None
         self.cited = [call.id for part in _walk(self.reading) for call in part.calls]
 
@@ -75,7 +77,14 @@ class Entry:
                 for link in _read_links(text, self.scope):
                     self.check_words(key, link.left)
                     self.check_words(key, link.right)
-                    yield relation(link, link.left.shape, link.right.shape)
+                    found = relation(link, link.left.shape, link.right.shape)
+                    self.stated.append(Stated.of_link(link, found))
+                    yield found
+
+    def warnings(self, result: Result) -> list[str]:
+        """No assumption changes a domain in a file."""
+        found = domains_of(self.stated, result.symbols.values()).warnings
+        return [f"In {self.contents.file.path}, {warning}" for warning in found]
 
     def values(self, key: str, table: Mapping[str, str]) -> Mapping[str, sp.Expr]:
         return MappingProxyType(

@@ -11,12 +11,14 @@ from boundcalc.catalog import roles
 from boundcalc.catalog.derivation import Derivation, Use, check_arguments, derive
 from boundcalc.catalog.library import Catalog, builtin
 from boundcalc.catalog.result import Result
+from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, build, read_name, substitute, to_ascii
+from boundcalc.formula import Relation, Scope, build, read_name, substitute, to_ascii
 from boundcalc.formula.adoption import adopt
 from boundcalc.formula.builder import Reading
 from boundcalc.formula.intervals import Undefined, holds
 from boundcalc.formula.reader import read
+from boundcalc.formula.source import Source
 
 # A result, an id or a formula as text, a number, or a sympy expression.
 Bound: TypeAlias = Result | str | float | sp.Expr
@@ -30,14 +32,14 @@ _IDENTITY = (
 )
 
 
-def as_result(given: Bound, catalog: Catalog, declared: Iterable[str] = ()) -> Result:
-    """`declared` are further words that are known to be symbols."""
+def as_result(given: Bound | Source, catalog: Catalog, scope: Scope | None = None) -> Result:
+    """`scope` is that of the question of which this is a part."""
     if isinstance(given, Result):
         return given
-    if isinstance(given, str):
-        if given.strip() in catalog:
-            return catalog[given.strip()]
-        return from_reading(read(given, catalog.scope(declared)), catalog)
+    if isinstance(given, str) and given.strip() in catalog:
+        return catalog[given.strip()]
+    if isinstance(given, str | Source):
+        return from_reading(read(given, scope or scope_of(catalog, [given])), catalog)
     expr = adopt(given)
     return Result(expr=expr, label=to_ascii(expr), catalog=catalog)
 
@@ -64,13 +66,11 @@ def named(*tables: Mapping[Any, Any] | None) -> dict[str, Any]:
     return found
 
 
-def as_values(
-    given: Mapping[str, Any], catalog: Catalog, declared: Iterable[str]
-) -> dict[str, Result]:
+def as_values(given: Mapping[str, Any], catalog: Catalog, scope: Scope) -> dict[str, Result]:
     values = {}
     for name, value in given.items():
         try:
-            values[name] = as_result(value, catalog, declared)
+            values[name] = as_result(value, catalog, scope)
         except BoundcalcError as error:
             raise BoundcalcError(f"In the value of {name}: {error}") from None
     return values
@@ -87,7 +87,7 @@ def call(result: Result, values: Mapping[str, Any] | None, symbols: Mapping[str,
         raise BoundcalcError(f"A result takes its values by name, as in {result.label}(n=100).")
     given = named(values, symbols)
     catalog = catalog_of([result, *given.values()])
-    arguments = as_values(given, catalog, result.symbols)
+    arguments = as_values(given, catalog, scope_of(catalog, given.values(), result.symbols))
     check_arguments(result, {name: value.expr for name, value in arguments.items()})
     return _applied(result, arguments, catalog) if given else result
 
@@ -156,7 +156,8 @@ def still_open(
             names = sorted(s.name for s in relation.free_symbols if s.name in values)
             point = ", ".join(f"{name} = {to_ascii(values[name])}" for name in names)
             whose = f" of {owner.label}" if owner else ""
-            how = f"is broken by {point}" if point else "can never hold"
+            why = ", since symbols are positive" if placed.free_symbols else ""
+            how = f"is broken by {point}" if point else f"can never hold{why}"
             raise BoundcalcError(f"The assumption {to_ascii(relation)}{whose} {how}.")
     return found
 

@@ -16,6 +16,7 @@ from boundcalc.catalog.schema import Contents, contents
 from boundcalc.catalog.theorem_file import read_file
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.formula import Scope
+from boundcalc.notices import notice
 from boundcalc.pickling import Immutable
 
 _PREFIX = "catalog."
@@ -37,6 +38,7 @@ class Catalog(Immutable, Mapping[str, Result]):
         self._behind = behind
         self._homes: dict[str, Contents] = {}
         self._made: dict[str, Result] = {}
+        self._warnings: list[str] = []
         self._depths: dict[str, int] = {}
         self._scopes: dict[Contents | None, Scope] = {}
         for file in self._files:
@@ -100,10 +102,14 @@ class Catalog(Immutable, Mapping[str, Result]):
         home = self._homes.get(id_) or (self._behind or self)._homes[id_]
         return {key: value for key, value in home.entry(id_).items() if isinstance(value, str)}
 
-    def scope(self, declared: Iterable[str] = ()) -> Scope:
-        """The words of a formula outside any file. `declared` are further symbols."""
-        scope = self._scope(None)
-        return Scope(scope.results, {*scope.symbols, *declared}) if declared else scope
+    @property
+    def own_symbols(self) -> set[str]:
+        """The symbols that the user's files declare."""
+        return {name for file in self._files if self._behind for name in file.symbols}
+
+    def scope(self) -> Scope:
+        """The words of a formula outside any file."""
+        return self._scope(None)
 
     def _scope(self, file: Contents | None) -> Scope:
         """Nearest first: a file's own words, then other files', then the catalog's."""
@@ -133,6 +139,7 @@ class Catalog(Immutable, Mapping[str, Result]):
                     )
             if missing is None:
                 self._made[entry.id], self._depths[entry.id] = entry.result(self), depth
+                self._warnings += entry.warnings(self._made[entry.id]) if self._behind else []
                 del path[entry.id]
             else:
                 path[missing] = self._entry(missing)
@@ -173,6 +180,7 @@ def load(sources: Loadable | None = ()) -> Catalog:
     loaded = list(dict.fromkeys(item for item in items if isinstance(item, Catalog) and item.files))
     paths = [item for item in items if isinstance(item, Path)]
     if not paths and len(loaded) <= 1:
+        notice(*(warning for catalog in loaded for warning in catalog._warnings))
         return loaded[0] if loaded else builtin()
     files = [file for catalog in loaded for file in catalog._files]
     files += [contents(read_file(path)) for path in paths]
@@ -182,6 +190,7 @@ def load(sources: Loadable | None = ()) -> Catalog:
         home.entry(id_)  # Wrong keys first: they are found in no time.
     for id_ in catalog._homes:
         catalog[id_]
+    notice(*catalog._warnings)
     return catalog
 
 

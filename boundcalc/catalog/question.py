@@ -10,6 +10,7 @@ import sympy as sp
 
 from boundcalc.catalog import roles
 from boundcalc.catalog.derivation import check_value, no_such_symbol
+from boundcalc.catalog.domains import Domains, Stated, domains_of, overlooked
 from boundcalc.catalog.formulas import (
     Bound,
     as_result,
@@ -24,10 +25,11 @@ from boundcalc.catalog.formulas import (
 from boundcalc.catalog.library import Catalog
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
+from boundcalc.catalog.scopes import declaring, scope_of
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, names, read_name, symbol
-from boundcalc.formula.adoption import adopt_relations
-from boundcalc.formula.reader import read_links, relation
+from boundcalc.formula import Relation, Scope, names, read_name, symbol
+from boundcalc.formula.reader import Definition, definition, read_links, relation
+from boundcalc.notices import notice
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Question:
     integers: frozenset[sp.Symbol]
     over: tuple[sp.Symbol, ...]
     catalog: Catalog
+    domains: Domains
 
 
 def pose(
@@ -63,19 +66,29 @@ def pose(
     catalog: Catalog | None = None,
     track_confidence: bool = True,
     extra: Sequence[Bound] = (),
+    swept: Iterable[str] = (),
 ) -> Question:
-    """`extra` are further formulas of the question, such as a target, that share its symbols."""
+    """`extra` are further formulas of the question, such as a target, that share its symbols.
+
+    `swept` are symbols that will be given their values later.
+    """
     given = named(values)
-    chosen, parameters = None if vars is None else _symbol_names(vars), _symbol_names(over)
+    chosen, parameters = None if vars is None else symbol_names(vars), symbol_names(over)
     if isinstance(vars, str) and not chosen:
         raise BoundcalcError("--vars names no symbol. Write it as in --vars n,gamma.")
     catalog = catalog_of([*bounds, *given.values()], catalog)
-    words = {*given, *(chosen or ()), *parameters}
-    originals = [as_result(bound, catalog, words) for bound in bounds]
-    words.update(*(result.symbols for result in originals))
-    written = as_values(given, catalog, words)
-    stated, cited = _assumptions(assume, catalog, words)
-    sources = [*originals, *(as_result(formula, catalog, words) for formula in extra), *cited]
+    assumptions = listed(assume)
+    pasted = [definition(bound) if isinstance(bound, str) else None for bound in bounds]
+    texts = [found.formula if found else bound for found, bound in zip(pasted, bounds, strict=True)]
+    inputs = [*texts, *extra, *given.values(), *assumptions]
+    scope = scope_of(catalog, inputs, {*given, *(chosen or ()), *parameters, *swept})
+    originals = [as_result(text, catalog, scope) for text in texts]
+    _check_definitions(pasted, originals)
+    scope = declaring(scope, (name for result in originals for name in result.symbols))
+    written = as_values(given, catalog, scope)
+    typed, cited = _assumptions(assumptions, catalog, scope)
+    stated = [each.relation for each in typed]
+    sources = [*originals, *(as_result(formula, catalog, scope) for formula in extra), *cited]
     labels = [result.label for result in originals]
     _check_names(labels, sources, written, stated, chosen or ())
 
@@ -86,7 +99,8 @@ def pose(
     placed = [with_values(result, resolved, catalog) for result in sources]
     _check_parameters(parameters, originals, placed[: len(bounds)], given)
 
-    conditions = _distinct([*(r for result in placed for r in result.assume), *own])
+    inherited = [r for result in placed for r in result.assume]
+    conditions = _distinct([*inherited, *own])
     regime = _distinct(r for result in placed for r in result.regime if r not in conditions)
     table = _declarations(placed, own, declared, catalog.symbols if declared else {})
     held = [n for n in table if table[n].role == roles.CONFIDENCE and not track_confidence]
@@ -97,6 +111,14 @@ def pose(
         tracked = [name for name in chosen if name not in given]
         first = [name for name in chosen[:1] if name not in given]
     tracked = list(dict.fromkeys([*first, *tracked, *parameters]))
+    unvalued = {symbol(name) for name in table if name not in swept}
+    foreign = {x for item in inputs if isinstance(item, sp.Basic) for x in item.free_symbols}
+    typed += [each.at(exprs) for each in typed if exprs]
+    domains = domains_of(typed, unvalued, foreign, inherited)
+    notice(
+        *overlooked(typed[: len(stated)], foreign, unvalued - {*domains.negative, *domains.zero})
+    )
+    implied = tuple(r for r in (*inherited, *own) if r not in conditions)
     return Question(
         bounds=tuple(placed[: len(bounds)]),
         originals=tuple(originals),
@@ -111,14 +133,35 @@ def pose(
         integers=frozenset(symbol(name) for name in table if table[name].integer),
         over=tuple(map(symbol, parameters)),
         catalog=catalog,
+        domains=replace(domains, implied=implied),
     )
+
+
+def listed(assume: Any) -> list[Any]:
+    is_list = isinstance(assume, Iterable) and not isinstance(assume, str)
+    return list(assume) if is_list else [] if assume is None else [assume]
+
+
+def _check_definitions(pasted: Sequence[Definition | None], bounds: Sequence[Result]) -> None:
+    """`m = …` names a bound only if m is not a symbol of the bounds."""
+    for found, own in zip(pasted, bounds, strict=True):
+        if found and found.name in own.symbols:
+            raise BoundcalcError(
+                f"{found.name} stands on both sides, so this is a relation and not a formula with "
+                "its name. Give only the side that is the bound."
+            )
+        if found and found.may_be_value and any(found.name in each.symbols for each in bounds):
+            raise BoundcalcError(
+                f"{found.name}={own.label} gives a symbol its value, and is not a bound. "
+                "Give one more bound."
+            )
 
 
 def _distinct(relations: Iterable[Relation]) -> tuple[Relation, ...]:
     return tuple(found for found in dict.fromkeys(relations) if verdict(found) is not True)
 
 
-def _symbol_names(given: Any) -> list[str]:
+def symbol_names(given: Any) -> list[str]:
     """The names in "n,gamma", or in a list of names or sympy symbols."""
     if isinstance(given, str):
         return list(dict.fromkeys(map(read_name, given.replace(",", " ").split())))
@@ -126,27 +169,26 @@ def _symbol_names(given: Any) -> list[str]:
         return [read_name(given.name)]
     if not isinstance(given, Iterable) or isinstance(given, bytes):
         raise BoundcalcError(f"Symbols are named as in 'n,gamma', not as {given!r}.")
-    return list(dict.fromkeys(name for item in given for name in _symbol_names(item)))
+    return list(dict.fromkeys(name for item in given for name in symbol_names(item)))
 
 
 def _assumptions(
-    given: Any, catalog: Catalog, words: set[str]
-) -> tuple[list[Relation], list[Result]]:
+    given: Iterable[Any], catalog: Catalog, scope: Scope
+) -> tuple[list[Stated], list[Result]]:
     """The user's assumptions, and those sides of them that use results."""
-    relations: list[Relation] = []
+    stated: list[Stated] = []
     sides: list[Result] = []
-    is_list = isinstance(given, Iterable) and not isinstance(given, str)
-    for item in given if is_list else [] if given is None else [given]:
+    for item in given:
         if isinstance(item, Relation):
-            relations.append(item)
+            stated.append(Stated.of_relation(item))
         elif isinstance(item, str):
-            for link in read_links(item, catalog.scope(words)):
+            for link in read_links(item, scope):
                 pair = [from_reading(side, catalog) for side in (link.left, link.right)]
-                relations.append(relation(link, pair[0].expr, pair[1].expr))
+                stated.append(Stated.of_link(link, relation(link, pair[0].expr, pair[1].expr)))
                 sides += [side for side in pair if side.declared]
         elif item is not sp.true:  # sympy settles n > 0 by itself.
-            relations += adopt_relations(item)
-    return relations, sides
+            stated += map(Stated.of_sympy, item.args if isinstance(item, sp.And) else [item])
+    return stated, sides
 
 
 def _names(*parts: Relation | sp.Expr) -> set[str]:

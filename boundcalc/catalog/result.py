@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from boundcalc import notices
 from boundcalc.catalog import roles
 from boundcalc.catalog.roles import Declaration
 from boundcalc.formula import Relation, symbol, to_latex, to_text
@@ -118,7 +119,10 @@ class Result(Immutable):
         """This result with the values put in, all at once. Their assumptions come along."""
         from boundcalc.catalog.formulas import call
 
-        return call(self, values, symbols)
+        with notices.collected() as found:
+            result = call(self, values, symbols)
+        notices.warn(found)
+        return result
 
     def __repr__(self) -> str:
         formula = to_text(self.expr)

@@ -7,12 +7,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from boundcalc import __version__
+from boundcalc.cli.assignments import assignments
 from boundcalc.cli.commands import COMMANDS, AddNames, Command
 from boundcalc.errors import BoundcalcError, did_you_mean
 
-# The name may be spelt as in a formula: R^*, n', \hat L, x_{i,j}.
-_ASSIGNMENT = re.compile(r"\s*([^\s=<>!()~][^=<>!()~]*?)\s*=(?!=)(.*)", re.DOTALL)
-_ORDER_SIGN = re.compile(r"[O𝒪][\s}]*(?:\(|\\)")
 _SYNONYMS = {"evaluate": "eval", "optimise": "optimize", "ls": "list", "tune": "optimize"}
 _OVERVIEW = """\
 usage: boundcalc COMMAND [BOUND ...] [NAME=VALUE ...] [options]
@@ -69,7 +67,7 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
         "--load", action="append", default=[], metavar="FILE", help="a theorem file; repeatable"
     )
     group.add_argument(
-        "--timeout", type=float, metavar="SECONDS", help="when a search gives up (default: 30)"
+        "--timeout", type=float, metavar="SECONDS", help="when to give up (default: 30)"
     )
     group.add_argument("--explain", action="store_true", help="also say why the answer is right")
     form = group.add_mutually_exclusive_group()
@@ -104,25 +102,18 @@ def _check_flags(parser: _Parser, words: Sequence[str]) -> None:
         parser.error(f"there is no option --{flag}.{hint}")
 
 
-def _claim(words: Sequence[str]) -> str:
-    """The claim `n = O(n^2)` looks like a value. Its order sign tells it from the others."""
-    claims = [word for word in words if not _ASSIGNMENT.fullmatch(word)]
-    return [*claims, *filter(_ORDER_SIGN.search, words), *words][0]
-
-
 def _split(parser: _Parser, command: Command, arguments: argparse.Namespace) -> None:
     """Sort the words that are not options into `operands` and `values`."""
     arguments.operands, arguments.values = [], {}
-    for word in arguments.words:
-        match = _ASSIGNMENT.fullmatch(word) if command.takes_values else None
-        if match is None or (command.usage == "CLAIM" and word == _claim(arguments.words)):
+    for word, pair in zip(arguments.words, assignments(command, arguments), strict=True):
+        if pair is None:
             arguments.operands.append(word)
-        elif match[1] in arguments.values:
-            parser.error(f"the symbol {match[1]} is given twice")
-        elif not match[2].strip():
-            parser.error(f"nothing follows {match[1]}=. Write NAME=VALUE without spaces")
+        elif pair.name in arguments.values:
+            parser.error(f"the symbol {pair.name} is given twice")
+        elif not pair.value:
+            parser.error(f"nothing follows {pair.name}=. Write NAME=VALUE without spaces")
         else:
-            arguments.values[match[1]] = match[2].strip()
+            arguments.values[pair.name] = pair.value
     count = len(arguments.operands)
     if count < command.least:
         parser.error(f"too few arguments. Try: {parser.prog} {command.examples[0]}")

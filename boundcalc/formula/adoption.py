@@ -36,14 +36,11 @@ def adopt(given: object) -> sp.Expr:
         raise BoundcalcError("The expression is nested too deep to be used.") from None
 
 
-def adopt_relations(given: sp.Basic) -> tuple[Relation, ...]:
-    """sympy's relations, and conjunctions of them."""
-    if isinstance(given, sp.And):
-        return tuple(found for part in given.args for found in adopt_relations(part))
+def adopt_relation(given: sp.Basic) -> Relation:
     if not isinstance(given, sp.Rel) or given.rel_op == "!=":
         raise BoundcalcError(f"{given} is not an assumption. Write one like 'n >= 2'.")
     ordered = given.reversed if given.rel_op.startswith(">") else given
-    return (Relation(adopt(ordered.lhs), ordered.rel_op, adopt(ordered.rhs)),)
+    return Relation(adopt(ordered.lhs), ordered.rel_op, adopt(ordered.rhs))
 
 
 def _number(given: object) -> sp.Expr:

@@ -6,7 +6,7 @@ from lark import Token
 
 from boundcalc import limits
 from boundcalc.formula import names
-from boundcalc.formula.grammar import Node, first_token, kind, span
+from boundcalc.formula.grammar import Node, endings, first_token, kind, span
 from boundcalc.formula.scanner import Scope, too_deep
 from boundcalc.formula.source import Source
 
@@ -44,14 +44,6 @@ def _unsigned(node: Node) -> Node:
     while kind(node) == "signed":
         node = node.children[1]
     return node
-
-
-def _endings(node: Node) -> list[Node]:
-    """The node, and each part of it that runs to its end with no bracket to close it."""
-    found = [node]
-    while kind(found[-1]) in ("run", "signed", "power", "application"):
-        found.append(found[-1].children[-1])
-    return found
 
 
 def _is_number(node: Node) -> bool:
@@ -105,14 +97,14 @@ class _Rules:
                 )
 
     def divided_exponent(self, left: Node, divisor: Node) -> None:
-        for node in _endings(left):
+        for node in endings(left):
             is_first = kind(node) == "power" and node.children[1:] == ["^", "1"]
             if is_first or _is_negative_caret(node):
                 inside = f"{self.text(node.children[0])}^({self.text(node.children[2], divisor)})"
                 self.refuse(node, divisor, inside, f"({self.text(node)})/{self.text(divisor)}")
 
     def bare_log(self, left: Node, right: Node) -> None:
-        for node in _endings(left):
+        for node in endings(left):
             if kind(node) != "application" or not _is_number(node.children[1]):
                 continue
             head, number = node.children
@@ -128,7 +120,7 @@ class _Rules:
     def run(self, node: Node) -> None:
         for left, right in pairwise(node.children):
             self.bare_log(left, right)
-            last = _endings(left)[-1]
+            last = endings(left)[-1]
             if kind(left) == "NUMBER" and kind(first_token(right)) == "NUMBER":
                 a, b = self.text(left), self.text(right)
                 self.refuse(left, right, a + b, f"{a}*{b}")
@@ -142,7 +134,7 @@ class _Rules:
         """Two factors with no space between them."""
         if kind(right) == "group" and right.children[0] == "(" and isinstance(left, Token):
             self.would_be_call(left)
-        for node in _endings(left):
+        for node in endings(left):
             if _is_negative_caret(node) and kind(right) != "application":
                 inside = f"{self.text(node.children[0])}^({self.text(node.children[2], right)})"
                 self.refuse(node, right, inside, f"({self.text(node)})*{self.text(right)}")
@@ -153,8 +145,6 @@ class _Rules:
     def would_be_call(self, word: Node) -> None:
         if word.type == "RESULT":
             message = f"A result takes its values by name, as in {word}(n=100)."
-        elif word == "lg":
-            message = "lg could be log2 or log10. Write the one you mean."
         elif word.type == "SYMBOL" and (meant := names.misspelt_function(word)):
             message = (
                 f"The function {word} is unknown. Did you mean {meant}? "

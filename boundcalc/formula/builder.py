@@ -18,7 +18,7 @@ from boundcalc.formula.source import Source
 from boundcalc.formula.substitution import within_limits
 
 NUMBERS = {"e": sp.E, "pi": sp.pi}
-_BASES = {"log2": sp.Integer(2), "log10": sp.Integer(10)}
+_BASES = {"log2": sp.Integer(2), "lg": sp.Integer(2), "log10": sp.Integer(10)}
 _INDICES = {"sqrt": sp.Integer(2), "cbrt": sp.Integer(3)}
 _UNARY = {"ceiling": build.ceiling, "floor": build.floor, "abs": build.absolute}
 _EXTREMES = {"min": build.minimum, "max": build.maximum}
@@ -40,6 +40,8 @@ class Reading:
 
     `guards` are parts that sympy has cancelled, such as x and 1/x in x/x: they can still be
     given a value, and must have one. `explicit` is False if the formula held O(...).
+    `unsigned` are the symbols x of which it took |x|, which for a positive x leaves no trace.
+    It `is_bare` if it was typed as one symbol, and did not just simplify to one.
     """
 
     shape: sp.Expr
@@ -47,6 +49,8 @@ class Reading:
     guards: tuple[sp.Expr, ...] = ()
     explicit: bool = True
     text: str = ""
+    unsigned: frozenset[sp.Symbol] = frozenset()
+    is_bare: bool = False
 
 
 def reading(node: Node, source: Source) -> Reading:
@@ -55,7 +59,8 @@ def reading(node: Node, source: Source) -> Reading:
     kept = set(sp.preorder_traversal(shape)) if builder.guards else set()
     guards = tuple(guard for guard in dict.fromkeys(builder.guards) if guard not in kept)
     text = source.excerpt(*span(node))
-    return Reading(shape, tuple(builder.calls), guards, builder.explicit, text)
+    unsigned, is_bare = frozenset(builder.unsigned), kind(node) == "SYMBOL" and shape.is_Symbol
+    return Reading(shape, tuple(builder.calls), guards, builder.explicit, text, unsigned, is_bare)
 
 
 def check_typed_power(base: sp.Expr, exponent: sp.Expr) -> None:
@@ -85,6 +90,7 @@ class _Builder:
         self.source = source
         self.calls: list[Call] = []
         self.guards: list[sp.Expr] = []
+        self.unsigned: set[sp.Symbol] = set()
         self.explicit = True
         self.rising = True  # Whether a constant factor here changes the whole by one at most.
 
@@ -242,10 +248,14 @@ class _Builder:
                 *span(rest[0]),
             )
         if opening in _UNARY:
-            argument = self.operand(inner)
-            with self.blaming(node):
-                return [_UNARY[opening.value](argument)]
+            return [self.unary(opening.value, self.operand(inner), node)]
         return self.factors(inner)
+
+    def unary(self, name: str, argument: sp.Expr, node: Node) -> sp.Expr:
+        if name == "abs" and argument.is_Symbol and not argument.is_Dummy:
+            self.unsigned.add(argument)
+        with self.blaming(node):
+            return _UNARY[name](argument)
 
     def on_application(self, node: Node) -> list[sp.Expr]:
         head, argument = node.children
@@ -279,17 +289,24 @@ class _Builder:
         with self.without_orders(unless=name in _EXTREMES or name in _INDICES):
             args = [self.value(child) for child in nodes]
         second = args[-1] if len(args) > 1 else None if index is None else self.operand(index)
-        if name.startswith("log"):
-            base = _BASES.get(name, second)
-            below = [] if base is None else [self.power(self.log(base, node), -sp.S.One, node)]
-            return [self.log(args[0], node), *below]
+        if logs := re.findall("log[0-9]*|ln|lg", name):  # loglog is two
+            factors = args[:1]
+            for log in reversed(logs):
+                base = _BASES.get(log, second)
+                below = [] if base is None else [self.power(self.log(base, node), -sp.S.One, node)]
+                with self.blaming(node):
+                    argument = build.multiply(factors) if factors[1:] else factors[0]
+                factors = [self.log(argument, node), *below]
+            return factors
         if name in _INDICES:
             root = self.power(_INDICES[name] if second is None else second, -sp.S.One, node)
             return [self.power(args[0], root, node)]
         if name in ("exp", "pow"):
             return [self.power(sp.E if name == "exp" else args[0], args[-1], node)]
+        if name in _UNARY:
+            return [self.unary(name, args[0], node)]
         with self.blaming(node):
-            return [_EXTREMES[name](*args) if name in _EXTREMES else _UNARY[name](args[0])]
+            return [_EXTREMES[name](*args)]
 
     def order(self, token: Node, argument: Node) -> list[sp.Expr]:
         typed = self.source.excerpt(*span(token))

@@ -85,6 +85,14 @@ def first_token(node: Node) -> Node:
     return node
 
 
+def endings(node: Node) -> list[Node]:
+    """The node, and each part of it that runs to its end with no bracket to close it."""
+    found = [node]
+    while kind(found[-1]) in ("run", "signed", "power", "application"):
+        found.append(found[-1].children[-1])
+    return found
+
+
 def span(node: Node) -> tuple[int, int]:
     last = node
     while not isinstance(last, Token):

@@ -17,6 +17,14 @@ _OPERAND_ENDS = frozenset(["NUMBER", "SYMBOL", "RESULT", "CLOSE"])
 _OPERATOR_AHEAD = (
     r"\s*(?:[-+*/<>=,·×≤≥≲})]|\\(?:cdot|times|[lg]eq?|lesssim|q?quad)(?![a-zA-Z])|\\\\)"
 )
+_EXPONENT = rf"(?:\^\s*(?:\{{[^{{}}]*\}}|\([^()]*\)|\\[a-zA-Z]+|[0-9.]+|\w)|[{SUPERSCRIPTS}]+)"
+_NO_OPERAND = frozenset("'_").union(
+    vocabulary.OPERATORS,
+    vocabulary.RELATIONS,
+    vocabulary.CLOSINGS,
+    vocabulary.MEMBERSHIP,
+    vocabulary.BREAKS,
+)
 _COMMANDS = [
     *vocabulary.RELATIONS,
     *vocabulary.OPERATORS,
@@ -115,6 +123,8 @@ class _Lexer(Scanner):
         elif head in names.FUNCTIONS:
             self.at -= len(word.removeprefix("\\")) - len(head)
             self.function(head, start)
+        elif names.LOG_WORD.fullmatch(word.removeprefix("\\")) and self.is_log(word, start):
+            self.function(head, start)
         elif word in self.scope.symbols:
             if (
                 "_" not in word
@@ -141,6 +151,19 @@ class _Lexer(Scanner):
             return False
         return True
 
+    def is_log(self, word: str, start: int) -> bool:
+        """Whether lg or loglog is a function: it has an operand, and is nowhere a symbol."""
+        if self.text.startswith(("\\" + word.removeprefix("\\"), r"\operatorname"), start):
+            return True
+        ahead = self.peek(rf"\s*+{_EXPONENT}?+\s*+({_SIGN})")
+        if not ahead or (ahead[1] in _NO_OPERAND and not self.peek(r"\s*\|[^|]+\|")):
+            return False
+        spellings = [[word], word] if self.source.is_latex and len(word) == 2 else [[word]]
+        return not any(
+            all(name in self.scope.symbols or name in self.scope.plain for name in spelling)
+            for spelling in spellings
+        )
+
     def looks_like_id(self, word: str) -> bool:
         if names.ID_SHAPE.fullmatch(word) or word.startswith("catalog."):
             return True
@@ -152,7 +175,7 @@ class _Lexer(Scanner):
         )
 
     def function(self, spelling: str, start: int) -> None:
-        name = names.FUNCTIONS[spelling]
+        name = names.FUNCTIONS.get(spelling, spelling)
         self.emit("FUNCTION", name, start)
         base = self.at
         if self.text.startswith("\\sqrt", start):

@@ -31,6 +31,9 @@ FUNCTIONS = (
     | {spelling: spelling.lower() for spelling in ("min", "max", "abs", "Min", "Max", "Abs")}
 )
 
+# Logarithms whose names are still free for symbols: lg, which is log2, and loglog and its like.
+LOG_WORD = re.compile("lg|(?:log|ln|lg){2,}")
+
 # Read as symbols, these would silently change a formula's meaning.
 _FOREIGN_FUNCTIONS = (
     "sin cos tan cot sec sinh cosh tanh arcsin arccos arctan asin acos atan erf erfc factorial "
@@ -113,13 +116,20 @@ def nearly(word: str, known: str) -> bool:
 
 def misspelt_function(word: str) -> str | None:
     """The function that a word before a bracket was probably meant to be, or to end in."""
-    if parts(word).stem in GREEK or not is_symbol(word):
+    if parts(word).stem in GREEK or not is_symbol(word) or LOG_WORD.fullmatch(word):
         return None
-    if word[1:] in ("log", "ln", "log2", "sqrt", "exp"):  # nlog(n)
+    if word[1:] in ("log", "ln", "lg", "log2", "sqrt", "exp"):  # nlog(n)
         return word[1:]
     return _SLIPS.get(word) or next(
         (name for name in FUNCTIONS if nearly(word, name) or word.lower() == name), None
     )
+
+
+def suggests_function(name: str) -> bool:
+    """Whether papers use this name for a function more often than for a number."""
+    stem = parts(name).stem
+    is_word = len(stem) > 1 and stem not in GREEK
+    return is_word or stem in ("f", "g", "h", "phi", "psi", "ell", "Phi", "Psi", "Gamma", "E", "P")
 
 
 def splits_into(word: str, symbols: Collection[str]) -> list[str] | None:
@@ -128,13 +138,13 @@ def splits_into(word: str, symbols: Collection[str]) -> list[str] | None:
     if len(stem) == 1 or stem in GREEK:
         return None
     # The en of log(en/d) needs no other e, and nlogn no other n.
-    symbols = {*symbols, "e", *(["n"] if "log" in word or "sqrt" in word else [])}
+    symbols = {*symbols, "e", *(["n"] if re.search("log|lg|sqrt", word) else [])}
     # Each position from which the rest of the word splits, with the first piece of that rest.
     first = {len(word): ""}
     for start in reversed(range(len(word))):
         for end in first:
             piece = word[start:end]
-            applies = piece in ("log", "log2", "ln", "sqrt") and end < len(word)
+            applies = piece in ("log", "log2", "ln", "lg", "sqrt") and end < len(word)
             if piece != word and (piece in symbols or applies):
                 first[start] = piece
                 break

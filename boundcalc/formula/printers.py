@@ -15,6 +15,7 @@ from boundcalc.formula.relation import Relation
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _LATIN_PAIR = re.compile("[A-Za-z]{2}")
+_BRACKET = re.compile(r"(?:\\left)?\(")
 _FLIPPED = {"<": ">", "<=": ">=", "==": "=="}
 
 
@@ -23,6 +24,7 @@ class Piece(NamedTuple):
 
     text: str
     kind: str = "closed"
+    symbol: str = ""  # The name of the symbol that it is, or is a power of.
 
 
 class Printer:
@@ -96,9 +98,19 @@ class Printer:
         text = pieces[0].text
         for left, right in pairwise(pieces):
             is_order = self.is_order_letter(left.text) and not right.text[0].isalnum()
-            needs_sign = is_order or right.text[0].isdigit()
+            needs_sign = is_order or right.text[0].isdigit() or self.would_apply(left, right)
             text += (self.times if needs_sign else self.between(left, right)) + right.text
         return text
+
+    def would_apply(self, left: Piece, right: Piece) -> bool:
+        """Whether, with no sign between, a symbol would look like a function of what follows."""
+        return bool(names.LOG_WORD.fullmatch(left.symbol)) or (
+            bool(left.symbol) and self.takes_bracket(left) and bool(_BRACKET.match(right.text))
+        )
+
+    def takes_bracket(self, piece: Piece) -> bool:
+        is_raised = piece.text != self.symbol(piece.symbol).text
+        return not is_raised or names.suggests_function(piece.symbol)
 
     def is_order_letter(self, text: str) -> bool:
         return text in names.ORDER_LETTERS or names.greek(text) in names.ORDER_LETTERS
@@ -119,14 +131,14 @@ class Printer:
             return atom
         plain = atom.text if self.takes_exponent(base, atom) else self.bracket(atom.text)
         kind = atom.kind if exponent.is_Integer and atom.kind in ("letter", "word") else "power"
-        return Piece(self.raised(plain, exponent), kind)
+        return Piece(self.raised(plain, exponent), kind, atom.symbol)
 
     def takes_exponent(self, base: sp.Expr, atom: Piece) -> bool:
         return atom.kind != "power"
 
     def atom(self, expr: sp.Expr) -> Piece:
         if expr.is_Symbol:
-            return self.symbol(expr.name)
+            return self.symbol(expr.name)._replace(symbol=expr.name)
         if expr.is_Integer and expr >= 0:
             zeros = re.fullmatch("1(0{5,})", str(expr.p))
             if zeros and not self.exact:
@@ -227,7 +239,7 @@ class _Unicode(Typeset):
             and _LATIN_PAIR.fullmatch(left.text[-1] + right.text[0])
             for left, right in pairwise(pieces)
         ):
-            pieces = [Piece(p.text, "word") if p.kind == "letter" else p for p in pieces]
+            pieces = [p._replace(kind="word") if p.kind == "letter" else p for p in pieces]
         return super().row(pieces)
 
     def between(self, left: Piece, right: Piece) -> str:

@@ -88,6 +88,9 @@ class _Latex(Typeset):
     def is_order_letter(self, text: str) -> bool:
         return bool(_ORDER_LETTER.fullmatch(text))
 
+    def takes_bracket(self, piece: Piece) -> bool:
+        return names.suggests_function(piece.symbol)  # A paper writes M(n - 1) with no dot.
+
     def between(self, left: Piece, right: Piece) -> str:
         if left.kind == "bare" and not right.text.startswith(r"\log"):
             return self.times

@@ -1,5 +1,6 @@
 """Reading formulas, relations and claims. The text is never run as code."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, cast
 
@@ -9,6 +10,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.formula import names
 from boundcalc.formula.ambiguity import refuse_ambiguity
 from boundcalc.formula.builder import Reading, reading
+from boundcalc.formula.calls import check_calls, plain_words
 from boundcalc.formula.grammar import Node, kind, parse, span
 from boundcalc.formula.lexer import tokens
 from boundcalc.formula.relation import Relation
@@ -17,6 +19,10 @@ from boundcalc.formula.source import Source
 
 NO_SCOPE = Scope()
 _REVERSED = {">": "<", ">=": "<=", ">~": "<~"}
+_DEFINITION = re.compile(
+    r"(?P<name>[^=()]{1,300}?)(?:\((?P<arguments>[^=()]+)\)\s*)?"
+    r"(?P<sign>:\s*=|[≔≜]|\\(?:coloneqq?|triangleq|defeq)(?![a-zA-Z])|=(?!=))"
+)
 
 
 @dataclass(frozen=True)
@@ -26,9 +32,10 @@ class Link:
     left: Reading
     op: str
     right: Reading
+    text: str
 
 
-def read(text: str, scope: Scope = NO_SCOPE) -> Reading:
+def read(text: str | Source, scope: Scope = NO_SCOPE) -> Reading:
     """Read a formula, which may use the results of `scope`."""
     source, tree = _parsed(text, scope)
     first, *more = tree.children
@@ -65,8 +72,9 @@ def read_links(
             raise source.error(f"This is not a relation. {expected}", *span(statement))
         sides = [reading(side, source) for side in chain[::2]]
         for left, op, right in zip(sides, chain[1::2], sides[1:], strict=False):
-            flip = op in _REVERSED
-            links.append(Link(right, _REVERSED[op], left) if flip else Link(left, op.value, right))
+            lesser, greater = (right, left) if op in _REVERSED else (left, right)
+            typed = source.excerpt(*span(statement))
+            links.append(Link(lesser, _REVERSED.get(op, op.value), greater, typed))
     return tuple(links)
 
 
@@ -98,7 +106,7 @@ def read_name(text: str) -> str:
     """
     if not isinstance(text, str):
         raise BoundcalcError(f"The name of a symbol must be text, not {text!r}.")
-    name = names.parts(text).name if names.WORD.fullmatch(text) else _spelt(text)
+    name = names.parts(text).name if names.WORD.fullmatch(text) else spelt_name(text)
     if name in ("e", "pi"):
         raise BoundcalcError(f"{text} is a number, so it cannot be the name of a symbol.")
     if not names.is_symbol(name):
@@ -106,7 +114,8 @@ def read_name(text: str) -> str:
     return name
 
 
-def _spelt(text: str) -> str:
+def spelt_name(text: str) -> str:
+    """The name of the symbol that is the whole text, or "" if there is none."""
     try:
         found = tokens(Source(text), NO_SCOPE)
     except BoundcalcError:
@@ -114,10 +123,47 @@ def _spelt(text: str) -> str:
     return str(found[0].value) if [token.type for token in found] == ["SYMBOL"] else ""
 
 
-def _parsed(text: str, scope: Scope) -> tuple[Source, Node]:
+@dataclass(frozen=True)
+class Definition:
+    """`name = formula`. It `may_be_value` unless it has arguments or a sign such as :=."""
+
+    name: str
+    formula: Source
+    may_be_value: bool
+
+
+def definition(text: str) -> Definition | None:
+    r"""The parts of a formula that is pasted with its name.
+
+    >>> found = definition(r"m(\varepsilon) \coloneqq 9/\varepsilon^2")
+    >>> found.name, read(found.formula).shape
+    ('m', 9/eps**2)
+    """
     source = Source(text)
+    match = _DEFINITION.match(source.text)
+    if not match or not (name := spelt_name(match["name"])):
+        return None
+    arguments = re.split("[,;]", match["arguments"]) if match["arguments"] else []
+    if not all(map(spelt_name, arguments)):
+        return None
+    source.text = source.text[match.end() :].rjust(len(source.text))
+    return Definition(name, source, match["sign"] == "=" and not arguments)
+
+
+def words_of(text: str | Source, scope: Scope) -> set[str]:
+    """The results in a text, and the symbols that stand with no bracket. Nothing is worked out."""
+    try:
+        source = text if isinstance(text, Source) else Source(text)
+        return plain_words(parse(source, scope), source)
+    except BoundcalcError:  # It is reported when the text is read.
+        return set()
+
+
+def _parsed(text: str | Source, scope: Scope) -> tuple[Source, Node]:
+    source = text if isinstance(text, Source) else Source(text)
     tree = parse(source, scope)
     refuse_ambiguity(tree, source, scope)
+    check_calls(tree, source, scope)
     return source, tree
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from dataclasses import dataclass, replace
 
 from boundcalc import limits
@@ -27,10 +27,17 @@ _TELLING = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """The words with a meaning of their own: ids of results, and declared symbols."""
+    """The words with a meaning of their own: ids of results, and declared symbols.
+
+    In a question, the f of f(x) is a function unless the user has `given` it a value or a
+    declaration, or it stands `plain` somewhere. In a theorem file `given` is None: every symbol
+    is declared, and multiplies a bracket after it.
+    """
 
     results: Collection[str] = frozenset()
     symbols: Collection[str] = frozenset()
+    given: Container[str] | None = None
+    plain: Container[str] = frozenset()
 
 
 class Scanner:

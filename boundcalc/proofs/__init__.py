@@ -1,5 +1,6 @@
 """Inequalities with their constants, and the checks on a derivation."""
 
+from boundcalc.proofs.faces import decide_with_zeros
 from boundcalc.proofs.findings import Check, Finding
 from boundcalc.proofs.goal import Step
 from boundcalc.proofs.inequality import Verdict, Witness, decide, decide_defined
@@ -16,4 +17,5 @@ __all__ = [
     "Witness",
     "decide",
     "decide_defined",
+    "decide_with_zeros",
 ]

@@ -21,6 +21,10 @@ from boundcalc.proofs.search import Effort, Search, efforts
 from boundcalc.proofs.witness import simplest
 
 
+class Contradiction(BoundcalcError):
+    """No point meets the assumptions."""
+
+
 @dataclass(frozen=True)
 class Witness:
     """A point of the region at which `claim` fails, with certified values of its sides."""
@@ -169,7 +173,7 @@ def point_of(region: Region) -> Point:
         empty = False
     if empty:
         whole = ", ".join(x.name for x in symbols_of(*region.assume) if x in region.integers)
-        raise BoundcalcError(
+        raise Contradiction(
             f"The assumptions contradict each other: {listed} (every symbol is positive"
             f"{f', and {whole} whole' if whole else ''}). Drop or correct one of them."
         )

@@ -93,7 +93,6 @@ x^{a}^{b} ==> double exponent
 a + b \vee c ==> Put in brackets
 R* + 1 ==> Rstar
 max(1,000, n) ==> not a number
-lg(n) ==> log2 or log10
 log3(n) ==> log_3(n)
 sqr(n) ==> Did you mean sqrt
 nlog(n) ==> Did you mean log

@@ -1,0 +1,164 @@
+"""Where the user lets a symbol be negative or 0, although the engines take it to be positive."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+
+from boundcalc.formula import Relation, build, read_name, substitute, symbol, to_ascii
+from boundcalc.formula.adoption import adopt_relation
+from boundcalc.formula.reader import Link
+
+
+@dataclass(frozen=True)
+class Stated:
+    """An assumption, with what was typed that its relation no longer shows.
+
+    It takes |x| of the symbols in `unsigned`. It `is_plain` if one side was typed as one symbol.
+    """
+
+    relation: Relation
+    text: str
+    unsigned: frozenset[sp.Symbol] = frozenset()
+    is_plain: bool = False
+
+    @classmethod
+    def of_link(cls, link: Link, relation: Relation) -> "Stated":
+        sides = link.left, link.right
+        is_plain = any(side.is_bare for side in sides)
+        unsigned = link.left.unsigned | link.right.unsigned
+        return cls(relation, link.text, unsigned, is_plain)
+
+    @classmethod
+    def of_relation(cls, relation: Relation) -> "Stated":
+        is_plain = relation.left.is_Symbol or relation.right.is_Symbol
+        return cls(relation, to_ascii(relation), is_plain=is_plain)
+
+    @classmethod
+    def of_sympy(cls, given: sp.Basic) -> "Stated":
+        relation = adopt_relation(given)
+        inside = (node.args[0] for node in given.atoms(sp.Abs))
+        unsigned = frozenset(_ours(x) for x in inside if x.is_Symbol)
+        return cls(relation, str(given), unsigned, any(side.is_Symbol for side in given.args))
+
+    def at(self, values: Mapping[str, sp.Expr]) -> "Stated":
+        """With the values put in that are numbers: at c = 1, x > −c is x > −1."""
+        numbers = {name: value for name, value in values.items() if value.is_number}
+        return replace(self, relation=substitute(self.relation, numbers))
+
+
+@dataclass(frozen=True)
+class Domains:
+    """The symbols that may be `negative`, and the others that may be `zero`, each with why.
+
+    `implied` are the assumptions that hold of themselves for positive values.
+    """
+
+    negative: Mapping[sp.Symbol, str] = field(default_factory=dict)
+    zero: Mapping[sp.Symbol, str] = field(default_factory=dict)
+    implied: tuple[Relation, ...] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"{x} was taken as positive, although {why} lets it be {what}."
+            for what, found in (("negative", self.negative), ("0", self.zero))
+            for x, why in found.items()
+        ]
+
+
+def domains_of(
+    stated: Sequence[Stated],
+    symbols: Collection[sp.Symbol],
+    given: Iterable[sp.Symbol] = (),
+    inherited: Iterable[Relation] = (),
+) -> Domains:
+    """The domains of `symbols`. `given` are the user's own sympy symbols.
+
+    `inherited` are the assumptions of results, which can only narrow a domain.
+    """
+    negative: dict[sp.Symbol, str] = {}
+    zero: dict[sp.Symbol, str] = {}
+    for x in given:
+        if x.is_nonpositive:
+            negative[_ours(x)] = "its sympy declaration"
+        elif x.is_nonnegative and not x.is_positive:
+            zero[_ours(x)] = "its sympy declaration"
+    firm = [limit for relation in inherited if (limit := _lower_limit(relation))]
+    for each in stated:
+        negative |= dict.fromkeys(each.unsigned, each.text)
+        if limit := _lower_limit(each.relation):
+            if limit.sign == -1:
+                negative.setdefault(limit.symbol, each.text)
+            elif limit.allows_zero:
+                zero.setdefault(limit.symbol, each.text)
+            firm += [limit] * (each.is_plain and not each.unsigned)
+    for limit in firm:
+        if limit.sign != -1:
+            negative.pop(limit.symbol, None)
+            if not limit.allows_zero:
+                zero.pop(limit.symbol, None)
+    return Domains(
+        {x: negative[x] for x in sorted(negative, key=str) if x in symbols},
+        {x: zero[x] for x in sorted(zero, key=str) if x in symbols and x not in negative},
+    )
+
+
+def overlooked(
+    stated: Sequence[Stated], given: Iterable[sp.Symbol], symbols: Collection[sp.Symbol]
+) -> list[str]:
+    """Warnings of what changes no domain, but hints at values that are not positive."""
+    idle = [
+        to_ascii(each.relation)
+        for each in stated
+        if build.sign(slack := each.relation.right - each.relation.left) == 1
+        and slack.free_symbols
+        and slack.free_symbols.issubset(symbols)
+        and not _lower_limit(each.relation)
+    ]
+    loose = [x for x in given if x.is_real and x.is_nonnegative is x.is_nonpositive is None]
+    return [
+        *(f"{text} adds nothing, since symbols are taken as positive." for text in idle),
+        *(
+            f"{x} was taken as positive, although its sympy declaration lets it be negative."
+            for x in loose
+            if _ours(x) in symbols
+        ),
+    ]
+
+
+def _ours(given: sp.Symbol) -> sp.Symbol:
+    return given if given.name in ("e", "pi") else symbol(read_name(given.name))
+
+
+@dataclass(frozen=True)
+class _LowerLimit:
+    symbol: sp.Symbol
+    sign: int  # of the limit
+    allows_zero: bool
+
+
+def _lower_limit(relation: Relation) -> _LowerLimit | None:
+    """What a relation says that is linear in its one symbol, and keeps that above a number."""
+    if len(relation.free_symbols) != 1:
+        return None
+    (x,) = relation.free_symbols
+    slack = relation.right - relation.left
+    if not _is_linear(slack, x):
+        return None
+    at_zero, slope = (slack.xreplace({x: sp.Integer(k)}) for k in (0, 1))
+    rises, offset = build.sign(slope - at_zero), _sign(at_zero)
+    if offset is None or rises is None or (rises == -1 and relation.op != "=="):
+        return None
+    return _LowerLimit(x, -offset * rises, offset == 0 and relation.op != "<")
+
+
+def _sign(number: sp.Expr) -> int | None:
+    return 0 if number == 0 else build.sign(number)
+
+
+def _is_linear(expr: sp.Expr, x: sp.Symbol) -> bool:
+    holding = [arg for arg in expr.args if arg.has(x)]
+    if expr.is_Add or (expr.is_Mul and len(holding) == 1):
+        return all(_is_linear(arg, x) for arg in holding)
+    return bool(expr == x)

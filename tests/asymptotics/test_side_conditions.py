@@ -1,0 +1,68 @@
+"""Factors that vanish, and symbols that are whole. The oracle is exact arithmetic on a grid."""
+
+import itertools
+import math
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import boundcalc as bc
+
+# Each is 0 where m is small. Sums inside keep the engine from seeing through them.
+VANISHING = ["floor(m)", "floor(m W)", "floor(m W)^2", "floor(sqrt(m W))", "max(0, m W - 1)"]
+WIDTHS = ["(1+p)", "(1+p) (1+q) (1+r)", "(2+p) (1+q) (p+r)"]
+SLACKS = ["sqrt(n z + z - k z)", "(n z + z - k z)^(1/3)", "n z + z - k z"]
+
+
+@settings(max_examples=15)
+@given(st.sampled_from(VANISHING), st.sampled_from(WIDTHS), st.sampled_from(SLACKS))
+def test_a_factor_that_may_be_zero_is_not_cancelled(factor, width, slack):
+    # Where z = 0 the assumption holds for every k, and the right side is n.
+    z = factor.replace("W", width)
+    answer = bc.prove(f"k <~ n + {slack}", z=z, assume="k z <= (n+1) z", timeout=10)
+    assert answer.status != "proved"
+
+
+def test_a_positive_factor_still_is():
+    assert bc.prove("k <~ n", assume="k z <= (n+1) z", vars="n,k,z").status == "proved"
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    file = tmp_path_factory.mktemp("whole") / "whole.toml"
+    symbols = "\n".join(f'{x} = {{ role = "constant", integer = true }}' for x in "jk")
+    file.write_text(f'format = 1\n[symbols]\n{symbols}\n[results.r]\nbound = "n^(j + k)"\n')
+    return bc.load(file)
+
+
+@settings(max_examples=12)
+@given(st.integers(1, 3), st.integers(1, 3), st.integers(0, 3), st.integers(1, 3))
+def test_a_verdict_on_whole_exponents_holds_for_integers(whole, a, b, low, width):
+    grid = itertools.product(range(1, 30), repeat=2)
+    true = all(min(a * k - b * j - low, b * j + low + width - a * k) <= 0 for j, k in grid)
+    exponent = f"min({a} k - {b} j - {low}, {b} j + {low + width} - {a} k)"
+    status = bc.prove(f"r n^({exponent}) <~ r", load=whole, timeout=10).status
+    assert status in ("unknown", "proved" if true else "refuted")
+
+
+@settings(max_examples=12)
+@given(st.fractions(1, 5, max_denominator=4), st.sampled_from(["<", "<="]), st.booleans())
+def test_a_tuned_whole_exponent_is_an_integer_within_its_limit(whole, top, sign, rising):
+    allowed = [k for k in range(1, 6) if (k < top if sign == "<" else k <= top)]
+    bound = "r(j=1)" if rising else "1/r(j=1)"
+    options = {"over": "k", "assume": f"k {sign} {top}", "load": whole, "timeout": 10}
+    if not allowed:
+        with pytest.raises(bc.BoundcalcError):
+            bc.optimize(bound, **options)
+        return
+    answer = bc.optimize(bound, **options)
+    best = allowed[0] if rising else allowed[-1]
+    assert answer.exit_status == 3 or Fraction(str(answer.argmin["k"])) == best
+
+
+def test_a_number_that_is_tuned_for_a_whole_symbol_is_whole(whole):
+    answer = bc.optimize("r(j=1)/n^(k + 1) + k/n", over="k", assume="5/2 < k < 9/2", load=whole)
+    chosen = answer.argmin["k"]
+    assert chosen == math.floor(chosen) and 3 <= chosen <= 4

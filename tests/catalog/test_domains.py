@@ -1,0 +1,134 @@
+"""An assumption that lets a symbol be negative or 0 is never dropped in silence."""
+
+import itertools
+from fractions import Fraction
+
+import pytest
+import sympy as sp
+from commandline import boundcalc
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import boundcalc as bc
+
+X = sp.Symbol("x")
+SIGNED = [
+    "x > -1",
+    "1 + x > 0",
+    "-1/2 <= x <= 1",
+    "2 (x + 1) >= 1",
+    "1 - x <= 2",
+    r"x \in [-1, 1]",
+    "x > 1 - sqrt(2)",
+    "abs(x) <= 1",
+    "|x| >= 1",
+    "x > -5, sqrt(x^2) >= 1",
+    X > -1,
+    abs(X) <= 1,
+    sp.And(X > -1, X < 1),
+]
+
+
+@pytest.mark.parametrize("assume", SIGNED, ids=str)
+def test_a_symbol_that_may_be_negative(assume):
+    with pytest.raises(bc.BoundcalcError, match="Negative values are not supported"):
+        bc.prove("x > 0", assume=assume)
+    for answer in (bc.rate("x/n", assume=assume), bc.prove("x/n <~ x", assume=assume)):
+        assert answer.exit_status == 0
+        assert any("x was taken as positive" in warning for warning in answer.warnings)
+
+
+def test_a_limit_that_a_value_makes_negative():
+    with pytest.raises(bc.BoundcalcError, match="Negative"):
+        bc.prove("x > 0", assume="x >= -c", c=1)
+
+
+@pytest.mark.parametrize("declared", ["negative", "nonpositive"])
+def test_a_sympy_symbol_that_is_not_positive(declared):
+    x = sp.Symbol("x", **{declared: True})
+    with pytest.raises(bc.BoundcalcError, match="sympy declaration"):
+        bc.prove(sp.Le(sp.exp(-x), 1, evaluate=False))
+    assert "taken as positive" in bc.rate(1 / x**2).warnings[0]
+
+
+@pytest.mark.parametrize(
+    "assume", ["x > 0", "x < 1", "x^2 <= 1", "x > -1, x >= 2", "abs(x) <= 1, x > 0", "x + 1 >= 2"]
+)
+def test_a_symbol_that_stays_positive(assume):
+    answer = bc.prove("x > 0", assume=assume)
+    assert (answer.status, answer.warnings) == ("proved", ())
+    assert answer.to_dict()["domains"] == {"x": "positive"}
+
+
+def test_a_symbol_with_a_value_has_no_domain():
+    assert bc.prove("x > 0", x=1, assume="x > -1").warnings == ()
+    assert bc.evaluate("x + 1", x=[0, 1], assume="x >= 0").warnings == ()
+    assert bc.prove("m > 0", assume="n >= 2, m <= n", n="m + 3").status == "proved"
+
+
+def test_what_changes_no_domain_is_still_remarked_on():
+    assert "adds nothing" in bc.prove("x > 0", assume="-c <= x <= c").warnings[0]
+    assert "|x| was read as x" in bc.prove("abs(x) <= x").warnings[0]
+    assert "taken as positive" in bc.rate(sp.Symbol("x", real=True) + 1).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "status", "witness"),
+    [
+        ("x^2 > 0", "x >= 0", "refuted", {"x": 0}),
+        ("ceil(x) >= 1", r"x \in [0, 1]", "refuted", {"x": 0}),
+        ("n^2 >= 1", "n >= 0", "refuted", {"n": 0}),
+        ("x + y > 0", "x >= 0, y >= 0", "refuted", {"x": 0, "y": 0}),
+        ("x + y > 0", "x >= 0, y >= 0, x + y > 0", "proved", None),
+        ("x + y > 0", "x >= 0", "proved", None),
+        ("x > 0", "x >= 0, x y >= 1", "proved", None),
+        ("x^a <= 1", "0 <= x <= 1", "proved", None),
+        ("x^(a - 1) > 0", "x >= 0, a = 2", "refuted", {"x": 0, "a": 2}),
+        ("x^(a - 1) > 0", "x >= 0", "unknown", None),
+        ("1/x > 0", "x >= 0", "proved", None),
+        ("x log(x) >= -1", "x >= 0", "proved", None),
+    ],
+)
+def test_zero_is_included(claim, assume, status, witness):
+    answer = bc.prove(claim, assume=assume)
+    assert (answer.status, answer.witness) == (status, witness)
+
+
+def test_the_answer_says_which_symbols_may_be_zero():
+    answer = bc.prove("x + 1/y + z > 0", assume="x >= 0, y >= 0")
+    assert answer.to_dict()["domains"] == {"x": "nonnegative", "y": "positive", "z": "positive"}
+    assert "also 0 for x" in repr(answer)
+    assert bc.prove(sp.Symbol("x", nonnegative=True) ** 2 > 0).witness == {"x": 0}
+    assert "lets it be 0" in bc.rate("n^-a", assume="0 <= a <= 1").warnings[0]
+
+
+TERMS = {
+    "x": lambda x, y: x,
+    "y^2": lambda x, y: y**2,
+    "x y": lambda x, y: x * y,
+    "min(x, y)": min,
+    "max(x, y)": max,
+    "x/(1 + y)": lambda x, y: x / (1 + y),
+}
+
+
+@settings(max_examples=40)
+@given(st.sets(st.sampled_from(sorted(TERMS)), min_size=1), st.sets(st.sampled_from("xy")))
+def test_a_strict_claim_fails_just_where_its_closed_end_does(terms, closed):
+    ranges = [[Fraction(1), *[Fraction(0)] * (name in closed)] for name in "xy"]
+    holds = all(sum(TERMS[t](*at) for t in terms) > 0 for at in itertools.product(*ranges))
+    assume = ["x + y <= 5", *(f"{name} >= 0" for name in sorted(closed))]
+    answer = bc.prove(" + ".join(sorted(terms)) + " > 0", assume=assume)
+    assert answer.status == ("proved" if holds else "refuted")
+
+
+def test_in_a_theorem_file_an_assumption_changes_no_domain(tmp_path):
+    file = tmp_path / "own.toml"
+    file.write_text(
+        'format = 1\n[symbols]\nx = {role = "constant"}\n'
+        '[results.r]\nbound = "x + 1/n"\nassume = ["x > -1"]\n'
+    )
+    outcome = boundcalc("prove", "r > 0", "--load", file)
+    assert outcome.status == 0
+    assert "own.toml, x was taken as positive" in outcome.err
+    assert "own.toml" in boundcalc("verify", "--load", file).err
