@@ -19,6 +19,7 @@ from boundcalc.formula import to_python
 from boundcalc.report import simulation as report
 from boundcalc.report.document import Document
 from boundcalc.simulation import study
+from boundcalc.simulation.blas import one_blas_thread
 from boundcalc.simulation.checks import Check
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.data import read_data
@@ -194,7 +195,8 @@ def simulate(
 
     reason = None
     try:
-        within(timeout, run)
+        with one_blas_thread():
+            within(timeout, run)
     except Undecided as stop:
         reason = str(stop)
     series = tuple(each for each in found if isinstance(each, Series))

@@ -1,7 +1,9 @@
 """Writing an output file whole or not at all."""
 
+import errno
 import os
 import shutil
+import stat
 from pathlib import Path
 
 from boundcalc.errors import BoundcalcError, require_type
@@ -31,16 +33,30 @@ def _replace(target: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _mode(target: Path) -> int | None:
+    """None if there is no such file. Unlike `Path.exists`, this raises on a loop of links."""
+    try:
+        return target.stat().st_mode
+    except FileNotFoundError:
+        return None
+
+
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     """Put `content` at `path`. If that fails, what was there stays as it was."""
     target = Path(path)
     try:
-        if target.exists() and not target.is_file():
+        mode = _mode(target)
+        if mode is not None and not stat.S_ISREG(mode):
             target.write_bytes(content)  # A device or a pipe must not be replaced by a file.
-        else:
-            _replace(target.resolve(), content)
+            return
+        # Renaming ignores the old file's permissions, and so does `access` for root.
+        if mode is None or (mode & 0o222 and os.access(target, os.W_OK)):
+            _replace(Path(os.path.realpath(target)), content)
+            return
+        cause, fix = "the file is read-only", "Make it writable, or name another file"
     except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise BoundcalcError(
-            f"Cannot write {path}: {cause.lower()}. Name a file in a folder that you can write to."
-        ) from None
+        cause = (getattr(error, "strerror", None) or str(error)).lower()
+        fix = "Name a file in a folder that you can write to"
+        if getattr(error, "errno", None) == errno.ELOOP:
+            cause, fix = "its symbolic links form a loop", "Mend the links, or name another file"
+    raise BoundcalcError(f"Cannot write {path}: {cause}. {fix}.")

@@ -1,21 +1,22 @@
 """Running trials here, in worker processes or on a Dask cluster, with the same numbers."""
 
-import multiprocessing
-import signal
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from concurrent.futures import Executor, Future
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from boundcalc.errors import BoundcalcError
+from boundcalc.simulation.cluster import Cluster
 from boundcalc.simulation.experiments import Experiment
 from boundcalc.simulation.learners import Learner
 from boundcalc.simulation.statistics import Observed
+from boundcalc.simulation.workers import may_start_processes, processes
+
+_T = TypeVar("_T")
 
 # Called with a label, the trials done and the trials in all.
 Progress: TypeAlias = Callable[[str, int, int], None]
@@ -23,6 +24,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 _TASK_WORK = 5e7  # Enough to repay sending the problem to a worker.
 _TASK_TRIALS = 20_000
 _CONNECT_SECONDS = 5
+_WAIT_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,23 @@ def _perform(task: Task) -> list[Observed]:
         ]
 
 
+def _awaited(future: Future[_T], cluster: Cluster | None) -> _T:
+    """Waits in short slices, since a time limit cannot interrupt a thread that is blocked."""
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(_WAIT_SECONDS)
+        if cluster is not None and not future.done():
+            cluster.check()
+    return future.result()
+
+
 @dataclass(frozen=True)
 class Runner:
     seed: int = 0
     executor: Executor | None = None
     workers: int = 1
-    progress: Progress | None = field(default=None)
+    progress: Progress | None = None
+    cluster: Cluster | None = None
 
     def observe(
         self, experiment: Experiment, learner: Learner, trials: int, stream: int = 0
@@ -75,75 +88,36 @@ class Runner:
         if self.executor is None:
             yield from map(_perform, tasks)
             return
-        # `Executor.map` would queue every task at once, and memory would grow with the trials.
-        pending: deque[Future[list[Observed]]] = deque()
-        for task in tasks:
-            pending.append(self.executor.submit(_perform, task))
-            if len(pending) > 2 * self.workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C, once.
-    threadpool_limits(1)
-
-
-@contextmanager
-def _processes(jobs: int) -> Iterator[tuple[Executor, int]]:
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
-    try:
-        yield pool, jobs
-    except BrokenExecutor:
-        raise BoundcalcError(
-            "A worker process ended early. Use fewer --jobs if memory is short; in a script, "
-            'call simulate under `if __name__ == "__main__":`.'
-        ) from None
-    except BaseException:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
-        # A worker may have been ended halfway through sending a result. While this process has the
-        # pipe open too, the pool waits for the rest for ever. It has no public way to close it.
-        pool._result_queue._writer.close()  # type: ignore[attr-defined]
-        raise
-    finally:
-        pool.shutdown()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise BoundcalcError(
-            '--scheduler needs Dask. Install it with: pip install "boundcalc[cluster]"'
-        ) from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise BoundcalcError(
-            f"Cannot reach a Dask scheduler at {address}: {error}. "
-            "Give the address that `dask scheduler` printed, as tcp://HOST:PORT."
-        ) from None
-    with client:
-        threads = sum(client.nthreads().values())
-        if not threads:
-            raise BoundcalcError(
-                f"The Dask scheduler at {address} has no workers. Start one: dask worker {address}"
-            )
-        yield client.get_executor(pure=False), threads
+        try:
+            # `Executor.map` would queue every task at once, and memory would grow with the trials.
+            pending: deque[Future[list[Observed]]] = deque()
+            for task in tasks:
+                pending.append(self.executor.submit(_perform, task))
+                if len(pending) > 2 * self.workers:
+                    yield _awaited(pending.popleft(), self.cluster)
+            while pending:
+                yield _awaited(pending.popleft(), self.cluster)
+        except Exception as error:
+            if self.cluster is None:
+                raise
+            raise self.cluster.failure(error) from None
 
 
 @contextmanager
 def running(
     seed: int, jobs: int, scheduler: str | None, progress: Progress | None
 ) -> Iterator[Runner]:
-    # The products are too small to gain from BLAS threads, and one thread fixes their rounding.
-    with threadpool_limits(1):
-        if scheduler is None and jobs == 1:
-            yield Runner(seed, progress=progress)
-            return
-        with _processes(jobs) if scheduler is None else _cluster(scheduler) as (executor, workers):
-            yield Runner(seed, executor, workers, progress)
+    if scheduler is not None:
+        with closing(Cluster(scheduler, _CONNECT_SECONDS)) as cluster:
+            executor, threads = _awaited(cluster.connection, cluster)
+            if not threads:
+                raise BoundcalcError(
+                    f"The Dask scheduler at {scheduler} has no workers. "
+                    f"Start one: dask worker {scheduler}"
+                )
+            yield Runner(seed, executor, threads, progress, cluster)
+    elif jobs > 1 and may_start_processes():
+        with processes(jobs) as executor:
+            yield Runner(seed, executor, jobs, progress)
+    else:
+        yield Runner(seed, progress=progress)

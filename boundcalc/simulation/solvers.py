@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boundcalc.simulation.losses import Floats
+from boundcalc.errors import BoundcalcError
+from boundcalc.simulation.losses import HINGE, Floats
 from boundcalc.simulation.population import Problem
 
 # Allowance for rounding in a sum, relative to the sizes of its terms.
@@ -27,8 +28,13 @@ def minimise(
     problem: Problem, weights: Floats, sigma: float, start: Floats | None = None, gap: float = 0.0
 ) -> Fit:
     """Stop once the objective is within `gap` of its minimum, or rounding stops all progress."""
-    if problem.loss.smoothness is None:
+    if problem.loss.value is HINGE.value:
         return _interior_point(problem, weights, sigma, gap)
+    if problem.loss.smoothness is None:
+        raise BoundcalcError(
+            f"There is no solver for the {problem.loss.name} loss, which is neither smooth nor "
+            "the hinge. Use one of those, or give the loss its `smoothness` if it has one."
+        )
     w = np.zeros((len(weights), problem.features.dimension))
     return _newton(problem, weights, sigma, w if start is None else w + start, gap)
 

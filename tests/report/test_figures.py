@@ -1,6 +1,8 @@
 """Figures: what is drawn where, and the files."""
 
 import json
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import matplotlib as mpl
 import numpy as np
@@ -8,6 +10,7 @@ import pytest
 from commandline import boundcalc
 
 import boundcalc as bc
+from boundcalc.report.figures import style
 
 EXAMPLE = {"gamma": "1/sqrt(n)", "M": 1, "delta": 0.01}
 
@@ -102,6 +105,26 @@ def test_drawing_changes_no_global_setting_and_shows_in_a_notebook():
     image, _ = bc.plot("1/n")._repr_png_()
     assert image.startswith(b"\x89PNG")
     assert dict(mpl.rcParams) == before
+
+
+def test_figures_made_on_several_threads_are_those_made_alone(tmp_path):
+    def drawn(k):
+        path = tmp_path / f"{k}.svg"
+        bc.plot(f"log(n)/n^{k % 3 + 1}", "1/sqrt(n)", n="10..1e4", output=path, timeout=None)
+        return path.read_bytes()
+
+    alone = [drawn(k) for k in range(3)]
+    settings, filters = dict(mpl.rcParams), list(warnings.filters)
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(drawn, range(6))) == 2 * alone
+    assert (dict(mpl.rcParams), warnings.filters) == (settings, filters)
+
+
+def test_a_setting_that_the_caller_makes_while_a_figure_is_drawn_stays():
+    with mpl.rc_context():
+        with style.canvas():
+            mpl.rcParams["image.cmap"] = "gray"
+        assert mpl.rcParams["image.cmap"] == "gray"
 
 
 def test_names_stay_text(tmp_path):

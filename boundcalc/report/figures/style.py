@@ -3,13 +3,15 @@
 import io
 import os
 import re
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, cast
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
@@ -47,14 +49,44 @@ _SETTINGS: dict[Any, Any] = {
     "svg.hashsalt": "boundcalc",
 }
 _UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+_MISSING_GLYPH = ("ignore", re.compile("Glyph .* missing"), Warning, None, 0)
+# Matplotlib's settings, fonts and formula parser are global, so one figure is drawn at a time.
+_DRAWING = threading.RLock()
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    """Unlike `rc_context`, this keeps what another thread sets meanwhile, outside the style."""
+    with _DRAWING:
+        before = {key: mpl.rcParams[key] for key in _SETTINGS}
+        try:
+            mpl.rcParams.update(_SETTINGS)
+            yield
+        finally:
+            mpl.rcParams.update(before)
+
+
+@contextmanager
+def _quiet_on_glyphs() -> Iterator[None]:
+    """Unlike `catch_warnings`, this keeps the filters that another thread adds meanwhile."""
+    filters = cast(list[object], warnings.filters)
+    try:
+        filters.insert(0, _MISSING_GLYPH)
+        yield
+    finally:
+        with suppress(ValueError):
+            filters.remove(_MISSING_GLYPH)
 
 
 class _PaperFigure(Figure):
     """Keeps the style when it is drawn later, and shows in a notebook without pyplot."""
 
+    def draw(self, renderer: RendererBase) -> None:
+        with _styled():
+            super().draw(renderer)
+
     def savefig(self, *args: Any, **kwargs: Any) -> None:
-        with mpl.rc_context(_SETTINGS), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+        with _styled(), _quiet_on_glyphs():
             super().savefig(*args, **kwargs)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
@@ -63,8 +95,8 @@ class _PaperFigure(Figure):
 
 @contextmanager
 def canvas(height: float = HEIGHT) -> Iterator[tuple[Figure, Axes]]:
-    """A figure and its axes. The style applies inside the block and changes no global setting."""
-    with mpl.rc_context(_SETTINGS):
+    """A figure and its axes. The style applies inside the block, which one thread runs at a time."""
+    with _styled():
         figure = _PaperFigure(figsize=(WIDTH, height), layout="constrained")
         yield figure, figure.add_subplot()
 
