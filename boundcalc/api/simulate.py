@@ -18,7 +18,7 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import to_python
 from boundcalc.report import simulation as report
 from boundcalc.report.document import Document
-from boundcalc.simulation import study
+from boundcalc.simulation import meanings, study
 from boundcalc.simulation.blas import one_blas_thread
 from boundcalc.simulation.checks import Check
 from boundcalc.simulation.claim import Claim
@@ -71,6 +71,7 @@ class Simulation(Answer):
         return {
             "id": claim.label,
             "quantity": claim.quantity,
+            "measured": meanings.definition(claim),
             "formula": to_python(claim.result.expr),
             "tighten": claim.tighten,
             "seed": self.seed,

@@ -18,6 +18,7 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.report.numbers import rounded
+from boundcalc.simulation import meanings
 from boundcalc.simulation.checks import Check
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.series import Series
@@ -51,14 +52,13 @@ def _verdict(verdict: Verdict) -> Inline:
 
 def _statement(claim: Claim) -> Inline:
     result = claim.result
-    absolute = claim.quantity.endswith("gap") and claim.statistic != "mean"
-    subject = f"{'expected ' * result.expectation}{'absolute ' * absolute}{claim.quantity}"
+    subject = "expected " * result.expectation + meanings.subject(claim)
     lower = claim.sign < 0
     if result.explicit:
         relation = (" is at least " if lower else " is at most ", result.expr)
     else:
         relation = (" is ", BigO.facing(result.direction, result.expr))
-    random = claim.statistic == "quantile" and result.failure is not None
+    random = claim.statistic == "quantile"
     chance = (", except with probability ", claim.failure) if random else ()
     return ("The ", subject, relation, chance, ".")
 
@@ -158,6 +158,7 @@ def document(
     blocks: list[Block] = [
         Heading((claim.label, f": {title}" if title and title != claim.label else "")),
         Paragraph(_statement(claim)),
+        Paragraph(f"Measured: {meanings.definition(claim)}."),
     ]
     if claim.tighten != 1:
         blocks.append(

@@ -1,29 +1,26 @@
-"""One BLAS thread for as long as any simulation runs."""
+"""One BLAS thread while a simulation runs."""
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from threadpoolctl import threadpool_limits
 
-# The limit is global, so of calls that overlap the first sets it and the last lifts it.
-_LOCK = threading.Lock()
-_CALLS: set[object] = set()
-_LIMIT = ExitStack()
+_LIMITED = threading.Lock()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The products are too small to gain from more threads, and one fixes their rounding."""
-    call = object()
-    try:
-        with _LOCK:
-            if not _CALLS:
-                _LIMIT.enter_context(threadpool_limits(1, "blas"))
-            _CALLS.add(call)
+    """The products are too small to gain from more threads, and one fixes their rounding.
+
+    The limit is global, and only the thread that set it can lift it. So a call that starts while
+    another holds it leaves it alone: it would otherwise restore the other's limit for good.
+    """
+    if not _LIMITED.acquire(blocking=False):
         yield
+        return
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
     finally:
-        with _LOCK:
-            _CALLS.discard(call)
-            if not _CALLS:
-                _LIMIT.close()
+        _LIMITED.release()

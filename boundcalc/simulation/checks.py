@@ -13,15 +13,22 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.simulation.claim import Unsuitable
 from boundcalc.simulation.losses import Floats
+from boundcalc.simulation.ranges import range_of
 from boundcalc.simulation.statistics import (
     LEAST_FOR_MEAN,
     Observed,
     Tally,
     Verdict,
-    compare,
     trials_to_confirm,
 )
-from boundcalc.simulation.symbols import Symbols, counts_visits
+from boundcalc.simulation.symbols import Symbols
+from boundcalc.simulation.verdicts import (
+    Judgement,
+    judge_all,
+    judge_attained,
+    judge_mean,
+    judge_tail,
+)
 
 # In the nanoseconds of `Experiment.work`.
 _CHECK_WORK = 4e8
@@ -63,13 +70,12 @@ def default_trials(work: float, failure: float | None, level: float) -> int:
 
 def _tally(symbols: Symbols, trials: int | None, failure: float | None) -> tuple[Tally, bool]:
     """Run the trials, or enumerate the outcomes; and whether they were enumerated."""
-    claim, learner, tally = symbols.claim, symbols.learner, Tally()
+    claim, learner = symbols.claim, symbols.learner
+    low, high = range_of(claim.quantity, learner, centred=claim.statistic == "mean")
+    tally = Tally((low, high) if claim.sign > 0 else (-high, -low))
 
     @cache
     def bound_at(visits: int | None) -> float:
-        if visits is not None and "N" in symbols.given:
-            # A trial with more visits than N is outside the claim.
-            return bound_at(None) if visits <= symbols.number("N") else 1e300
         known = {} if visits is None else {"N": sp.Integer(visits)}
         value = symbols.evaluate(claim.result.expr, **known)
         if not math.isfinite(value):
@@ -80,10 +86,15 @@ def _tally(symbols: Symbols, trials: int | None, failure: float | None) -> tuple
         if not np.isfinite(seen.value).all():
             raise BoundcalcError("SGD diverged on this problem. Give a smaller step: c or eta.")
         bounds: Floats | float
-        if seen.visits is not None and counts_visits(claim):
-            bounds = np.array([bound_at(visits) for visits in seen.visits.tolist()])
-        else:
+        if seen.visits is None or not claim.counts_visits:
             bounds = bound_at(None)
+        elif "N" in symbols.given:
+            # A trial with more visits than N is outside the claim.
+            seen, bounds = seen.where(seen.visits <= symbols.number("N")), bound_at(None)
+            if not len(seen.value):
+                return
+        else:
+            bounds = np.array([bound_at(visits) for visits in seen.visits.tolist()])
         tally.add(Observed(claim.sign * seen.value, seen.error, seen.rounding), bounds, chance)
 
     outcomes = claim.experiment.outcomes(symbols.census)
@@ -103,69 +114,67 @@ def _tally(symbols: Symbols, trials: int | None, failure: float | None) -> tuple
     return tally, False
 
 
-def _judge_tail(tally: Tally, failure: float, level: float | None) -> tuple[Verdict, str]:
-    low, high = tally.failure_interval(level)
-    verdict, allowed = compare((low, high), failure), f"{failure:.3g} is allowed"
-    if level is None:
-        chance = f"{low:.4g}" if low == high else f"{low:.4g} to {high:.4g}"
-        return verdict, f"The bound fails with probability {chance}; {allowed}."
-    reason = (
-        f"The bound failed in {tally.above:,.0f} of {tally.trials:,} trials, which puts the "
-        f"probability of failure between {low:.3g} and {high:.3g}; {allowed}."
-    )
-    if tally.perhaps_above > tally.above:
-        reason += f" The solver's error leaves {tally.perhaps_above - tally.above:,.0f} open."
-    needed = trials_to_confirm(failure, level)
-    if verdict == "inconclusive":
-        more = f"At least {math.ceil(needed):,}" if tally.trials < needed < math.inf else "More"
-        reason += f" {more} trials are needed (--trials)."
+def _judge(symbols: Symbols, tally: Tally, failure: float | None, exact: bool) -> Judgement:
+    claim, level = symbols.claim, None if exact else symbols.level
+    if failure is not None:
+        verdict, reason = judge_tail(tally, failure, level)
+    elif claim.statistic == "mean":
+        verdict, reason = judge_mean(tally, claim.sign, level)
+    elif claim.is_fixed_supremum and claim.sign < 0:
+        verdict, reason = judge_attained(tally, exact)
+    else:
+        # Given its visits, a trial of SGD is a pair of neighbours like any other.
+        search = claim.is_fixed_supremum or (claim.counts_visits and claim.sign > 0)
+        verdict, reason = judge_all(tally, exact, by_chance=not search)
+    if verdict != "violated":
+        return verdict, reason
+    if claim.sign < 0 and claim.experiment.is_supremum and not exact:
+        return "inconclusive", (
+            f"{reason} But sampled neighbours may miss the worst case, so they cannot refute a "
+            "lower bound on it."
+        )
+    if names := ", ".join(symbols.overestimates()):
+        return "inconclusive", (
+            f"{reason} But only an upper estimate of {names} is known, and the true value may "
+            "meet the bound."
+        )
     return verdict, reason
 
 
-def _judge_mean(tally: Tally, sign: float, level: float | None) -> tuple[Verdict, str]:
-    interval = tally.mean_interval(level)
-    verdict = compare(interval, tally.tightest[3], tally.rounding)
-    low, high = sorted(sign * end for end in interval)
-    if level is None:
-        return verdict, f"The expectation is {sign * tally.mean:.6g} ± {tally.mean_error:.1g}."
-    if tally.trials < LEAST_FOR_MEAN:
-        return verdict, f"A mean needs at least {LEAST_FOR_MEAN} trials (--trials)."
-    reason = f"The expectation lies between {low:.4g} and {high:.4g}."
-    if verdict != "inconclusive":
-        return verdict, reason
-    if 4 * tally.mean_error > high - low:
-        return verdict, f"{reason} Most of that is the solver's certified error."
-    return verdict, f"{reason} More trials would narrow that (--trials)."
-
-
-def _judge_all(tally: Tally, exact: bool) -> tuple[Verdict, str]:
-    among = f"of the {tally.trials:,} {'possible outcomes' if exact else 'trials'}"
-    if tally.exceeded:
-        return "violated", f"At least one {among} breaks the bound."
-    if tally.perhaps_exceeded:
-        return "inconclusive", "The solver's certified error is larger than the room left."
-    return "holds", f"None {among} breaks the bound."
+def _resolution(symbols: Symbols, tally: Tally, failure: float | None, exact: bool) -> Judgement:
+    """For a rate, which has no verdict at one n: whether the trials determine the statistic."""
+    if not exact and failure is not None and failure * tally.trials < 1:
+        return "inconclusive", "The trials are too few to show the quantile (--trials)."
+    if not exact and symbols.claim.statistic == "mean":
+        low, high = tally.mean_interval(symbols.level)
+        if tally.trials < LEAST_FOR_MEAN or (tally.degenerate and high - low > abs(tally.mean)):
+            return "inconclusive", "Too few trials differ to show the mean (--trials)."
+    return "holds", ""
 
 
 def run_check(symbols: Symbols, trials: int | None) -> Check:
+    """The check at one n. Those of a rate get their verdict together, from `series`."""
     claim, statistic = symbols.claim, str(symbols.claim.statistic)
     failure = symbols.evaluate(claim.failure) if statistic == "quantile" else None
     tally, exact = _tally(symbols, trials, failure)
+    if not tally.trials:
+        raise Unsuitable("In every trial more than N steps touch the position. Leave N out.")
     level = None if exact or statistic == "maximum" else symbols.level
-    _, observed, error, bound = map(float, tally.tightest)
+    judge = _judge if claim.result.explicit else _resolution
+    verdict, reason = judge(symbols, tally, failure, exact)
+    lowest = claim.is_fixed_supremum and claim.sign < 0
+    _, observed, error, rounding, bound = tally.least if lowest else tally.tightest
     if failure is not None:
-        observed, error = tally.quantile(failure), tally.mean_error
-        verdict, reason = _judge_tail(tally, failure, level)
+        observed, error, rounding = tally.quantile(failure), tally.mean_error, tally.rounding
         share = failure if claim.sign < 0 else 1 - failure
         statistic = f"{100 * min(max(share, 0.0), 1.0):.10g}% quantile"
     elif statistic == "mean":
-        observed, error = tally.mean, tally.mean_error
-        verdict, reason = _judge_mean(tally, claim.sign, level)
-    else:
-        verdict, reason = _judge_all(tally, exact)
-        extreme = "maximum" if claim.sign > 0 else "minimum"
-        statistic = "trial with the least slack" if counts_visits(claim) else extreme
-    observed = claim.sign * observed if abs(observed) > tally.rounding else 0.0
+        observed, error, rounding = tally.mean, tally.mean_error, tally.rounding
+    elif claim.counts_visits:
+        statistic = "trial with the least slack"
+    elif claim.sign < 0 and not claim.is_fixed_supremum:
+        statistic = "minimum"
+    observed = claim.sign * observed if abs(observed) > rounding else 0.0
     bound = claim.sign * bound + 0.0  # Adding 0.0 turns −0.0 into 0.0.
     larger, smaller = (bound, observed) if claim.sign > 0 else (observed, bound)
     shown, explicit = symbols.shown(), claim.result.explicit

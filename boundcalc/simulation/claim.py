@@ -55,6 +55,7 @@ class Claim:
 
     def __post_init__(self) -> None:
         if self.quantity in EXPERIMENTS:
+            self._require_one_guarantee()
             return
         what = f"a bound on {self.quantity!r}" if self.quantity else "a formula with no `quantity`"
         raise BoundcalcError(
@@ -62,6 +63,20 @@ class Claim:
             f"{did_you_mean(self.quantity, EXPERIMENTS) if self.quantity else ''} "
             f"Name a result whose quantity is one of: {', '.join(EXPERIMENTS)}."
         )
+
+    def _require_one_guarantee(self) -> None:
+        # The on-average stability is a mean by itself, but under RRM nothing is left to chance.
+        averaged = self.statistic == "mean" and (self.result.expectation or self.uses_sgd)
+        if averaged and self.result.failure not in (None, 0):
+            raise BoundcalcError(
+                f"{self.label} bounds a mean and also has a probability of failure, and a "
+                "simulation cannot tell which randomness each is over. Leave out one of them."
+            )
+        if self.counts_visits and (self.result.expectation or not self.result.explicit):
+            raise BoundcalcError(
+                f"In {self.label}, N is the number of steps that touch the position, which differs "
+                "between trials. State a mean or a rate in n and T, or bound each trial."
+            )
 
     @property
     def label(self) -> str:
@@ -90,12 +105,21 @@ class Claim:
         return self.result.failure
 
     @property
+    def is_fixed_supremum(self) -> bool:
+        """Whether the quantity is one number, the worst case over samples, and not random."""
+        return EXPERIMENTS[self.quantity].is_supremum and not self.uses_sgd
+
+    @property
+    def counts_visits(self) -> bool:
+        """Whether N is the number of steps that touch the position, which varies by trial."""
+        return self.uses_sgd and self.quantity == "stability at one position" and "N" in self.names
+
+    @property
     def statistic(self) -> Literal["mean", "quantile", "maximum"]:
         """What of the trials the bound is held against."""
-        experiment = EXPERIMENTS[self.quantity]
-        if experiment.is_supremum and not self.uses_sgd:
-            return "maximum"  # Nothing about it is random.
-        if self.result.expectation or (experiment.replaced and not experiment.is_supremum):
+        if self.is_fixed_supremum:
+            return "maximum"
+        if self.result.expectation or self.quantity == "on-average stability":
             return "mean"
         return "maximum" if self.failure is None or self.failure == 0 else "quantile"
 

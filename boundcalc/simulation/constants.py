@@ -13,8 +13,9 @@ from boundcalc.simulation.experiments import EXPERIMENTS, Experiment, OfSample
 from boundcalc.simulation.learners import Learner, Sgd, comparator
 from boundcalc.simulation.losses import Floats
 from boundcalc.simulation.population import Problem
+from boundcalc.simulation.ranges import range_of
 from boundcalc.simulation.runner import Runner
-from boundcalc.simulation.statistics import Tally
+from boundcalc.simulation.statistics import Range, Tally
 
 Source: TypeAlias = Literal["given", "default", "exact", "upper bound", "upper confidence limit"]
 Measured: TypeAlias = tuple[float, Source]
@@ -70,11 +71,12 @@ class Gauge:
 
     def mean_loss(self) -> Measured:
         """sup |E ℓ(A(S); z, z′)|. For SGD that must hold whatever the indices."""
+        most = max(map(abs, self._learner.loss_range))
         if isinstance(self._learner, Sgd):
-            return max(map(abs, self._learner.loss_range)), "upper bound"
+            return most, "upper bound"
         largest = OfSample(quantities.largest_loss)
         if largest.outcomes(self.census) is None:
-            return self._mean(largest)  # E sup |ℓ| ≥ sup |E ℓ|
+            return self._mean(largest, (0.0, most))  # E sup |ℓ| ≥ sup |E ℓ|
         problem, counts, chance = self._learner.problem, self.census.counts, self.census.chance
         fit, size = self.census.look_up(counts), batch_size(problem)
         parts = slices(len(counts), size)
@@ -83,22 +85,23 @@ class Gauge:
         return float(np.abs(means).max() + error), "exact"
 
     def quantity(self, name: str) -> Measured:
-        experiment = EXPERIMENTS[name]
+        experiment, possible = EXPERIMENTS[name], range_of(name, self._learner)
         if experiment.is_supremum:
             outcomes = experiment.outcomes(self.census)
             if outcomes is None:
                 return self._stability(experiment)
-            return max(float(np.max(seen.value + seen.error)) for seen, _ in outcomes), "exact"
+            tops = (np.max(seen.value + seen.error + seen.rounding) for seen, _ in outcomes)
+            return min(float(max(tops)), possible[1]), "exact"
         if name == "on-average stability" and experiment.outcomes(self.census) is None:
             return self._stability(experiment)
-        return self._mean(experiment)
+        return self._mean(experiment, possible)
 
     def _stability(self, experiment: Experiment) -> Measured:
         """Replacing k examples moves the loss by at most k times the uniform stability."""
         return experiment.replaced * self._learner.stability, "upper bound"
 
-    def _mean(self, experiment: Experiment) -> Measured:
-        tally, outcomes = Tally(), experiment.outcomes(self.census)
+    def _mean(self, experiment: Experiment, possible: Range) -> Measured:
+        tally, outcomes = Tally(possible), experiment.outcomes(self.census)
         if outcomes is not None:
             for seen, chance in outcomes:
                 tally.add(seen, 0.0, chance)

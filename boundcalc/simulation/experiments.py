@@ -97,6 +97,7 @@ class OfNeighbours(Experiment):
     measure: Callable[[Problem, Neighbours], Observed]
     replaced: int = 1
     is_supremum: bool = False
+    enumerable: bool = True
 
     def work(self, learner: Learner) -> float:
         return 2 * (learner.work + _LOSS_WORK * learner.problem.pairs)
@@ -125,7 +126,7 @@ class OfNeighbours(Experiment):
         endings = sample_count(self.replaced, atoms)
         losses = endings * min(sample_count(n - self.replaced, atoms), _MOST_SAMPLES)
         few = endings <= _MOST_ENDINGS and _can_enumerate(census.learner, losses)
-        return self._enumerate(census) if few else None
+        return self._enumerate(census) if few and self.enumerable else None
 
     def _enumerate(self, census: Census) -> Outcomes:
         problem = census.learner.problem
@@ -173,11 +174,10 @@ class OfPositions(Experiment):
         swaps = atoms.swapaxes(1, 2).reshape(trials, 2 * n, 1)
         w, _ = sgd.train_variants(problem, counts, places, swaps, learner.steps, learner.eta, rng)
         w = w.reshape(trials * n, 2, -1)
-        changes = [
-            np.abs(problem.losses(w[part, 0]) - problem.losses(w[part, 1])).max(axis=1)
-            for part in slices(len(w), batch_size(problem))
-        ]
-        return Observed(self.summary(np.concatenate(changes).reshape(trials, n), n))
+        parts = slices(len(w), batch_size(problem))
+        changes = np.concatenate([quantities.largest_change(problem, w[x]) for x in parts], axis=1)
+        value, rounding = self.summary(changes.reshape(2, trials, n), n)
+        return Observed(value, rounding=rounding)
 
 
 @dataclass(frozen=True)
@@ -239,8 +239,12 @@ _FOR_SGD: dict[str, Experiment] = {
 _FOR_MEANS: dict[str, Experiment] = {
     name: OfSample(quantities.centred_gap) for name in EXPERIMENTS if name.endswith("gap")
 }
+# Enumeration averages over the example that is replaced, which would hide the tail.
+_FOR_TAILS: dict[str, Experiment] = {
+    "squared move under one replacement": OfNeighbours(quantities.squared_move, enumerable=False)
+}
 
 
 def experiment_for(quantity: str, *, sgd: bool, mean: bool) -> Experiment:
-    special = (_FOR_SGD if sgd else {}) | (_FOR_MEANS if mean else {})
+    special = (_FOR_SGD if sgd else {}) | (_FOR_MEANS if mean else _FOR_TAILS)
     return special.get(quantity, EXPERIMENTS[quantity])

@@ -122,11 +122,43 @@ def deviation(learner: Learner, counts: Integers, train: Train) -> Observed:
     return _absolute(lower_deviation(learner, counts, train))
 
 
+def largest_change(problem: Problem, w: Floats) -> tuple[Floats, Floats]:
+    """The largest change of a loss among the models `w[trial]`, and its rounding error."""
+    losses = problem.losses(w)
+    change, rounding = np.ptp(losses, axis=1), _rounding(losses)
+    if _size_of_scores(problem, w) < rounding / ROUNDING / 100:
+        # Small models vanish in their losses, so the mean value theorem gives more digits.
+        least, most = _change_by_slopes(problem, w)
+        least = np.maximum(least, change - rounding).max(axis=1)
+        most = np.minimum(most, change + rounding).max(axis=1)
+        largest, blur = (least + most) / 2, np.abs(most - least) / 2
+    else:
+        largest, blur = change.max(axis=1), np.full(len(w), rounding)
+    moved = (w != w[:, :1]).any(axis=(1, 2))
+    return largest * moved, blur * moved
+
+
+def _size_of_scores(problem: Problem, w: Floats) -> float:
+    return float(np.linalg.norm(w, axis=-1).max() * problem.features.norms.max())
+
+
+def _change_by_slopes(problem: Problem, w: Floats) -> tuple[Floats, Floats]:
+    """Limits on the change at each pair. By convexity ψ′ is extreme at the extreme margins."""
+    scores = problem.features.apply(w.reshape(-1, w.shape[-1])).reshape(*w.shape[:2], -1)
+    low, high = scores.min(axis=1), scores.max(axis=1)
+    blur = ROUNDING * np.outer(np.linalg.norm(w, axis=-1).max(axis=1), problem.features.norms)
+    room = blur + ROUNDING * np.abs(problem.offsets)
+    left = problem.loss.descent(problem.offsets + low - room)
+    right = problem.loss.descent(problem.offsets + high + room)
+    gentlest = np.maximum(np.maximum(right, -left), 0.0)
+    steepest = np.maximum(np.abs(left), np.abs(right))
+    return gentlest * np.maximum(high - low - blur, 0.0), steepest * (high - low + blur)
+
+
 def loss_change(problem: Problem, near: Neighbours) -> Observed:
     """The largest change of the loss between two endings, over all pairs."""
-    losses = problem.losses(near.fit.w)
-    change = (losses.max(axis=1) - losses.min(axis=1)).max(axis=1)
-    return Observed(change, 2 * loss_error(problem, near.fit).max(axis=1), _rounding(losses))
+    change, rounding = largest_change(problem, near.fit.w)
+    return Observed(change, 2 * loss_error(problem, near.fit).max(axis=1), rounding)
 
 
 def on_average_change(problem: Problem, near: Neighbours) -> Observed:

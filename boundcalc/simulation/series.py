@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from boundcalc.simulation.checks import Check
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.statistics import Slope, Verdict, fit_slope
-from boundcalc.simulation.symbols import counts_visits
 
 LEAST_FOR_SLOPE = 3
 _ENOUGH_FOR_SLOPE = 6
 _LEAST_SIZE_FOR_SLOPE = 10
 _LARGE_SLACK = 100
-_SLOPE_TOLERANCE = 0.1
+_SLOPE_TOLERANCE = 0.1  # the most growth that noise may leave open
+_SLOPE_RESOLUTION = 0.005  # Terms of lower order still bend a slope this much at n = 10¹².
 _LARGE_CONSTANT = 100
 
 
@@ -39,6 +39,7 @@ def _fitted(checks: Sequence[Check]) -> list[Check]:
         for check in checks
         if check.n >= _LEAST_SIZE_FOR_SLOPE
         and check.observed > check.solver_error
+        and (check.bound is not None or check.verdict == "holds")  # A rate's value is resolved.
         and _stated(check) > 0
     ]
     clear.sort(key=lambda check: check.n)
@@ -48,7 +49,7 @@ def _fitted(checks: Sequence[Check]) -> list[Check]:
 
 def slopes(checks: Sequence[Check], claim: Claim) -> tuple[Slope | None, float | None]:
     fitted = _fitted(checks)
-    if not fitted or counts_visits(claim):
+    if not fitted or claim.counts_visits:
         return None, None
     sizes = [check.n for check in fitted]
     stated = fit_slope(sizes, [_stated(check) for check in fitted])
@@ -57,23 +58,35 @@ def slopes(checks: Sequence[Check], claim: Claim) -> tuple[Slope | None, float |
 
 def _judge_rate(checks: Sequence[Check], sign: float) -> tuple[Verdict, str]:
     fitted = _fitted(checks)
+    unresolved = [check for check in checks if check.verdict != "holds"]
     if not fitted:
-        return "inconclusive", "Too few sizes gave a value above the solver's error to fit a slope."
+        blurred = "Too few sizes gave a value above the solver's error to fit a slope."
+        return "inconclusive", unresolved[0].reason if unresolved else blurred
     ratios = [(check.observed / _stated(check)) ** sign for check in fitted]
     growth = fit_slope([check.n for check in fitted], ratios)
-    if growth.high <= _SLOPE_TOLERANCE:
+    grows = growth.low > _SLOPE_RESOLUTION or (
+        growth.low > 0 and growth.value > 2 * _SLOPE_RESOLUTION
+    )
+    if growth.high <= _SLOPE_TOLERANCE and not grows:
+        # Leaving out the sizes at which a quantity vanishes would favour a lower rate.
+        doubtful = checks if sign < 0 else unresolved
+        if beyond := [c for c in doubtful if c.n > fitted[0].n and c not in fitted]:
+            vanishes = "Nothing above the solver's error was observed."
+            return "inconclusive", f"n = {beyond[0].n:,}: {beyond[0].reason or vanishes}"
         pace = "at least as fast as" if sign > 0 else "no faster than"
         return "holds", f"What was observed falls {pace} the rate, to {_SLOPE_TOLERANCE} in slope."
-    if sign < 0:
+    if sign < 0 and grows:
         return "inconclusive", "A lower bound is about the hardest problem. This one is easier."
-    if growth.low > _SLOPE_TOLERANCE and max(ratios) > _LARGE_CONSTANT:
+    if sign > 0 and growth.low > _SLOPE_TOLERANCE and max(ratios) > _LARGE_CONSTANT:
         return "violated", (
             f"The ratio of what was observed to the rate grows as n^{growth.value:.2f}, "
             f"and reaches {max(ratios):.3g}."
         )
+    low, high = sorted((sign * growth.low, sign * growth.high))
     return "inconclusive", (
-        f"The ratio of what was observed to the rate has the slope {growth.low:.2f} to "
-        f"{growth.high:.2f}. A wider range of n may settle whether it stays bounded."
+        f"The ratio of what was observed to the rate has the slope {low:.3f} to {high:.3f}"
+        f"{', so at these sizes it grows' if grows else ''}. "
+        "A wider range of n may settle whether it stays bounded."
     )
 
 
@@ -101,8 +114,8 @@ def caveats(checks: Sequence[Check], claim: Claim) -> list[str]:
         notes.append(f"At {where} the slack is above {_LARGE_SLACK}, so the pass means little.")
     if claim.experiment.is_supremum and any(check.method != "exact" for check in checks):
         notes.append(
-            "Sampled neighbours give only a lower estimate of a stability: they can refute the "
-            "bound, but may miss its worst case."
+            "Sampled neighbours give only a lower estimate of a stability: they can "
+            f"{'refute' if claim.sign > 0 else 'confirm'} the bound, but may miss its worst case."
         )
     if blurred := [check.n for check in checks if abs(check.observed) < check.solver_error]:
         notes.append(

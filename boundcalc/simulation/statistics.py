@@ -3,19 +3,23 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import betaincinv, stdtrit
 
 from boundcalc.simulation.losses import Floats, Integers
 
 Verdict: TypeAlias = Literal["holds", "violated", "inconclusive"]
+Range: TypeAlias = tuple[float, float]
 
 FALSE_ALARM = 1e-3  # for a whole run
 TOLERANCE = 1e-9  # A value within this share of its bound meets it.
 QUANTILE_TRIALS = 500_000  # The quantile shown is that of the first so many trials.
 LEAST_FOR_MEAN = 30  # With fewer trials Student's interval is no guide for a skewed quantity.
+_TRIALS_PER_SKEW = 100  # Cochran's rule, N > 25 skewness², made stricter for the far tail.
+_DOMINANT = 0.9  # One trial with this share of the variance leaves the variance unknown.
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,42 +28,72 @@ class Observed:
 
     value: Floats
     error: Floats | float = 0.0  # certified, from the solver; it counts against any verdict
-    rounding: float = 0.0  # in forming the value; a bound met to within this is met
+    rounding: Floats | float = 0.0  # in forming the value; so does this
     visits: Integers | None = None  # the steps that touch the position, where that matters
+
+    def where(self, chosen: NDArray[np.bool_]) -> "Observed":
+        columns = np.broadcast_arrays(self.value, self.error, self.rounding)
+        value, error, rounding = (column[chosen] for column in columns)
+        return Observed(value, error, rounding)
+
+
+class Trial(NamedTuple):
+    closeness: float  # to the bound
+    value: float
+    error: float
+    rounding: float
+    bound: float
+
+
+_LOOSEST, _TIGHTEST = (Trial(end, end, 0.0, 0.0, 0.0) for end in (-math.inf, math.inf))
 
 
 @dataclass
 class Tally:
     """Running sums. Each trial has weight 1, or in an enumeration its probability."""
 
+    possible: Range = (-math.inf, math.inf)  # No trial can lie outside this.
     trials: int = 0
     weight: float = 0.0
     mean: float = 0.0
     squares: float = 0.0
     mean_error: float = 0.0
-    rounding: float = 0.0
+    rounding: float = 0.0  # the largest
     above: float = 0.0  # surely above the bound
     perhaps_above: float = 0.0
     exceeded: bool = False  # Kept apart from the weights, which can underflow.
     perhaps_exceeded: bool = False
-    # The trial with the least slack: its closeness to the bound, its value, error and bound.
-    tightest: tuple[float, float, float, float] = (-math.inf, 0.0, 0.0, 0.0)
+    met: bool = False  # whether some trial is surely within the bound
+    perhaps_met: bool = False
+    within_range: bool = True  # whether all that is possible is within the bound
+    all_zero: bool = True
+    tightest: Trial = _LOOSEST  # the trial with the least slack
+    least: Trial = _TIGHTEST
     kept: list[Floats] = field(default_factory=list)
 
     def add(self, seen: Observed, bound: Floats | float, chance: Floats | None = None) -> None:
         weights = np.ones(len(seen.value)) if chance is None else chance
-        value, error, bounds = np.broadcast_arrays(seen.value, seen.error, bound)
+        columns = np.broadcast_arrays(seen.value, seen.error, seen.rounding, bound)
+        value, error, rounding, bounds = columns
         self._add_moments(value, error, weights)
-        limit = bounds + TOLERANCE * np.abs(bounds) + seen.rounding
-        above, perhaps = value - error > limit, ~(value + error <= limit)
+        self.rounding = max(self.rounding, float(rounding.max()))
+        limit, blur = bounds + TOLERANCE * np.abs(bounds), error + rounding
+        above = np.maximum(value - blur, self.possible[0]) > limit
+        perhaps = ~(np.minimum(value + blur, self.possible[1]) <= limit)
         self.above += float(weights @ above)
         self.perhaps_above += float(weights @ perhaps)
         self.exceeded |= bool(above.any())
         self.perhaps_exceeded |= bool(perhaps.any())
-        self.rounding = max(self.rounding, seen.rounding)
+        self.met |= not perhaps.all()
+        self.perhaps_met |= not above.all()
+        self.within_range &= bool((self.possible[1] <= limit).all())
+        self.all_zero &= not value.any()
         closeness = value / np.maximum(np.abs(bounds), 1e-100)
-        k = int(closeness.argmax())
-        self.tightest = max(self.tightest, (closeness[k], value[k], error[k], bounds[k]))
+        tightest, least = (
+            Trial(*(float(column[k]) for column in (closeness, *columns)))
+            for k in (closeness.argmax(), value.argmin())
+        )
+        self.tightest, self.least = max(self.tightest, tightest), min(self.least, least)
         if chance is not None or self.trials < QUANTILE_TRIALS:
             self.kept.append(np.stack([value, weights]))
         self.trials += len(value)
@@ -83,17 +117,55 @@ class Tally:
         place = np.searchsorted(beyond, tail * beyond[-1] * (1 + TOLERANCE), side="right")
         return float(values[order[min(place, len(order) - 1)]])
 
-    def mean_interval(self, level: float | None) -> tuple[float, float]:
-        """Limits on the expectation, each wrong with probability `level`; None if enumerated."""
-        margin = self.mean_error
+    @property
+    def blur(self) -> float:
+        """How far rounding and the solver's error can move the mean or a quantile."""
+        return self.mean_error + self.rounding
+
+    def _values(self) -> Floats:
+        return np.concatenate([part[0] for part in self.kept])
+
+    @property
+    def degenerate(self) -> bool:
+        """Whether so few trials differ from the rest that they say nothing of the variance."""
+        values = self._values()
+        middle = float(np.median(values))
+        spread = np.abs(values - middle)
+        differing = np.mean(spread > self.rounding + TOLERANCE * abs(middle))
+        if differing < 0.5 and differing * self.trials < LEAST_FOR_MEAN:
+            return True
+        return bool(_DOMINANT * np.sum((spread / spread.max()) ** 2) < 1)
+
+    def _unseen(self) -> Range:
+        """Where outcomes too rare to have come up are taken to lie."""
+        if self.degenerate:
+            return self.possible
+        values = self._values()
+        centred = (values - values.mean()) / np.ptp(values)
+        skew_squared = np.mean(centred**3) ** 2 / np.mean(centred**2) ** 3
+        if self.trials < _TRIALS_PER_SKEW * skew_squared:
+            return float(values.min()), float(values.max())
+        return self.mean, self.mean
+
+    def mean_interval(self, level: float | None) -> Range:
+        """Limits on the expectation, each wrong with probability `level`; None if enumerated.
+
+        They are Student's. For skewed or degenerate trials they also allow for outcomes that no
+        trial showed, whose probability can be as large as 1 − level^(1/trials).
+        """
+        below = above = self.blur
         if level is not None and self.trials < LEAST_FOR_MEAN:
-            margin = math.inf
+            below = above = math.inf
         elif level is not None:
             standard_error = math.sqrt(self.squares / (self.trials * (self.trials - 1)))
-            margin -= float(stdtrit(self.trials - 1, level)) * standard_error
-        return self.mean - margin, self.mean + margin
+            student = -float(stdtrit(self.trials - 1, level)) * standard_error
+            missed, (low, high) = -math.expm1(math.log(level) / self.trials), self._unseen()
+            below += student + missed * max(self.mean - low, 0.0)
+            above += student + missed * max(high - self.mean, 0.0)
+        low, high = np.clip([self.mean - below, self.mean + above], *self.possible).tolist()
+        return low, high
 
-    def failure_interval(self, level: float | None) -> tuple[float, float]:
+    def failure_interval(self, level: float | None) -> Range:
         """Limits on the probability of exceeding the bound: exact, or Clopper–Pearson's."""
         if level is None:
             return self.above / self.weight, self.perhaps_above / self.weight
@@ -103,8 +175,8 @@ class Tally:
         return low, high
 
 
-def compare(interval: tuple[float, float], limit: float, rounding: float = 0.0) -> Verdict:
-    limit += TOLERANCE * abs(limit) + rounding
+def compare(interval: Range, limit: float) -> Verdict:
+    limit += TOLERANCE * abs(limit)
     if interval[0] > limit:
         return "violated"
     return "holds" if interval[1] <= limit else "inconclusive"

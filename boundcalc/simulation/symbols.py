@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -41,6 +42,7 @@ _MEANINGS = {
     "sigma0": "the standard deviation of the loss at w*",
     "M": "the loss",
 }
+_SHARES = ("0.99", "0.5", "1e-3", "1e-12")  # of an upper estimate, tried as the true value
 _LEAST_PARAMETER, _GREATEST_PARAMETER = 1e-30, 1e30
 
 
@@ -52,11 +54,6 @@ def parameters(claim: Claim) -> dict[str, tuple[str, str]]:
 def settable(claim: Claim) -> frozenset[str]:
     """The names that may be given a value."""
     return claim.names | {"n", *parameters(claim), *(["T"] if claim.uses_sgd else [])}
-
-
-def counts_visits(claim: Claim) -> bool:
-    """Whether N is the number of steps that touch the position, which differs between trials."""
-    return claim.uses_sgd and claim.quantity == "stability at one position" and "N" in claim.names
 
 
 def _at(point: Mapping[str, sp.Expr]) -> str:
@@ -114,9 +111,11 @@ class Symbols:
     def evaluate(self, formula: sp.Expr, **known: sp.Expr) -> float:
         point = self.point(formula, **known)
         try:
-            return float(enclose(formula, point))
+            value = enclose(formula, point)
         except Undefined as error:
             raise Unsuitable(f"{self.claim.label} has no value at {_at(point)}: {error}.") from None
+        # A bound that underflows is still not 0.
+        return float(value) or (value.sign or 0) * sys.float_info.min
 
     def number(self, name: str) -> float:
         return float(enclose(self[name]))
@@ -209,6 +208,25 @@ class Symbols:
                     f"Leave {name} out, and it is computed."
                 )
 
+    def overestimates(self) -> list[str]:
+        """The symbols known only from above, whose true values could make the bound looser."""
+        bound, sign = self.claim.result.expr, self.claim.sign
+        known = {"N": sp.Integer(1)} if self.claim.counts_visits else {}
+        present = sign * self.evaluate(bound, **known)
+
+        def looser(name: str, share: sp.Expr) -> bool:
+            try:
+                return sign * self.evaluate(bound, **known, **{name: share * self[name]}) > present
+            except Unsuitable:
+                return True
+
+        return [
+            name
+            for name in self.point(bound, **known)
+            if self.sources.get(name) in ("upper bound", "upper confidence limit")
+            and any(looser(name, sp.Rational(share)) for share in _SHARES)
+        ]
+
     def shown(self) -> dict[str, tuple[float, Source]]:
         """The symbols of the result and the parameters of the learner, but for n."""
         names = set(self.claim.names)
@@ -217,7 +235,7 @@ class Symbols:
         if isinstance(self.learner, Sgd):
             named = names & set(_STEP_ALIASES) or isinstance(self.claim.experiment, OfVisits)
             names |= {"T"} if named else {"T", "eta"}
-        if counts_visits(self.claim) and "N" not in self.given:
+        if self.claim.counts_visits and "N" not in self.given:
             names.remove("N")
         return {name: (self.number(name), self.sources[name]) for name in sorted(names - {"n"})}
 

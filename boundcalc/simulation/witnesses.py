@@ -118,8 +118,10 @@ def _geometric(claim: Claim, loss: Loss | None) -> Stage:
         "auc with a negative at 0, positives at 30 unit vectors, each half as likely as the last, "
         f"and the {problem.loss.name} loss"
     )
-    sizes = () if claim.uses_sgd else tuple(10**k for k in range(3, 9))
     optimistic = "smooth" in claim.hypotheses and not claim.uses_sgd
+    # A slope needs a small σ to settle, but σ of order 1/n soon runs out of rare atoms.
+    largest = 8 if claim.result.explicit or optimistic else 12
+    sizes = () if claim.uses_sgd else tuple(10**k for k in range(3, largest + 1))
     settings = {"sigma": "8 alpha/n"} if optimistic else {}
     return Stage(replace(problem, name="geometric"), about, sizes, settings)
 

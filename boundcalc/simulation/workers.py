@@ -32,16 +32,16 @@ def _exit_with_parent(parent_id: int) -> None:
     os._exit(1)
 
 
-def _serve(pipe: Connection, other_end: Connection, forked: bool) -> None:
+def _serve(pipe: Connection, other_end: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C, once.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # The caller's handler is not for a worker.
     other_end.close()
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
-    if not forked:  # A fork inherits the limit.
-        threadpool_limits(1, "blas")
+    threadpool_limits(1, "blas")
     with suppress(EOFError, OSError):  # The parent has gone.
         while True:
             job = pipe.recv()
+            reply: tuple[Any, Exception | None]
             try:
                 reply = job(), None
             except Exception as error:
@@ -65,8 +65,7 @@ class _Pool(Executor):
         context: Any = multiprocessing.get_context(method)
         for _ in range(self._size):
             ours, theirs = context.Pipe()
-            arguments = (theirs, ours, method == "fork")
-            process = context.Process(target=_serve, args=arguments, daemon=True)
+            process = context.Process(target=_serve, args=(theirs, ours), daemon=True)
             self._workers.append((process, ours))
             with theirs:
                 process.start()

@@ -95,7 +95,7 @@ class _PaperFigure(Figure):
 
 @contextmanager
 def canvas(height: float = HEIGHT) -> Iterator[tuple[Figure, Axes]]:
-    """A figure and its axes. The style applies inside the block, which one thread runs at a time."""
+    """A figure and its axes. The style applies inside the block, for one thread at a time."""
     with _styled():
         figure = _PaperFigure(figsize=(WIDTH, height), layout="constrained")
         yield figure, figure.add_subplot()
