@@ -136,32 +136,38 @@ class Tally:
             return True
         return bool(_DOMINANT * np.sum((spread / spread.max()) ** 2) < 1)
 
-    def _unseen(self) -> Range:
-        """Where outcomes too rare to have come up are taken to lie."""
-        if self.degenerate:
-            return self.possible
+    def _skewness(self) -> float:
         values = self._values()
         centred = (values - values.mean()) / np.ptp(values)
-        skew_squared = np.mean(centred**3) ** 2 / np.mean(centred**2) ** 3
-        if self.trials < _TRIALS_PER_SKEW * skew_squared:
-            return float(values.min()), float(values.max())
-        return self.mean, self.mean
+        return float(np.mean(centred**3) / np.mean(centred**2) ** 1.5)
+
+    def _sampling_error(self, level: float) -> Range:
+        """How far the expectation can lie below and above the mean of the trials.
+
+        This is Student's interval, with the Cornish–Fisher term on the side of the longer tail.
+        For very skewed or degenerate trials it also allows for outcomes that no trial showed,
+        whose probability can be as large as 1 − level^(1/trials).
+        """
+        degenerate = self.degenerate
+        skew = 0.0 if degenerate else self._skewness()
+        low, high = self.possible if degenerate else (self.mean, self.mean)
+        if self.trials < _TRIALS_PER_SKEW * skew**2:
+            low, high = float(self._values().min()), float(self._values().max())
+        missed = -math.expm1(math.log(level) / self.trials)
+        standard_error = math.sqrt(self.squares / (self.trials * (self.trials - 1)))
+        t = -float(stdtrit(self.trials - 1, level))
+        shift = skew * (2 * t**2 + 1) / (6 * math.sqrt(self.trials))
+        return (
+            (t + max(-shift, 0.0)) * standard_error + missed * max(self.mean - low, 0.0),
+            (t + max(shift, 0.0)) * standard_error + missed * max(high - self.mean, 0.0),
+        )
 
     def mean_interval(self, level: float | None) -> Range:
-        """Limits on the expectation, each wrong with probability `level`; None if enumerated.
-
-        They are Student's. For skewed or degenerate trials they also allow for outcomes that no
-        trial showed, whose probability can be as large as 1 − level^(1/trials).
-        """
-        below = above = self.blur
-        if level is not None and self.trials < LEAST_FOR_MEAN:
-            below = above = math.inf
-        elif level is not None:
-            standard_error = math.sqrt(self.squares / (self.trials * (self.trials - 1)))
-            student = -float(stdtrit(self.trials - 1, level)) * standard_error
-            missed, (low, high) = -math.expm1(math.log(level) / self.trials), self._unseen()
-            below += student + missed * max(self.mean - low, 0.0)
-            above += student + missed * max(high - self.mean, 0.0)
+        """Limits on the expectation, each wrong with probability `level`; None if enumerated."""
+        below = above = 0.0 if level is None else math.inf
+        if level is not None and self.trials >= LEAST_FOR_MEAN:
+            below, above = self._sampling_error(level)
+        below, above = below + self.blur, above + self.blur
         low, high = np.clip([self.mean - below, self.mean + above], *self.possible).tolist()
         return low, high
 

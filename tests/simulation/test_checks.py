@@ -13,31 +13,7 @@ from boundcalc.catalog import builtin
 from boundcalc.cli import run
 from boundcalc.simulation.experiments import EXPERIMENTS
 
-SYMBOLS = """
-format = 1
-[symbols]
-n = { role = "variable", integer = true }
-T = { role = "variable", integer = true }
-sigma = { role = "variable" }
-gamma = { role = "variable" }
-L = { role = "constant" }
-C = { role = "constant" }
-delta = { role = "confidence" }
-"""
 Z = norm.isf(0.025)
-
-
-@pytest.fixture
-def own(tmp_path):
-    """Simulates a result of the user's, given as its keys."""
-
-    def simulate(keys, **options):
-        path = tmp_path / "own.toml"
-        lines = (f"{key} = {json.dumps(value)}" for key, value in keys.items())
-        path.write_text(SYMBOLS + "[results.own]\n" + "\n".join(lines), encoding="utf-8")
-        return bc.simulate("own", load=path, **options)
-
-    return simulate
 
 
 # The slacks are model-derived: from the normal quantile where the check samples.

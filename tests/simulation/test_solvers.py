@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare, multinomial
 from sklearn.linear_model import LogisticRegression
 
+from boundcalc import BoundcalcError
 from boundcalc.simulation import sgd
 from boundcalc.simulation.enumeration import count_vectors, probabilities, rank
 from boundcalc.simulation.features import Differences, OuterProducts, Table
 from boundcalc.simulation.learners import Rrm, Sgd
-from boundcalc.simulation.losses import HINGE, LOGISTIC, LOSSES
+from boundcalc.simulation.losses import HINGE, LOGISTIC, LOSSES, Loss
 from boundcalc.simulation.problems import FAMILIES, ranking, synthetic
 from boundcalc.simulation.solvers import minimise
 
@@ -193,3 +194,11 @@ def test_sgd_finds_the_same_atoms_in_a_sample_too_long_to_write_out(monkeypatch)
     listed = sgd.train(problem, counts, 30, 0.5, np.random.default_rng(9))
     monkeypatch.setattr(sgd, "_LONGEST_LIST", 0)
     assert (sgd.train(problem, counts, 30, 0.5, np.random.default_rng(9)) == listed).all()
+
+
+@pytest.mark.parametrize("name", ["absolute", "hinge"])
+def test_a_nonsmooth_loss_is_not_solved_as_the_hinge(name):
+    loss = Loss(name, lambda t: abs(1 - t), lambda t: np.sign(1 - t), np.zeros_like, 1.0, None, 1.0)
+    problem = ranking(synthetic("ranking"), loss)
+    with pytest.raises(BoundcalcError, match=f"no solver for the {name} loss"):
+        minimise(problem, problem.pair_mass[None], 0.01)

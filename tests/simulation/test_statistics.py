@@ -8,8 +8,8 @@ from boundcalc.simulation import statistics
 from boundcalc.simulation.statistics import Observed, Tally, compare, fit_slope
 
 
-def tally_of(values, bound, error=0.0, parts=7):
-    tally = Tally()
+def tally_of(values, bound, error=0.0, parts=7, possible=(-np.inf, np.inf)):
+    tally = Tally(possible)
     for part in np.array_split(values, parts):
         tally.add(Observed(part, error), bound)
     return tally
@@ -23,10 +23,33 @@ def test_the_failure_rate_has_the_exact_binomial_interval(failures):
 
 
 def test_the_mean_has_students_interval_widened_by_the_solvers_error():
-    values = 1e6 + np.random.default_rng(0).standard_normal(500)
+    half = np.random.default_rng(0).standard_normal(250)
+    values = 1e6 + np.append(half, -half)
     low, high = stats.ttest_1samp(values, 0).confidence_interval(0.998)
     interval = tally_of(values, 0.0, error=0.25).mean_interval(0.001)
     assert interval == pytest.approx((low - 0.25, high + 0.25), abs=1e-8, rel=0)
+
+
+def test_trials_that_are_all_zero_leave_the_exact_binomial_interval():
+    expected = stats.binomtest(0, 200).proportion_ci(0.998, "exact")
+    interval = tally_of(np.zeros(200), 0.0, possible=(0, 1)).mean_interval(0.001)
+    assert interval == pytest.approx(tuple(expected))
+    assert tally_of(np.zeros(200), 0.0).mean_interval(0.001) == (-np.inf, np.inf)
+
+
+@pytest.mark.parametrize("trials", [30, 100, 1000])
+def test_the_limits_on_the_mean_of_a_coin_miss_about_as_often_as_stated(trials):
+    heads, chances = np.arange(trials + 1), np.geomspace(1e-7, 0.5, 300)[:, None]
+    tallies = (tally_of((heads[1:] <= k) * 1.0, 0.0, parts=1, possible=(0, 1)) for k in heads)
+    low, high = np.transpose([tally.mean_interval(0.001) for tally in tallies])
+    for missed in (low > chances, high < chances):
+        assert (stats.binom.pmf(heads, trials, chances) * missed).sum(axis=1).max() < 0.0015
+
+
+def test_a_trial_within_rounding_of_the_bound_counts_both_ways():
+    tally = Tally()
+    tally.add(Observed(np.zeros(3), rounding=1e-16), 1e-20)
+    assert (tally.exceeded, tally.perhaps_exceeded) == (False, True)
 
 
 def test_a_trial_within_the_solvers_error_of_the_bound_counts_both_ways():
