@@ -85,16 +85,17 @@ def _tally(symbols: Symbols, trials: int | None, failure: float | None) -> tuple
     def add(seen: Observed, chance: Floats | None = None) -> None:
         if not np.isfinite(seen.value).all():
             raise BoundcalcError("SGD diverged on this problem. Give a smaller step: c or eta.")
+        visits = seen.visits if claim.counts_visits else None
         bounds: Floats | float
-        if seen.visits is None or not claim.counts_visits:
+        if visits is None:
             bounds = bound_at(None)
         elif "N" in symbols.given:
             # A trial with more visits than N is outside the claim.
-            seen, bounds = seen.where(seen.visits <= symbols.number("N")), bound_at(None)
+            seen, bounds = seen.where(visits <= symbols.number("N")), bound_at(None)
             if not len(seen.value):
                 return
         else:
-            bounds = np.array([bound_at(visits) for visits in seen.visits.tolist()])
+            bounds = np.array([bound_at(count) for count in visits.tolist()])
         tally.add(Observed(claim.sign * seen.value, seen.error, seen.rounding), bounds, chance)
 
     outcomes = claim.experiment.outcomes(symbols.census)

@@ -160,3 +160,11 @@ def test_no_trial_leaves_the_range_of_its_quantity(quantity, family, loss, size,
     seen = experiment.sample(learner, np.random.default_rng(0), 8)
     assert np.all((low <= seen.value + seen.error) & (seen.value - seen.error <= high))
     assert math.isfinite(high - low) or LOSSES[loss].lipschitz is None
+
+
+def test_trials_with_more_visits_than_the_given_n_do_not_count():
+    """With two examples, every step touches the position."""
+    options = {"problem": "three atoms", "n": 2, "T": 5, "trials": 50}
+    assert bc.simulate("lemC3", N=5, **options).checks[0].trials == 50
+    with pytest.raises(bc.BoundcalcError, match="more than N steps"):
+        bc.simulate("lemC3", N=4, **options)
