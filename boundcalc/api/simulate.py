@@ -20,7 +20,8 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import to_python
 from boundcalc.report import simulation as report
 from boundcalc.report.document import Document
-from boundcalc.simulation import study
+from boundcalc.simulation import meanings, study
+from boundcalc.simulation.blas import one_blas_thread
 from boundcalc.simulation.checks import Check
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.data import read_data
@@ -72,6 +73,7 @@ class Simulation(Answer):
         return {
             "id": claim.label,
             "quantity": claim.quantity,
+            "measured": meanings.definition(claim),
             "formula": to_python(claim.result.expr),
             "tighten": claim.tighten,
             "seed": self.seed,
@@ -198,7 +200,8 @@ def simulate(
 
     reason = None
     try:
-        within(timeout, run)
+        with one_blas_thread():
+            within(timeout, run)
     except Undecided as stop:
         reason = str(stop)
     series = tuple(each for each in found if isinstance(each, Series))
