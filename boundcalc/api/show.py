@@ -64,6 +64,7 @@ class Statement(Answer):
             "variables": [s.name for s in question.variables],
             "constants": [s.name for s in question.constants],
             "derivation": result.derivation.text if result.derivation else None,
+            "argument": result.argument,
             "rests_on": [cited.id for cited in _cited(result)],
             "source": _source(result),
             "origin": result.origin,
@@ -140,6 +141,7 @@ class Statement(Answer):
             yield "variables", joined(question.variables)
             yield "constants", joined(question.constants)
         yield "derivation", result.derivation and Styled(result.derivation.text, "code")
+        yield "argument", result.argument
         yield "source", _source(result)
         yield "origin", result.origin == "model-derived" and Styled(_NOT_REVIEWED, "warn")
         yield "erratum", result.erratum and Styled(result.erratum, "bad")

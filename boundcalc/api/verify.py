@@ -14,6 +14,7 @@ from boundcalc.catalog.formulas import as_result
 from boundcalc.catalog.library import own_ids
 from boundcalc.errors import BoundcalcError
 from boundcalc.proofs import Check, Finding, Verifier
+from boundcalc.proofs.findings import Sentence, Written
 from boundcalc.report.document import (
     Block,
     Document,
@@ -30,6 +31,7 @@ from boundcalc.timeout import DEFAULT_TIMEOUT
 _SCOPE = "This checks the algebra between lemmas, not the probability inside them."
 _SHOWN: dict[str, tuple[str, Style]] = {
     "proved": ("proved here", "good"),
+    "conditional": ("on trust", "warn"),
     "cited": ("cited", "quiet"),
     "unsupported": ("unsupported", "bad"),
     "unknown": ("unknown", "warn"),
@@ -50,6 +52,7 @@ class Verification(Answer):
     """`results` has an outcome for each result that was asked about."""
 
     _findings: tuple[Finding, ...]
+    _strict: bool = False
 
     @property
     def results(self) -> tuple[Outcome, ...]:
@@ -61,24 +64,34 @@ class Verification(Answer):
         return next((f"{r.id}: {r.reason}" for r in self.results if r.status == "unknown"), None)
 
     @property
+    def unargued(self) -> tuple[str, ...]:
+        """The results, asked about or rested on, that assert something and give no `argument`."""
+        return tuple(f.result.label for f in (*self._findings, *self._below) if f.lacks_argument)
+
+    @property
+    def _below(self) -> tuple[Finding, ...]:
+        return tuple(_beneath(self._findings, set(self._findings)))
+
+    @property
     def exit_status(self) -> int:
         if any(map(_is_alarming, self._findings)):
             return FAILED
-        return UNDECIDED if any(f.status == "unknown" for f in self._findings) else ANSWERED
+        is_open = any(f.status == "unknown" for f in self._findings)
+        return UNDECIDED if is_open or (self._strict and self.unargued) else ANSWERED
 
     def to_dict(self) -> dict[str, Any]:
         """`results` are those asked about; `rests_on` are the others that those use."""
-        below = dict.fromkeys(_beneath(self._findings, set(self._findings)))
         return {
             "results": [_to_dict(finding) for finding in self._findings],
-            "rests_on": [_to_dict(finding) for finding in below],
+            "rests_on": [_to_dict(finding) for finding in self._below],
+            "unargued": list(self.unargued),
             "scope": _SCOPE,
         }
 
     def _document(self, explain: bool) -> Document:
         forest = _Forest(explain)
         trees = [forest.tree(f) for f in self._findings if f not in forest.shown]
-        counts = Counter[str](finding.status for finding in self._findings)
+        counts = Counter(map(_standing, self._findings))
         tally = joined(
             Styled(f"{counts[s]} {_SHOWN[s][0]}", _SHOWN[s][1]) for s in _SHOWN if counts[s]
         )
@@ -90,7 +103,21 @@ class Verification(Answer):
         ]
         if notable and len(self._findings) > 1:
             blocks.append(Fields(tuple((f.result.label, _headline(f)) for f in notable)))
+        if self._strict and self.unargued:
+            lead = Styled("Assertions without an argument", "warn")
+            fix = "Give each the key argument, with the reason why they hold."
+            blocks.append(Paragraph((lead, f" are in {', '.join(self.unargued)}. {fix}")))
         return tuple(blocks)
+
+
+def _standing(finding: Finding) -> str:
+    """Its status, but "proved" only if no assertion lies beneath it."""
+    is_conditional = finding.status == "proved" and finding.is_conditional
+    return "conditional" if is_conditional else finding.status
+
+
+def _inline(says: Sentence) -> Inline:
+    return tuple(Styled(str(part), "code") if isinstance(part, Written) else part for part in says)
 
 
 def _beneath(findings: tuple[Finding, ...], seen: set[Finding]) -> Iterator[Finding]:
@@ -110,7 +137,7 @@ def _headline(finding: Finding) -> Inline:
     if finding.result.erratum is not None and finding.status == "unsupported":
         return "unsupported, as its erratum expects"
     return (
-        Styled(finding.status, "bad" if _is_alarming(finding) else "warn"),
+        Styled(_SHOWN[_standing(finding)][0], "bad" if _is_alarming(finding) else "warn"),
         ": ",
         _reason(finding),
     )
@@ -124,14 +151,19 @@ def _reason(finding: Finding) -> Inline:
         names = ", ".join(use.result.label for use in finding.uses)
         stale = ", so its erratum is wrong" * _is_alarming(finding)
         if finding.suspect:
-            return ("follows only on trust ", *finding.suspect.says, stale)
-        return (f"follows from {names}" if names else "follows from its derivation") + stale
+            return ("follows only on trust that ", _inline(finding.suspect.says), stale)
+        return f"follows from {names or 'its derivation'}{_proviso(finding)}{stale}"
     wanted = "refuted" if finding.status == "unsupported" else "unknown"
     if fault := next((c for c in finding.faults if c.verdict.status == wanted), None):
         where = _where(fault)
         return (*fault.says, "; ", where) if where else fault.says
     names = ", ".join(use.result.label for use in finding.uses if use.status == finding.status)
     return f"rests on what is {finding.status}: {names}"
+
+
+def _proviso(finding: Finding) -> str:
+    asserting = (f.result.label for f in (finding, *_beneath((finding,), set())) if f.trusted)
+    return f", given what is asserted in {', '.join(asserting)}" * finding.is_conditional
 
 
 def _citation(result: Result) -> str:
@@ -156,6 +188,8 @@ def _to_dict(finding: Finding) -> dict[str, Any]:
         "erratum": finding.result.erratum,
         "uses": [use.result.label for use in finding.uses],
         "trusted": [as_text(trust.says) for trust in finding.trusted],
+        "argument": finding.result.argument,
+        "conditional": finding.is_conditional,
         "checks": checks,
     }
 
@@ -181,7 +215,7 @@ class _Forest:
 
     def tree(self, finding: Finding) -> Tree:
         result = finding.result
-        line = (Styled(result.label, "strong"), "  ", Styled(*_SHOWN[finding.status]))
+        line = (Styled(result.label, "strong"), "  ", Styled(*_SHOWN[_standing(finding)]))
         if finding in self.shown:
             return Tree((*line, Styled(", see above" * (finding.status != "cited"), "quiet")))
         self.shown.add(finding)
@@ -196,14 +230,21 @@ class _Forest:
             where = _where(check)
             yield Tree((label, *check.says), (Tree(where),) if where else ())
         if finding.result.erratum is not None:
-            wrong = " (wrong: the result is proved)" * _is_alarming(finding)
+            wrong = " (wrong: every check passes)" * _is_alarming(finding)
             yield Tree((Styled(f"erratum{wrong}: ", "warn"), finding.result.erratum))
         yield from self._passed(
             [c for c in finding.checks if c.verdict.status == "proved"], finding
         )
-        if finding.trusted:
-            trusted = joined((trust.says for trust in finding.trusted), "; ")
-            yield Tree((Styled("on trust: ", "warn"), trusted))
+        yield from self._asserted(finding)
+
+    def _asserted(self, finding: Finding) -> Iterator[Tree]:
+        result = finding.result
+        is_own = result.id is None or result.catalog.files
+        label = Styled("you assert: " if is_own else "the catalog asserts: ", "warn")
+        for trust in finding.trusted:
+            yield Tree((label, _inline(trust.says)))
+        if result.argument is not None:
+            yield Tree((Styled("argument: ", "quiet"), result.argument))
 
     def _passed(self, checks: list[Check], finding: Finding) -> Iterator[Tree]:
         label = Styled("checked: ", "quiet")
@@ -220,13 +261,15 @@ class _Forest:
 
 def verify(
     *targets: "str | os.PathLike[str] | Result | Catalog",
+    strict: bool = False,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
 ) -> Verification:
     """Check results against their derivations: ids, results, or all those of a theorem file.
 
     With no target it checks the loaded files, or else the catalog. Each result has `timeout`
-    seconds. This checks the algebra between lemmas, not the probability inside them.
+    seconds. This checks the algebra between lemmas, not the probability inside them. With `strict`,
+    the exit status is 3 if a result, or one that it rests on, asserts something with no `argument`.
 
     >>> [(found.id, found.status) for found in verify("eqB5", "eqB5_printed", "lem2").results]
     [('eqB5', 'proved'), ('eqB5_printed', 'unsupported'), ('lem2', 'cited')]
@@ -238,7 +281,7 @@ def verify(
     if not targets:
         results = [catalog[id_] for id_ in own_ids(catalog)]
     verifier = Verifier(timeout)
-    return Verification(tuple(map(verifier.verify, dict.fromkeys(results))))
+    return Verification(tuple(map(verifier.verify, dict.fromkeys(results))), strict)
 
 
 def _is_file(target: object, catalog: Catalog) -> bool:

@@ -26,7 +26,7 @@ _KEPT = ("quantity", "learner", "witness", "problem", "loss")
 # What it also keeps when the values are those of a question.
 _IDENTITY = (
     *("id", "label", "title", "catalog", "derivation", "file", "paper", "source", "about"),
-    *("origin", "erratum", "examples", "choices", "setting", "improves", "tune"),
+    *("origin", "erratum", "argument", "examples", "choices", "setting", "improves", "tune"),
 )
 
 

@@ -65,6 +65,7 @@ class Result(Immutable):
     origin: str | None = None
     erratum: str | None = None
 
+    argument: str | None = None
     discharges: tuple[str, ...] = ()
     minimize: tuple[str, ...] = ()
     sharpens: str | None = None

@@ -46,6 +46,12 @@ def _prose(value: Any) -> str:
     return " ".join(unicodedata.normalize("NFC", _formula(value)).split())
 
 
+def _argument(value: Any) -> str | None:
+    """A text without a word in it is no argument."""
+    text = _prose(_text(value))
+    return text if any(map(str.isalnum, text)) else None
+
+
 def _flag(value: Any) -> bool:
     if not isinstance(value, bool):
         raise BoundcalcError("This must be true or false, without quotes.")
@@ -99,6 +105,7 @@ RESULT_KEYS: dict[str, _Kind] = {
     **dict.fromkeys(["witness", "problem", "loss", "improves", "sharpens"], _prose),
     **dict.fromkeys(["hypotheses", "discharges"], _list_of(_prose)),
     **dict.fromkeys(["vars", "tune", "minimize"], _list_of(_name)),
+    "argument": _argument,
     "direction": _one_of("upper", "lower"),
     "learner": _one_of("any", "rrm", "sgd"),
     "origin": _one_of("paper", "prior", "model-derived"),

@@ -68,7 +68,8 @@ def _list(arguments: Namespace) -> "Answer":
 
 
 def _verify(arguments: Namespace) -> "Answer":
-    return bc.verify(*arguments.operands, **_catalog_only(arguments), **_timeout(arguments))
+    options = _catalog_only(arguments) | _timeout(arguments)
+    return bc.verify(*arguments.operands, strict=arguments.strict, **options)
 
 
 def _simulate(arguments: Namespace) -> "Answer":
@@ -143,6 +144,12 @@ def _solve_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--target", required=True, metavar="V", help="the accuracy: a number or a formula"
+    )
+
+
+def _verify_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--strict", action="store_true", help="exit with 3 if an assertion has no argument"
     )
 
 
@@ -257,8 +264,9 @@ COMMANDS = {
         "[ID or FILE ...]",
         "Does each result follow from the results that it cites?",
         "This checks the algebra between lemmas, not the probability inside them.",
-        ("thm3", "thm3_printed --explain"),
+        ("thm3", "thm3_printed --explain", "thm4 --strict"),
         _verify,
+        _verify_options,
         least=0,
         most=None,
         takes_values=False,

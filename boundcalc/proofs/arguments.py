@@ -7,7 +7,7 @@ import sympy as sp
 from boundcalc.catalog import Derivation, Use
 from boundcalc.formula import Relation, substitute, symbol
 from boundcalc.proofs.domain import ZERO, is_whole
-from boundcalc.proofs.findings import REFUTED, Check, Trust, judged
+from boundcalc.proofs.findings import REFUTED, Check, Trust, Written, judged
 from boundcalc.proofs.replay import Replay, needs_of
 
 
@@ -19,19 +19,17 @@ def check_needs(replay: Replay) -> Iterator[Check | Trust]:
             if argument.uses:
                 yield from _results_put_in(replay, argument, wanted, demand)
             else:
-                yield _formula_put_in(replay, argument.shape, wanted, demand)
-        for name, argument in use.arguments.items():
-            if argument.uses and name not in needs_of(use.result):
-                given = " and ".join(dict.fromkeys(u.result.label for u in argument.uses))
-                yield Trust((f"the use of {given} for {name} in {use.result.label}",))
+                yield _formula_put_in(replay, argument, wanted, demand)
 
 
 def _formula_put_in(
-    replay: Replay, formula: sp.Expr, wanted: tuple[str, ...], demand: str
+    replay: Replay, argument: Derivation, wanted: tuple[str, ...], demand: str
 ) -> Check | Trust:
+    formula = argument.shape
     own = replay.result.needs.get(formula.name) if formula.is_Symbol else None
-    if own is None:
-        return Trust(("that ", replay.fixed(formula), f" bounds the {' or the '.join(wanted)}"))
+    if own is None or argument.has_order:
+        shown = Written.of(argument.text) if argument.has_order else replay.fixed(formula)
+        return Trust((shown, f" bounds the {' or the '.join(wanted)}"))
     if other := next((quantity for quantity in own if quantity not in wanted), None):
         return Check("needs", (f"{demand}, but here {formula} may bound the {other}",), REFUTED)
     return Check("needs", (f"{demand}, and this entry asks the same",))
@@ -54,7 +52,7 @@ def _results_put_in(
                 fault = f"{demand}, but {argument.text} is less than the bound on it"
                 yield judged("needs", covers, (f"{argument.text} is large enough",), (fault,))
             else:
-                yield Trust((f"that {argument.text} bounds the {' or the '.join(wanted)}",))
+                yield Trust((Written.of(argument.text), f" bounds the {' or the '.join(wanted)}"))
             return
     yield Check("needs", (f"{demand}, and {argument.text} does",))
 
@@ -72,8 +70,6 @@ def check_assumptions(replay: Replay) -> Iterator[Check | Trust]:
                 (f"{label} assumes ", *shown, ", which this entry's assumptions do not give"),
             )
         yield from _ranges(replay, use)
-    if replay.result.discharges:
-        yield Trust((f"the hypotheses of {' and '.join(replay.result.discharges)}",))
 
 
 def _ranges(replay: Replay, use: Use) -> Iterator[Check | Trust]:
@@ -86,6 +82,20 @@ def _ranges(replay: Replay, use: Use) -> Iterator[Check | Trust]:
             yield judged(
                 "assumptions", verdict, (*put, " is not negative"), (*put, " can be negative")
             )
-            yield Trust((f"that {use.result.label} also holds at {name} = 0",))
+            yield Trust((f"{use.result.label} also holds at ", x, " = 0"))
         if x in use.result.integers and not is_whole(value, replay.region.integers):
-            yield Trust(("the use of ", value, f"{where}, although it need not be whole"))
+            between = (Relation(ZERO, "<", value), Relation(value, "<", sp.S.One))
+            if all(replay.decide(relation).status == "proved" for relation in between):
+                says = (value, f", put in{where}, lies between 0 and 1, but {name} is whole")
+                yield Check("assumptions", says, REFUTED)
+            else:
+                yield whole_number(replay, use, name)
+
+
+def whole_number(replay: Replay, use: Use, name: str) -> Trust:
+    """The assertion that what fills a whole symbol is whole. Of a bound, that is its quantity."""
+    x, argument = symbol(name), use.arguments.get(name)
+    role = (", as ", x, f" in {use.result.label} must be")
+    if argument is not None and argument.uses:
+        return Trust(("what ", Written.of(argument.text), " bounds is whole and at least 1", *role))
+    return Trust((replay.fixed(use.values.get(name, x)), " is whole", *role))

@@ -6,14 +6,15 @@ from dataclasses import replace
 import sympy as sp
 
 from boundcalc import asymptotics
-from boundcalc.catalog import Result, Use, roles
+from boundcalc.catalog import Result
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, substitute, symbol
+from boundcalc.formula import Relation
 from boundcalc.formula.intervals import enclose
 from boundcalc.proofs.domain import ZERO
-from boundcalc.proofs.findings import REFUTED, Check, Sentence, Trust, judged
+from boundcalc.proofs.findings import REFUTED, Check, Sentence, judged
 from boundcalc.proofs.inequality import Verdict, Witness, decide, decide_defined
 from boundcalc.proofs.normal import normal, terms_of
+from boundcalc.proofs.rates import rate_applies, setting_of
 from boundcalc.proofs.region import Region
 from boundcalc.proofs.replay import Replay, at_most, turn
 from boundcalc.proofs.terms import groups, scales
@@ -30,15 +31,13 @@ def check_failure(replay: Replay) -> Iterator[Check]:
     yield judged("failure", verdict, (*adds_up, ", within ", claimed or ZERO), (*adds_up, *excess))
 
 
-def check_bound(replay: Replay) -> Iterator[Check | Trust]:
+def check_bound(replay: Replay) -> Iterator[Check]:
     result, derivation = replay.result, replay.derivation
     for expr in (derivation.expr, *derivation.all_guards, *result.guards):
         verdict = decide_defined(replay.fixed(expr), replay.region)
         if verdict.status != "proved":
             yield judged("bound", verdict, ("the derivation has a value",), ())
             return
-    if derivation.sole is None or derivation.sole.result.quantity != result.quantity:
-        yield _form(replay)
     if not derivation.explicit or not result.explicit:
         yield from _by_order(replay)
     elif result.stated is None:
@@ -54,18 +53,6 @@ def check_bound(replay: Replay) -> Iterator[Check | Trust]:
             (f"the derived formula {exceeds} the stated bound",)
             + ((", in the terms with ", factor) if factor else ()),
         )
-
-
-def _form(replay: Replay) -> Trust:
-    """Less than the bounds used, on their own quantity, is a contraction or else a slip."""
-    result, derivation = replay.result, replay.derivation
-    kinds = {(use.result.quantity, use.result.direction) for use in derivation.uses}
-    is_alike = result.quantity and kinds == {(result.quantity, "upper")} and turn(result) == 1
-    if not is_alike or not replay.covers(derivation)[1]:
-        return Trust(("the form of the derivation",))
-    names = " and ".join(dict.fromkeys(use.result.label for use in derivation.uses))
-    claim = f"that the {result.quantity} is at most {derivation.text}"
-    return Trust((f"{claim}, which is less than {names} can give for it",), is_suspect=True)
 
 
 def _culprit(witness: Witness, region: Region) -> sp.Expr | None:
@@ -90,45 +77,17 @@ def _by_order(replay: Replay) -> Iterator[Check]:
         yield Check("bound", (f"{what}, so no bound with constants follows",), REFUTED)
         return
     for use in rates:
-        yield from _rate_applies(replay, use)
+        yield from rate_applies(replay, use)
     (factor,) = replay.fresh(["C"])
-    setting = _setting(result).assuming(Relation(sp.S.One, "<=", factor))
+    setting = setting_of(result).assuming(Relation(sp.S.One, "<=", factor))
     yield _order(
         "bound", "the derived formula", replay.composed({}, factor), result.expr, result, setting
     )
 
 
-def _rate_applies(replay: Replay, use: Use) -> Iterator[Check]:
-    """A rate holds in its regime, once its large variable is large, for fixed constants."""
-    inner, outer, label = _setting(use.result), _setting(replay.result), use.result.label
-    for relation in use.result.regime:
-        placed = replay.fixed(substitute(relation, use.values))
-        verdict = decide(placed, replay.region.where(*replay.result.regime))
-        fault = (f"{label} has the regime ", placed, ", which this entry's does not give")
-        yield judged("assumptions", verdict, (f"{label} is in its regime ", placed), fault)
-    for name, x in use.result.symbols.items():
-        value = replay.fixed(use.values.get(name, x))
-        if x not in inner.variables and value.has(*outer.variables):
-            says = (
-                f"the constant of {label} depends on {name} in an unknown way, and it varies here"
-            )
-            yield Check("bound", (says,), REFUTED)
-        elif x == inner.large and value != outer.large and not _grows(value, outer):
-            doubt = (f"{label} holds for large {name} only, and ", value, " was not shown to grow")
-            yield Check("bound", doubt, Verdict("unknown"))
-
-
-def _grows(value: sp.Expr, setting: asymptotics.Setting) -> bool:
-    if setting.large is None:
-        return False
-    unbounded = asymptotics.prove_order(setting.large, sp.S.One, setting).status == "refuted"
-    slow = sp.log(setting.large)
-    return unbounded and asymptotics.prove_order(slow, value, setting).status == "proved"
-
-
 def check_rate(result: Result) -> Iterator[Check]:
     if result.rate is not None and (result.stated is not None or result.derivation is not None):
-        yield _order("rate", "the bound", result.expr, result.rate, result, _setting(result))
+        yield _order("rate", "the bound", result.expr, result.rate, result, setting_of(result))
 
 
 def check_sharpens(result: Result) -> Iterator[Check]:
@@ -136,7 +95,7 @@ def check_sharpens(result: Result) -> Iterator[Check]:
         return
     other = result.catalog[result.sharpens]
     if not (result.explicit and other.explicit):
-        setting = _setting(result).assuming(*other.assume, *other.regime)
+        setting = setting_of(result).assuming(*other.assume, *other.regime)
         yield _order("sharpens", "the bound", result.expr, other.expr, result, setting)
         return
     region = Region(result.assume, result.integers | other.integers).where(*other.assume)
@@ -146,15 +105,6 @@ def check_sharpens(result: Result) -> Iterator[Check]:
         (f"it is at least as tight as {other.label}",),
         (f"it is not always as tight as {other.label}",),
     )
-
-
-def _setting(result: Result) -> asymptotics.Setting:
-    """A variable of the derivation is tracked even if it has cancelled out of the bound."""
-    variables = tuple(map(symbol, roles.tracked({**result.declared, **result.declarations})))
-    large = next((x for x in variables if x.name in roles.SIZES), None)
-    constants = frozenset(result.symbols.values()).difference(variables)
-    assume = (*result.assume, *result.regime)
-    return asymptotics.Setting(variables, large, assume, result.integers, constants)
 
 
 def _order(

@@ -5,12 +5,16 @@ from collections.abc import Iterator, Sequence
 import sympy as sp
 
 from boundcalc.catalog import Use
-from boundcalc.formula import Relation
+from boundcalc.formula import Relation, substitute
+from boundcalc.proofs.arguments import whole_number
 from boundcalc.proofs.domain import ZERO
-from boundcalc.proofs.findings import REFUTED, Check, Trust, judged
+from boundcalc.proofs.findings import Check, Trust, judged
+from boundcalc.proofs.guarantees import in_expectation
 from boundcalc.proofs.inequality import Verdict
-from boundcalc.proofs.replay import Replay, at_most, needs_of, turn
+from boundcalc.proofs.region import Region
+from boundcalc.proofs.replay import Replay, at_most, inside, turn
 from boundcalc.proofs.shape import concave, nondecreasing
+from boundcalc.proofs.trend import trend
 
 
 def check_directions(replay: Replay) -> Iterator[Check | Trust]:
@@ -18,18 +22,18 @@ def check_directions(replay: Replay) -> Iterator[Check | Trust]:
         if part.uses:
             yield from _monotone(replay, part.uses)
     yield from _concave(replay)
-    yield from _guarantees(replay)
 
 
-def _monotone(replay: Replay, uses: Sequence[Use]) -> Iterator[Check]:
+def _monotone(replay: Replay, uses: Sequence[Use]) -> Iterator[Check | Trust]:
     """The uses of one formula move together, and the whole derivation must follow each."""
     unknowns = replay.unknowns(uses)
     expr = replay.composed(unknowns)
     for use, u in unknowns.items():
         way = turn(replay.result) * turn(use.result)
-        verdict = nondecreasing(way * expr, u, replay.region)
-        if verdict.status != "proved":
-            verdict = _within_bounds(replay, way * expr, u, unknowns) or verdict
+        verdict = _rises(replay, way * expr, u, unknowns, replay.region)
+        if verdict.status != "proved" and (limits := dict(_limits(replay, unknowns))):
+            verdict = _rises(replay, way * expr, u, unknowns, replay.region.where(*limits))
+            yield from limits.values()
         rises, falls = ("rise", "fall") if way == 1 else ("fall", "rise")
         bound = f"{use.result.label}, {'an upper' if turn(use.result) == 1 else 'a lower'} bound"
         yield judged(
@@ -40,18 +44,48 @@ def _monotone(replay: Replay, uses: Sequence[Use]) -> Iterator[Check]:
         )
 
 
-def _within_bounds(
-    replay: Replay, expr: sp.Expr, u: sp.Symbol, unknowns: dict[Use, sp.Symbol]
-) -> Verdict | None:
+def _rises(
+    replay: Replay, expr: sp.Expr, u: sp.Symbol, unknowns: dict[Use, sp.Symbol], region: Region
+) -> Verdict:
     """Only the values between a quantity and its bound matter, unless that is in expectation."""
-    capped = {use: x for use, x in unknowns.items() if not _in_expectation(use)}
-    if not all(replay.decide(Relation(ZERO, "<", use.expr)).status == "proved" for use in capped):
-        return None
+    verdict = nondecreasing(expr, u, region)
+    capped = {use: x for use, x in unknowns.items() if not in_expectation(use)}
+    signs = (replay.decide(Relation(ZERO, "<", use.expr)) for use in capped)
+    if verdict.status == "proved" or not all(sign.status == "proved" for sign in signs):
+        return verdict
     caps = [at_most(x, replay.fixed(use.expr), use.result) for use, x in capped.items()]
-    return nondecreasing(expr, u, replay.region.where(*caps))
+    return nondecreasing(expr, u, region.where(*caps))
 
 
-def _concave(replay: Replay) -> Iterator[Check]:
+def _limits(replay: Replay, unknowns: dict[Use, sp.Symbol]) -> Iterator[tuple[Relation, Trust]]:
+    """What the results that are filled with these quantities ask of them, as an assertion each.
+
+    A limit counts if the bounds meet it too, and if it leaves an interval of each quantity.
+    """
+    for use in replay.derivation.all_uses:
+        values = {
+            name: replay.composed(unknowns, part=argument)
+            for name, argument in use.arguments.items()
+        }
+        asked = {
+            Relation(sp.S.One, "<=", x): whole_number(replay, use, name)
+            for name, x in use.result.symbols.items()
+            if x in use.result.integers
+        }
+        for stated in use.result.assume:
+            says = f" in {use.result.label} holds of the quantity put in, as it does of its bound"
+            asked.setdefault(stated, Trust((stated, says)))
+        for stated, trust in asked.items():
+            limit = replay.fixed(substitute(stated, values))
+            moving = [u for u in unknowns.values() if u in limit.free_symbols]
+            slack = limit.right - limit.left
+            is_interval = all(trend(slack, u, replay.region) is not None for u in moving)
+            if moving and is_interval and limit.op != "==":
+                if replay.decide(substitute(stated, use.values)).status != "refuted":
+                    yield limit, trust
+
+
+def _concave(replay: Replay) -> Iterator[Check | Trust]:
     """Jensen's inequality: E f(X, Y) ≤ f(E X, E Y) needs f concave in X and Y together."""
     layer = _outermost_means(replay.derivation.uses)
     while layer:
@@ -61,47 +95,34 @@ def _concave(replay: Replay) -> Iterator[Check]:
         shape = "concave" if turn(replay.result) == 1 else "convex"
         where = f"{shape} in {names}, which hold{'s' * (len(layer) == 1)} only in expectation"
         verdict = concave(expr, list(unknowns.values()), replay.region)
+        if verdict.status != "proved" and (counts := _counts(replay, layer)):
+            # A count is 1 plus its excess, so that all positive values of that are possible.
+            excess = replay.fresh(f"{use.result.id or 'u'}_excess" for use in counts)
+            unknowns |= dict(zip(counts, excess, strict=True))
+            shifted = {use: x + int(use in counts) for use, x in unknowns.items()}
+            expr = turn(replay.result) * replay.composed(shifted)
+            verdict = concave(expr, list(unknowns.values()), replay.region)
+            yield from counts.values()
         yield judged(
             "direction",
             verdict,
             (f"the derivation is {where}",),
             (f"the derivation is not {where}",),
         )
-        layer = _outermost_means([inner for use in layer for inner in _inside(use)])
+        layer = _outermost_means([inner for use in layer for inner in inside(use)])
 
 
-def _inside(use: Use) -> list[Use]:
-    return [inner for argument in use.arguments.values() for inner in argument.uses]
+def _counts(replay: Replay, uses: Sequence[Use]) -> dict[Use, Trust]:
+    """Those of `uses` that fill a whole symbol."""
+    return {
+        argument.sole: whole_number(replay, outer, name)
+        for outer in replay.derivation.all_uses
+        for name, argument in outer.arguments.items()
+        if argument.sole is not None and argument.sole in uses
+        if outer.result.symbols[name] in outer.result.integers
+    }
 
 
 def _outermost_means(uses: Sequence[Use]) -> list[Use]:
-    nested = ([use] if use.result.expectation else _outermost_means(_inside(use)) for use in uses)
+    nested = ([use] if use.result.expectation else _outermost_means(inside(use)) for use in uses)
     return [use for found in nested for use in found]
-
-
-def _in_expectation(use: Use) -> bool:
-    """Whether the value of this use bounds only a mean. A sure bound passes that on."""
-    is_sure = use.result.failure is None
-    return use.result.expectation or (is_sure and any(map(_in_expectation, _inside(use))))
-
-
-def _guarantees(replay: Replay) -> Iterator[Check | Trust]:
-    """A bound on a mean gives no bound on a tail, nor one that always holds."""
-    for use in filter(_in_expectation, replay.derivation.uses):
-        if not replay.result.expectation:
-            says = f"{use.result.label} holds only in expectation here, so this entry does too"
-            yield Check("direction", (says + ": it needs expectation = true",), REFUTED)
-    for use in replay.derivation.all_uses:
-        for name, argument in use.arguments.items():
-            tails = [inner.result.label for inner in argument.all_uses if inner.failure is not None]
-            if tails and use.result.expectation:
-                mean = f"the mean in {use.result.label}"
-                yield Trust((f"that {mean} is taken with the event of {tails[0]} held fixed",))
-            means = [inner.result.label for inner in argument.uses if _in_expectation(inner)]
-            if not means or use.result.failure is None:
-                continue
-            if name in needs_of(use.result):
-                says = f"{means[0]} holds only in expectation, but {use.result.label} needs {name}"
-                yield Check("direction", (f"{says} to hold for the sample at hand",), REFUTED)
-            else:
-                yield Trust((f"that {name} in {use.result.label} stands for a mean",))

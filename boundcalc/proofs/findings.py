@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import sympy as sp
@@ -16,6 +18,14 @@ Sentence = tuple[str | sp.Expr | Relation, ...]
 Status = Literal["proved", "cited", "unsupported", "unknown"]
 
 PROVED, REFUTED = Verdict("proved"), Verdict("refuted")
+
+
+class Written(str):
+    """A formula over results, as its author wrote it."""
+
+    @classmethod
+    def of(cls, text: str) -> Written:
+        return cls(" ".join(text.split()))
 
 
 @dataclass(frozen=True)
@@ -33,7 +43,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Trust:
-    """Something that a derivation relies on, and that algebra cannot establish.
+    """An assertion: a statement that a derivation relies on, and that algebra cannot establish.
 
     If it `is_suspect`, it is more often a slip than not, and the outcome itself names it.
     """
@@ -52,6 +62,15 @@ class Finding:
     uses: tuple[Finding, ...]
     status: Status
 
+    @cached_property
+    def is_conditional(self) -> bool:
+        """Whether it rests on an assertion, its own or one further down."""
+        return bool(self.trusted) or any(use.is_conditional for use in self.uses)
+
+    @property
+    def lacks_argument(self) -> bool:
+        return bool(self.trusted) and self.result.argument is None
+
     @property
     def suspect(self) -> Trust | None:
         return next((trust for trust in self.trusted if trust.is_suspect), None)
@@ -65,6 +84,11 @@ class Finding:
             for check in self.checks
             if check.verdict.status == status
         )
+
+
+def listed(items: Iterable[Sentence]) -> Sentence:
+    """The items in a row, with "and" between them."""
+    return tuple(part for item in items for part in (" and ", *item))[1:]
 
 
 def judged(kind: str, verdict: Verdict, holds: Sentence, fails: Sentence) -> Check:

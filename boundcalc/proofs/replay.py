@@ -30,8 +30,13 @@ class Replay:
     def decide(self, claim: Relation) -> Verdict:
         return decide(self.fixed(claim), self.region)
 
-    def composed(self, instead: Mapping[Use, sp.Expr], factor: sp.Expr = sp.S.One) -> sp.Expr:
-        """The derived formula, with these formulas in place of some of the uses.
+    def composed(
+        self,
+        instead: Mapping[Use, sp.Expr],
+        factor: sp.Expr = sp.S.One,
+        part: Derivation | None = None,
+    ) -> sp.Expr:
+        """The derived formula, or a `part` of it, with these formulas in place of some of the uses.
 
         `factor` stands for the constant that a result with only a rate leaves out.
         """
@@ -46,7 +51,7 @@ class Replay:
         def of_part(part: Derivation) -> sp.Expr:
             return substitute(part.shape, {use.placeholder: of_use(use) for use in part.uses})
 
-        return self.fixed(of_part(self.derivation))
+        return self.fixed(of_part(part or self.derivation))
 
     def covers(self, part: Derivation) -> tuple[Verdict, bool]:
         """Whether `part` is at least one of the bounds in it, and else whether it is never more."""
@@ -81,6 +86,11 @@ def needs_of(result: Result) -> Mapping[str, tuple[str, ...]]:
     }
     own = {name: wanted for name, wanted in handed_on.items() if name in result.symbols}
     return {**own, **result.needs}
+
+
+def inside(use: Use) -> list[Use]:
+    """The uses that stand directly in its arguments."""
+    return [inner for argument in use.arguments.values() for inner in argument.uses]
 
 
 def turn(result: Result) -> int:

@@ -10,17 +10,27 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, symbol
 from boundcalc.formula.intervals import Undefined
 from boundcalc.proofs.arguments import check_assumptions, check_needs
+from boundcalc.proofs.assertions import check_assertions
 from boundcalc.proofs.claims import check_bound, check_failure, check_rate, check_sharpens
 from boundcalc.proofs.directions import check_directions
 from boundcalc.proofs.domain import ZERO
 from boundcalc.proofs.findings import REFUTED, Check, Finding, Status, Trust, judged
+from boundcalc.proofs.guarantees import check_guarantees
 from boundcalc.proofs.inequality import Verdict, point_of
 from boundcalc.proofs.region import Region
 from boundcalc.proofs.replay import Replay
 from boundcalc.timeout import within
 
 # The cheapest come first, so that a search that runs out of time hides as little as possible.
-_CHECKS = (check_needs, check_assumptions, check_directions, check_failure, check_bound)
+_CHECKS = (
+    ("bound", check_assertions),
+    ("needs", check_needs),
+    ("direction", check_guarantees),
+    ("assumptions", check_assumptions),
+    ("direction", check_directions),
+    ("failure", check_failure),
+    ("bound", check_bound),
+)
 
 
 class Verifier:
@@ -75,11 +85,11 @@ def _derivation(result: Result, derivation: Derivation, region: Region) -> Itera
         best = ("the best ", symbol(name), " is ", value)
         verdict = replay.decide(Relation(ZERO, "<", value))
         yield judged("minimize", verdict, best, (*best, ", which need not be positive"))
-    for check in _CHECKS:
+    for kind, check in _CHECKS:
         try:
             yield from check(replay)
         except Undefined as error:
-            yield Check(check.__name__.removeprefix("check_"), (str(error).rstrip("."),), REFUTED)
+            yield Check(kind, (str(error).rstrip("."),), REFUTED)
 
 
 def _best_parameters(result: Result, derivation: Derivation) -> dict[str, sp.Expr]:

@@ -1,0 +1,99 @@
+"""Where a result with only a rate may be used: in its regime, and with its constant unchanged."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy as sp
+
+from boundcalc import asymptotics
+from boundcalc.catalog import Result, Use, roles
+from boundcalc.formula import Relation, substitute, symbol
+from boundcalc.proofs.findings import REFUTED, Check, judged
+from boundcalc.proofs.inequality import Verdict, decide
+from boundcalc.proofs.replay import Replay
+
+
+def setting_of(result: Result) -> asymptotics.Setting:
+    """A variable of the derivation is tracked even if it has cancelled out of the bound."""
+    variables = tuple(map(symbol, roles.tracked({**result.declared, **result.declarations})))
+    large = next((x for x in variables if x.name in roles.SIZES), None)
+    constants = frozenset(result.symbols.values()).difference(variables)
+    assume = (*result.assume, *result.regime)
+    return asymptotics.Setting(variables, large, assume, result.integers, constants)
+
+
+def rate_applies(replay: Replay, use: Use) -> Iterator[Check]:
+    """A rate holds in its regime, once its large variable is large, for fixed constants."""
+    inner, outer, label = setting_of(use.result), setting_of(replay.result), use.result.label
+    for relation in use.result.regime:
+        placed = replay.fixed(substitute(relation, use.values))
+        verdict = decide(placed, replay.region.where(*replay.result.regime))
+        fault = (f"{label} has the regime ", placed, ", which this entry's does not give")
+        yield judged("assumptions", verdict, (f"{label} is in its regime ", placed), fault)
+    hidden, tracked = _hidden(use.result), set(outer.variables) - _hidden(replay.result)
+    for name, x in use.result.symbols.items():
+        value = replay.fixed(use.values.get(name, x))
+        depends = (f"the constant of {label} depends on ", x, " in an unknown way")
+        if x in hidden or (value != x and x in _absent(use.result)):
+            if value.free_symbols & tracked:
+                how = "this entry's rate tracks it" if value == x else "it varies here"
+                yield Check("bound", (*depends, f", and {how}"), REFUTED)
+            elif tie := _tie(replay, value, tracked):
+                doubt = (*depends, ", and ", tie, " may not let it stay fixed")
+                yield Check("bound", doubt, Verdict("unknown"))
+        elif x == inner.large and value != outer.large and not _grows(value, outer):
+            doubt = (f"{label} holds for large {name} only, and ", value, " was not shown to grow")
+            yield Check("bound", doubt, Verdict("unknown"))
+
+
+def _absent(result: Result) -> set[sp.Symbol]:
+    """The symbols of its conditions that its rate does not show, other than the sizes."""
+    shown = result.expr.free_symbols | (result.rate.free_symbols if result.rate else set())
+    return {x for name, x in result.symbols.items() if x not in shown and name not in roles.SIZES}
+
+
+def _hidden(result: Result) -> set[sp.Symbol]:
+    """Its constants, and the confidence of a rate that holds "with high probability"."""
+    in_failure = set() if result.failure is None else result.failure.free_symbols
+    return set(setting_of(result).constants) | (_absent(result) & in_failure)
+
+
+def _tie(replay: Replay, value: sp.Expr, tracked: set[sp.Symbol]) -> Relation | None:
+    """An assumption of the entry's own under which `value` may have to move with the variables."""
+    setting = setting_of(replay.result)
+    inherited = {
+        replay.fixed(substitute(relation, use.values))
+        for use in replay.derivation.all_uses
+        for relation in (*use.result.assume, *use.result.regime)
+    }
+    linked = replay.region.where(*replay.result.regime).about(value).assume
+    fixed = set(value.free_symbols)
+    for relation in linked * len(linked):
+        if relation.free_symbols & fixed:
+            fixed |= relation.free_symbols - tracked
+    for relation in linked:
+        held, moving = relation.free_symbols & fixed, relation.free_symbols & tracked
+        if relation in inherited or not (held and moving):
+            continue
+        if relation.op == "==":
+            return relation
+        if setting.large in moving:
+            variables = tuple(x for x in setting.variables if x in tracked)
+            frozen = replace(setting, variables=variables, constants=setting.constants | fixed)
+            if not _is_unbounded(frozen):
+                return relation
+        elif not held <= setting.constants:
+            return relation
+    return None
+
+
+def _is_unbounded(setting: asymptotics.Setting) -> bool:
+    if setting.large is None:
+        return False
+    return asymptotics.prove_order(setting.large, sp.S.One, setting).status == "refuted"
+
+
+def _grows(value: sp.Expr, setting: asymptotics.Setting) -> bool:
+    if not _is_unbounded(setting):
+        return False
+    return asymptotics.prove_order(sp.log(setting.large), value, setting).status == "proved"
