@@ -14,7 +14,6 @@ from boundcalc.catalog.formulas import as_result
 from boundcalc.catalog.library import own_ids
 from boundcalc.errors import BoundcalcError
 from boundcalc.proofs import Check, Finding, Verifier
-from boundcalc.proofs.findings import Sentence, Written
 from boundcalc.report.document import (
     Block,
     Document,
@@ -116,10 +115,6 @@ def _standing(finding: Finding) -> str:
     return "conditional" if is_conditional else finding.status
 
 
-def _inline(says: Sentence) -> Inline:
-    return tuple(Styled(str(part), "code") if isinstance(part, Written) else part for part in says)
-
-
 def _beneath(findings: tuple[Finding, ...], seen: set[Finding]) -> Iterator[Finding]:
     for use in (use for finding in findings for use in finding.uses):
         if use not in seen:
@@ -151,7 +146,7 @@ def _reason(finding: Finding) -> Inline:
         names = ", ".join(use.result.label for use in finding.uses)
         stale = ", so its erratum is wrong" * _is_alarming(finding)
         if finding.suspect:
-            return ("follows only on trust that ", _inline(finding.suspect.says), stale)
+            return ("follows only on trust that ", *finding.suspect.says, stale)
         return f"follows from {names or 'its derivation'}{_proviso(finding)}{stale}"
     wanted = "refuted" if finding.status == "unsupported" else "unknown"
     if fault := next((c for c in finding.faults if c.verdict.status == wanted), None):
@@ -242,7 +237,7 @@ class _Forest:
         is_own = result.id is None or result.catalog.files
         label = Styled("you assert: " if is_own else "the catalog asserts: ", "warn")
         for trust in finding.trusted:
-            yield Tree((label, _inline(trust.says)))
+            yield Tree((label, *trust.says))
         if result.argument is not None:
             yield Tree((Styled("argument: ", "quiet"), result.argument))
 

@@ -8,10 +8,12 @@ problem and loss, spends their confidence as it likes, and meets their `needs`.
 import re
 from collections.abc import Iterator
 
+import sympy as sp
+
 from boundcalc.catalog import Result, Use, roles
 from boundcalc.formula import Relation, maximum, substitute, symbol, to_text
 from boundcalc.proofs.domain import ZERO
-from boundcalc.proofs.findings import Sentence, Trust, Written, listed
+from boundcalc.proofs.findings import Sentence, Trust, listed
 from boundcalc.proofs.replay import Replay, needs_of, turn
 
 # The keys that say what a result is about, each with the value that leaves it open.
@@ -22,6 +24,7 @@ def check_assertions(replay: Replay) -> Iterator[Trust]:
     yield from _form(replay)
     for use in replay.derivation.all_uses:
         yield from _values(replay, use)
+        yield from _released(replay.result, use)
         yield from _scope(replay.result, use.result)
         yield from _hypotheses(replay.result, use.result)
         if use.result.erratum is not None and use.result.derivation is None:
@@ -36,7 +39,7 @@ def _form(replay: Replay) -> Iterator[Trust]:
     if is_alike and (derivation.sole is not None or _is_weaker(replay)):
         return
     quantity = result.quantity or "the quantity" + f" of {result.id}" * bool(result.id)
-    claim: Sentence = (quantity, " ≤ " if turn(result) == 1 else " ≥ ", Written.of(derivation.text))
+    claim: Sentence = (f"{quantity} {'≤' if turn(result) == 1 else '≥'} {derivation.line}",)
     if result.minimize:
         claim += (" for every ", *listed((symbol(name),) for name in result.minimize))
     if is_alike and turn(result) == 1 and replay.covers(derivation)[1]:
@@ -55,9 +58,12 @@ def _is_weaker(replay: Replay) -> bool:
         unknowns = replay.unknowns(derivation.uses)
         shape = substitute(derivation.shape, {u.placeholder: x for u, x in unknowns.items()})
         verdict = replay.decide(Relation(shape, "<=", maximum(*unknowns.values())))
-    # That was for positive bounds. Twice a negative one says more.
-    signs = (replay.decide(Relation(ZERO, "<=", use.expr)) for use in derivation.uses)
-    return verdict.status == "proved" and all(sign.status == "proved" for sign in signs)
+    if verdict.status != "proved":
+        return False
+    # That was for positive bounds. Twice a negative one says more, and at 0 a ceiling may jump.
+    sign = "<" if derivation.shape.has(sp.ceiling, sp.floor) else "<="
+    signs = (replay.decide(Relation(ZERO, sign, use.expr)) for use in derivation.uses)
+    return all(found.status == "proved" for found in signs)
 
 
 def _values(replay: Replay, use: Use) -> Iterator[Trust]:
@@ -68,11 +74,24 @@ def _values(replay: Replay, use: Use) -> Iterator[Trust]:
         if name in needs_of(use.result):
             continue  # `check_needs` sees to these.
         if argument is not None and (argument.uses or argument.has_order):
-            changes.append((x, " = ", Written.of(argument.text)))
+            changes.append((x, " = ", argument.line))
         elif value != x and not _is_free(name, use.result):
             changes.append((x, " = ", value))
     if changes:
         yield Trust((f"{use.result.label} applies with ", *listed(changes)))
+
+
+def _released(entry: Result, use: Use) -> Iterator[Trust]:
+    """An entry that lets its users choose a symbol says so of each result that has it."""
+    cited = use.result
+    for name, x in cited.symbols.items():
+        if use.values.get(name, x) != x or name in needs_of(cited) or _is_free(name, cited):
+            continue
+        every = (f"{cited.label} holds for every ", x)
+        if wanted := needs_of(entry).get(name):
+            yield Trust((*every, f" that bounds the {' or the '.join(wanted)}"))
+        elif name in entry.symbols and _is_free(name, entry):
+            yield Trust(every)
 
 
 def _is_free(name: str, result: Result) -> bool:

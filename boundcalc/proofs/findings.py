@@ -20,14 +20,6 @@ Status = Literal["proved", "cited", "unsupported", "unknown"]
 PROVED, REFUTED = Verdict("proved"), Verdict("refuted")
 
 
-class Written(str):
-    """A formula over results, as its author wrote it."""
-
-    @classmethod
-    def of(cls, text: str) -> Written:
-        return cls(" ".join(text.split()))
-
-
 @dataclass(frozen=True)
 class Check:
     """One claim that an entry makes. `says` states it if it holds, and else what is wrong.
@@ -87,8 +79,10 @@ class Finding:
 
 
 def listed(items: Iterable[Sentence]) -> Sentence:
-    """The items in a row, with "and" between them."""
-    return tuple(part for item in items for part in (" and ", *item))[1:]
+    """The items in a row, as in "a, b and c"."""
+    *others, last = items
+    row = tuple(part for item in others for part in (", ", *item))[1:]
+    return (*row, " and ", *last) if row else last
 
 
 def judged(kind: str, verdict: Verdict, holds: Sentence, fails: Sentence) -> Check:

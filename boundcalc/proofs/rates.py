@@ -38,7 +38,7 @@ def rate_applies(replay: Replay, use: Use) -> Iterator[Check]:
             if value.free_symbols & tracked:
                 how = "this entry's rate tracks it" if value == x else "it varies here"
                 yield Check("bound", (*depends, f", and {how}"), REFUTED)
-            elif tie := _tie(replay, value, tracked):
+            elif tie := _tie(replay, use, x, tracked):
                 doubt = (*depends, ", and ", tie, " may not let it stay fixed")
                 yield Check("bound", doubt, Verdict("unknown"))
         elif x == inner.large and value != outer.large and not _grows(value, outer):
@@ -58,14 +58,12 @@ def _hidden(result: Result) -> set[sp.Symbol]:
     return set(setting_of(result).constants) | (_absent(result) & in_failure)
 
 
-def _tie(replay: Replay, value: sp.Expr, tracked: set[sp.Symbol]) -> Relation | None:
-    """An assumption of the entry's own under which `value` may have to move with the variables."""
-    setting = setting_of(replay.result)
-    inherited = {
-        replay.fixed(substitute(relation, use.values))
-        for use in replay.derivation.all_uses
-        for relation in (*use.result.assume, *use.result.regime)
-    }
+def _tie(replay: Replay, use: Use, x: sp.Symbol, tracked: set[sp.Symbol]) -> Relation | None:
+    """An assumption of the entry's own under which `x` may have to move with the variables."""
+    setting, value = setting_of(replay.result), replay.fixed(use.values.get(x.name, x))
+    stated = (*use.result.assume, *use.result.regime)
+    inherited = {r for r in stated if replay.fixed(substitute(r, use.values)) == r}
+    is_confidence = use.result.failure is not None and use.result.failure.has(x)
     linked = replay.region.where(*replay.result.regime).about(value).assume
     fixed = set(value.free_symbols)
     for relation in linked * len(linked):
@@ -75,7 +73,7 @@ def _tie(replay: Replay, value: sp.Expr, tracked: set[sp.Symbol]) -> Relation | 
         held, moving = relation.free_symbols & fixed, relation.free_symbols & tracked
         if relation in inherited or not (held and moving):
             continue
-        if relation.op == "==":
+        if relation.op == "==" or (is_confidence and moving != {setting.large}):
             return relation
         if setting.large in moving:
             variables = tuple(x for x in setting.variables if x in tracked)
