@@ -24,6 +24,12 @@ def test_list_looks_in_ids_and_titles():
     assert "Did you mean stability?" in repr(bc.list_results("stabilty"))
 
 
+def test_show_gives_the_argument():
+    assert "Jensen" in bc.show("eqB5").to_dict()["argument"]
+    assert "Jensen" in repr(bc.show("eqB5", L=1))
+    assert bc.show("lemB2").to_dict()["argument"] is None
+
+
 def test_show_puts_values_in():
     shown = bc.show("lemB2", sigma="1/sqrt(n)", assume="L <= 1").to_dict()
     assert python(shown["formula"]) == python("8*L**2/sqrt(n)")

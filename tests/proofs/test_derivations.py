@@ -157,9 +157,9 @@ def test_slips_are_unsupported(paper, kind, derivation, keys):
     ("derivation", "says"),
     [
         ("thm1(gamma = 1/n)", "1/n bounds the uniform stability"),
-        ("sure(n = n/2)", "need not be whole"),
+        ("sure(n = n/2)", "n/2 is whole, as n in sure must be"),
         ("thm1(gamma = lemB2 sigma)", "lemB2 sigma bounds the uniform stability"),
-        ("thm1/2", "the form of the derivation"),
+        ("thm1/2", "the quantity of mine ≤ thm1/2"),
         ("mean_of(x = tail)", "the event of tail held fixed"),
     ],
 )

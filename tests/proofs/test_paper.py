@@ -27,7 +27,7 @@ REPLAYED = "thm1 thm3 thm3_excess thm4 thm6 thm6_excess prop7 prop8 prop9 cor10 
 
 @pytest.fixture(scope="module")
 def verified():
-    answer = bc.verify(timeout=None)
+    answer = bc.verify(strict=True, timeout=None)
     assert answer.exit_status == 0
     return {found["id"]: found for found in answer.to_dict()["results"]}
 
@@ -54,6 +54,11 @@ def test_every_sharp_bound_is_at_most_its_original(verified):
         assert ("sharpens", "proved") in [
             (c["check"], c["status"]) for c in verified[id_]["checks"]
         ]
+
+
+def test_just_the_entries_that_assert_something_have_an_argument(verified):
+    asserting = {id_ for id_, found in verified.items() if found["trusted"]}
+    assert {id_ for id_, found in verified.items() if found["argument"]} == asserting
 
 
 def test_the_tool_finds_the_epsilon_of_theorem_6(verified):
@@ -122,7 +127,7 @@ def test_the_example_has_one_slip_and_its_comment_mends_it(tmp_path):
     assert "in the terms with M" in answer.results[2].reason
     mended = tmp_path / "mended.toml"
     mended.write_text(EXAMPLE.read_text("utf-8").replace('"47 M', '"66 M'), "utf-8")
-    assert bc.verify(mended).exit_status == 0
+    assert bc.verify(mended, strict=True).exit_status == 0
 
 
 @pytest.mark.parametrize(("factor", "status"), [(66, "proved"), (65, "unsupported")])
@@ -149,6 +154,8 @@ def test_rounded_constants_are_held_to_their_slack(tmp_path, factor, status):
 
 
 def test_the_output_keeps_apart_proved_cited_and_trusted():
-    shown = " ".join(repr(bc.verify("thm3")).split())
-    for phrase in ("thm1 proved here", "lemB2 cited", "on trust:", "not the probability"):
+    shown = " ".join(repr(bc.verify("eqB5", "prior_rrm")).split())
+    assert "eqB5 on trust" in shown
+    assert "the catalog asserts: distance ≤ sqrt(lem2(gamma = lemB2))" in shown
+    for phrase in ("prior_rrm proved here", "lemB2 cited", "not the probability"):
         assert phrase in shown
