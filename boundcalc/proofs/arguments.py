@@ -52,7 +52,7 @@ def _results_put_in(
                 fault = f"{demand}, but {argument.text} is less than the bound on it"
                 yield judged("needs", covers, (f"{argument.text} is large enough",), (fault,))
             else:
-                yield Trust((f"{argument.line} bounds the {' or the '.join(wanted)}"))
+                yield Trust((f"{argument.line} bounds the {' or the '.join(wanted)}",))
             return
     yield Check("needs", (f"{demand}, and {argument.text} does",))
 

@@ -80,9 +80,10 @@ def _limits(replay: Replay, unknowns: dict[Use, sp.Symbol]) -> Iterator[tuple[Re
             moving = [u for u in unknowns.values() if u in limit.free_symbols]
             slack = limit.right - limit.left
             is_interval = all(trend(slack, u, replay.region) is not None for u in moving)
-            if moving and is_interval and limit.op != "==":
-                if replay.decide(substitute(stated, use.values)).status != "refuted":
-                    yield limit, trust
+            if not moving or not is_interval or limit.op == "==":
+                continue
+            if replay.decide(substitute(stated, use.values)).status != "refuted":
+                yield limit, trust
 
 
 def _concave(replay: Replay) -> Iterator[Check | Trust]:

@@ -30,7 +30,7 @@ def rate_applies(replay: Replay, use: Use) -> Iterator[Check]:
         verdict = decide(placed, replay.region.where(*replay.result.regime))
         fault = (f"{label} has the regime ", placed, ", which this entry's does not give")
         yield judged("assumptions", verdict, (f"{label} is in its regime ", placed), fault)
-    hidden, tracked = _hidden(use.result), set(outer.variables) - _hidden(replay.result)
+    hidden, tracked = _hidden(use.result), _tracked(replay.result)
     for name, x in use.result.symbols.items():
         value = replay.fixed(use.values.get(name, x))
         depends = (f"the constant of {label} depends on ", x, " in an unknown way")
@@ -56,6 +56,12 @@ def _hidden(result: Result) -> set[sp.Symbol]:
     """Its constants, and the confidence of a rate that holds "with high probability"."""
     in_failure = set() if result.failure is None else result.failure.free_symbols
     return set(setting_of(result).constants) | (_absent(result) & in_failure)
+
+
+def _tracked(entry: Result) -> set[sp.Symbol]:
+    """What its rate is uniform in. Only a confidence may be left to the constant."""
+    confidences = {x for x in _hidden(entry) if entry.declarations[x.name].role == roles.CONFIDENCE}
+    return set(setting_of(entry).variables) - confidences
 
 
 def _tie(replay: Replay, use: Use, x: sp.Symbol, tracked: set[sp.Symbol]) -> Relation | None:

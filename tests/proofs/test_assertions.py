@@ -26,6 +26,7 @@ LEMMAS = {
     "order": {"quantity": "risk", "rate": "L/n"},
     "finite": {"quantity": "risk", "bound": "sqrt(log(H)/n)"},
     "several": {"quantity": "risk", "bound": "log(log(H))/n", "assume": ["H >= 3"]},
+    "counted": {"quantity": "risk", "bound": "H/n"},
     "net": {"quantity": "covering number", "bound": "(3 n)^d"},
     "mean_net": {"quantity": "covering number", "bound": "(3 n)^d", "expectation": True},
     "half": {"quantity": "covering number", "bound": "1/2"},
@@ -108,15 +109,15 @@ ASSERTED = [
     ("zero + ceil(zero) - 1", RISK, "risk ≤ zero + ceil(zero) - 1"),
     ("2 at_least", LOWER, "risk ≥ 2 at_least"),
     ("1/at_least", RISK, "risk ≤ 1/at_least"),
-    ("lemB2(n = 1000 n)", RRM, "lemB2 applies with n = 1000n"),
+    ("lemB2(n = 1000 n)", RRM, "lemB2 applies with n = 1000 n"),
     ("stable(n = H)", STABILITY, "stable applies with n = H"),
     ("stable(L = L/1000)", STABILITY, "stable applies with L = L/1000"),
     ("stable(L = nameless)", STABILITY, "stable applies with L = nameless"),
     ("stable + L + 1/L", STABILITY | {"minimize": "L", "bound": "3"}, "stable applies with L ="),
-    ("prior(gamma = stable(n = n^2))", GAP, "stable applies with n = n²"),
+    ("prior(gamma = stable(n = n^2))", GAP, "stable applies with n = n^2"),
     ("prior(gamma = stable, M = M/1000)", GAP, "prior applies with M = M/1000"),
-    ("prior(gamma = gamma/1000)", GAP, "γ/1000 bounds the uniform stability"),
-    ("prior", GAP | {"needs": {"gamma": []}}, "γ bounds the uniform stability"),
+    ("prior(gamma = gamma/1000)", GAP, "gamma/1000 bounds the uniform stability"),
+    ("prior", GAP | {"needs": {"gamma": []}}, "gamma bounds the uniform stability"),
     ("stable", STABILITY | {"needs": {"L": "risk"}}, "holds for every L that bounds the risk"),
     ("lemB2", RRM | {"learner": "sgd"}, "stated for the learner rrm, holds for the learner sgd"),
     ("prior(gamma = lemB2)", GAP, "stated for the learner rrm, holds for any learner"),
@@ -165,7 +166,7 @@ MEAN = RISK | {"expectation": True}
         ("likely(delta = exp(-d))", TINY | {"failure": "exp(-d)"}, {}),
         ("likely(delta = x)", TINY | {"failure": "x"}, {}),
         ("likely", TINY | {"assume": ["delta <= exp(-n^2)"]}, {}),
-        ("likely", TINY | {"assume": ["delta <= k", "k <= exp(-n^2)"]}, {}),
+        ("likely", TINY | {"failure": "1/n", "assume": ["delta <= k", "k <= 1/n"]}, {}),
         ("likely", TINY | {"failure": "delta", "regime": ["delta <= 1/n"]}, {}),
         ("likely", TINY | {"failure": "x", "assume": ["delta <= x"]}, {"delta": "constant"}),
         ("min(likely, tied)", TINY | {"assume": ["delta <= exp(-n^2)"]}, {}),
@@ -173,7 +174,7 @@ MEAN = RISK | {"expectation": True}
         ("restated(eps = exp(-n^2))", TINY, {}),
         ("scaled(x = likely(delta = exp(-n^2)))", TINY, {}),
         ("order", RISK | {"vars": ["n", "L"], "rate": "L/n"}, {}),
-        ("order", RISK | {"assume": ["L = n"], "rate": "1"}, {}),
+        ("order", RISK | {"assume": ["L = n"], "rate": "L/n"}, {}),
         ("coin", MEAN | {"failure": "1/2"}, {}),
         ("coin", MEAN, {}),
         ("tail + mean", MEAN | {"failure": "delta"}, {}),
@@ -211,7 +212,9 @@ def test_what_fills_a_whole_symbol_is_at_least_one(paper, derivation, keys):
     assert any("at least 1" in statement for statement in found["trusted"]) or "ceil" in derivation
 
 
-@pytest.mark.parametrize("derivation", ["finite(H = half)", "1/finite(H = net)", "finite(H = 1/net)"])
+@pytest.mark.parametrize(
+    "derivation", ["counted(H = half)", "1/finite(H = net)", "finite(H = 1/net)"]
+)
 def test_a_whole_symbol_excuses_no_other_slip(paper, derivation):
     assert derived(paper, derivation, RISK)["status"] == "unsupported"
 
