@@ -80,9 +80,15 @@ def _by_order(replay: Replay) -> Iterator[Check]:
         yield from rate_applies(replay, use)
     (factor,) = replay.fresh(["C"])
     setting = setting_of(result).assuming(Relation(sp.S.One, "<=", factor))
-    yield _order(
-        "bound", "the derived formula", replay.composed({}, factor), result.expr, result, setting
-    )
+    derived = replay.composed({}, factor)
+    check = _order("bound", "the derived formula", derived, result.expr, result, setting)
+    _, *arguments = replay.derivation.walk()
+    ordered = next((argument for argument in arguments if argument.has_order), None)
+    if ordered is not None and check.verdict.status == "refuted":
+        # The factor was put on the whole argument, of which the O(...) may be only a part.
+        doubt = f"the constant in {ordered.line} may change the order: give it a letter"
+        check = Check("bound", (doubt,), Verdict("unknown"))
+    yield check
 
 
 def check_rate(result: Result) -> Iterator[Check]:

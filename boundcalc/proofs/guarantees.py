@@ -10,7 +10,7 @@ import sympy as sp
 from boundcalc.catalog import Derivation, Use
 from boundcalc.formula import symbol
 from boundcalc.proofs.findings import REFUTED, Check, Trust
-from boundcalc.proofs.replay import Replay, inside, needs_of
+from boundcalc.proofs.replay import Replay, conditions_of, inside, needs_of
 
 
 def check_guarantees(replay: Replay) -> Iterator[Check | Trust]:
@@ -74,7 +74,7 @@ def _mean_put_in(use: Use, name: str, argument: Derivation) -> Iterator[Check | 
     if not means:
         return
     if _is_sure(use):
-        for stated in (r for r in use.result.assume if x in r.free_symbols):
+        for stated in (r for r in conditions_of(use.result) if x in r.free_symbols):
             yield Trust((stated, f" in {label} holds for every sample, not only in the mean"))
     elif _can_fail(use.result.failure) and name in needs_of(use.result):
         says = f"{means[0]} holds only in expectation, but {label} needs {name}"

@@ -8,9 +8,10 @@ import sympy as sp
 from boundcalc import asymptotics
 from boundcalc.catalog import Result, Use, roles
 from boundcalc.formula import Relation, substitute, symbol
-from boundcalc.proofs.findings import REFUTED, Check, judged
+from boundcalc.proofs.domain import ZERO
+from boundcalc.proofs.findings import REFUTED, Check, Trust, judged
 from boundcalc.proofs.inequality import Verdict, decide
-from boundcalc.proofs.replay import Replay
+from boundcalc.proofs.replay import Replay, conditions_of
 
 
 def setting_of(result: Result) -> asymptotics.Setting:
@@ -44,6 +45,28 @@ def rate_applies(replay: Replay, use: Use) -> Iterator[Check]:
         elif x == inner.large and value != outer.large and not _grows(value, outer):
             doubt = (f"{label} holds for large {name} only, and ", value, " was not shown to grow")
             yield Check("bound", doubt, Verdict("unknown"))
+
+
+def check_constants(replay: Replay) -> Iterator[Trust]:
+    """A rate put in for a symbol brings its constant into the conditions on that symbol."""
+    if replay.derivation.explicit:
+        return
+    (factor,) = replay.fresh(["C"])
+    conditions: list[tuple[str, Relation]] = []
+    total = ZERO
+    for use in replay.derivation.all_uses:
+        cited = use.result
+        values = {name: replay.composed({}, factor, part) for name, part in use.arguments.items()}
+        for stated in conditions_of(cited):
+            conditions.append((f"{cited.label} assumes", substitute(stated, values)))
+        total += ZERO if cited.failure is None else substitute(cited.failure, values)
+    claimed = replay.result.failure or ZERO
+    conditions.append(("the failure probabilities need", Relation(total, "<=", claimed)))
+    region = replay.region.where(*replay.result.regime, Relation(sp.S.One, "<=", factor))
+    for who, relation in conditions:
+        placed = replay.fixed(relation)
+        if factor in placed.free_symbols and decide(placed, region).status != "proved":
+            yield Trust((placed, f", as {who}, for the constant ", factor, " of the rate put in"))
 
 
 def _absent(result: Result) -> set[sp.Symbol]:

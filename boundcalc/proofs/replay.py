@@ -38,7 +38,8 @@ class Replay:
     ) -> sp.Expr:
         """The derived formula, or a `part` of it, with these formulas in place of some of the uses.
 
-        `factor` stands for the constant that a result with only a rate leaves out.
+        `factor` stands for the constant that a result with only a rate, or an O(...) in an
+        argument, leaves out.
         """
 
         def of_use(use: Use) -> sp.Expr:
@@ -49,7 +50,8 @@ class Replay:
             return value if use.result.explicit else factor ** turn(use.result) * value
 
         def of_part(part: Derivation) -> sp.Expr:
-            return substitute(part.shape, {use.placeholder: of_use(use) for use in part.uses})
+            value = substitute(part.shape, {use.placeholder: of_use(use) for use in part.uses})
+            return factor * value if part.has_order and part is not self.derivation else value
 
         return self.fixed(of_part(part or self.derivation))
 
@@ -86,6 +88,11 @@ def needs_of(result: Result) -> Mapping[str, tuple[str, ...]]:
     }
     own = {name: wanted for name, wanted in handed_on.items() if name in result.symbols}
     return {**own, **result.needs}
+
+
+def conditions_of(result: Result) -> tuple[Relation, ...]:
+    """Where it holds. A bound with constants needs no regime."""
+    return result.assume if result.explicit else (*result.assume, *result.regime)
 
 
 def inside(use: Use) -> list[Use]:

@@ -17,6 +17,7 @@ from boundcalc.proofs.domain import ZERO
 from boundcalc.proofs.findings import REFUTED, Check, Finding, Status, Trust, judged
 from boundcalc.proofs.guarantees import check_guarantees
 from boundcalc.proofs.inequality import Verdict, point_of
+from boundcalc.proofs.rates import check_constants
 from boundcalc.proofs.region import Region
 from boundcalc.proofs.replay import Replay
 from boundcalc.timeout import within
@@ -27,6 +28,7 @@ _CHECKS = (
     ("needs", check_needs),
     ("direction", check_guarantees),
     ("assumptions", check_assumptions),
+    ("assumptions", check_constants),
     ("direction", check_directions),
     ("failure", check_failure),
     ("bound", check_bound),

@@ -17,6 +17,7 @@ from boundcalc.catalog.schema import RESULT_KEYS
 from boundcalc.formula import to_python
 
 FROZEN = Path(__file__).with_name("format1.toml")
+ADDITIONS = FROZEN.with_name("format1_additions.toml")
 HEAD = 'format = 1\n[symbols]\nx = { role = "variable" }\n'
 
 
@@ -56,8 +57,12 @@ def test_format_1_keeps_its_meaning():
     assert set(paper.mean.symbols) == {"L", "n", "lam"}
 
 
-def test_the_frozen_file_has_every_key():
-    lines = FROZEN.read_text("utf-8").splitlines()
+def test_the_additions_to_format_1_keep_their_meaning():
+    assert bc.load(ADDITIONS).root.argument == "By Jensen's inequality."
+
+
+def test_the_frozen_files_have_every_key():
+    lines = (FROZEN.read_text("utf-8") + ADDITIONS.read_text("utf-8")).splitlines()
     assert RESULT_KEYS.keys() <= {line.split(" ")[0] for line in lines}
 
 
