@@ -61,8 +61,8 @@ def _is_weaker(replay: Replay) -> bool:
     if verdict.status != "proved":
         return False
     # That was for positive bounds. Twice a negative one says more, and at 0 a ceiling may jump.
-    sign = "<" if derivation.shape.has(sp.ceiling, sp.floor) else "<="
-    signs = (replay.decide(Relation(ZERO, sign, use.expr)) for use in derivation.uses)
+    jumps = derivation.shape.has(sp.ceiling, sp.floor)
+    signs = (replay.decide(Relation(ZERO, "<" if jumps else "<=", u.expr)) for u in derivation.uses)
     return all(found.status == "proved" for found in signs)
 
 

@@ -9,7 +9,7 @@ from boundcalc import asymptotics
 from boundcalc.catalog import Result, Use, roles
 from boundcalc.formula import Relation, substitute, symbol
 from boundcalc.proofs.domain import ZERO
-from boundcalc.proofs.findings import REFUTED, Check, Trust, judged
+from boundcalc.proofs.findings import REFUTED, Check, Sentence, Trust, judged
 from boundcalc.proofs.inequality import Verdict, decide
 from boundcalc.proofs.replay import Replay, conditions_of
 
@@ -40,7 +40,7 @@ def rate_applies(replay: Replay, use: Use) -> Iterator[Check]:
                 how = "this entry's rate tracks it" if value == x else "it varies here"
                 yield Check("bound", (*depends, f", and {how}"), REFUTED)
             elif tie := _tie(replay, use, x, tracked):
-                doubt = (*depends, ", and ", tie, " may not let it stay fixed")
+                doubt: Sentence = (*depends, ", and ", tie, " may not let it stay fixed")
                 yield Check("bound", doubt, Verdict("unknown"))
         elif x == inner.large and value != outer.large and not _grows(value, outer):
             doubt = (f"{label} holds for large {name} only, and ", value, " was not shown to grow")

@@ -1,6 +1,8 @@
 """What a derivation says beyond the results that it cites is stated, or else it is not proved."""
 
 import json
+import math
+from fractions import Fraction
 
 import pytest
 from commandline import boundcalc
@@ -155,6 +157,26 @@ def test_a_multiple_of_a_bound_is_asserted_just_if_it_says_more(paper, factor, d
     lemma = "convex_only" if direction == "upper" else "at_least"
     found = derived(paper, f"({factor}) {lemma}", RISK | {"direction": direction})
     assert bool(found["trusted"]) == (factor < 1 if direction == "upper" else factor > 1)
+
+
+FORMS = ["({} + {})", "({} * {})", "({} - {})", "min({}, {})", "max({}, {})", "ceil({} * {})"]
+DERIVATIONS = st.recursive(
+    st.sampled_from(["convex_only", "convex_only", "larger", "2", "n", "(1/n)"]),
+    lambda parts: st.builds(str.format, st.sampled_from(FORMS), parts, parts),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=40)
+@given(DERIVATIONS)
+def test_what_is_plainly_proved_holds_where_the_lemmas_are_tight(paper, derivation):
+    larger = RISK | {"bound": "3/n"}
+    found = outcome(paper(larger=larger, mine=RISK | {"derivation": derivation}))
+    is_plain = found["status"] == "proved" and not found["conditional"]
+    for n in map(Fraction, (1, 2, 3, 10, 1000)):
+        risk = 1 / n if "convex_only" in derivation else 3 / n
+        values = {"n": n, "convex_only": 1 / n, "larger": 3 / n, "ceil": math.ceil}
+        assert not is_plain or risk <= eval(derivation, values)
 
 
 def test_calling_the_sample_size_a_confidence_does_not_set_it_free(paper):
