@@ -48,7 +48,7 @@ def whole_call(timeout: float | None, function: Callable[[], _T]) -> _T:
 
     Raises Undecided if the time runs out where no `within` stands ready to give a partial answer.
     """
-    seconds = _checked(timeout)
+    seconds = seconds_of(timeout)
     deadline = time.monotonic() + seconds
     call = _Call(seconds, deadline, deadline + _GRACE)
     token = _call.set(call)
@@ -68,7 +68,7 @@ def within(timeout: float | None, search: Callable[[], _T], effort: float = math
     `effort` limits an optional search further. It is in seconds of processor time, so that a busy
     machine finds what an idle one does.
     """
-    seconds = _checked(timeout)
+    seconds = seconds_of(timeout)
     call = _call.get() or _Call(seconds, math.inf, math.inf)
     deadline = min(call.deadline, time.monotonic() + seconds)
     spent = time.process_time() + effort
@@ -85,7 +85,8 @@ def within(timeout: float | None, search: Callable[[], _T], effort: float = math
         raise Undecided(f"the search took more than the {effort:g} s that it is given") from None
 
 
-def _checked(timeout: object) -> float:
+def seconds_of(timeout: object) -> float:
+    """The `timeout` of a public function, checked. None is no limit."""
     if timeout is None:
         return math.inf
     if isinstance(timeout, numbers.Real) and not isinstance(timeout, bool) and float(timeout) > 0:

@@ -14,19 +14,20 @@ from boundcalc.timeout import whole_call
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 
-def public(*asked: str) -> Callable[[_F], _F]:
+def public(*asked: str, whole: bool = True) -> Callable[[_F], _F]:
     """Decorate a public function. `asked` are the attributes of its answer.
 
-    With them, its `timeout` covers the whole call, and an answer that is cut short has None for
-    each. A function that names none puts all its work under a limit itself.
+    An answer that is cut short has None for each. The `timeout` covers the `whole` call, unless the
+    function limits its parts itself, as it must if it names no attributes.
     """
 
     def decorate(function: _F) -> _F:
-        default = inspect.signature(function).parameters["timeout"].default if asked else None
+        is_limited = whole and bool(asked)
+        default = inspect.signature(function).parameters["timeout"].default if is_limited else None
 
         @functools.wraps(function)
         def call(*bounds: Any, **options: Any) -> Any:
-            timeout = options.get("timeout", default) if asked else None
+            timeout = options.get("timeout", default) if is_limited else None
             with notices.same_warning_filters(), notices.collected() as found:
                 try:
                     result = whole_call(timeout, lambda: function(*bounds, **options))

@@ -174,9 +174,10 @@ def simulate(
     'violated'
     """
     # Most values stay out of the question: they may name constants that only a problem fixes.
-    question = ask([bound], load=load)
-    result, formulas, sizes = _read_values(question, named(values, symbols))
-    posed = ask([result], assume=assume, vars=vars, load=question.catalog)
+    given = named(values, symbols)
+    question = ask([bound], load=load, swept=given)
+    result, formulas, sizes = _read_values(question, given)
+    posed = ask([result], assume=assume, vars=vars, load=question.catalog, swept=given)
     if posed.assume != result.assume:
         refuse_contradiction(posed)
     if on_progress is not None and not callable(on_progress):

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
@@ -26,8 +27,9 @@ from boundcalc.report.document import (
     Tree,
     joined,
 )
-from boundcalc.timeout import DEFAULT_TIMEOUT
+from boundcalc.timeout import DEFAULT_TIMEOUT, seconds_of, within
 
+_LEAST_READING = 2.0  # seconds for one entry, so that a short timeout still names the results
 _SCOPE = "This checks the algebra between lemmas, not the probability inside them."
 _SHOWN: dict[str, tuple[str, Style]] = {
     "proved": ("proved here", "good"),
@@ -89,7 +91,7 @@ class Verification(Answer):
         }
 
     def _document(self, explain: bool) -> Document:
-        forest = _Forest(explain)
+        forest = _Forest(explain, set(self._findings))
         trees = [forest.tree(f) for f in self._findings if f not in forest.shown]
         counts = Counter(map(_standing, self._findings))
         tally = joined(
@@ -205,9 +207,9 @@ def _check_to_dict(check: Check) -> dict[str, Any]:
 class _Forest:
     """Dependency trees in which a result is written out once, and later only named."""
 
-    def __init__(self, explain: bool) -> None:
+    def __init__(self, explain: bool, asked: set[Finding]) -> None:
         self.shown: set[Finding] = set()
-        self._explain = explain
+        self._explain, self._asked = explain, asked
 
     def tree(self, finding: Finding) -> Tree:
         result = finding.result
@@ -237,6 +239,11 @@ class _Forest:
         result = finding.result
         is_own = result.id is None or result.catalog.files
         label = Styled("you assert: " if is_own else "the catalog asserts: ", "warn")
+        if finding.trusted and not (is_own or self._explain or finding in self._asked):
+            # Listed in full, these would bury the user's own.
+            command = Styled(f"boundcalc verify {result.label}", "code")
+            yield Tree((Styled("asserted in the catalog: ", "warn"), "see ", command))
+            return
         for trust in finding.trusted:
             yield Tree((label, *trust.says))
         if result.argument is not None:
@@ -255,7 +262,7 @@ class _Forest:
             yield Tree((label, ", ".join(kinds)))
 
 
-@public()
+@public("results", whole=False)
 def verify(
     *targets: "str | os.PathLike[str] | Result | Catalog",
     strict: bool = False,
@@ -271,10 +278,11 @@ def verify(
     >>> [(found.id, found.status) for found in verify("eqB5", "eqB5_printed", "lem2").results]
     [('eqB5', 'proved'), ('eqB5_printed', 'unsupported'), ('lem2', 'cited')]
     """
-    loaded = load_files(load)
+    reading = max(seconds_of(timeout), _LEAST_READING)
+    loaded = load_files(load, reading)
     files: list[Any] = [target for target in targets if _is_file(target, loaded)]
-    catalog = load_files([loaded, *files]) if files else loaded
-    results = [result for target in targets for result in _results(target, files, catalog)]
+    catalog = load_files([loaded, *files], reading) if files else loaded
+    results = [x for t in targets for x in within(reading, partial(_results, t, files, catalog))]
     if not targets:
         results = [catalog[id_] for id_ in own_ids(catalog)]
     verifier = Verifier(timeout)

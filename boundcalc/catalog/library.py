@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,6 +18,7 @@ from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.formula import Scope
 from boundcalc.notices import notice
 from boundcalc.pickling import Immutable
+from boundcalc.timeout import within
 
 _PREFIX = "catalog."
 
@@ -174,8 +175,11 @@ def builtin() -> Catalog:
     return Catalog(contents(read_file(path)) for path in paths)
 
 
-def load(sources: Loadable | None = ()) -> Catalog:
-    """The user's files in front of the catalog. They are read in full, to show any fault now."""
+def load(sources: Loadable | None = (), timeout: float | None = None) -> Catalog:
+    """The user's files in front of the catalog. They are read in full, to show any fault now.
+
+    `timeout` is for each entry.
+    """
     items = list(_flattened(sources))
     loaded = list(dict.fromkeys(item for item in items if isinstance(item, Catalog) and item.files))
     paths = [item for item in items if isinstance(item, Path)]
@@ -189,7 +193,7 @@ def load(sources: Loadable | None = ()) -> Catalog:
     for id_, home in catalog._homes.items():
         home.entry(id_)  # Wrong keys first: they are found in no time.
     for id_ in catalog._homes:
-        catalog[id_]
+        within(timeout, partial(catalog.__getitem__, id_))
     notice(*catalog._warnings)
     return catalog
 

@@ -64,7 +64,11 @@ def _calling(function: str, *options: str) -> Callable[[Namespace], "Answer"]:
 
 
 def _list(arguments: Namespace) -> "Answer":
-    return bc.list_results(*arguments.operands, **_catalog_only(arguments))
+    from boundcalc.timeout import DEFAULT_TIMEOUT, within
+
+    options = _catalog_only(arguments)
+    timeout = _timeout(arguments).get("timeout", DEFAULT_TIMEOUT)
+    return within(timeout, lambda: bc.list_results(*arguments.operands, **options))
 
 
 def _verify(arguments: Namespace) -> "Answer":

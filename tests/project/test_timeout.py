@@ -80,6 +80,15 @@ def test_the_limit_covers_reading(function, monkeypatch):
     assert "timeout" in answer.to_dict()["reason"]
 
 
+def test_the_limit_of_verify_covers_reading_a_file(tmp_path, monkeypatch):
+    file = tmp_path / "slow.toml"
+    file.write_text('format = 1\n[symbols]\nn = {role = "variable"}\n[results.r]\nbound = "1/n"')
+    monkeypatch.setattr("boundcalc.catalog.entry.Entry.result", lambda *_: forever())
+    answer = bc.verify(file, timeout=0.05)
+    assert answer.exit_status == 3
+    assert "timeout" in answer.reason
+
+
 def test_a_power_too_long_to_work_with_is_not_written_out():
     claim = "(x + 0.1234567890123456789012345678901)^999999 <= 2 x^999999 + y"
     assert bc.prove(claim, timeout=2).status != "proved"

@@ -153,6 +153,13 @@ def test_rounded_constants_are_held_to_their_slack(tmp_path, factor, status):
     assert bc.verify(path, timeout=None).results[0].status == status
 
 
+def test_the_assertions_of_the_catalog_do_not_bury_those_asked_about():
+    answer = bc.verify("2 eqB5")
+    assert "see boundcalc verify eqB5" in repr(answer)
+    assert "distance ≤" not in repr(answer).partition("─ eqB5")[2]
+    assert "distance ≤" in repr(answer.explain()).partition("─ eqB5")[2]
+
+
 def test_the_output_keeps_apart_proved_cited_and_trusted():
     shown = " ".join(repr(bc.verify("eqB5", "prior_rrm")).split())
     assert "eqB5 on trust" in shown
