@@ -12,7 +12,7 @@ from boundcalc.catalog.formulas import from_reading, named
 from boundcalc.catalog.question import listed, symbol_names
 from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, build
+from boundcalc.formula import Relation
 from boundcalc.formula.reader import read_links
 from boundcalc.notices import notice
 
@@ -77,7 +77,7 @@ def ask_claim(
     """
     form = 'A claim is a text with one relation: "A <= B", or up to a constant "A <~ B".'
     known, given = catalog.load(load), named(values, symbols)
-    assume = listed(assume)
+    assume, vars = listed(assume), vars if isinstance(vars, str | None) else symbol_names(vars)
     sides: Sequence[Bound]
     unsigned = frozenset[sp.Symbol]()
     if isinstance(claim, sp.Rel) and claim.rel_op not in ("==", "!="):
@@ -96,6 +96,6 @@ def ask_claim(
         raise BoundcalcError(form)
     question = catalog.pose(sides, values=given, assume=assume, vars=vars, catalog=known)
     for x in sorted(unsigned - question.domains.zero.keys(), key=str):
-        if x.name not in given or build.sign(question.values[x.name]) is None:
+        if x.name not in given:
             notice(f"|{x}| was read as {x}, since symbols are taken as positive.")
     return sign, question

@@ -78,7 +78,8 @@ class SampleOrder(orders.OrderAnswer):
                 orders.explained(found.misses, "Well short of it, the target", "the bound")
             )
         if outcome.sole is not None and outcome.sole.floored:
-            blocks.append(Paragraph("Where that is below a constant, a constant is needed."))
+            then = "a constant is needed" if outcome.sole.least else "no whole value may meet it"
+            blocks.append(Paragraph(f"Where that is below a constant, {then}."))
         return (Fields(tuple(rows)), *blocks, orders.scope_note(question, outcome))
 
 

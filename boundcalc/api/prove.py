@@ -147,10 +147,7 @@ def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
         )
     guards, zeros = (*left.guards, *right.guards), set(domains.zero)
     try:
-        verdict, zeros = within(
-            timeout,
-            lambda: decide_with_zeros(claim, region, guards, [*domains.zero], domains.implied),
-        )
+        verdict, zeros = within(timeout, lambda: decide_with_zeros(claim, region, guards, domains))
     except Undecided as stop:
         verdict = Verdict("unknown", reason=str(stop))
     if verdict.undefined is not None and verdict.witness is not None:

@@ -83,7 +83,7 @@ def refuting_path(
         return None
 
     def refutes(line: Region, values: Values) -> bool:
-        if not stays_whole(region.setting, values, _parameter(region), constants):
+        if not stays_whole(region.setting, values, line, constants):
             return False
         above, below = (line.signed(substitute(side, values)) for side in (left, right))
         if above.sign <= 0 or not line.may_vanish.isdisjoint(atoms(above.form)):

@@ -26,7 +26,7 @@ class Threshold:
     rate: sp.Expr
     least: bool  # whether the good side is above it, as for a sample size
     small: bool  # whether the target must be small enough
-    floored: bool  # whether the rate can fall below 1, where a sample size cannot follow it
+    floored: bool  # whether the rate can fall below 1, where a whole number cannot follow it
     meets: Derivation
     misses: Derivation
 
@@ -114,11 +114,8 @@ def _proved(
     misses = negligible(*sides[::-1], *((own, edge) if least else (edge, own)))
     if meets is None or misses is None:
         return None
-    return Threshold(
-        rate,
-        least,
-        bool(small),
-        start != edge and not region.surely_below(ONE, edge),
-        meets,
-        misses,
-    )
+    is_count = start != edge or x in region.setting.integers
+    floored = is_count and not region.surely_below(ONE, edge)
+    if floored and not least and region.certify(edge, ONE, strict=True):
+        raise Stuck(f"{to_text(x)} would have to be of the order {to_text(rate)}, but it is whole")
+    return Threshold(rate, least, bool(small), floored, meets, misses)

@@ -131,9 +131,11 @@ class Tuner:
 
         Rounding can break a limit, and changes the order if the integer stands in n^T.
         """
-        loose = [x.name for x in self.whole if not is_whole(choice[x.name], self.setting.integers)]
+        fixed = [r.free_symbols & {*self.over} for r in self.limits if r.op == "=="]
+        free = [x for x in self.whole if {x} not in fixed]  # Else the assumptions make it whole.
+        loose = [x.name for x in free if not is_whole(choice[x.name], self.setting.integers)]
         for ways in product((build.ceiling, build.floor), repeat=len(loose)) if loose else ():
-            with suppress(Stuck, BoundcalcError):
+            with suppress(Stuck, Split, BoundcalcError):
                 rounded = choice | {x: way(choice[x]) for x, way in zip(loose, ways, strict=True)}
                 order = self.outer.form(substitute(self.expr, rounded))
                 if self.outer.surely_below(order, value) and not self.broken(rounded):
@@ -168,6 +170,7 @@ class Tuner:
         if len(self.over) == 1:  # Strict limits may be too close for a step inside either.
             lows, highs = range_of(self.inner, self.limits, self.over[0])
             yield from ({self.over[0].name: (a.value + b.value) / 2} for a in lows for b in highs)
+            yield from ({x.name: end.value} for x in self.whole for end in (*lows, *highs))
 
     def _best_proposal(self) -> tuple[Choice, sp.Expr] | None:
         seen, splits = list[Choice](), []

@@ -5,18 +5,24 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from boundcalc.asymptotics import polynomial
 from boundcalc.asymptotics.constants import Cell
+from boundcalc.asymptotics.monomials import ONE
 from boundcalc.asymptotics.setting import Empty, Setting
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import substitute
 from boundcalc.formula.intervals import enclose, holds
-from boundcalc.formula.smoothness import JUMPS
+from boundcalc.formula.smoothness import is_whole
+
+if TYPE_CHECKING:
+    from boundcalc.asymptotics.region import Region
 
 _MOST_ROUNDINGS = 64
+_MOST_RESIDUES = 1000
 
 Point = dict[str, Fraction]
 
@@ -51,23 +57,29 @@ def _point(cell: Cell, wanted: tuple[sp.Expr, ...]) -> Point | None:
 
 
 def stays_whole(
-    setting: Setting, path: Mapping[str, sp.Expr], parameter: sp.Symbol, constants: Point
+    setting: Setting, path: Mapping[str, sp.Expr], line: "Region", constants: Point
 ) -> bool:
-    """Whether the symbols that equations have replaced are whole on a subsequence of the path."""
-    values = {name: sp.Rational(value) for name, value in constants.items()}
-    moving = (x for x in setting.whole if x.has(*setting.variables))
-    return all(_is_whole_often(substitute(substitute(x, path), values), parameter) for x in moving)
+    """Whether the symbols that equations have replaced can be whole all along the path.
 
-
-def _is_whole_often(expr: sp.Expr, t: sp.Symbol) -> bool:
-    """c·t^q, with rational c and q > 0, is whole where t is a high power of a multiple of 1/c."""
-    if expr.is_Integer or expr.func in JUMPS:
+    Polynomials must be whole together on a residue class. Any other formula must grow: an
+    equation such as T = n log n is meant up to rounding, as the value T=n log(n) is.
+    """
+    moving = [x for x in setting.whole if x.has(*setting.variables)]
+    if not moving:
         return True
-    if expr.is_Add:
-        return all(_is_whole_often(term, t) for term in expr.args)
-    coefficient, rest = expr.as_coeff_Mul(rational=True)
-    factors = [factor.as_base_exp() for factor in sp.Mul.make_args(rest)]
-    powers = all(
-        (b == t and e.is_Rational and e > 0) or (b.func in JUMPS and e == 1) for b, e in factors
-    )
-    return powers and (coefficient.is_Integer or any(base == t for base, _ in factors))
+    (t,) = line.setting.variables
+    values = {name: sp.Rational(value) for name, value in constants.items()}
+    polynomials = []
+    for x in (*moving, *(x for x in setting.variables if x in setting.integers)):
+        placed = substitute(substitute(x, path), values)
+        if (found := placed.as_poly(t)) is not None and found.domain in (sp.ZZ, sp.QQ):
+            polynomials.append(found)
+        elif x in moving and not is_whole(placed, frozenset()) and not _grows(line, placed):
+            return False
+    period = math.lcm(*(int(c.q) for found in polynomials for c in found.coeffs()))
+    residues = range(min(period, _MOST_RESIDUES))
+    return any(all(found.eval(r).is_Integer for found in polynomials) for r in residues)
+
+
+def _grows(line: "Region", expr: sp.Expr) -> bool:
+    return line.certify(ONE, line.form(expr), strict=True) is not None

@@ -14,32 +14,30 @@ from boundcalc.formula.reader import Link
 class Stated:
     """An assumption, with what was typed that its relation no longer shows.
 
-    It takes |x| of the symbols in `unsigned`. It `is_plain` if one side was typed as one symbol.
+    It takes |x| of the symbols in `unsigned`. It `is_plain` if it says the same of negative values.
+    `parts` are its sides, and what has cancelled out of them.
     """
 
     relation: Relation
     text: str
     unsigned: frozenset[sp.Symbol] = frozenset()
-    is_plain: bool = False
+    is_plain: bool = True
+    parts: tuple[sp.Expr, ...] = ()
 
     @classmethod
     def of_link(cls, link: Link, relation: Relation) -> "Stated":
-        sides = link.left, link.right
-        is_plain = any(side.is_bare for side in sides)
-        unsigned = link.left.unsigned | link.right.unsigned
-        return cls(relation, link.text, unsigned, is_plain)
-
-    @classmethod
-    def of_relation(cls, relation: Relation) -> "Stated":
-        is_plain = relation.left.is_Symbol or relation.right.is_Symbol
-        return cls(relation, to_ascii(relation), is_plain=is_plain)
+        left, right = link.left, link.right
+        is_plain = not (left.rests_on_signs or right.rests_on_signs)
+        parts = (relation.left, relation.right, *left.guards, *right.guards)
+        return cls(relation, link.text, left.unsigned | right.unsigned, is_plain, parts)
 
     @classmethod
     def of_sympy(cls, given: sp.Basic) -> "Stated":
         relation = adopt_relation(given)
         inside = (node.args[0] for node in given.atoms(sp.Abs))
         unsigned = frozenset(_ours(x) for x in inside if x.is_Symbol)
-        return cls(relation, str(given), unsigned, any(side.is_Symbol for side in given.args))
+        is_plain = not given.has(sp.Abs) and all(p.exp.is_Integer for p in given.atoms(sp.Pow))
+        return cls(relation, str(given), unsigned, is_plain, (relation.left, relation.right))
 
     def at(self, values: Mapping[str, sp.Expr]) -> "Stated":
         """With the values put in that are numbers: at c = 1, x > −c is x > −1."""
@@ -51,12 +49,14 @@ class Stated:
 class Domains:
     """The symbols that may be `negative`, and the others that may be `zero`, each with why.
 
-    `implied` are the assumptions that hold of themselves for positive values.
+    `implied` are the assumptions that hold of themselves for positive values. `needed` are the
+    powers and logarithms of the question, with none cancelled: at 0 they may have no value.
     """
 
     negative: Mapping[sp.Symbol, str] = field(default_factory=dict)
     zero: Mapping[sp.Symbol, str] = field(default_factory=dict)
     implied: tuple[Relation, ...] = ()
+    needed: tuple[sp.Expr, ...] = ()
 
     @property
     def warnings(self) -> list[str]:
@@ -92,7 +92,7 @@ def domains_of(
                 negative.setdefault(limit.symbol, each.text)
             elif limit.allows_zero:
                 zero.setdefault(limit.symbol, each.text)
-            firm += [limit] * (each.is_plain and not each.unsigned)
+            firm += [limit] * each.is_plain
     for limit in firm:
         if limit.sign != -1:
             negative.pop(limit.symbol, None)
@@ -102,6 +102,14 @@ def domains_of(
         {x: negative[x] for x in sorted(negative, key=str) if x in symbols},
         {x: zero[x] for x in sorted(zero, key=str) if x in symbols and x not in negative},
     )
+
+
+def partial_parts(
+    formulas: Iterable[sp.Expr], values: Mapping[str, sp.Expr]
+) -> tuple[sp.Expr, ...]:
+    """The powers and logarithms, each with the values put in by itself."""
+    found = {part for formula in formulas for part in formula.atoms(sp.Pow, sp.log)}
+    return tuple(substitute(part, values) for part in sorted(found, key=sp.default_sort_key))
 
 
 def overlooked(

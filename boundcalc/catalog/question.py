@@ -10,7 +10,7 @@ import sympy as sp
 
 from boundcalc.catalog import roles
 from boundcalc.catalog.derivation import check_value, no_such_symbol
-from boundcalc.catalog.domains import Domains, Stated, domains_of, overlooked
+from boundcalc.catalog.domains import Domains, Stated, domains_of, overlooked, partial_parts
 from boundcalc.catalog.formulas import (
     Bound,
     as_result,
@@ -26,8 +26,8 @@ from boundcalc.catalog.library import Catalog
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.scopes import declaring, scope_of
-from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, Scope, names, read_name, symbol
+from boundcalc.errors import BoundcalcError, did_you_mean
+from boundcalc.formula import Relation, Scope, names, read_name, symbol, to_ascii
 from boundcalc.formula.reader import Definition, definition, read_links, relation
 from boundcalc.notices import notice
 
@@ -112,12 +112,7 @@ def pose(
         first = [name for name in chosen[:1] if name not in given]
     tracked = list(dict.fromkeys([*first, *tracked, *parameters]))
     unvalued = {symbol(name) for name in table if name not in swept}
-    foreign = {x for item in inputs if isinstance(item, sp.Basic) for x in item.free_symbols}
-    typed += [each.at(exprs) for each in typed if exprs]
-    domains = domains_of(typed, unvalued, foreign, inherited)
-    notice(
-        *overlooked(typed[: len(stated)], foreign, unvalued - {*domains.negative, *domains.zero})
-    )
+    domains = _domains(typed, inputs, originals, exprs, unvalued, inherited)
     implied = tuple(r for r in (*inherited, *own) if r not in conditions)
     return Question(
         bounds=tuple(placed[: len(bounds)]),
@@ -137,6 +132,25 @@ def pose(
     )
 
 
+def _domains(
+    typed: Sequence[Stated],
+    inputs: Iterable[object],
+    bounds: Iterable[Result],
+    values: Mapping[str, sp.Expr],
+    unvalued: set[sp.Symbol],
+    inherited: Iterable[Relation],
+) -> Domains:
+    foreign = {x for item in inputs if isinstance(item, sp.Basic) for x in item.free_symbols}
+    # A symbol that stands for a formula was still read as positive.
+    replaced = {symbol(name) for name, value in values.items() if not value.is_number}
+    stated = [*typed, *(each.at(values) for each in typed if values)]
+    found = domains_of(stated, unvalued | replaced, foreign, inherited)
+    zero = {x: why for x, why in found.zero.items() if x in unvalued}
+    notice(*overlooked(typed, foreign, unvalued - {*found.negative, *zero}))
+    formulas = [*(bound.expr for bound in bounds), *(x for each in typed for x in each.parts)]
+    return Domains(found.negative, zero, needed=partial_parts(formulas, values) if zero else ())
+
+
 def listed(assume: Any) -> list[Any]:
     is_list = isinstance(assume, Iterable) and not isinstance(assume, str)
     return list(assume) if is_list else [] if assume is None else [assume]
@@ -154,6 +168,11 @@ def _check_definitions(pasted: Sequence[Definition | None], bounds: Sequence[Res
             raise BoundcalcError(
                 f"{found.name}={own.label} gives a symbol its value, and is not a bound. "
                 "Give one more bound."
+            )
+        if found and found.looks_like_value:
+            hint = did_you_mean(found.name, {name for each in bounds for name in each.symbols})
+            notice(
+                f"{found.name}={own.label} was read as a bound with its name, not as a value.{hint}"
             )
 
 
@@ -180,7 +199,7 @@ def _assumptions(
     sides: list[Result] = []
     for item in given:
         if isinstance(item, Relation):
-            stated.append(Stated.of_relation(item))
+            stated.append(Stated(item, to_ascii(item)))
         elif isinstance(item, str):
             for link in read_links(item, scope):
                 pair = [from_reading(side, catalog) for side in (link.left, link.right)]

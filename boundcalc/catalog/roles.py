@@ -49,9 +49,8 @@ def completed(
     exponents = present.difference(SIZES, *map(outside_exponents, exprs))
 
     def undeclared(name: str) -> Declaration:
-        if name in exponents:
-            return Declaration(CONSTANT)
-        return file_symbols.get(name) or Declaration(VARIABLE, integer=name in SIZES)
+        found = file_symbols.get(name) or Declaration(VARIABLE, integer=name in SIZES)
+        return Declaration(CONSTANT, found.integer) if name in exponents else found
 
     return {name: declared.get(name) or undeclared(name) for name in names}
 

@@ -22,12 +22,14 @@ def assignments(command: Command, arguments: Namespace) -> list[Assignment | Non
     words = arguments.words
     pairs = [_assignment(word) if command.takes_values else None for word in words]
     missing = max(command.least, 1) - pairs.count(None)
-    if missing <= 0 or not any(pairs):
-        return pairs
-    if command.usage == "CLAIM":  # n = O(n^2) looks like a value.
+    if command.usage == "CLAIM" and missing > 0:  # n = O(n^2) looks like a value.
         operands = [next((i for i, word in enumerate(words) if _ORDER_SIGN.search(word)), 0)]
-    else:
+    elif missing > 0:
         operands = _named_formulas(pairs, arguments)[: missing if command.most else None]
+    elif command.most is None and any(" = " in word for word in words):
+        operands = [i for i in _named_formulas(pairs, arguments) if " = " in words[i]]
+    else:
+        operands = []
     return [None if index in operands else pair for index, pair in enumerate(pairs)]
 
 

@@ -1,7 +1,7 @@
 """From a syntax tree to a sympy expression."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -40,8 +40,8 @@ class Reading:
 
     `guards` are parts that sympy has cancelled, such as x and 1/x in x/x: they can still be
     given a value, and must have one. `explicit` is False if the formula held O(...).
-    `unsigned` are the symbols x of which it took |x|, which for a positive x leaves no trace.
-    It `is_bare` if it was typed as one symbol, and did not just simplify to one.
+    `unsigned` are the symbols x of which it took |x|. It `rests_on_signs` if |u| or √(u²) has
+    become u; then √u is a guard, since a value may yet make u negative.
     """
 
     shape: sp.Expr
@@ -50,7 +50,7 @@ class Reading:
     explicit: bool = True
     text: str = ""
     unsigned: frozenset[sp.Symbol] = frozenset()
-    is_bare: bool = False
+    rests_on_signs: bool = False
 
 
 def reading(node: Node, source: Source) -> Reading:
@@ -59,8 +59,8 @@ def reading(node: Node, source: Source) -> Reading:
     kept = set(sp.preorder_traversal(shape)) if builder.guards else set()
     guards = tuple(guard for guard in dict.fromkeys(builder.guards) if guard not in kept)
     text = source.excerpt(*span(node))
-    unsigned, is_bare = frozenset(builder.unsigned), kind(node) == "SYMBOL" and shape.is_Symbol
-    return Reading(shape, tuple(builder.calls), guards, builder.explicit, text, unsigned, is_bare)
+    signs = frozenset(builder.unsigned), builder.rests_on_signs
+    return Reading(shape, tuple(builder.calls), guards, builder.explicit, text, *signs)
 
 
 def check_typed_power(base: sp.Expr, exponent: sp.Expr) -> None:
@@ -91,6 +91,7 @@ class _Builder:
         self.calls: list[Call] = []
         self.guards: list[sp.Expr] = []
         self.unsigned: set[sp.Symbol] = set()
+        self.rests_on_signs = False
         self.explicit = True
         self.rising = True  # Whether a constant factor here changes the whole by one at most.
 
@@ -132,6 +133,9 @@ class _Builder:
         with self.blaming(node):
             check_typed_power(base, exponent)
             result = build.power(base, exponent)
+        if not exponent.is_Integer:
+            freed = (f for f in sp.Mul.make_args(result) if f.as_base_exp()[0] != base)
+            self.take_as_positive(f for f in freed if f.func is not sp.Abs)
         always_defined = build.sign(exponent) == 1 and (exponent.is_Integer or base.is_Symbol)
         if not always_defined and not base.is_number:
             self.guards += [f for f in sp.Mul.make_args(result) if f.is_Pow and not f.is_number]
@@ -255,7 +259,17 @@ class _Builder:
         if name == "abs" and argument.is_Symbol and not argument.is_Dummy:
             self.unsigned.add(argument)
         with self.blaming(node):
-            return _UNARY[name](argument)
+            result = _UNARY[name](argument)
+        if name == "abs":
+            self.take_as_positive(f for f in sp.Mul.make_args(result) if f.func is not sp.Abs)
+        return result
+
+    def take_as_positive(self, factors: Iterable[sp.Expr]) -> None:
+        """Guard those that have come out of a root or a modulus, and may have a sign."""
+        for base, exponent in (factor.as_base_exp() for factor in factors):
+            if not base.is_number and (not exponent.is_Rational or exponent.is_odd):
+                self.rests_on_signs = True
+                self.guards.append(sp.Pow(base, sp.S.Half, evaluate=False))
 
     def on_application(self, node: Node) -> list[sp.Expr]:
         head, argument = node.children

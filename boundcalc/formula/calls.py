@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,6 +13,7 @@ from boundcalc.formula.source import Source
 from boundcalc.notices import notice
 
 _NUMBERS = ("e", "pi")
+_LOG_LIKE = re.compile("[b-zA-Z]?(?:log|ln|lg)+(?:star)?")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ def check_calls(tree: Node, source: Source, scope: Scope) -> None:
     """Refuse what can only be a function, and warn of a product that looks like one."""
     if scope.given is None:
         return
+    _check_logs(tree, source, scope.given)
     pairs = [pair for pair in _pairs(tree, source) if pair.symbol.value not in scope.given]
     pairs = [pair for pair in pairs if names.is_symbol(pair.symbol) or pair.symbol == "pi"]
     pairs.sort(key=lambda pair: span(pair.bracket))
@@ -63,6 +65,18 @@ def check_calls(tree: Node, source: Source, scope: Scope) -> None:
                 f"{head}·{_shown(source, *span(pair.bracket))}, not as a function. If that is "
                 "meant, put a * before the bracket."
             )
+
+
+def _check_logs(tree: Node, source: Source, given: Container[str]) -> None:
+    """Warn of the nlog in nlog n, and of lg_2 n."""
+    for run in tree.find_data("run"):
+        for left, right in pairwise(run.children):
+            is_free = kind(left) == "SYMBOL" and left.value not in given
+            if is_free and _LOG_LIKE.fullmatch(names.parts(left).stem):
+                notice(
+                    f"{_shown(source, span(left)[0], span(right)[1])} was read as a product with "
+                    f"the symbol {left}, not as a logarithm. If that is meant, put in a *."
+                )
 
 
 def _typed(pair: _Pair, source: Source) -> str:

@@ -131,6 +131,12 @@ class Definition:
     formula: Source
     may_be_value: bool
 
+    @property
+    def looks_like_value(self) -> bool:
+        """Whether it is typed as values are, with no space before the sign."""
+        before = self.formula.typed.partition("=")[0]
+        return self.may_be_value and before.isidentifier()
+
 
 def definition(text: str) -> Definition | None:
     r"""The parts of a formula that is pasted with its name.

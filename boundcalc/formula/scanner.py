@@ -21,7 +21,16 @@ _ONE_SCRIPT = rf"\s*(?:\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|{_COMMAND}|[^\W_])"
 _BRACED_STEM = rf"(?=\{{){_ONE_SCRIPT}\s*(?:[_']|\^\s*\{{?\s*(?:{_STAR}))"
 # Words that a run of single letters is far less likely to hold by chance than by a missing space.
 _TELLING = re.compile(
-    "|".join(["log", "sqrt", "exp", "lambda", *(name for name in names.GREEK if len(name) > 3)])
+    "|".join(
+        [
+            "log",
+            "(?<=.)lg$",
+            "sqrt",
+            "exp",
+            "lambda",
+            *(name for name in names.GREEK if len(name) > 3),
+        ]
+    )
 )
 
 

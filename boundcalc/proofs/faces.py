@@ -1,13 +1,16 @@
 """An inequality in symbols that may also be 0: for positive values, then on each face x = 0."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import sympy as sp
 
+from boundcalc.catalog.domains import Domains
+from boundcalc.errors import Undecided
 from boundcalc.formula import Relation, build, to_text
 from boundcalc.formula.intervals import Undefined
+from boundcalc.formula.smoothness import JUMPS
 from boundcalc.formula.substitution import replaced
 from boundcalc.proofs.domain import ZERO, parts
 from boundcalc.proofs.goal import Step
@@ -16,93 +19,97 @@ from boundcalc.proofs.region import Region
 
 
 def decide_with_zeros(
-    claim: Relation,
-    region: Region,
-    guards: Sequence[sp.Expr],
-    zeros: Sequence[sp.Symbol],
-    implied: Iterable[Relation],
+    claim: Relation, region: Region, guards: Sequence[sp.Expr], domains: Domains
 ) -> tuple[Verdict, set[sp.Symbol]]:
-    """As `decide`, where `zeros` may be 0 too. Also those of them that were taken at 0.
+    """As `decide`, where some symbols may be 0 too. Also those of them that were taken at 0.
 
-    A face on which a side has no value is left out. `implied` are further assumptions, which
-    hold of themselves for positive values.
+    Points at which a side or an assumption has no value are left out.
     """
-    inside = decide(claim, region, guards)
+    inside, zeros = decide(claim, region, guards), list(domains.zero)
     if inside.status == "refuted" or not zeros:
         return inside, set(zeros)
+    by_limit = inside.proof is not None and _extends(claim, region, zeros)
     verdicts, reached = [inside], set[sp.Symbol]()
-    for face in _faces(zeros):
-        verdict = _on_face(claim, region.where(*implied), guards, face)
-        if verdict is not None:
-            verdicts.append(verdict)
-            reached.update(face)
-            if verdict.status == "refuted":
-                return verdict, set(zeros)
+    for symbols in _subsets(zeros, 1 if by_limit else len(zeros)):
+        face = _Face.of(symbols, claim, region.where(*domains.implied), (*guards, *domains.needed))
+        reached.update(symbols if face else ())
+        verdicts += [face.decide()] if face and not by_limit else []
+        if verdicts[-1].status == "refuted":
+            return verdicts[-1], set(zeros)
     if unknown := next((each for each in verdicts if each.proof is None), None):
         return unknown, set(zeros)
     first, *rest = (each.proof for each in verdicts if each.proof)
-    positive = tuple(Relation(ZERO, "<", x) for x in zeros if x in reached)
-    proof = Step(claim, "cases", (replace(first, where=positive), *rest)) if rest else first
-    return Verdict("proved", proof), reached
+    positive = replace(first, where=tuple(Relation(ZERO, "<", x) for x in zeros if x in reached))
+    proof = Step(claim, "continuity" if by_limit else "cases", (positive, *rest))
+    return Verdict("proved", proof if reached else first), reached
 
 
-def _faces(zeros: Sequence[sp.Symbol]) -> Iterator[tuple[sp.Symbol, ...]]:
-    return (face for size in range(len(zeros)) for face in combinations(zeros, size + 1))
+def _subsets(zeros: Sequence[sp.Symbol], most: int) -> Iterator[tuple[sp.Symbol, ...]]:
+    return (face for size in range(most) for face in combinations(zeros, size + 1))
 
 
-def _on_face(
-    claim: Relation, region: Region, guards: Sequence[sp.Expr], face: Sequence[sp.Symbol]
-) -> Verdict | None:
-    """The verdict where just these symbols are 0, or None if the claim says nothing there."""
-    where = tuple(Relation(x, "==", ZERO) for x in face)
-    try:
-        anywhere = Region((), region.integers)
-        there = anywhere.where(*(_relation_at(r, face, anywhere) for r in region.assume))
-        if _is_empty(there):
+def _extends(claim: Relation, region: Region, zeros: Sequence[sp.Symbol]) -> bool:
+    """Whether a ≤ between continuous sides passes to the faces, as limits of positive points."""
+    if claim.op != "<=" or claim.left.has(*JUMPS) or claim.right.has(*JUMPS):
+        return False
+    return region.integers.isdisjoint(zeros) and all(
+        r.op != "==" and r.left in zeros and not r.right.has(*zeros) and build.sign(r.right) == 1
+        for r in region.assume
+        if not r.free_symbols.isdisjoint(zeros)
+    )
+
+
+class _Face:
+    """The claim where just these symbols are 0, and the others give every part a value."""
+
+    def __init__(
+        self, zeros: Sequence[sp.Symbol], claim: Relation, region: Region, guards: Sequence[sp.Expr]
+    ) -> None:
+        self.claim = claim
+        self.where = tuple(Relation(x, "==", ZERO) for x in zeros)
+        self._values = dict.fromkeys(zeros, ZERO)
+        self._limits: list[Relation] = []
+        self.placed = self._relation(claim)
+        self.guards = list(map(self._at, guards))
+        assume = list(map(self._relation, region.assume))
+        self.region = Region((), region.integers).where(*assume, *self._limits)
+
+    @classmethod
+    def of(
+        cls, zeros: Sequence[sp.Symbol], claim: Relation, region: Region, guards: Sequence[sp.Expr]
+    ) -> "_Face | None":
+        """None if it has no points."""
+        try:
+            face = cls(zeros, claim, region, guards)
+            point_of(face.region)
+        except (Undefined, Contradiction):
             return None
-        placed = _relation_at(claim, face, there)
-        left = [_at(guard, face, there) for guard in guards]
-    except Undefined:
-        return None
-    except _PartlyDefined as stop:
-        verdict = Verdict("unknown", undefined=stop.args[0])
-    else:
-        verdict = decide(placed, there, left)
-    if verdict.proof:
-        return replace(verdict, proof=replace(verdict.proof, where=where))
-    if verdict.witness and verdict.undefined is None:
-        point = sorted([*verdict.witness.point, *((x, ZERO) for x in face)], key=str)
-        return replace(verdict, witness=replace(verdict.witness, claim=claim, point=tuple(point)))
-    reason = verdict.reason or f"{to_text(verdict.undefined)} may have a value only at some points"
-    return Verdict("unknown", reason=f"where {', '.join(map(to_text, where))}, {reason}")
+        return face
 
+    def _relation(self, relation: Relation) -> Relation:
+        return Relation(self._at(relation.left), relation.op, self._at(relation.right))
 
-def _is_empty(region: Region) -> bool:
-    try:
-        point_of(region)
-    except Contradiction:
-        return True
-    return False
+    def _at(self, expr: sp.Expr) -> sp.Expr:
+        """Raises Undefined only if `expr` has a value nowhere on the face."""
+        for power in (part for part in parts(expr) if part.is_Pow):
+            base, exponent = (replaced(arg, self._values) for arg in power.args)
+            if base == 0 and not exponent.is_number:
+                self._values[power] = ZERO
+                self._limits.append(Relation(ZERO, "<", exponent))
+            elif build.sign(base) in (0, -1) and not exponent.is_number:
+                raise Undecided(f"{to_text(power)} could not be followed to {self._place}")
+        return replaced(expr, self._values)
 
+    @property
+    def _place(self) -> str:
+        return ", ".join(map(to_text, self.where))
 
-class _PartlyDefined(Exception):
-    """Whether this power has a value depends on the symbols that are left."""
-
-
-def _relation_at(relation: Relation, face: Sequence[sp.Symbol], region: Region) -> Relation:
-    left, right = (_at(side, face, region) for side in (relation.left, relation.right))
-    return Relation(left, relation.op, right)
-
-
-def _at(expr: sp.Expr, face: Sequence[sp.Symbol], region: Region) -> sp.Expr:
-    """`expr` on the face. Raises Undefined only if it has a value nowhere in the region."""
-    values = dict.fromkeys(face, ZERO)
-    for power in (part for part in parts(expr) if part.is_Pow and part.has(*face)):
-        base, exponent = (replaced(arg, values) for arg in power.args)
-        if exponent.is_number or build.sign(base) not in (0, -1):
-            continue
-        if base == 0 and decide(Relation(ZERO, "<", exponent), region).proof:
-            values[power] = ZERO
-        elif base != 0 or not decide(Relation(exponent, "<=", ZERO), region).proof:
-            raise _PartlyDefined(power)
-    return replaced(expr, values)
+    def decide(self) -> Verdict:
+        verdict = decide(self.placed, self.region, self.guards)
+        if verdict.proof:
+            return replace(verdict, proof=replace(verdict.proof, where=self.where))
+        if (found := verdict.witness) and verdict.undefined is None:
+            point = sorted([*found.point, *((r.left, ZERO) for r in self.where)], key=str)
+            return replace(verdict, witness=replace(found, claim=self.claim, point=tuple(point)))
+        reason = verdict.reason or f"{to_text(verdict.undefined)} has a value only at some points"
+        return Verdict("unknown", reason=f"where {self._place}, {reason}")

@@ -66,3 +66,30 @@ def test_a_number_that_is_tuned_for_a_whole_symbol_is_whole(whole):
     answer = bc.optimize("r(j=1)/n^(k + 1) + k/n", over="k", assume="5/2 < k < 9/2", load=whole)
     chosen = answer.argmin["k"]
     assert chosen == math.floor(chosen) and 3 <= chosen <= 4
+
+
+def test_a_symbol_that_a_file_declares_whole_is_so_beside_any_result(whole):
+    assert bc.prove("lemB2/T <~ lemB2").status == "proved"
+    assert bc.prove("r(j=1, k=1) n^k <= n^3", assume="k < 2", load=whole).status == "proved"
+
+
+@pytest.mark.parametrize("steps", ["n (n - 1)/2", "n (n + 1)/3", "n^2/2", "n^2 log(n)"])
+def test_an_equation_for_a_whole_symbol_leaves_a_refutation(steps):
+    claim = "sgd_visits_rms <~ 1"  # It is at least T/n.
+    assert bc.prove(claim, assume=f"T = {steps}", delta=0.1).status == "refuted"
+
+
+def test_an_equation_that_no_integers_meet_refutes_nothing():
+    claim = "sgd_visits_rms <~ 1"
+    assert bc.prove(claim, assume="T = n (n - 1) + 1/2", delta=0.1).status != "refuted"
+
+
+def test_a_whole_parameter_goes_to_the_end_of_its_range(whole):
+    assert bc.optimize("1/r(j=1)", over="k", assume="k <= 7/2", load=whole).argmin == {"k": 3}
+    answer = bc.optimize("sgd_visits_rms + n/T", over="T", assume="T < c", vars="n", delta=0.1)
+    assert answer.argmin == {"T": 1}
+
+
+def test_no_threshold_for_a_whole_symbol_lies_below_1():
+    answer = bc.solve("sgd_visits_rms", unknown="T", target="1/n", delta=0.1)  # It exceeds 2/n.
+    assert answer.exit_status == 3

@@ -23,6 +23,7 @@ SIGNED = [
     "abs(x) <= 1",
     "|x| >= 1",
     "x > -5, sqrt(x^2) >= 1",
+    "x > -5, abs(2 x) >= 1",
     X > -1,
     abs(X) <= 1,
     sp.And(X > -1, X < 1),
@@ -43,6 +44,24 @@ def test_a_limit_that_a_value_makes_negative():
         bc.prove("x > 0", assume="x >= -c", c=1)
 
 
+@pytest.mark.parametrize("claim", ["abs(x) <= x", "sqrt(x^2 y) <= x sqrt(y)", "(x^6)^(1/2) <= x^3"])
+def test_a_value_that_may_be_negative_undoes_no_modulus(claim):
+    with pytest.raises(bc.BoundcalcError, match="u - 1 >= 0"):
+        bc.prove(claim, x="u - 1")
+    with pytest.raises(bc.BoundcalcError, match="Negative"):
+        bc.prove(claim, x="u - 1", assume="x > -1")
+    assert bc.prove(claim, x="u - 1", assume="u >= 1").status == "proved"
+
+
+def test_a_division_that_a_value_cancels_still_rules_out_zero():
+    assert bc.prove("x^2/y > 0", y="x", assume="x >= 0").status == "proved"
+    assert bc.prove("x > 0", y="2 x", assume="x >= 0, y/x >= 1").status == "proved"
+
+
+def test_options_may_be_iterators():
+    assert bc.prove("n^2 <~ n", vars=iter(["n"]), assume=iter(["n >= 2"])).status == "refuted"
+
+
 @pytest.mark.parametrize("declared", ["negative", "nonpositive"])
 def test_a_sympy_symbol_that_is_not_positive(declared):
     x = sp.Symbol("x", **{declared: True})
@@ -52,7 +71,8 @@ def test_a_sympy_symbol_that_is_not_positive(declared):
 
 
 @pytest.mark.parametrize(
-    "assume", ["x > 0", "x < 1", "x^2 <= 1", "x > -1, x >= 2", "abs(x) <= 1, x > 0", "x + 1 >= 2"]
+    "assume",
+    ["x > 0", "x < 1", "x^2 <= 1", "x > -1, x >= 2", "abs(x) <= 1, x > 0", "x > -1, 2x > 1"],
 )
 def test_a_symbol_that_stays_positive(assume):
     answer = bc.prove("x > 0", assume=assume)
@@ -84,7 +104,13 @@ def test_what_changes_no_domain_is_still_remarked_on():
         ("x > 0", "x >= 0, x y >= 1", "proved", None),
         ("x^a <= 1", "0 <= x <= 1", "proved", None),
         ("x^(a - 1) > 0", "x >= 0, a = 2", "refuted", {"x": 0, "a": 2}),
-        ("x^(a - 1) > 0", "x >= 0", "unknown", None),
+        ("x^(a - 1) > 0", "x >= 0, a <= 1", "proved", None),
+        ("x^(a - 1) <= 1", "0 <= x <= 1, a >= 1", "proved", None),
+        ("y < 1", "x >= 0, x^(a - 1) + y <= 1, a = 2", "refuted", {"x": 0, "y": 1, "a": 2}),
+        ("x > 0", "x >= 0, x^2/x <= 1", "proved", None),
+        ("1 <= n", "n >= 0", "refuted", {"n": 0}),
+        ("x <= x y", "x >= 0, x <= x y", "proved", None),
+        ("1 <= y", "x >= 0, x <= x y, y = 1/2 + x", "refuted", {"x": 0, "y": sp.S.Half}),
         ("1/x > 0", "x >= 0", "proved", None),
         ("x log(x) >= -1", "x >= 0", "proved", None),
     ],

@@ -55,6 +55,11 @@ def test_what_stays_an_error(words, cause):
     assert cause in outcome.err
 
 
+def test_what_was_typed_like_a_value_is_not_taken_for_a_bound_in_silence():
+    assert "Did you mean gamma?" in boundcalc("compare", "thm1", "gama=1/n").err
+    assert boundcalc("table", "m = 9/eps^2", "1/eps", "eps=0.1,0.2")[::2] == (0, "")
+
+
 def test_a_value_is_no_bound_in_python_either():
     with pytest.raises(bc.BoundcalcError, match="gives a symbol its value"):
         bc.compare("thm1", "gamma=1/n")

@@ -114,6 +114,11 @@ def test_a_plain_product_gets_none(text):
     assert bc.show(text).warnings == ()
 
 
+@pytest.mark.parametrize("text", ["nlog n", "nlg n", "lg_2 n", "lg^* n", "lg n + lg"])
+def test_a_symbol_that_looks_like_a_logarithm_gets_one(text):
+    assert "not as a logarithm" in bc.rate(text).warnings[0]
+
+
 def test_a_function_with_no_answer_warns_through_python():
     with pytest.warns(UserWarning, match="product"):
         bc.parse("f(n/2)")
