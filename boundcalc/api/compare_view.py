@@ -13,7 +13,7 @@ from boundcalc.api.crossings import (
     Crossings,
     Example,
 )
-from boundcalc.api.numeric import formula_of, shown_value, values_rows
+from boundcalc.api.numeric import formula_of, shown_value, unchecked_note, values_rows
 from boundcalc.asymptotics import comparison as engine
 from boundcalc.asymptotics.evidence import Derivation, Witness
 from boundcalc.asymptotics.setting import Stuck
@@ -83,6 +83,7 @@ class ComparisonView:
         blocks += (
             [Fields(rows_)] if (rows_ := (*self._crossing_rows(), *self._differences())) else []
         )
+        blocks += unchecked_note(self.crossings.unchecked) if self.crossings else ()
         blocks += self._example_table() if self.examples else []
         for case in outcome.cases if explain else ():
             blocks += [Paragraph(("When ", orders.when_of(case.when), ":"))] if case.when else []
@@ -132,15 +133,19 @@ class ComparisonView:
         if crossings is None:
             return
         for key, label in ((CROSSOVER, f"{a} < {b}"), (LEFT, f"{a} < 1"), (RIGHT, f"{b} < 1")):
-            if key in crossings.open:
-                yield label, (crossings.shown(key), f": {crossings.open[key]}")
-            elif crossings.found[key] is None:
-                yield label, ("fails for arbitrarily large ", crossings.n)
-            else:
-                yield (
-                    label,
-                    ("for every ", crossings.n, " ≥ ", Styled(crossings.shown(key), "strong")),
-                )
+            yield label, self._threshold(crossings, key)
+
+    def _threshold(self, crossings: Crossings, key: str) -> Inline:
+        if key in crossings.open:
+            return crossings.shown(key), f": {crossings.open[key]}"
+        n, last = crossings.n, crossings.last[key]
+        least = Styled(crossings.shown(key), "strong")
+        every = ("for every ", "" if n in self.question.integers else "whole ", n)
+        if crossings.found[key] is not None:
+            return (every, " ≥ ", least) if last is None else (every, " from ", least, " to ", last)
+        if last is None:
+            return "fails for arbitrarily large ", n
+        return "fails at ", n, " = ", last, ", the largest that is allowed"
 
     def _differences(self) -> Iterator[tuple[Inline, Inline]]:
         """How the statements differ in what they bound and in what they ask."""

@@ -11,7 +11,10 @@ from boundcalc.api.inputs import ask
 from boundcalc.asymptotics import Setting, find_rate
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.numerics import having_values, least_from
+from boundcalc.formula import Relation, to_python
+from boundcalc.numerics import having_values
+from boundcalc.numerics.projection import linked
+from boundcalc.numerics.threshold import threshold
 from boundcalc.report.document import Inline, Styled
 from boundcalc.timeout import within
 
@@ -20,11 +23,16 @@ CROSSOVER, LEFT, RIGHT = "crossover", "left", "right"
 
 @dataclass(frozen=True)
 class Crossings:
-    """`found` has each threshold that was settled, None if there is none; `open` has the rest."""
+    """`found` has each threshold that was settled, None if there is none; `open` has the rest.
+
+    `last` is the largest n that counts, if any. `unchecked` tie n to symbols without a value.
+    """
 
     n: sp.Symbol
     found: Mapping[str, int | None]
     open: Mapping[str, str]
+    last: Mapping[str, int | None]
+    unchecked: tuple[Relation, ...]
 
     def to_dict(self) -> dict[str, Any]:
         # Null says that there is no such n, so a threshold that is not settled has no key.
@@ -32,6 +40,7 @@ class Crossings:
             **{key: value for key, value in self.found.items() if key == CROSSOVER},
             "nonvacuous": {key: value for key, value in self.found.items() if key != CROSSOVER},
             **({"undecided": dict(self.open)} if self.open else {}),
+            **({"unchecked": list(map(to_python, self.unchecked))} if self.unchecked else {}),
         }
 
     def shown(self, key: str) -> Inline:
@@ -63,6 +72,7 @@ def crossings_of(
         RIGHT: (right.expr, sp.S.One, set(left.assume) - set(right.assume)),
     }
     found: dict[str, int | None] = {}
+    last: dict[str, int | None] = {}
     reasons = {}
 
     def search() -> None:
@@ -72,7 +82,8 @@ def crossings_of(
                 (left.guards if key != RIGHT else ()) + (right.guards if key != LEFT else ())
             )
             try:
-                found[key] = least_from(lesser, greater, n, strict=True, assume=assume)
+                claim = Relation(lesser, "<", greater)
+                found[key], last[key] = threshold(claim, n, assume, question.integers)
             except Undecided as stop:
                 reasons[key] = str(stop)
 
@@ -80,7 +91,8 @@ def crossings_of(
         within(timeout, search, effort)
     except Undecided as stop:
         reasons |= {key: str(stop) for key in claims if key not in found}
-    return Crossings(n, found, reasons)
+    unchecked = tuple(r for r in linked(question.assume, [n]) if r.free_symbols != {n})
+    return Crossings(n, found, reasons, last, unchecked)
 
 
 def examples_of(question: Question, timeout: float | None) -> Iterator[Example]:

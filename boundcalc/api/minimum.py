@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from types import MappingProxyType
 from typing import Any
@@ -14,6 +15,7 @@ from boundcalc.api.numeric import (
     enclosure,
     require_numbers,
     setting,
+    shown_value,
     split_assumptions,
     unchecked_note,
 )
@@ -21,17 +23,20 @@ from boundcalc.api.unknown import Unknown
 from boundcalc.catalog import Question
 from boundcalc.errors import Undecided
 from boundcalc.formula import Relation, to_python
-from boundcalc.formula.intervals import enclose, holds
+from boundcalc.formula.intervals import enclose
 from boundcalc.numerics import having_values
-from boundcalc.numerics.decimals import to_decimal, to_double
+from boundcalc.numerics.decimals import as_formula, to_decimal, to_double
 from boundcalc.numerics.minimum import minimise
 from boundcalc.numerics.problem import Minimum, Problem
+from boundcalc.numerics.rounding import double_point, short_end, short_point
 from boundcalc.report.document import Document, Inline, Paragraph, Styled, joined
 from boundcalc.report.numbers import rounded
 from boundcalc.timeout import within
 
 _KEYS = ("value", "lower", "upper", "argmin", "attained")
-_MOST_NUDGES = 3  # doubles on either side of a limit
+_DIGITS = 6
+_MOST_DIGITS = 30
+_NEAR_ZERO = Fraction(1, 10**9)
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +44,8 @@ class NumericMinimum(Answer):
     """`value` is the global minimum, which the decimal strings `lower` and `upper` enclose.
 
     If it is not `attained` it is an infimum, and `argmin` is what is approached: 0, inf, or a
-    limit that is not allowed. `attained` is None where that is not known.
+    limit that is not allowed. `attained` is None where that is not known. Where no doubles are
+    feasible, as under x = 1/3, `argmin` has the nearest and `exact` has the point.
     """
 
     question: Question
@@ -47,8 +53,10 @@ class NumericMinimum(Answer):
     lower: str
     upper: str
     argmin: Mapping[str, int | float | None]
+    exact: Mapping[str, sp.Expr] | None
     attained: bool | None
     unchecked: tuple[Relation, ...]
+    _usable: tuple[Relation, ...]
     _problem: Problem
     _found: Minimum
 
@@ -60,24 +68,24 @@ class NumericMinimum(Answer):
             "lower": self.lower,
             "upper": self.upper,
             "argmin": {name: _finite(x) for name, x in self.argmin.items()},
+            **({"exact": {k: to_python(x) for k, x in self.exact.items()}} if self.exact else {}),
             "attained": self.attained,
             "range": plateau and [_finite(_number(end, end.is_Integer)) for end in plateau],
             "unchecked": [to_python(relation) for relation in self.unchecked],
         }
 
     def _document(self, explain: bool) -> Document:
-        value = Styled(rounded(self.upper, 6, "up"), "strong")
+        value = Styled(rounded(self.upper, _DIGITS, "up"), "strong")
         sign = " → " if self.attained is False else " = "
-        where = joined(
-            (x, sign, self._shown(x, self._found.argmin[x.name])) for x in self._problem.over
-        )
+        choice = self._choice(_DIGITS)
+        where = joined((x, sign, choice[x.name]) for x in self._problem.over)
         if self.attained is False:
             lines = [("Infimum: ", value, ", not attained. It is approached as ", where, ".")]
         else:
             lines = [("Global minimum: ", value, " at ", Styled(where, "strong"), ".")]
         blocks = [Paragraph(line) for line in (*lines, *self._notes(explain))]
         return (
-            setting(self.question, split_assumptions(self.question, self._problem.over)[0]),
+            setting(self.question, self._usable),
             *blocks,
             *unchecked_note(self.unchecked),
         )
@@ -86,8 +94,8 @@ class NumericMinimum(Answer):
         notes: list[Inline] = []
         x = self._problem.over[0]
         if self._found.plateau:
-            low, high = (self._shown(x, end) for end in self._found.plateau)
-            notes.append(("Every ", x, " from ", low, " to ", high, " does as well."))
+            ends = self._plateau(x, *self._found.plateau)
+            notes.append(("Every ", x, " from ", ends, " does as well."))
         if self.attained is None:
             notes.append("The value is certain, but it may be an infimum that no point attains.")
         if self.question.bounds[0].direction == "upper" and self._found.lower.lower >= 1:
@@ -98,34 +106,66 @@ class NumericMinimum(Answer):
             )
         return notes
 
-    def _shown(self, x: sp.Symbol, choice: sp.Expr) -> Inline:
+    def _choice(self, digits: int) -> dict[str, Inline]:
+        """`argmin` as it is printed: feasible, and giving no more than the minimum so printed."""
+        problem, found = self._problem, self._found
+        shown = {x.name: self._shown(x, found.argmin[x.name], digits) for x in problem.over}
+        if found.attained is False:
+            return shown
+        top = enclose(as_formula(rounded(self.upper, digits, "up"))).upper
+        short = short_point(problem, found.argmin, _level(found, top), digits)
+        exact = {x.name: shown_value(found.argmin[x.name]) for x in problem.reals}
+        return {**shown, **(exact if short is None else short)}
+
+    def _shown(self, x: sp.Symbol, choice: sp.Expr, digits: int) -> Inline:
         if choice is sp.oo:
             return "∞"
-        return int(choice) if x in self._problem.integers else to_decimal(enclose(choice), 6)
+        return int(choice) if x in self._problem.integers else to_decimal(enclose(choice), digits)
+
+    def _plateau(self, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Inline:
+        """Its ends, rounded inward."""
+        ends = [self._shown(x, end, _MOST_DIGITS) for end in (low, high)]
+        first, last = (end if isinstance(end, Decimal) else None for end in ends)
+        if first is not None:
+            ends[0] = short_end(first, last, "up", _DIGITS)
+        if last is not None:
+            ends[1] = short_end(last, first, "down", _DIGITS)
+        return joined(ends, " to ")
 
 
 def numeric_minimum(question: Question, over: Sequence[sp.Symbol], timeout: float | None) -> Any:
     """The global minimum of the question's bound over `over`, its only symbols."""
-    bound = question.bounds[0]
-    require_numbers(bound, over)
-    usable, unchecked = split_assumptions(question, over)
-    usable += having_values(bound.guards)
-    problem = Problem(bound.expr, tuple(over), usable, question.integers & frozenset(over))
+    require_numbers(question.bounds[0], over)
     try:
-        found = within(timeout, lambda: minimise(problem))
+        return within(timeout, lambda: _minimum(question, tuple(over)))
     except Undecided as error:
         return Unknown(question, str(error), _KEYS)
+
+
+def _minimum(question: Question, over: tuple[sp.Symbol, ...]) -> NumericMinimum:
+    bound = question.bounds[0]
+    usable, unchecked = split_assumptions(question, over)
+    assume = (*usable, *having_values(bound.guards))
+    problem = Problem(bound.expr, over, assume, question.integers & frozenset(over))
+    found = minimise(problem)
     argmin = {x.name: _number(found.argmin[x.name], x in problem.integers) for x in over}
+    doubles = None
+    if found.attained is not False:
+        top = Fraction(found.value.upper)
+        doubles = double_point(problem, found.argmin, _level(found, top + abs(top) / 10**9))
     if not found.attained:  # Null stands for ∞, so what runs off below the doubles must be 0.
         argmin |= {name: 0.0 for name, x in argmin.items() if x is None and found.argmin[name] < 1}
+    is_rounded = found.attained and doubles is None
     return NumericMinimum(
         question,
-        0.0 if found.lower.lower <= 0 < found.value.lower else to_double(found.value),
+        0.0 if found.lower.lower <= 0 <= found.value.upper else to_double(found.value),
         enclosure(min(found.lower, found.value, key=lambda each: each.lower))[0],
         enclosure(found.value)[1],
-        MappingProxyType(_nudged(problem, found, argmin) if found.attained else argmin),
+        MappingProxyType({**argmin, **(doubles or {})}),
+        MappingProxyType(dict(found.argmin)) if is_rounded else None,
         found.attained,
         unchecked,
+        usable,
         problem,
         found,
     )
@@ -141,24 +181,6 @@ def _finite(number: int | float | None) -> int | float | None:
     return None if number == math.inf else number
 
 
-def _nudged(problem: Problem, found: Minimum, argmin: dict[str, Any]) -> dict[str, Any]:
-    """`argmin`, moved by a few doubles if rounding took it past a limit or over a jump."""
-    best = Fraction(found.value.upper)
-    top = best + abs(best) / 10**9
-
-    def is_good(point: dict[str, Any]) -> bool:
-        exact = {name: sp.Rational(repr(x)) for name, x in point.items()}
-        value = problem.value_at(exact)
-        allowed = all(holds(relation, exact) for relation in problem.assume)
-        return allowed and value is not None and value.upper <= top
-
-    if None in argmin.values():
-        return argmin
-    moves = [(steps, side) for steps in range(1, _MOST_NUDGES + 1) for side in (1, -1)]
-    nearby = [
-        {**argmin, name: x + side * steps * math.ulp(x)}
-        for steps, side in moves
-        for name, x in argmin.items()
-        if isinstance(x, float)
-    ]
-    return next(filter(is_good, [argmin, *nearby]), argmin)
+def _level(found: Minimum, upper: Fraction | float) -> Fraction | float:
+    """What a rounded choice may give. A minimum of 0 has no digits to agree with."""
+    return max(upper, _NEAR_ZERO) if found.lower.lower <= 0 <= found.value.upper else upper

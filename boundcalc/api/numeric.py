@@ -12,6 +12,7 @@ from boundcalc.formula import Relation, symbol
 from boundcalc.formula.intervals import Interval
 from boundcalc.formula.intervals_program import fraction
 from boundcalc.numerics.decimals import to_decimal
+from boundcalc.numerics.projection import project
 from boundcalc.report.document import BigO, Fields, Inline, Paragraph, Styled, joined
 
 _ENCLOSURE_DIGITS = 30
@@ -34,9 +35,8 @@ def require_numbers(bound: Result, free: Iterable[sp.Symbol] = ()) -> None:
 def split_assumptions(
     question: Question, free: Iterable[sp.Symbol] = ()
 ) -> tuple[tuple[Relation, ...], tuple[Relation, ...]]:
-    """The assumptions on `free` alone, and those that cannot be checked for want of a value."""
-    free = set(free)
-    usable = tuple(r for r in question.assume if r.free_symbols and r.free_symbols <= free)
+    """What the assumptions say of `free` alone, and those that want a value to be checked."""
+    usable = project(question.assume, set(free), question.integers).assume
     return usable, tuple(r for r in question.assume if r not in usable)
 
 

@@ -110,6 +110,7 @@ class Optimum(orders.OrderAnswer):
                 "argmin": _formulas({x.name: value for x, value in exact.argmin.items()}),
                 "value": to_python(exact.value),
                 "provided": list(map(to_python, exact.provided)),
+                **({"relaxed": True} if exact.relaxed else {}),
             },
             "choices": [grade._to_dict() for grade in self.grades],
             "lower_bounds": [gap._to_dict() for gap in self._gaps],
@@ -168,10 +169,10 @@ class Optimum(orders.OrderAnswer):
     def _exact_rows(self) -> Iterator[tuple[Inline, Inline]]:
         if self._exact is not None:
             argmin = joined((x, " = ", value) for x, value in self._exact.argmin.items())
-            real = not self.question.integers.isdisjoint(self.question.over)
+            real = self._exact.relaxed
             yield "with constants", (argmin, ", before rounding" if real else "")
             provided = (", provided ", joined(self._exact.provided)) if self._exact.provided else ""
-            yield "minimum", (self._exact.value, provided)
+            yield "minimum", ("at least " * real, self._exact.value, provided)
 
 
 def _formulas(choice: Mapping[str, sp.Expr] | None) -> dict[str, str] | None:
@@ -261,7 +262,7 @@ def optimize(
         if placed.explicit:
             exact = within(
                 timeout,
-                lambda: closed_form(placed.expr, question.over, question.assume),
+                lambda: closed_form(placed.expr, question.over, question.assume, question.integers),
                 effort=_SECONDS_FOR_A_CLOSED_FORM,
             )
     return Optimum(question, tuple(grades), outcome, exact, tuple(gaps))

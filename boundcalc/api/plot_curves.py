@@ -13,10 +13,11 @@ from boundcalc.api.minimum import numeric_minimum
 from boundcalc.api.survey import Survey, equation, settled
 from boundcalc.catalog import Question, Result
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, substitute, symbol, terms
+from boundcalc.formula import substitute, symbol, terms
 from boundcalc.formula.adoption import adopt
 from boundcalc.limits import MAX_CURVES
 from boundcalc.numerics import evaluate_array, least_from
+from boundcalc.numerics.projection import project
 from boundcalc.report.document import Inline, Styled, joined
 from boundcalc.report.figures import charts
 from boundcalc.report.figures.charts import Array, Curve, Frame, Mark
@@ -32,13 +33,17 @@ def sampled(expr: sp.Expr, x: sp.Symbol, grid: Array) -> Array:
         return np.broadcast_to(evaluate_array(expr, {x.name: grid}), grid.shape).astype(float)
 
 
-def allowed(relations: Iterable[Relation], x: sp.Symbol, grid: Array) -> Any:
-    """Where the relations that concern `x` alone hold."""
+def allowed(
+    relations: Iterable[Relation],
+    x: sp.Symbol,
+    grid: Array,
+    integers: frozenset[sp.Symbol] = frozenset(),
+) -> Any:
+    """Where the relations allow `x`."""
     mask = np.ones(grid.shape, dtype=bool)
-    for relation in relations:
-        if relation.free_symbols == {x}:
-            slack = sampled(relation.right - relation.left, x, grid)
-            mask &= {"<": slack > 0, "<=": slack >= 0, "==": slack == 0}[relation.op]
+    for relation in project(relations, [x], integers).assume:
+        slack = sampled(relation.right - relation.left, x, grid)
+        mask &= {"<": slack > 0, "<=": slack >= 0, "==": slack == 0}[relation.op]
     return mask
 
 
@@ -81,7 +86,8 @@ def _grid(question: Question, x: sp.Symbol, span: tuple[float, float]) -> Array:
 
 def _curve(name: Inline, expr: sp.Expr, question: Question, x: sp.Symbol, grid: Array) -> Curve:
     y = sampled(expr, x, grid)
-    is_drawn = allowed(question.assume, x, grid) & (y > 1 / _EXTREME) & (y < _EXTREME)
+    is_allowed = allowed(question.assume, x, grid, question.integers)
+    is_drawn = is_allowed & (y > 1 / _EXTREME) & (y < _EXTREME)
     return Curve(name, grid, np.where(is_drawn, y, np.nan))
 
 
@@ -133,15 +139,18 @@ def _crossover(questions: Sequence[Question], n: sp.Symbol) -> Mark | None:
         return None
     first, second = (question.bounds[0] for question in questions)
     assume = [relation for question in questions for relation in question.assume]
+    whole = questions[0].integers | questions[1].integers
     if not (first.explicit and second.explicit):
         return None
     for low, high in ((first.expr, second.expr), (second.expr, first.expr)):
         try:
-            start = least_from(low, high, n, strict=True, assume=assume)
+            start = least_from(low, high, n, strict=True, assume=assume, integers=whole)
         except Undecided:
             return None
-        if start and 1 < start < _EXTREME and allowed(assume, n, np.array([start - 1.0]))[0]:
-            shown = (n, " = ", start) if start < 10**15 else (n, " ≈ ", rounded(start, 3))
+        if not (start and 1 < start < _EXTREME):
+            continue
+        if allowed(assume, n, np.array([start - 1.0]), whole)[0]:
+            shown = (n, " = ", start) if start < 10**15 else (n, " ≈ ", rounded(start, 3, "up"))
             return Mark(("crossover", shown), start, sampled(low, n, np.array([float(start)]))[0])
     return None
 
@@ -178,18 +187,22 @@ def _groups(expr: sp.Expr, x: sp.Symbol) -> list[tuple[Inline, sp.Expr]]:
     return []
 
 
-def _optimum(question: Question) -> dict[str, Any]:
-    """A rate counts with the constant 1 here, since its shape is still worth seeing."""
+def _optimum(question: Question) -> tuple[dict[str, Any], dict[str, Inline]]:
+    """The best choice, and how it is printed.
+
+    A rate counts with the constant 1 here, since its shape is still worth seeing.
+    """
     bound = replace(question.bounds[0], explicit=True)
     best = settled(numeric_minimum(replace(question, bounds=(bound,)), question.over, None))
-    return dict(best.argmin)
+    sign = " → " if best.attained is False else " = "
+    return dict(best.argmin), {name: (symbol(name), sign, x) for name, x in best._choice(3).items()}
 
 
 def _span_around(question: Question, x: sp.Symbol, best: float | None) -> tuple[float, float]:
     """Two decades on each side of the optimum, as far as the assumptions allow."""
     span = (best / 100, best * 100) if best else (1e-4, 1e8)
     grid = _grid(question, x, span)
-    feasible = grid[allowed(question.assume, x, grid)]
+    feasible = grid[allowed(question.assume, x, grid, question.integers)]
     if len(feasible) < 2:
         return span
     return min(feasible[0], best or math.inf), max(feasible[-1], best or 0)
@@ -203,7 +216,8 @@ def tuning(survey: Survey) -> Figure:
         raise BoundcalcError("With --over a figure shows one bound, at one value of each symbol.")
     question = survey.ask(bound, point, over=over)
     _require_numbers([question], over)
-    argmin = {k: v if v and v < _EXTREME else None for k, v in _optimum(question).items()}
+    numbers, shown = _optimum(question)
+    argmin = {k: v if v and v < _EXTREME else None for k, v in numbers.items()}
     if lost := [each.name for each in others if argmin[each.name] is None]:
         raise BoundcalcError(f"No value of {lost[0]} is best, so give it one instead of --over.")
     fixed = {each.name: adopt(argmin[each.name]) for each in others}
@@ -222,12 +236,8 @@ def tuning(survey: Survey) -> Figure:
     mark = None
     if best and grid[0] <= best <= grid[-1]:
         least = sampled(expr, x, np.array([float(best)]))[0]
-        note = ("minimum ", rounded(least, 3, "up")), ("at ", x, " = ", _short(best))
+        note = ("minimum ", rounded(least, 3, "up")), ("at ", shown[x.name])
         mark = Mark(note, best, least)
     frame = _frame(survey, x)
-    title = [*frame.title, *((each, " = ", _short(argmin[each.name])) for each in others)]
+    title = [*frame.title, *(shown[each.name] for each in others)]
     return charts.terms_figure(frame._replace(title=title), total, parts, mark)
-
-
-def _short(number: Any) -> Inline:
-    return number if isinstance(number, int) and number < 10**9 else rounded(number, 3)

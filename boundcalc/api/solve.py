@@ -1,10 +1,12 @@
 """The sample size, or any other value, at which a bound meets a target."""
 
 import contextlib
+import itertools
 import math
 import sys
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -25,11 +27,15 @@ from boundcalc.api.unknown import Unknown
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, to_python
-from boundcalc.numerics import having_values, least_from
-from boundcalc.numerics.target import End, Solutions, solutions
-from boundcalc.numerics.threshold import allowed_integers
+from boundcalc.formula.intervals import enclose
+from boundcalc.numerics import having_values
+from boundcalc.numerics.decimals import as_formula
+from boundcalc.numerics.projection import project
+from boundcalc.numerics.regions import End
+from boundcalc.numerics.rounding import short_end
+from boundcalc.numerics.target import Solutions, solutions
+from boundcalc.numerics.threshold import threshold
 from boundcalc.report.document import Block, Document, Inline, Paragraph, Styled, joined
-from boundcalc.report.numbers import rounded
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 _LONGEST_INTEGER_SHOWN = 10**24
@@ -40,12 +46,15 @@ class Solution(Answer):
     """`value` is the least or the largest value of `unknown` that meets the target, or None.
 
     An integer is exact. Any other number is rounded to the side on which the target is met.
+    Where no double meets it, as under x = 1/3, `value` is the nearest and `exact` is the solution.
     """
 
     question: Question
     unknown: sp.Symbol
     value: int | float | None
+    exact: sp.Expr | None
     unchecked: tuple[Relation, ...]
+    _usable: tuple[Relation, ...]
     _found: Solutions
 
     def to_dict(self) -> dict[str, Any]:
@@ -54,14 +63,14 @@ class Solution(Answer):
             "for": self.unknown.name,
             "target": to_python(self.question.extra[0].expr),
             "value": self.value,
+            **({} if self.exact is None else {"exact": to_python(self.exact)}),
             "side": self._found.side,
             "ranges": [list(map(_end_text, ends)) for ends in self._found.ranges],
             "unchecked": [to_python(relation) for relation in self.unchecked],
         }
 
     def _document(self, explain: bool) -> Document:
-        usable, _ = split_assumptions(self.question, [self.unknown])
-        blocks: list[Block] = [setting(self.question, usable), Paragraph(self._verdict())]
+        blocks: list[Block] = [setting(self.question, self._usable), Paragraph(self._verdict())]
         found = self._found
         if found.ranges and (explain or not found.one_sided):
             blocks.append(
@@ -75,10 +84,12 @@ class Solution(Answer):
         x, found = self.unknown, self._found
         goal = ("at or below ", shown_value(self.question.extra[0].expr))
         if found.best is not None:
-            best = Styled((x, " = ", _shown(found.best, found.side == "least")), "strong")
+            ends = next(ends for ends in found.ranges if found.best in ends)
+            shown = self._shown(ends, found.side == "least")
+            best = Styled((x, " = ", shown), "strong")
             verb = "stays" if _is_sample_size(self.question, x) else "is"
             start = "from" if verb == "stays" else "for"
-            is_cut = isinstance(found.best, int) and found.best >= _LONGEST_INTEGER_SHOWN
+            is_cut = isinstance(found.best, int) and shown is not found.best
             note = " (rounded; --json has every digit)" if is_cut else ""
             return (
                 f"The {found.side} ",
@@ -105,8 +116,19 @@ class Solution(Answer):
         low, high = ends
         if low is None and high is None:
             return ("every ", self.unknown)
-        below = () if low is None else (_shown(low, True), " ≤ ")
-        return (below, self.unknown, () if high is None else (" ≤ ", _shown(high, False)))
+        if low == high:
+            return (self.unknown, " = ", self._shown(ends, True))
+        below = () if low is None else (self._shown(ends, True), " ≤ ")
+        return (below, self.unknown, () if high is None else (" ≤ ", self._shown(ends, False)))
+
+    def _shown(self, ends: tuple[End, End], is_lower_end: bool) -> Inline:
+        """An end of a range, in digits that meet the target as they stand."""
+        end, other = ends if is_lower_end else ends[::-1]
+        if end in self._found.points:
+            return shown_value(self._found.points[end])
+        if end is None or (isinstance(end, int) and end < _LONGEST_INTEGER_SHOWN):
+            return end
+        return short_end(Decimal(end), other, "up" if is_lower_end else "down", 6)
 
     def _method(self) -> Inline:
         return (
@@ -173,38 +195,47 @@ def _is_sample_size(question: Question, x: sp.Symbol) -> bool:
 
 def _solved(question: Question, x: sp.Symbol) -> Solution:
     bound, target = question.bounds[0].expr, question.extra[0].expr
-    usable, unchecked = split_assumptions(question, [x])
-    usable += having_values((*question.bounds[0].guards, *question.extra[0].guards))
+    guards = having_values((*question.bounds[0].guards, *question.extra[0].guards))
+    assume, integers = (*question.assume, *guards), question.integers
+
+    def ranges() -> Solutions:
+        search = partial(solutions, bound, target, x, x in integers)
+        return project(assume, [x], integers).answer(x, search)
+
     if not _is_sample_size(question, x):
-        found = solutions(bound, target, x, x in question.integers, usable)
-    elif (least := least_from(bound, target, x, strict=False, assume=usable)) is not None:
-        found = Solutions(((least, allowed_integers(x, usable)[1]),), least, one_sided=True)
+        found = ranges()
+    elif (size := threshold(Relation(bound, "<=", target), x, assume, integers)).least:
+        found = Solutions(((size.least, size.last),), size.least, one_sided=True)
     else:
         found = Solutions(())
         with contextlib.suppress(Undecided):  # The answer stands without the ranges.
-            found = Solutions(solutions(bound, target, x, True, usable).ranges)
-    return Solution(question, x, _number(found), unchecked, found)
+            found = Solutions(ranges().ranges)
+    usable, unchecked = split_assumptions(question, [x])
+    return Solution(question, x, *_number(found), unchecked, usable, found)
 
 
-def _number(found: Solutions) -> int | float | None:
-    """The best value. Past the range of doubles, the last double that still meets the target."""
+def _number(found: Solutions) -> tuple[int | float | None, sp.Expr | None]:
+    """The best value, and its formula if that number is only close to a solution.
+
+    Past the range of doubles, it is the last double that still meets the target.
+    """
     if not isinstance(found.best, Decimal):
-        return found.best
+        return found.best, None
+    exact = found.points.get(found.best, as_formula(found.best))
     double = float(found.best)
     if sys.float_info.min <= double < math.inf:
-        return double
-    last = sys.float_info.max if double > 1 else sys.float_info.min
-    for low, high in found.ranges:
-        if (low or 0) <= Decimal(last) and (high is None or Decimal(last) <= high):
-            return last
-    return None
+        if exact == sp.Rational(repr(double)):
+            return double, None
+        double = float(enclose(exact, {}, 256))
+        nearby = [double + steps * math.ulp(double) for steps in (0, 1, -1)]
+    else:
+        nearby = [sys.float_info.max if double > 1 else sys.float_info.min]
+    for number, (low, high) in itertools.product(nearby, found.ranges):
+        written = Decimal(repr(number))
+        if low not in found.points and (low or 0) <= written and (high is None or written <= high):
+            return number, None
+    return double if double in nearby else None, exact
 
 
 def _end_text(end: End) -> str | None:
     return None if end is None else str(end) if isinstance(end, int) else decimal_text(end)
-
-
-def _shown(end: int | Decimal, is_lower_end: bool) -> Inline:
-    if isinstance(end, int) and end < _LONGEST_INTEGER_SHOWN:
-        return end
-    return rounded(end, 6, "up" if is_lower_end else "down")

@@ -1,5 +1,6 @@
 """Tables of values, with the best marked and the vacuous flagged."""
 
+import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ class _Value(NamedTuple):
     printed: Decimal
     is_upper_bound: bool
     argmin: Mapping[str, Any]
+    approached: bool
 
     @property
     def vacuous(self) -> bool:
@@ -52,9 +54,8 @@ def _value(survey: Survey, bound: Result, point: Point, digits: int) -> _Value:
     lower, upper = Decimal(answer.lower), Decimal(answer.upper)
     is_upper = bound.direction == "upper"
     printed = rounded(upper, digits, "up") if is_upper else rounded(lower, digits, "down")
-    argmin = answer.argmin.items() if over else ()
-    choices = {name: rounded(x, digits) if isinstance(x, float) else x for name, x in argmin}
-    return _Value(lower, upper, printed, is_upper, choices)
+    choices = answer._choice(digits) if over else {}
+    return _Value(lower, upper, printed, is_upper, choices, bool(over) and answer.attained is False)
 
 
 def _column(survey: Survey, bound: Result, digits: int, refusals: list[str]) -> list[_Value | None]:
@@ -98,11 +99,19 @@ def _shown(value: _Value | None, is_best: bool) -> Inline:
     return "†" * value.vacuous, Styled(value.printed, "good") if is_best else value.printed
 
 
+def _choice(value: _Value | None, x: sp.Symbol, marked: bool) -> Inline:
+    choice: Inline = value and value.argmin[x.name]
+    if value and value.approached:
+        return ("→ ", choice) if marked else math.inf if choice == "∞" else choice
+    return choice
+
+
 def _notes(values: Sequence[_Value], refusals: Sequence[str]) -> tuple[Inline, ...]:
     only_upper = all(value.is_upper_bound for value in values)
     return (
         "Bounds are rounded up." if only_upper else "Upper bounds are rounded up, lower ones down.",
         "Those marked † are vacuous: at least 1." * any(value.vacuous for value in values),
+        "An arrow marks a choice that is only approached." * any(v.approached for v in values),
         *(f"A dash: the bound does not apply. {refusal}" for refusal in refusals[:1]),
     )
 
@@ -127,7 +136,7 @@ def _grid(
             cells = [value and value.printed for value in row]
             vacuous = (x for x, value in zip(names, row, strict=True) if value and value.vacuous)
             verdicts = [winners, joined(vacuous, "; ")]
-        choices = [(value := row[i]) and value.argmin[x.name] for i, x in tuned]
+        choices = [_choice(row[i], x, marked) for i, x in tuned]
         body.append((*(powers.get(pair, pair[1]) for pair in setting), *cells, *choices, *verdicts))
     parameters = [(x, " for ", names[i]) if len(names) > 1 else ("at ", x) for i, x in tuned]
     header = (*map(symbol, survey.sweeps), *names, *parameters)

@@ -1,63 +1,121 @@
 """From the best point of a search to the point that it stands for, and whether that is allowed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
 import sympy as sp
 
-from boundcalc.formula.intervals import Interval, enclose, holds, sign_at
-from boundcalc.formula.intervals_arithmetic import Undefined
-from boundcalc.numerics.claim import rational
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.formula import substitute
+from boundcalc.formula.intervals import Interval, Undefined, Values, enclose, refine, sign_at
+from boundcalc.formula.smoothness import JUMPS
+from boundcalc.numerics.breakpoints import breakpoints, is_near
+from boundcalc.numerics.claim import Claim, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
 from boundcalc.numerics.problem import PRECISION, Minimum, Point, Problem
+from boundcalc.numerics.tail import limit, tail
 
-_NEAR = sp.Rational(1, 10**9)  # relative
+_NEAR_BITS = 30
+_NEAR = sp.Rational(1, 1 << _NEAR_BITS)  # relative
 _FAR = 1 << 64
 
 
 def tidied(problem: Problem, best: Minimum, bits: int) -> Minimum:
-    """Move to a limit or a short number nearby that does as well, to within 2^−bits."""
+    """Move from a feasible point to an exact one nearby that does as well, to within 2^−bits.
+
+    That point need not be feasible, if feasible points approach it with such a limit.
+    """
     top = Fraction(best.value.upper)
     level = top + abs(top) / (1 << (bits if len(problem.over) == 1 else 60))
-    reals = [x for x in problem.over if x not in problem.integers]
+    reals, start = problem.reals, best.argmin
+    best = _moved(problem, best, start, _simple(start, reals), level) if reals[1:] else best
     for x in reals:
-        for choice in _nearby(problem, x, best.argmin[x.name]):
-            point = {**best.argmin, x.name: choice}
-            value = _settled_value(problem, point)
-            if value is not None and value.upper <= level:
-                best = replace(best, argmin=point, value=value)
-                break
+        best = _moved(problem, best, start, _nearby(problem, x, best.argmin), level)
+    if not best.attained:
+        return best
     return replace(best, attained=_attained(problem, best, reals, top + abs(top) / (1 << bits)))
 
 
-def _nearby(problem: Problem, x: sp.Symbol, here: sp.Expr) -> list[sp.Expr]:
-    value = enclose(here, {}, PRECISION)
-    simple = rational(Fraction(value.lower).limit_denominator(1000))
-    choices = [*problem.limits(x), simple, as_formula(to_decimal(value, 10))]
-    return [c for c in choices if c is not None and sign_at(_NEAR**2 - (c / here - 1) ** 2) == 1]
+def _moved(
+    problem: Problem, best: Minimum, start: Point, points: Iterator[Point], level: Fraction
+) -> Minimum:
+    for point in points:
+        value = problem.value_at(point)
+        if value is not None and value.upper <= level:
+            return replace(best, argmin=point, value=value, attained=True)
+        if value is None or problem.expr.has(*JUMPS):
+            value = _approached(problem, point, start)
+            if value is not None and value.upper <= level:
+                return replace(best, argmin=point, value=value, attained=False)
+    return best
 
 
-def _settled_value(problem: Problem, point: Point) -> Interval | None:
-    """The value, unless the point is so close to a jump that it may be on either side."""
-    value = problem.value_at(point)
-    return value if value is not None and (not value.sign or value.is_narrow(100)) else None
+def _simple(point: Point, reals: list[sp.Symbol]) -> Iterator[Point]:
+    """Simple fractions for all the coordinates at once, since a limit may tie them together."""
+    values = {x.name: Fraction(enclose(point[x.name]).lower) for x in reals}
+    simple = {name: rational(value.limit_denominator(1000)) for name, value in values.items()}
+    if all(is_near(value, point[name], _NEAR_BITS // 2) for name, value in simple.items()):
+        yield {**point, **simple}
+
+
+def _nearby(problem: Problem, x: sp.Symbol, point: Point) -> Iterator[Point]:
+    formulas = [*(claim.slack for claim in problem.claims), problem.expr]
+    own = [part for f in formulas for part in (f, *f.args) if part.free_symbols == {x}]
+    for choice in breakpoints(own, x, point[x.name], _NEAR_BITS):
+        yield {**point, x.name: choice}
+
+
+def _approached(problem: Problem, point: Point, start: Point) -> Interval | None:
+    """The limit of the value on the line from `start` to `point`, if that ends up feasible."""
+    t = problem.over[0]
+    steps = {
+        name: to_decimal(enclose(start[name] - x, {}, PRECISION), 6) for name, x in point.items()
+    }
+    longest = max(map(abs, steps.values()))
+    if not longest:
+        return None
+    line = {
+        name: x + as_formula(steps[name]) / as_formula(longest) / t for name, x in point.items()
+    }
+    try:
+        for relation in problem.assume:
+            claims = Claim.all_of(substitute(relation, line))
+            if not all(tail(claim, t, t, False, locate=False).holds for claim in claims):
+                return None
+        value = limit(substitute(problem.expr, line), t, t, False)
+        return refine(value, {}, lambda v: v.sign == 0 or v.is_narrow(100), PRECISION)
+    except (BoundcalcError, Undecided):  # also an infinite limit
+        return None
 
 
 def _attained(
     problem: Problem, best: Minimum, reals: list[sp.Symbol], level: Fraction
 ) -> bool | None:
+    """Whether a feasible point is a minimum itself, and not just close to an open end."""
     point = best.argmin
-    if not all(holds(relation, point) for relation in problem.assume):
-        return False
     if len(problem.over) > 1 and any(_runs_off(problem, point, x, level) for x in problem.over):
         return None
     around = {
         **point,
         **{x.name: (point[x.name] * (1 - _NEAR), point[x.name] * (1 + _NEAR)) for x in reals},
     }
-    if any(r.op == "<" and not holds(r, around) for r in problem.assume):
-        return False
-    return _beside_jump(problem, best, reals, around, level)
+    active = [claim for claim in problem.claims if not claim.at(around)]
+    try:
+        formulas = [problem.expr, *(claim.slack for claim in active)]
+        jumping = [step for formula in formulas for step in _jumping(formula, around)]
+        if any(sign_at(step - step.args[0], point) != 0 for step in jumping):
+            return None  # ⌊x⌋ + 1/x nears its infimum as x rises to 1, and jumps away just there.
+    except Undefined:
+        return None
+    if best.value.exact == best.lower.lower:
+        return True
+    open_ = [c for c in active if c.strict and not _jumping(c.slack, around)]
+    return not open_
+
+
+def _jumping(formula: sp.Expr, box: Values) -> list[sp.Expr]:
+    return [step for step in formula.atoms(*JUMPS) if enclose(step, box, PRECISION).exact is None]
 
 
 def _runs_off(problem: Problem, point: Point, x: sp.Symbol, level: Fraction) -> bool:
@@ -65,24 +123,3 @@ def _runs_off(problem: Problem, point: Point, x: sp.Symbol, level: Fraction) -> 
     factors = [_FAR] if x in problem.integers else [_FAR, sp.Rational(1, _FAR)]
     values = (problem.value_at({**point, x.name: point[x.name] * factor}) for factor in factors)
     return any(value is not None and value.upper <= level for value in values)
-
-
-def _beside_jump(
-    problem: Problem, best: Minimum, reals: list[sp.Symbol], around: Point, level: Fraction
-) -> bool | None:
-    """⌊x⌋ + 1/x nears its infimum as x rises to 1, and jumps away just there."""
-    steps = [s for s in problem.expr.atoms(sp.floor, sp.ceiling) if s.has(*reals)]
-    try:
-        jumping = [s for s in steps if enclose(s, around, PRECISION).exact is None]
-        if not jumping or all(sign_at(s - s.args[0], best.argmin) == 0 for s in jumping):
-            return True
-    except Undefined:
-        return None
-    if len(problem.over) == 1:
-        (x,) = reals
-        for choice in _nearby(problem, x, best.argmin[x.name]):
-            point = {x.name: choice}
-            value = _settled_value(problem, point)
-            if value is not None and all(sign_at(s - s.args[0], point) == 0 for s in jumping):
-                return value.upper <= level
-    return None

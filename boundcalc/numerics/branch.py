@@ -3,9 +3,11 @@
 import heapq
 import itertools
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
+import sympy as sp
 from mpmath.libmp import finf
 
 from boundcalc.errors import BoundcalcError, Undecided
@@ -19,7 +21,8 @@ from boundcalc.formula.intervals_arithmetic import (
     signs,
 )
 from boundcalc.formula.intervals_program import compile_formula
-from boundcalc.numerics.claim import Claim, rational
+from boundcalc.numerics.breakpoints import Side, breakpoints, is_near
+from boundcalc.numerics.claim import rational
 from boundcalc.numerics.polish import polish
 from boundcalc.numerics.problem import PRECISION, Minimum, Point, Problem, Range
 from boundcalc.numerics.slopes import Form, linearise
@@ -38,14 +41,21 @@ _ACCEPTED_NEAR_ZERO = Fraction(1, 10**20)  # A minimum of 0 has no relative gap.
 
 
 class BranchAndBound:
-    """Splits the box with the least lower bound until that is within 2^−bits of the best point."""
+    """Splits the box with the least lower bound until that is within 2^−bits of the best point.
 
-    def __init__(self, problem: Problem, bits: int) -> None:
+    With one parameter, `hull` may give ranges outside which no point is feasible.
+    """
+
+    def __init__(
+        self, problem: Problem, bits: int, hull: Iterable[tuple[End, End]] = ((0, math.inf),)
+    ) -> None:
+        self._hull = tuple(hull)
+        self._bits = bits
+        self._around: dict[sp.Expr, End] = {}
         self._problem = problem
         self._tolerance = Fraction(1, 1 << bits)
         self._arithmetic = Arithmetic(max(128, min(PRECISION, 2 * bits)))
         self._objective = compile_formula(problem.expr)
-        self._claims = [claim for relation in problem.closure for claim in Claim.all_of(relation)]
         self._whole = [x in problem.integers for x in problem.over]
         self._best: tuple[Point, Interval] | None = None
         self._queue: list[tuple[End, int, Box, int, int | None, End]] = []
@@ -68,13 +78,39 @@ class BranchAndBound:
             if count in _POLISH_AFTER:
                 self._polish()
             if side is None:
-                floor = min(floor, lower)
+                floor = min(floor, max(lower, self._by_breakpoint(box)))
                 continue
             for half in _halves(box[side], self._whole[side]):
                 self._push((*box[:side], half, *box[side + 1 :]), depth + 1)
         self._polish()
         waiting = self._queue[0][0] if self._queue else math.inf
         return self._result(min(floor, waiting), self._is_within(waiting, _ACCEPTED_GAP))
+
+    def _by_breakpoint(self, box: Box) -> End:
+        """A lower bound on a box too small to split, which may hold a jump or an open end."""
+        problem, (low, high) = self._problem, box[0]
+        if self._whole != [False] or not 0 < low <= high < math.inf:
+            return -math.inf
+        (x,) = problem.over
+        formulas = [*(claim.slack for claim in problem.claims), problem.expr]
+        for point in breakpoints(formulas, x, rational(low), self._bits):
+            if is_near(point, rational(Fraction(high)), self._bits):
+                if point not in self._around:
+                    self._around[point] = self._least_around(point)
+                return self._around[point]
+        return -math.inf
+
+    def _least_around(self, point: sp.Expr) -> End:
+        problem, (x,) = self._problem, self._problem.over
+        sides = [
+            s for s in Side.both(x, point, self._bits) if s.verdict(problem.claims) is not False
+        ]
+        bounds = [side.lower_bound(problem.expr) for side in sides]
+        if problem.allows({x.name: point}) is not False:
+            self.offer({x.name: point})
+            value = problem.value_at({x.name: point})
+            bounds.append(-math.inf if value is None else value.lower)
+        return min(bounds, default=math.inf)
 
     def _polish(self) -> None:
         if self._best is not None and len(self._whole) > 1:
@@ -118,6 +154,8 @@ class BranchAndBound:
         return {x.name: rational(c) for x, c in zip(self._problem.over, centres, strict=True)}
 
     def _push(self, box: Box, depth: int) -> None:
+        if not any(low <= box[0][1] and box[0][0] <= high for low, high in self._hull):
+            return
         a = self._arithmetic
         spans = [
             (a.ends(lo)[0], finf if hi == math.inf else a.ends(Fraction(hi))[1]) for lo, hi in box
@@ -129,7 +167,7 @@ class BranchAndBound:
         offsets = list(map(a.subtract, spans, centres))
         try:
             active = []
-            for claim in self._claims:
+            for claim in self._problem.claims:
                 slack, _ = linearise(compile_formula(claim.slack), ranges, a.precision)
                 verdict = claim.verdict(*signs(slack.range))
                 if verdict is False:

@@ -7,8 +7,11 @@ from fractions import Fraction
 import sympy as sp
 
 from boundcalc.formula import build
+from boundcalc.formula.intervals import Interval, Undefined, Values, refine
+from boundcalc.formula.intervals_arithmetic import signs
 from boundcalc.formula.intervals_program import Program, compile_formula
 from boundcalc.formula.relation import Relation
+from boundcalc.formula.smoothness import require_known
 from boundcalc.numerics.terms import difference
 
 
@@ -33,19 +36,42 @@ class Claim:
             return True
         return False if high < self.strict else None
 
+    def at(self, values: Values) -> bool | None:
+        """True if it holds at a point or all over a box, False if nowhere there, else None."""
+
+        def verdict(slack: Interval) -> bool | None:
+            found = self.verdict(*signs(slack.value))
+            return None if found and slack.partial else found
+
+        try:
+            return verdict(refine(self.slack, values, lambda slack: verdict(slack) is not None))
+        except Undefined:
+            return False
+
     def along(self, x: sp.Symbol, path: sp.Expr) -> Program:
         """The slack with `path` in place of x. sympy is not asked, as it takes x to be positive."""
         program = compile_formula(self.slack)
         return program if path == x else program.after(compile_formula(path))
 
 
+def all_hold(verdicts: Iterable[bool | None]) -> bool | None:
+    """The conjunction of verdicts, among which None is undecided."""
+    result: bool | None = True
+    for verdict in verdicts:
+        if verdict is False:
+            return False
+        result = result and verdict
+    return result
+
+
 def having_values(guards: Iterable[sp.Expr]) -> tuple[Relation, ...]:
     """Relations that hold just where cancelled parts, like the root in √(x − 2)², have values."""
 
     def may_fail(part: sp.Expr) -> bool:
+        require_known(part)
         return part.func in (sp.Pow, sp.log) and build.sign(part.args[0]) != 1
 
-    risky = (g for g in guards if any(map(may_fail, sp.preorder_traversal(g))))
+    risky = (g for g in guards if [part for part in sp.preorder_traversal(g) if may_fail(part)])
     return tuple(Relation(sp.S.Zero, "<=", sp.Abs(g, evaluate=False)) for g in risky)
 
 

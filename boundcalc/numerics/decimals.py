@@ -15,6 +15,8 @@ from boundcalc.formula.intervals_arithmetic import Arithmetic, Mpf, signs, to_fr
 
 Toward = Literal["up", "down", "nearest"]
 
+DIGITS = 15  # A double keeps every decimal this short.
+
 _ROUNDING = {
     "up": decimal.ROUND_CEILING,
     "down": decimal.ROUND_FLOOR,
@@ -31,9 +33,13 @@ def to_decimal(interval: Interval, digits: int, toward: Toward = "nearest") -> D
     )
     if shift is None:
         return Decimal("Infinity" if value > 0 else "-Infinity")
-    context = decimal.Context(digits, _ROUNDING[toward], decimal.MIN_EMIN, decimal.MAX_EMAX)
-    quotient = context.divide(Decimal(value.numerator), Decimal(value.denominator))
-    return context.normalize(context.scaleb(quotient, shift))
+    rounding = context(digits, toward)
+    quotient = rounding.divide(Decimal(value.numerator), Decimal(value.denominator))
+    return rounding.normalize(rounding.scaleb(quotient, shift))
+
+
+def context(digits: int, toward: Toward) -> decimal.Context:
+    return decimal.Context(digits, _ROUNDING[toward], decimal.MIN_EMIN, decimal.MAX_EMAX)
 
 
 def _scaled(end: Mpf, digits: int, toward: Toward) -> tuple[Fraction, int | None]:

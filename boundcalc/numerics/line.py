@@ -14,8 +14,9 @@ from boundcalc.numerics.attainment import tidied
 from boundcalc.numerics.branch import BranchAndBound
 from boundcalc.numerics.claim import Claim, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
+from boundcalc.numerics.partition import Piece, far_out
 from boundcalc.numerics.problem import PRECISION, Minimum, Problem
-from boundcalc.numerics.regions import Piece, domain, end_point, far_out, partition
+from boundcalc.numerics.regions import Region
 from boundcalc.numerics.sweep import Axis, Integers, Reals
 from boundcalc.numerics.tail import limit
 
@@ -35,37 +36,35 @@ def minimise_on_line(problem: Problem) -> Minimum:
     if lower is not None and upper is not None and constant_sign(upper - lower) == 0:
         return _pinned(problem, lower)
     axis = Integers(x) if x in problem.integers else Reals(x)
-    allowed = domain(problem.expr, axis, problem.assume)
-    seeds = [k for piece in allowed for k in _seeds(axis, piece)]
-    end, at_end = _lowest_end(problem, axis, allowed)
+    allowed = Region.of(problem.expr, axis, problem.assume)
+    if not allowed.certain:
+        allowed.settled("the assumptions may hold at a single point")
+    end, at_end = _lowest_end(problem, axis, allowed.pieces)
     if at_end is -sp.oo:
         bottomless = Interval((fninf, fninf))
         return Minimum(bottomless, bottomless, {x.name: end}, False)
-    if at_end is not sp.oo:
-        pieces = _split(Relation(problem.expr, "<", at_end), axis, allowed)
-        seeds = [k for piece in pieces if piece.holds for k in _seeds(axis, piece)]
-        if not seeds:
-            return _at_limit(problem, axis, allowed, pieces, end, at_end)
-    return _inside(problem, axis, allowed, seeds)
+    below = allowed if at_end is sp.oo else allowed.meeting(Relation(problem.expr, "<", at_end))
+    if not below.certain:
+        return _at_limit(problem, allowed, below, end, at_end)
+    return _inside(problem, allowed, [x for piece in below.certain for x in _seeds(axis, piece)])
 
 
 def _pinned(problem: Problem, choice: sp.Expr) -> Minimum:
     (x,) = problem.over
     point = {x.name: choice}
+    if problem.allows(point) is None:
+        raise Undecided(f"the assumptions could not be checked at the one {x} that they leave")
     value = problem.value_at(point)
     is_whole = x not in problem.integers or choice.is_Integer
-    if value is None or not is_whole or not all(holds(r, point) for r in problem.assume):
+    if value is None or not is_whole:
         raise BoundcalcError(f"No value of {x} meets the assumptions. Loosen one of them.")
     return Minimum(value, value, point)
 
 
-def _split(relation: Relation, axis: Axis, allowed: list[Piece]) -> list[Piece]:
-    (claim,) = Claim.all_of(relation)
-    return [part for piece in allowed for part in partition(claim, axis, piece)]
-
-
-def _seeds(axis: Axis, piece: Piece) -> list[int]:
-    """Positions of a piece to start from, spread over every magnitude."""
+def _seeds(axis: Axis, piece: Piece) -> list[sp.Expr]:
+    """Points of a piece to start from, spread over every magnitude."""
+    if piece.exact is not None:
+        return [piece.exact]
     low = -math.inf if piece.low is None else piece.low
     high = math.inf if piece.high is None else piece.high
     ends = [k for k in (piece.low, piece.high) if k is not None]
@@ -74,7 +73,7 @@ def _seeds(axis: Axis, piece: Piece) -> list[int]:
     else:
         steps = [side * axis.unit << j for j in range(9) for side in (1, -1)]
         grid = [k + step for k in (0, *ends) for step in (0, *steps)]
-    return [k for k in (*ends, sum(ends) // 2, *grid) if low <= k <= high]
+    return [axis.point(k) for k in (*ends, sum(ends) // 2, *grid) if low <= k <= high]
 
 
 def _lowest_end(problem: Problem, axis: Axis, allowed: list[Piece]) -> tuple[sp.Expr, sp.Expr]:
@@ -92,65 +91,59 @@ def _lowest_end(problem: Problem, axis: Axis, allowed: list[Piece]) -> tuple[sp.
 
 
 def _at_limit(
-    problem: Problem,
-    axis: Axis,
-    allowed: list[Piece],
-    below: list[Piece],
-    end: sp.Expr,
-    level: sp.Expr,
+    problem: Problem, allowed: Region, below: Region, end: sp.Expr, level: sp.Expr
 ) -> Minimum:
     """No point is certainly below the limit at `end`. Does one reach it?"""
-    name = axis.x.name
+    axis, name = allowed.axis, allowed.axis.x.name
     value = refine(level, {}, lambda found: found.sign == 0 or found.is_narrow(_BITS), PRECISION)
-    slivers = [(p.low, p.high) for p in below if p.holds is None]
-    boxes = [{name: tuple(axis.point(k or 0) for k in ends)} for ends in slivers]
+    boxes = [{name: tuple(axis.point(k or 0) for k in (p.low, p.high))} for p in below.pieces]
     bounds = [value, *(enclose(problem.expr, box, PRECISION) for box in boxes)]
     lower = min(bounds, key=lambda bound: bound.lower)
     if lower.lower < value.lower - (abs(Fraction(value.lower)) + 1) / 10**9:
         raise Undecided(f"the bound could not be enclosed near a jump or a pole in {name}")
-    pieces = _split(Relation(level, "<", problem.expr), axis, allowed)
-    ties = [p for p in pieces if p.holds is False] or [p for p in pieces if p.holds is None]
-    if not ties:
-        return Minimum(lower, value, {name: end}, False)
-    low, high = _ends(problem, axis, ties[-1], level)
-    point = {name: low if low != 0 else high if high is not sp.oo else sp.S.One}
-    is_tie = holds(Relation(problem.expr, "<=", level), point)
-    is_range = ties[-1].holds is False and low != high
-    return Minimum(lower, value, point, is_tie or None, (low, high) if is_range else None)
+    ties = allowed.meeting(Relation(problem.expr, "<=", level))
+    return _with_ties(Minimum(lower, value, {name: end}, False), ties, ties.pieces)
 
 
-def _ends(problem: Problem, axis: Axis, piece: Piece, level: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
-    conditions = (*problem.assume, Relation(problem.expr, "<=", level))
-    low, high = sp.S.Zero, sp.oo
-    if piece.low is not None:
-        low = as_formula(end_point(axis, piece.low, "up", conditions))
-    if piece.high is not None:
-        high = as_formula(end_point(axis, piece.high, "down", conditions))
-    return low, high
+def _with_ties(best: Minimum, ties: Region, pieces: list[Piece]) -> Minimum:
+    """`best`, moved to the last of the `pieces` of the region that does as well."""
+    certain = [piece for piece in pieces if piece.holds]
+    if not certain:
+        return replace(best, attained=None) if pieces else best
+    piece = ([piece for piece in certain if piece.exact is None] or certain)[-1]
+    if piece.exact is not None:
+        return replace(best, argmin={ties.axis.x.name: piece.exact}, attained=True)
+    first, last = ties.ends(piece)
+    low = sp.S.Zero if first is None else as_formula(first)
+    high = sp.oo if last is None else as_formula(last)
+    point = {ties.axis.x.name: low if low != 0 else high if high is not sp.oo else sp.S.One}
+    return replace(best, argmin=point, attained=True, plateau=(low, high) if low != high else None)
 
 
-def _inside(problem: Problem, axis: Axis, allowed: list[Piece], seeds: list[int]) -> Minimum:
+def _inside(problem: Problem, allowed: Region, seeds: list[sp.Expr]) -> Minimum:
     """Some point beats both ends of the axis, so only a bounded range can hold a better one."""
-    x = axis.x
-    heights = {k: enclose(problem.expr, {x.name: axis.point(k)}, PRECISION) for k in seeds}
-    seed = min(heights, key=lambda k: heights[k].upper)
+    axis, x = allowed.axis, allowed.axis.x
+    first, last = allowed.pieces[0], allowed.pieces[-1]
+    heights = {seed: enclose(problem.expr, {x.name: seed}, PRECISION) for seed in seeds}
+    seed = min(heights, key=lambda each: heights[each].upper)
     if heights[seed].upper == math.inf:
         raise Undecided(f"the bound is too large to work with at each {x} that was tried")
     level = rational(Fraction(heights[seed].upper))
     (higher,) = Claim.all_of(Relation(level, "<", problem.expr))
     low, high = problem.range(x)
-    if allowed[0].low is None:
+    if first.low is None:
         low = Fraction(_beyond(higher, axis, -1).lower)
-    if allowed[-1].high is None:
+    if last.high is None:
         high = _beyond(higher, axis, 1).upper
     bits = _BITS
     if axis.whole:  # Neighbours of the best T differ by about 1/T² of the value.
-        bits = min(_MOST_BITS, _BITS + 2 * int(allowed[-1].high or high).bit_length())
-    search = BranchAndBound(problem, bits)
-    search.offer({x.name: axis.point(seed)})
-    return _with_plateau(
-        problem, axis, allowed, tidied(problem, search.search(((low, high),)), bits), bits
+        bits = min(_MOST_BITS, _BITS + 2 * int(last.high or high).bit_length())
+    search = BranchAndBound(problem, bits, allowed.hull())
+    search.offer({x.name: seed})
+    best = _with_plateau(
+        problem, allowed, tidied(problem, search.search(((low, high),)), bits), bits
     )
+    return _attained_elsewhere(problem, allowed, best) if best.attained is False else best
 
 
 def _beyond(higher: Claim, axis: Axis, direction: int) -> Interval:
@@ -164,22 +157,32 @@ def _beyond(higher: Claim, axis: Axis, direction: int) -> Interval:
     )
 
 
-def _with_plateau(
-    problem: Problem, axis: Axis, allowed: list[Piece], best: Minimum, bits: int
-) -> Minimum:
+def _with_plateau(problem: Problem, allowed: Region, best: Minimum, bits: int) -> Minimum:
     """If a neighbour does as well, find the whole range that does."""
-    name = axis.x.name
+    axis, name = allowed.axis, allowed.axis.x.name
     here, top = best.argmin[name], Fraction(best.value.upper)
     level = top + abs(top) / (1 << bits)
     near = (here - 1, here + 1) if axis.whole else (here * 1023 / 1024, here * 1025 / 1024)
     values = [problem.value_at({name: y}) for y in near if y != 0]
     if not any(value is not None and value.upper <= level for value in values):
         return best
-    for piece in _split(Relation(problem.expr, "<=", rational(level)), axis, allowed):
-        if piece.holds:
-            low, high = _ends(problem, axis, piece, rational(level))
-            if holds(Relation(low * 1023 / 1024, "<=", here)) and holds(
-                Relation(here * 1023 / 1024, "<=", high)
-            ):
-                return replace(best, argmin={name: low}, attained=True, plateau=(low, high))
-    return best
+    ties = allowed.meeting(Relation(problem.expr, "<=", rational(level)))
+    return _with_ties(best, ties, [p for p in ties.certain if _is_beside(axis, p, here)][:1])
+
+
+def _attained_elsewhere(problem: Problem, allowed: Region, best: Minimum) -> Minimum:
+    """The value that is approached at an open end may be taken at another point."""
+    axis, here = allowed.axis, best.argmin[allowed.axis.x.name]
+    try:
+        ties = allowed.meeting(Relation(problem.expr, "<=", rational(Fraction(best.value.upper))))
+    except Undecided:
+        return replace(best, attained=None)
+    return _with_ties(best, ties, [p for p in ties.pieces if not _is_beside(axis, p, here)])
+
+
+def _is_beside(axis: Axis, piece: Piece, point: sp.Expr) -> bool:
+    """Whether the point is in the piece, or on the real axis within a thousandth of it."""
+    margin = axis.unit // 1024
+    low = sp.S.Zero if piece.low is None else axis.point(piece.low - margin)
+    high = point if piece.high is None else axis.point(piece.high + margin)
+    return bool(holds(Relation(low, "<=", point)) and holds(Relation(point, "<=", high)))

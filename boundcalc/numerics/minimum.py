@@ -6,7 +6,7 @@ import sympy as sp
 
 from boundcalc.errors import Undecided
 from boundcalc.formula import build, substitute
-from boundcalc.formula.intervals import holds
+from boundcalc.formula.intervals import Undefined, holds
 from boundcalc.formula.relation import Relation
 from boundcalc.numerics.attainment import tidied
 from boundcalc.numerics.branch import BranchAndBound
@@ -51,7 +51,7 @@ def _by_elimination(problem: Problem, x: sp.Symbol) -> Minimum | None:
     try:
         best = minimise(inner)
         choice = _follow(form.argmin[x], inner, best)
-    except Undecided:
+    except (Undecided, Undefined):  # The choice may have no value at a limit that is not allowed.
         return None
     argmin = {x.name: choice, **best.argmin}
     return replace(best, argmin={y.name: argmin[y.name] for y in problem.over}, plateau=None)

@@ -1,7 +1,6 @@
 """A local search in doubles. It only proposes points; intervals judge them."""
 
 import math
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
@@ -23,17 +22,18 @@ def polish(problem: Problem, start: Point) -> Iterator[Point]:
     """Descend with the integers relaxed; then round them, and descend in the other coordinates."""
     relaxed = _descend(problem, start, problem.over)
     whole = [x for x in problem.over if x in problem.integers]
-    reals = [x for x in problem.over if x not in whole]
+    reals = problem.reals
     for to_whole in (sp.floor, sp.ceiling) if whole else (sp.floor,):
         point = {**relaxed, **{x.name: max(sp.S.One, to_whole(relaxed[x.name])) for x in whole}}
         yield _descend(problem, point, reals) if reals else point
 
 
 def _descend(problem: Problem, start: Point, free: Sequence[sp.Symbol]) -> Point:
+    import numpy as np
     from scipy.optimize import minimize
 
     def moved(steps: Any) -> Point:
-        factors = (math.exp(step) if abs(step) <= _FARTHEST_MOVE else 1 for step in steps)
+        factors = map(math.exp, np.clip(np.nan_to_num(steps), -_FARTHEST_MOVE, _FARTHEST_MOVE))
         changed = zip(free, factors, strict=True)
         return {**start, **{x.name: start[x.name] * rational(Fraction(f)) for x, f in changed}}
 
@@ -55,20 +55,20 @@ def _descend(problem: Problem, start: Point, free: Sequence[sp.Symbol]) -> Point
         here = enclose(problem.expr, start, _PRECISION).value
         constraints = [
             (claim.slack, _size(relation.right, start))
-            for relation in problem.closure
+            for relation in problem.assume
             for claim in Claim.all_of(relation)
         ]
     except Undefined:
         return start
     slacks = [scaled(s, Fraction(_MARGIN) * size, size, -_PENALTY) for s, size in constraints]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    # Warning filters belong to the whole process. So SLSQP gets no bounds, whose breach it warns
+    # of, and overflow is silenced by numpy's own state, which belongs to the thread.
+    with np.errstate(all="ignore"):
         found = minimize(
             scaled(problem.expr, here, _size(problem.expr, start), _PENALTY),
             [0.0] * len(free),
             method="SLSQP",
             jac="3-point",
-            bounds=[(-_FARTHEST_MOVE, _FARTHEST_MOVE)] * len(free),
             constraints=[{"type": "ineq", "fun": slack} for slack in slacks],
             options={"ftol": 1e-20, "maxiter": 40},
         )

@@ -11,6 +11,7 @@ from boundcalc.formula import build
 from boundcalc.formula.intervals import Undefined, constant_sign, enclose
 from boundcalc.formula.intervals_arithmetic import signs
 from boundcalc.formula.relation import Relation
+from boundcalc.formula.smoothness import require_known
 
 Powers = dict[sp.Expr, sp.Expr]  # exponent: coefficient
 
@@ -58,6 +59,13 @@ class Limit:
     strict: bool
 
 
+def proved_limits(relation: Relation, x: sp.Symbol) -> list[Limit]:
+    """The limits that a relation sets on x, if no sign has to be taken for granted."""
+    facts = Facts()
+    found = facts.limits(relation, x)
+    return found if found and not facts.provided else []
+
+
 class Facts:
     """Signs under assumptions. One that cannot be proved is taken, and kept in `provided`."""
 
@@ -68,7 +76,7 @@ class Facts:
         for relation in self._assume:
             if len(relation.free_symbols) == 1:
                 (x,) = relation.free_symbols
-                self._limits.setdefault(x, []).extend(Facts().limits(relation, x) or ())
+                self._limits.setdefault(x, []).extend(proved_limits(relation, x))
 
     def sign(self, expr: sp.Expr) -> int:
         low, high = self.proved(expr)
@@ -77,13 +85,17 @@ class Facts:
         if expr.is_Mul:
             return math.prod(map(self.sign, expr.args))
         if expr.is_Pow and not expr.exp.is_even:
-            return self.sign(expr.base)
+            # A whole exponent gives the power of a negative base either sign.
+            base = self.sign(expr.base)
+            if base >= 0 or expr.exp.is_odd:
+                return base
         sign = -1 if high <= 0 else 1
         self.provided.append(Relation(sp.S.Zero, "<", sign * expr))
         return sign
 
     def proved(self, expr: sp.Expr) -> tuple[int, int]:
         """The least and the greatest sign that `expr` may have, where it is defined."""
+        require_known(expr)
         evident = build.sign(expr)
         if evident is not None:
             return evident, evident
@@ -130,7 +142,7 @@ class Facts:
         (x,) = expr.free_symbols
         return any(
             known.strict and known.is_upper == wanted.is_upper
-            for wanted in Facts().limits(Relation(sp.S.Zero, "<", expr), x) or ()
+            for wanted in proved_limits(Relation(sp.S.Zero, "<", expr), x)
             for known in self._limits.get(x, ())
             if constant_sign(known.value - wanted.value) == 0
         )

@@ -11,14 +11,17 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import build
-from boundcalc.formula.intervals import Interval, Undefined, enclose, holds
+from boundcalc.formula.intervals import Interval, Undefined, Values, enclose, refine
 from boundcalc.formula.relation import Relation
-from boundcalc.numerics.powers import Facts
+from boundcalc.numerics.claim import Claim, all_hold
+from boundcalc.numerics.powers import proved_limits
 
 Point: TypeAlias = Mapping[str, sp.Expr]  # exact constants
 Range: TypeAlias = tuple[Fraction, Fraction | float]  # The upper end may be infinite.
 
 PRECISION = 256
+
+_SETTLED_BITS = 100  # A wider enclosure at a point may span a jump, or hide an exact 0.
 
 
 @dataclass(frozen=True)
@@ -30,18 +33,18 @@ class Problem:
     assume: tuple[Relation, ...]
     integers: frozenset[sp.Symbol]
 
+    @property
+    def reals(self) -> list[sp.Symbol]:
+        return [x for x in self.over if x not in self.integers]
+
     @cached_property
-    def closure(self) -> tuple[Relation, ...]:
-        """The assumptions with their boundary let in, which keeps the infimum."""
-        return tuple(
-            r if r.op != "<" or r.free_symbols <= self.integers else Relation(r.left, "<=", r.right)
-            for r in self.assume
-        )
+    def claims(self) -> tuple[Claim, ...]:
+        return tuple(claim for relation in self.assume for claim in Claim.all_of(relation))
 
     def limits(self, x: sp.Symbol) -> tuple[sp.Expr | None, sp.Expr | None]:
         """The exact lower and upper limit that assumptions on x alone set, where they set one."""
         alone = [r for r in self.assume if r.free_symbols == {x}]
-        found = [limit for r in alone for limit in Facts().limits(r, x) or ()]
+        found = [limit for r in alone for limit in proved_limits(r, x)]
         lower = [limit.value for limit in found if not limit.is_upper]
         upper = [limit.value for limit in found if limit.is_upper]
         return build.maximum(*lower) if lower else None, build.minimum(*upper) if upper else None
@@ -58,12 +61,18 @@ class Problem:
             raise BoundcalcError(f"No value of {x} meets the assumptions. Loosen one of them.")
         return low, high
 
+    def allows(self, point: Values) -> bool | None:
+        """True if the assumptions hold at a point or all over a box, False if nowhere there."""
+        return all_hold(claim.at(point) for claim in self.claims)
+
     def value_at(self, point: Point) -> Interval | None:
-        """The value at a point that certainly lies in the closure; None at any other."""
-        if not all(holds(relation, point) for relation in self.closure):
+        """The value at a point that is certainly feasible; None at any other."""
+        if not self.allows(point):
             return None
         try:
             value = enclose(self.expr, point, PRECISION)
+            if value.partial or not value.is_narrow(_SETTLED_BITS):
+                value = refine(self.expr, point, lambda v: v.is_narrow(_SETTLED_BITS), PRECISION)
         except Undefined:
             return None
         return None if value.partial else value
@@ -71,7 +80,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Minimum:
-    """The infimum lies from `lower` to `value`, the value at `argmin`.
+    """The infimum lies from `lower` to `value`, the value or the limit at `argmin`.
 
     If it is not `attained`, `argmin` is what is approached, and may hold 0 or oo. None says that
     it is not known whether it is. `plateau` are the ends of a range of optimal values.

@@ -1,115 +1,148 @@
-"""Where on its axis a claim holds."""
+"""The part of an axis on which several claims hold, with its closed ends and single points."""
 
+import itertools
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
 
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula.intervals import enclose, holds
+from boundcalc.formula.intervals import enclose
 from boundcalc.formula.relation import Relation
-from boundcalc.numerics.claim import Claim
-from boundcalc.numerics.decimals import Toward, as_formula, to_decimal
-from boundcalc.numerics.sweep import Axis, Sweep, holds_at
-from boundcalc.numerics.tail import integer_tail, tail
+from boundcalc.numerics.breakpoints import Side, breakpoints, is_near
+from boundcalc.numerics.claim import Claim, all_hold
+from boundcalc.numerics.decimals import DIGITS, Toward, as_formula, to_decimal
+from boundcalc.numerics.partition import Piece, merged, partition
+from boundcalc.numerics.sweep import Axis
 
-DIGITS = 15  # A double keeps every decimal this short.
+End = int | Decimal | None  # None: the range has no end on this side.
 
-_MOST_PIECES = 400
-_WIDEST_GAP = 1 << 28  # positions of the real axis: a relative width below 10^−13
-_FARTHEST_LOG = 1 << 56  # of a real number; its power of ten must fit a Decimal.
+_SLIVER_BITS = 36  # A sliver is narrower than a factor 1 + 2^−36.
+_MOST_DIGITS = 30  # which set the positions of the real axis apart
 
 
 @dataclass(frozen=True)
-class Piece:
-    """Positions from `low` to `high` (None: no end) on which a claim `holds` or fails.
+class Region:
+    """`cover` spans the axis. Its verdicts are on all the `claims` together."""
 
-    Between real pieces lies a sliver, on which `holds` is None.
-    """
+    axis: Axis
+    claims: tuple[Claim, ...]
+    cover: tuple[Piece, ...]
 
-    low: int | None
-    high: int | None
-    holds: bool | None = True
+    @staticmethod
+    def of(expr: sp.Expr, axis: Axis, assume: Iterable[Relation]) -> "Region":
+        """Where the assumptions hold and `expr` has a value."""
+        allowed = Region(axis, (), (Piece(1 if axis.whole else None, None),)).meeting(*assume)
+        if not allowed.pieces:
+            raise BoundcalcError(f"No range of {axis.x} meets the assumptions. Loosen one of them.")
+        defined = allowed._with(Claim(sp.Mul(0, expr, evaluate=False), False))
+        if not defined.pieces:
+            raise BoundcalcError(f"The formula has no real value on any allowed range of {axis.x}.")
+        return defined
 
+    def meeting(self, *relations: Relation) -> "Region":
+        region = self
+        for claim in (claim for relation in relations for claim in Claim.all_of(relation)):
+            region = region._with(claim)
+        return region
 
-def partition(claim: Claim, axis: Axis, within: Piece) -> list[Piece]:
-    """Pieces that cover `within`, in rising order."""
-    pieces: list[Piece] = []
-    top, bottom = within.high, within.low
-    if top is None:
-        verdict, top = far_out(claim, axis, 1)
-        top = top if bottom is None else max(top, bottom)
-        pieces.append(Piece(top, None, verdict))
-    lowest = []
-    if bottom is None:
-        verdict, bottom = far_out(claim, axis, -1)
-        bottom = min(bottom, top)
-        lowest.append(Piece(None, bottom, verdict))
-    merged: list[Piece] = []
-    for piece in reversed([*pieces, *_downward(claim, axis, top, bottom), *lowest]):
-        if merged and merged[-1].holds == piece.holds:
-            piece = replace(piece, low=merged.pop().low)
-        merged.append(piece)
-    return merged
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """The ranges, the single points, and the slivers apart from both that are undecided."""
+        found: list[Piece] = []
+        is_bridged = False
+        for index, piece in enumerate(self.cover):
+            if piece.holds:
+                found.append(replace(piece, low=found.pop().low) if is_bridged else piece)
+            elif piece.holds is None:
+                beside = sum(bool(p.holds) for p in self.cover[max(index - 1, 0) : index + 2])
+                found += [] if beside else self._alone(piece)
+                is_bridged = beside == 2 and self._verdicts(piece) == {True}
+                continue
+            is_bridged = False
+        return found
 
+    @property
+    def certain(self) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.holds]
 
-def runs(claims: Iterable[Claim], axis: Axis, within: list[Piece]) -> list[Piece]:
-    """The parts of `within` on which all the claims are certified."""
-    for claim in claims:
-        within = [part for piece in within for part in partition(claim, axis, piece) if part.holds]
-    return within
+    def settled(self, what: str) -> list[Piece]:
+        """The ranges and single points, if it is certain that there are no others."""
+        for piece in self.pieces:
+            if not piece.holds:
+                near = to_decimal(enclose(self.middle(piece), {}, 256), DIGITS)
+                raise Undecided(f"{what}, near {self.axis.x} = {near}")
+        return self.pieces
 
+    def hull(self) -> Iterator[tuple[Fraction | float, Fraction | float]]:
+        """Rational ranges that leave out no point of the region."""
+        undecided = {(piece.low, piece.high) for piece in self.pieces}
+        for _, group in itertools.groupby(self.cover, lambda piece: piece.holds is False):
+            pieces = list(group)
+            low, high = pieces[0].low, pieces[-1].high
+            if (low, high) in undecided or any(piece.holds for piece in pieces):
+                yield (
+                    0 if low is None else enclose(self.axis.point(low)).lower,
+                    math.inf if high is None else enclose(self.axis.point(high)).upper,
+                )
 
-def domain(expr: sp.Expr, axis: Axis, assume: Iterable[Relation]) -> list[Piece]:
-    """Where the assumptions hold and `expr` has a value."""
-    claims = [claim for relation in assume for claim in Claim.all_of(relation)]
-    allowed = runs(claims, axis, [Piece(1 if axis.whole else None, None)])
-    if not allowed:
-        raise BoundcalcError(f"No range of {axis.x} meets the assumptions. Loosen one of them.")
-    defined = runs([Claim(sp.Mul(0, expr, evaluate=False), False)], axis, allowed)
-    if not defined:
-        raise BoundcalcError(f"The formula has no real value on any allowed range of {axis.x}.")
-    return defined
+    def middle(self, sliver: Piece) -> sp.Expr:
+        assert sliver.low is not None and sliver.high is not None
+        return self.axis.point((sliver.low + sliver.high) // 2)
 
+    def contains(self, point: sp.Expr) -> bool | None:
+        return all_hold(claim.at({self.axis.x.name: point}) for claim in self.claims)
 
-def far_out(claim: Claim, axis: Axis, direction: int) -> tuple[bool, int]:
-    """The verdict at the upper (1) or lower (-1) end of the axis, and where it sets in."""
-    x = axis.x
-    found = (
-        integer_tail(claim, x, True) if axis.whole else tail(claim, x, sp.exp(direction * x), False)
-    )
-    if found.start is None or (not axis.whole and found.start > _FARTHEST_LOG):
-        side = "large" if direction > 0 else "small"
-        raise Undecided(f"what happens for {side} {x} sets in too far out to be written down")
-    return found.holds, direction * found.start * axis.unit
+    def ends(self, piece: Piece) -> tuple[End, End]:
+        """Short numbers that are in the region: 0.05, not 0.0499999999999999.
 
+        Only a single point that is no decimal has to be rounded out of it.
+        """
+        if self.axis.whole:
+            return piece.low, piece.high
+        if piece.exact is not None:
+            return (to_decimal(enclose(piece.exact, {}, 256), DIGITS),) * 2
+        for digits in range(DIGITS, _MOST_DIGITS):
+            low, high = self._end(piece.low, digits, "up"), self._end(piece.high, digits, "down")
+            if low is None or high is None or low <= high:
+                return low, high
+        raise Undecided(f"a range of {self.axis.x} is too narrow to be written down")
 
-def end_point(axis: Axis, k: int, inward: Toward, conditions: Iterable[Relation]) -> int | Decimal:
-    """The end of a run as a short number that meets `conditions`: 0.05, not 0.0499999999999999."""
-    if axis.whole:
-        return k
-    end = enclose(axis.point(k), {}, 256)
-    nearest = to_decimal(end, DIGITS)
-    point = {axis.x.name: as_formula(nearest)}
-    return nearest if all(holds(r, point) for r in conditions) else to_decimal(end, DIGITS, inward)
+    def _end(self, k: int | None, digits: int, inward: Toward) -> Decimal | None:
+        if k is None:
+            return None
+        end = enclose(self.axis.point(k), {}, 256)
+        nearest = to_decimal(end, digits)
+        return nearest if self.contains(as_formula(nearest)) else to_decimal(end, digits, inward)
 
+    def _with(self, claim: Claim) -> "Region":
+        parts = (partition(claim, self.axis, p) if p.holds else [p] for p in self.cover)
+        return Region(self.axis, (*self.claims, claim), tuple(merged(itertools.chain(*parts))))
 
-def _downward(claim: Claim, axis: Axis, top: int, bottom: int) -> Iterator[Piece]:
-    sweeps = {True: Sweep(claim, axis), False: Sweep(claim.opposite(), axis, or_undefined=True)}
-    gap = 1
-    for _ in range(_MOST_PIECES):
-        verdict = holds_at(claim, axis, top)
-        reach = top + 1 if verdict is None else sweeps[verdict].descend(top, bottom)
-        if reach <= top:
-            yield Piece(reach, top, verdict)
-        if min(reach, top) <= bottom and (reach <= top or not axis.whole):
-            return
-        gap = 1 if axis.whole or top - reach > _WIDEST_GAP else 16 * gap
-        if gap > _WIDEST_GAP or (axis.whole and reach > top):
-            raise Undecided(f"the two sides could not be told apart for some {axis.x}")
-        reach = min(reach, top)
-        top = max(bottom, reach - gap)
-        if not axis.whole:
-            yield Piece(top, reach, None)
-    raise Undecided(f"the two sides cross more than {_MOST_PIECES} times as {axis.x} varies")
+    def _alone(self, sliver: Piece) -> list[Piece]:
+        """What is in a sliver that no range ends in."""
+        if self._verdicts(sliver) == {False}:
+            return []
+        point = next(filter(self.contains, self._breakpoints(sliver)), None)
+        return [sliver if point is None else replace(sliver, holds=True, exact=point)]
+
+    def _breakpoints(self, sliver: Piece) -> Iterator[sp.Expr]:
+        slacks = [claim.slack for claim in self.claims]
+        return breakpoints(slacks, self.axis.x, self.middle(sliver), _SLIVER_BITS + 1)
+
+    def _verdicts(self, sliver: Piece) -> set[bool | None]:
+        """Those on the parts of a sliver: a breakpoint, and what lies to each side of it."""
+        x = self.axis.x
+        ends = tuple(self.axis.point(k or 0) for k in (sliver.low, sliver.high))
+        whole = all_hold(claim.at({x.name: ends}) for claim in self.claims)
+        for point in self._breakpoints(sliver) if whole is None else ():
+            if all(is_near(point, end, _SLIVER_BITS) for end in ends):
+                sides = Side.both(x, point, _SLIVER_BITS)
+                verdicts = {self.contains(point), *(side.verdict(self.claims) for side in sides)}
+                if None not in verdicts:
+                    return verdicts
+        return {whole}

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cmp_to_key
 from types import MappingProxyType
 
@@ -11,8 +11,9 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import build, substitute
 from boundcalc.formula.relation import Relation
-from boundcalc.formula.smoothness import is_smooth
+from boundcalc.formula.smoothness import is_smooth, is_whole, require_known
 from boundcalc.numerics.powers import Facts, Limit, Powers, powers_of
+from boundcalc.numerics.projection import whole_limits
 from boundcalc.numerics.terms import split_terms
 
 _MOST_PARAMETERS = 4  # Every order of them is tried.
@@ -23,16 +24,21 @@ _LARGEST_FACTORED_DEGREE = 6
 class ClosedForm:
     """`value` is the minimum over all feasible real values, wherever `provided` holds.
 
-    `provided` has the signs that the assumptions leave open, such as log n > 0.
+    `provided` has the signs that the assumptions leave open, such as log n > 0. If `relaxed`, a
+    whole parameter may get a value that is not whole, so that `value` is only a lower bound.
     """
 
     argmin: Mapping[sp.Symbol, sp.Expr]
     value: sp.Expr
     provided: tuple[Relation, ...] = ()
+    relaxed: bool = False
 
 
 def closed_form(
-    expr: sp.Expr, over: Sequence[sp.Symbol], assume: Iterable[Relation] = ()
+    expr: sp.Expr,
+    over: Sequence[sp.Symbol],
+    assume: Iterable[Relation] = (),
+    integers: frozenset[sp.Symbol] = frozenset(),
 ) -> ClosedForm | None:
     """The global minimum of `expr` over the positive reals `over`, or None if no form is found.
 
@@ -41,17 +47,25 @@ def closed_form(
     >>> best.argmin[x], best.value
     (sqrt(B)/sqrt(A), 2*sqrt(A)*sqrt(B))
     """
-    assume = tuple(assume)
+    assume = tuple(whole_limits(assume, integers.intersection(over)))
     if len(over) > _MOST_PARAMETERS:
         return None
     found = (_in_turn(expr, order, assume) for order in itertools.permutations(over))
-    return next(filter(None, found), None)
+    best = next(filter(None, found), None)
+    if best is None:
+        return None
+    return replace(
+        best, relaxed=not all(is_whole(best.argmin[x], integers) for x in over if x in integers)
+    )
 
 
 def eliminate(
     expr: sp.Expr, x: sp.Symbol, assume: Sequence[Relation]
 ) -> tuple[ClosedForm, tuple[Relation, ...]] | None:
     """The minimum over x alone, and what the assumptions ask of the other symbols."""
+    for part in (expr, *(side for r in assume for side in (r.left, r.right))):
+        for node in sp.preorder_traversal(part):
+            require_known(node)
     others = [relation for relation in assume if x not in relation.free_symbols]
     facts = Facts(others)
     try:
@@ -63,10 +77,9 @@ def eliminate(
     if best is None:
         return None
     for low, high in itertools.product(limits, limits):
-        if high.is_upper and not low.is_upper and low.value != high.value:
-            others.append(
-                Relation(low.value, "<" if low.strict or high.strict else "<=", high.value)
-            )
+        strict = low.strict or high.strict
+        if high.is_upper and not low.is_upper and (strict or low.value != high.value):
+            others.append(Relation(low.value, "<" if strict else "<=", high.value))
     provided = tuple(dict.fromkeys(facts.provided))
     return ClosedForm(MappingProxyType({x: best[0]}), best[1], provided), tuple(others)
 
@@ -93,7 +106,8 @@ def _minimum(
     expr: sp.Expr, x: sp.Symbol, limits: list[Limit], facts: Facts
 ) -> tuple[sp.Expr, sp.Expr] | None:
     """The formula must fall and then rise. Its best feasible point is then the turn, clipped."""
-    pinned = [a.value for a in limits if Limit(a.value, not a.is_upper, False) in limits]
+    closed = [limit for limit in limits if not limit.strict]
+    pinned = [a.value for a in closed if Limit(a.value, not a.is_upper, False) in closed]
     if pinned:
         return pinned[0], substitute(expr, {x.name: pinned[0]})
     core = _core(expr, x, facts)
@@ -164,7 +178,7 @@ def _root(terms: list[tuple[sp.Expr, sp.Expr]]) -> sp.Expr | None:
     if len(middle) > 1 or 2 * middle[0][0] != e + f:
         return None
     b = middle[0][1]
-    root = (sp.sqrt(sp.factor_terms(b**2 - 4 * low * high)) - b) / (2 * high)
+    root = (build.power(sp.factor_terms(b**2 - 4 * low * high), sp.S.Half) - b) / (2 * high)
     return build.power(sp.factor_terms(root), 2 / (f - e))
 
 

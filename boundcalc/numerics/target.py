@@ -1,32 +1,33 @@
 """The values of one symbol for which a bound meets a target."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import sympy as sp
 
-from boundcalc.errors import Undecided
-from boundcalc.formula.intervals import enclose, holds
+from boundcalc.formula.intervals import enclose
 from boundcalc.formula.intervals_arithmetic import Arithmetic, signs
 from boundcalc.formula.relation import Relation
-from boundcalc.numerics.claim import Claim
-from boundcalc.numerics.decimals import as_formula, to_decimal
-from boundcalc.numerics.regions import DIGITS, Piece, domain, end_point, partition
+from boundcalc.numerics.partition import Piece
+from boundcalc.numerics.regions import End, Region
 from boundcalc.numerics.sweep import Axis, Integers, Reals
 
-End = int | Decimal | None  # None: the range has no end on this side.
+_SAME_END = 1 << 32  # positions of the real axis: the width of a few slivers
 
 
 @dataclass(frozen=True)
 class Solutions:
-    """The `ranges` that meet the target, and their most useful end: the least or the largest."""
+    """The `ranges` that meet the target, and their most useful end: the least or the largest.
+
+    `points` has the exact value of each range that is a single point, by its rounded value.
+    """
 
     ranges: tuple[tuple[End, End], ...]
     best: End = None
     side: Literal["least", "largest"] = "least"
     one_sided: bool = False  # Every allowed value beyond the best meets it, and no other.
+    points: Mapping[End, sp.Expr] = field(default_factory=dict)
 
 
 def solutions(
@@ -41,58 +42,38 @@ def solutions(
     Decimal('0.05')
     """
     axis = Integers(x) if whole else Reals(x)
-    goal = Relation(expr, "<=", target)
-    allowed = domain(expr, axis, assume)
-    (claim,) = Claim.all_of(goal)
-    conditions = (*assume, goal)
-    good = [
-        run for piece in allowed for run in _met(partition(claim, axis, piece), axis, conditions)
-    ]
+    domain = Region.of(expr, axis, assume)
+    met = domain.meeting(Relation(expr, "<=", target))
+    good, allowed = met.settled("the bound may just touch the target"), domain.pieces
     if not good:
         return Solutions(())
-    ends = (
-        (
-            None if piece.low is None else end_point(axis, piece.low, "up", conditions),
-            None if piece.high is None else end_point(axis, piece.high, "down", conditions),
-        )
-        for piece in good
-    )
-    ranges = tuple(dict.fromkeys(ends))
-    if good == allowed:
-        rises = _rises(expr, axis, good[-1])
-        return (
-            Solutions(ranges, ranges[-1][1], "largest")
-            if rises
-            else Solutions(ranges, ranges[0][0])
-        )
-    if good[0].low == allowed[0].low and good[-1].high != allowed[-1].high:
-        return Solutions(ranges, ranges[0][1], "largest", len(good) == 1)
-    return Solutions(
-        ranges, ranges[-1][0], "least", len(good) == 1 and good[0].high == allowed[-1].high
-    )
+    ends = list(map(met.ends, good))
+    points = {low: p.exact for (low, _), p in zip(ends, good, strict=True) if p.exact is not None}
+    found = Solutions(tuple(dict.fromkeys(ends)), points=points)
+
+    def is_same(a: int | None, b: int | None) -> bool:
+        return a == b or (not whole and a is not None and b is not None and abs(a - b) < _SAME_END)
+
+    if len(good) == len(allowed) and all(
+        is_same(a.low, b.low) and is_same(a.high, b.high)
+        for a, b in zip(good, allowed, strict=True)
+    ):
+        if _rises(expr, axis, good[0] if good[-1].exact is not None else good[-1], good[-1]):
+            return replace(found, best=ends[-1][1], side="largest")
+        return replace(found, best=ends[0][0])
+    reaches_top = is_same(good[-1].high, allowed[-1].high)
+    if is_same(good[0].low, allowed[0].low) and not reaches_top:
+        return replace(found, best=ends[0][1], side="largest", one_sided=len(good) == 1)
+    return replace(found, best=ends[-1][0], one_sided=len(good) == 1 and reaches_top)
 
 
-def _met(pieces: list[Piece], axis: Axis, conditions: Sequence[Relation]) -> Iterator[Piece]:
-    """The pieces that meet the target, and the points at which the bound only touches it."""
-    for index, piece in enumerate(pieces):
-        neighbours = pieces[max(index - 1, 0) : index + 2]
-        if piece.holds:
-            yield piece
-        elif piece.holds is None and not any(other.holds for other in neighbours):
-            assert piece.low is not None and piece.high is not None
-            middle = (piece.low + piece.high) // 2
-            near = to_decimal(enclose(axis.point(middle), {}, 256), DIGITS)
-            sliver = {axis.x.name: (axis.point(piece.low), axis.point(piece.high))}
-            if all(holds(r, {axis.x.name: as_formula(near)}) for r in conditions):
-                yield Piece(middle, middle)
-            elif not any(holds(r, sliver) is False for r in conditions):
-                raise Undecided(f"the bound may just touch the target, near {axis.x} = {near}")
-
-
-def _rises(expr: sp.Expr, axis: Axis, piece: Piece) -> bool:
-    """Whether it is larger at the upper end. This only picks which end to report."""
+def _rises(expr: sp.Expr, axis: Axis, first: Piece, last: Piece) -> bool:
+    """Whether it is larger where `last` ends than where `first` starts. It only picks the side."""
     reach = 64 * axis.unit
-    low = piece.low if piece.low is not None else (piece.high or 0) - reach
-    high = piece.high if piece.high is not None else max(low, 0) + reach
-    first, last = (enclose(expr, {axis.x.name: axis.point(k)}, 256).value for k in (low, high))
-    return signs(Arithmetic(256).subtract(last, first))[0] > 0
+    low = first.low if first.low is not None else (first.high or 0) - reach
+    high = last.high if last.high is not None else max(low, 0) + reach
+    start, end = (
+        enclose(expr, {axis.x.name: piece.exact or axis.point(k)}, 256).value
+        for piece, k in ((first, low), (last, high))
+    )
+    return signs(Arithmetic(256).subtract(end, start))[0] > 0

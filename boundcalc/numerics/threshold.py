@@ -2,15 +2,50 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula.relation import Relation
 from boundcalc.numerics.claim import Claim
+from boundcalc.numerics.projection import project
 from boundcalc.numerics.sweep import Integers, Sweep
 from boundcalc.numerics.tail import LARGEST_BITS, Tail, integer_tail
-from boundcalc.numerics.terms import difference
+
+
+class Threshold(NamedTuple):
+    """An inequality holds from `least` to `last`, the largest allowed integer (None: no end)."""
+
+    least: int | None
+    last: int | None
+
+
+def threshold(
+    relation: Relation,
+    n: sp.Symbol,
+    assume: Iterable[Relation] = (),
+    integers: frozenset[sp.Symbol] = frozenset(),
+) -> Threshold:
+    """The least integer from which `relation`, with `<` or `<=`, holds for every larger n.
+
+    Only the n that `assume` allows count, with some values of its other symbols, of which
+    `integers` are whole. If it bounds n above, "every larger n" ends there. None means that there
+    is certainly no such integer; Undecided is raised if that could not be settled.
+    """
+    if others := relation.free_symbols - {n}:
+        names = ", ".join(sorted(s.name for s in others))
+        raise BoundcalcError(f"A threshold on {n} needs a value for {names}.")
+    (claim,), given = Claim.all_of(relation), tuple(assume)
+
+    def search(own: tuple[Relation, ...]) -> Threshold:
+        bottom, top = _allowed_integers(n, own)
+        least = _least(claim, n, bottom, top)
+        if least == bottom and not set(own) <= set(given) and _allows_less(n, own, bottom):
+            raise Undecided(f"the assumptions on other symbols leave gaps among the values of {n}")
+        return Threshold(least, top)
+
+    return project(given, [n], integers).answer(n, search)
 
 
 def least_from(
@@ -20,27 +55,19 @@ def least_from(
     *,
     strict: bool,
     assume: Iterable[Relation] = (),
+    integers: frozenset[sp.Symbol] = frozenset(),
 ) -> int | None:
-    """The least integer from which `left < right` (or `<=`) holds for every larger n.
-
-    Only the n that `assume` allows count: if it bounds n above, "every larger n" ends there.
-    Assumptions that hold other symbols are ignored. None means that there is certainly no such
-    integer; Undecided is raised if that could not be settled.
+    """The threshold of `left < right`, or of `left <= right`.
 
     >>> n = sp.Symbol("n", positive=True)
     >>> least_from(sp.log(n) / sp.sqrt(n), sp.Rational(1, 100), n, strict=False)
     2122265
     """
-    others = (left.free_symbols | right.free_symbols) - {n}
-    if others:
-        names = ", ".join(sorted(s.name for s in others))
-        raise BoundcalcError(f"A threshold on {n} needs a value for {names}.")
-    bottom, top = allowed_integers(n, tuple(r for r in assume if r.free_symbols == {n}))
-    return _least(Claim(difference(right, left), strict), n, bottom, top)
+    return threshold(Relation(left, "<" if strict else "<=", right), n, assume, integers).least
 
 
 @lru_cache(maxsize=256)
-def allowed_integers(n: sp.Symbol, assume: tuple[Relation, ...]) -> tuple[int, int | None]:
+def _allowed_integers(n: sp.Symbol, assume: tuple[Relation, ...]) -> tuple[int, int | None]:
     """The ends of the last run of positive integers that meet `assume`; None if it has no end."""
     claims = [claim for relation in assume for claim in Claim.all_of(relation)]
     top = None
@@ -60,6 +87,13 @@ def allowed_integers(n: sp.Symbol, assume: tuple[Relation, ...]) -> tuple[int, i
     for claim in claims:
         bottom = _least(claim, n, bottom, top) or bottom
     return bottom, top
+
+
+def _allows_less(n: sp.Symbol, assume: tuple[Relation, ...], bottom: int) -> bool:
+    try:
+        return bool(_allowed_integers(n, (*assume, Relation(n, "<", sp.Integer(bottom)))))
+    except BoundcalcError:
+        return False
 
 
 def _least(claim: Claim, n: sp.Symbol, bottom: int, top: int | None) -> int | None:

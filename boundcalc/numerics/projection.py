@@ -1,0 +1,162 @@
+"""What assumptions say of some symbols once the others are eliminated (Fourier–Motzkin).
+
+n ≤ m and m ≤ 100 allow just the n ≤ 100. The others are positive, and may be whole.
+"""
+
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.formula import build, substitute
+from boundcalc.formula.intervals import holds
+from boundcalc.formula.relation import Relation
+from boundcalc.numerics.claim import having_values
+from boundcalc.numerics.isolation import isolate
+from boundcalc.numerics.powers import Facts, Limit, proved_limits
+
+_T = TypeVar("_T")
+
+_MOST_RELATIONS = 64
+_MOST_TRIALS = 64
+_HUGE = sp.Integer(2) ** 64
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Every allowed point meets `assume`. The converse holds if no relation is `left` over."""
+
+    assume: tuple[Relation, ...]
+    left: tuple[Relation, ...]
+    integers: frozenset[sp.Symbol]
+
+    def answer(self, x: sp.Symbol, search: Callable[[tuple[Relation, ...]], _T]) -> _T:
+        """What `search` finds under the assumptions on x.
+
+        What is left over only shrinks the set that `assume` allows, and trial values for the other
+        symbols shrink it further. An answer that is the same for both sets is the true one.
+        """
+        found = search(self.assume)
+        if not self.left:
+            return found
+        others = sorted(_symbols(self.left) - {x}, key=str)
+        trials = itertools.product(*(self._trials(y, x) for y in others))
+        for values in itertools.islice(trials, _MOST_TRIALS):
+            with suppress(BoundcalcError, Undecided):
+                point = {y.name: value for y, value in zip(others, values, strict=True)}
+                tried = [substitute(relation, point) for relation in self.left]
+                is_possible = all(r.free_symbols or holds(r) for r in tried)
+                if is_possible and search((*self.assume, *_open(tried))) == found:
+                    return found
+        names = ", ".join(y.name for y in others)
+        raise Undecided(f"the assumptions tie {x} to {names}; give a value for {names}")
+
+    def _trials(self, y: sp.Symbol, x: sp.Symbol) -> list[sp.Expr]:
+        alone = (r for r in self.left if r.free_symbols == {y})
+        ends = [limit.value for r in alone for limit in proved_limits(r, y)]
+        inside = [end * factor for end in ends for factor in (1, 2, sp.S.Half)]
+        values = [*inside, sp.S.One, _HUGE * x, _HUGE, 1 / _HUGE, 1 / (_HUGE * x)]
+        return list(dict.fromkeys(map(build.ceiling, values) if y in self.integers else values))
+
+
+def linked(assume: Iterable[Relation], free: Iterable[sp.Symbol]) -> tuple[Relation, ...]:
+    """The assumptions that hold one of `free`, or a symbol that others tie to one."""
+    assume, reached = tuple(assume), set(free)
+    while True:
+        found = tuple(r for r in assume if r.free_symbols & reached)
+        if _symbols(found) <= reached:
+            return found
+        reached |= _symbols(found)
+
+
+def project(
+    assume: Iterable[Relation], free: Collection[sp.Symbol], integers: frozenset[sp.Symbol]
+) -> Projection:
+    """The points of `free` at which the other symbols have values that meet `assume`.
+
+    >>> from boundcalc.formula import read_relations, symbol
+    >>> project(read_relations("n <= 2 m <= 7"), [symbol("n")], frozenset([symbol("m")])).assume
+    (Relation(left=ceiling(n/2), op='<=', right=3),)
+    """
+    relations = list(linked(assume, free))
+    while len(relations) <= _MOST_RELATIONS:
+        # A whole symbol leaves ceilings behind, so it goes last.
+        others = sorted(_symbols(relations) - set(free), key=lambda y: (y in integers, y.name))
+        steps = (_eliminated(relations, y, y in integers) for y in others)
+        rest = next((step for step in steps if step is not None), None)
+        if rest is None:
+            break
+        if any(not r.free_symbols and holds(r) is False for r in rest):
+            raise BoundcalcError("No values meet the assumptions. Loosen one of them.")
+        relations = list(linked(rest, free))
+    own = tuple(r for r in relations if r.free_symbols <= set(free))
+    return Projection(own, tuple(r for r in relations if r not in own), integers)
+
+
+def _eliminated(relations: list[Relation], y: sp.Symbol, whole: bool) -> list[Relation] | None:
+    """Some y fits just where each of its lower limits is below each upper one."""
+    rest = [r for r in relations if y not in r.free_symbols]
+    facts = Facts(rest)
+    limits = [Limit(sp.S.Zero, False, True)]
+    found: list[Relation] = []
+    for relation in (r for r in relations if y in r.free_symbols):
+        slack = relation.right - relation.left
+        for side in (slack, -slack) if relation.op == "==" else (slack,):
+            solved = isolate(side, relation.op == "<", y, facts)
+            if solved is None:
+                return None
+            limits += [solved.limit] if solved.limit else []
+            found += solved.needs
+        parts = (p for s in (relation.left, relation.right) for p in _parts_without(s, y))
+        found += having_values(parts)
+    for low, high in itertools.product(map(_whole, limits) if whole else limits, repeat=2):
+        if high.is_upper and not low.is_upper:
+            found.append(
+                Relation(low.value, "<" if low.strict or high.strict else "<=", high.value)
+            )
+    return list(dict.fromkeys([*rest, *(r for r in found if not _is_evident(r, facts))]))
+
+
+def _whole(limit: Limit) -> Limit:
+    """The last whole number within a limit."""
+    if limit.strict:
+        value = build.ceiling(limit.value) - 1 if limit.is_upper else build.floor(limit.value) + 1
+    else:
+        value = (build.floor if limit.is_upper else build.ceiling)(limit.value)
+    return Limit(value, limit.is_upper, False)
+
+
+def whole_limits(assume: Iterable[Relation], integers: Collection[sp.Symbol]) -> Iterator[Relation]:
+    """The assumptions, with a number that limits a whole symbol made whole: T < 7/2 is T ≤ 3."""
+    for relation in assume:
+        x, *more = relation.free_symbols or [None]
+        limits = proved_limits(relation, x) if x in integers and not more else []
+        for limit in map(_whole, limits):
+            sides = (x, limit.value) if limit.is_upper else (limit.value, x)
+            yield Relation(sides[0], "<=", sides[1])
+        if not limits:
+            yield relation
+
+
+def _parts_without(expr: sp.Expr, y: sp.Symbol) -> Iterator[sp.Expr]:
+    if not expr.has(y):
+        yield expr
+    for arg in expr.args if expr.has(y) else ():
+        yield from _parts_without(arg, y)
+
+
+def _is_evident(relation: Relation, facts: Facts) -> bool:
+    is_total = not having_values([relation.left, relation.right])
+    return is_total and facts.proved(relation.right - relation.left)[0] >= (relation.op == "<")
+
+
+def _open(relations: Iterable[Relation]) -> Iterator[Relation]:
+    return (relation for relation in relations if relation.free_symbols)
+
+
+def _symbols(relations: Iterable[Relation]) -> set[sp.Symbol]:
+    return {each for relation in relations for each in relation.free_symbols}
