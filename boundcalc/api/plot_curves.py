@@ -13,7 +13,7 @@ from boundcalc.api.minimum import numeric_minimum
 from boundcalc.api.survey import Survey, equation, settled
 from boundcalc.catalog import Question, Result
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import substitute, symbol, terms
+from boundcalc.formula import Relation, substitute, symbol, terms
 from boundcalc.formula.adoption import adopt
 from boundcalc.limits import MAX_CURVES
 from boundcalc.numerics import evaluate_array, least_from

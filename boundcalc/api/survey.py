@@ -48,6 +48,9 @@ class Survey:
         single = {name: value for name, value in given.items() if name not in sweeps}
         items = [item for sweep in sweeps.values() for item in sweep.items]
         question = ask(bounds, single, extra=items, track_confidence=False, **options)
+        whole = {k: x.whole() for k, x in sweeps.items() if symbol(k) in question.integers}
+        if any(sweep != sweeps[name] for name, sweep in whole.items()):
+            return cls.of(bounds, {**given, **whole}, names, **options)
         known = {name for result in (*question.bounds, *question.extra) for name in result.symbols}
         if strays := [name for name in sweeps if name not in known]:
             raise no_such_symbol(strays[0], [bound.label for bound in question.bounds], known)

@@ -30,6 +30,14 @@ class Sweep:
     def points(self) -> tuple[sp.Expr, ...]:
         return tuple(read_formula(x) if isinstance(x, str) else adopt(x) for x in self.items)
 
+    def whole(self) -> "Sweep":
+        """For a whole symbol: a range has only whole numbers between its ends."""
+        if not self.is_range:
+            return self
+        low, *inner, high = self.items
+        counts = sorted({k for k in map(sp.floor, inner) if low < k < high})
+        return Sweep((low, *counts, high), is_range=True)
+
 
 def _items(text: str) -> list[str]:
     r"""Split at the commas outside brackets, but not at LaTeX's thin space `\,`."""
@@ -66,6 +74,8 @@ def _range(name: str, text: str) -> Sweep:
 
 def read_sweep(name: str, value: Any) -> Sweep | None:
     """The list or range that `value` stands for, or None if it is a single value."""
+    if isinstance(value, Sweep):
+        return value
     if isinstance(value, str):
         if ".." in value:
             return _range(name, value)

@@ -55,6 +55,9 @@ def _value(survey: Survey, bound: Result, point: Point, digits: int) -> _Value:
     is_upper = bound.direction == "upper"
     printed = rounded(upper, digits, "up") if is_upper else rounded(lower, digits, "down")
     choices = answer._choice(digits) if over else {}
+    for name, x in answer.argmin.items() if over else ():
+        if isinstance(x, float) and rounded(x, digits) == choices[name]:
+            choices[name] = rounded(x, digits)  # with its trailing zeros, as in the other columns
     return _Value(lower, upper, printed, is_upper, choices, bool(over) and answer.attained is False)
 
 

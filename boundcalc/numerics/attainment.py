@@ -45,7 +45,7 @@ def _moved(
         if value is not None and value.upper <= level:
             return replace(best, argmin=point, value=value, attained=True)
         if value is None or problem.expr.has(*JUMPS):
-            value = _approached(problem, point, start)
+            value = approached(problem, point, start)
             if value is not None and value.upper <= level:
                 return replace(best, argmin=point, value=value, attained=False)
     return best
@@ -66,7 +66,7 @@ def _nearby(problem: Problem, x: sp.Symbol, point: Point) -> Iterator[Point]:
         yield {**point, x.name: choice}
 
 
-def _approached(problem: Problem, point: Point, start: Point) -> Interval | None:
+def approached(problem: Problem, point: Point, start: Point) -> Interval | None:
     """The limit of the value on the line from `start` to `point`, if that ends up feasible."""
     t = problem.over[0]
     steps = {

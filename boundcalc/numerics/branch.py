@@ -11,7 +11,7 @@ import sympy as sp
 from mpmath.libmp import finf
 
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula.intervals import Interval
+from boundcalc.formula.intervals import Interval, enclose
 from boundcalc.formula.intervals_arithmetic import (
     ZERO,
     Arithmetic,
@@ -21,6 +21,7 @@ from boundcalc.formula.intervals_arithmetic import (
     signs,
 )
 from boundcalc.formula.intervals_program import compile_formula
+from boundcalc.numerics.attainment import approached
 from boundcalc.numerics.breakpoints import Side, breakpoints, is_near
 from boundcalc.numerics.claim import rational
 from boundcalc.numerics.polish import polish
@@ -63,8 +64,17 @@ class BranchAndBound:
 
     def offer(self, point: Point) -> None:
         value = self._problem.value_at(point)
+        if value is None and self._best is not None and self._is_zero(point):
+            # Only 0 itself closes a relative gap to 0, and it may lie on a strict limit.
+            value = approached(self._problem, point, self._best[0])
         if value is not None and (self._best is None or value.upper < self._best[1].upper):
             self._best = point, value
+
+    def _is_zero(self, point: Point) -> bool:
+        try:
+            return enclose(self._problem.expr, point).sign == 0
+        except Undefined:
+            return False
 
     def search(self, box: Box) -> Minimum:
         self._push(box, 0)
@@ -106,8 +116,8 @@ class BranchAndBound:
             s for s in Side.both(x, point, self._bits) if s.verdict(problem.claims) is not False
         ]
         bounds = [side.lower_bound(problem.expr) for side in sides]
+        self.offer({x.name: point})
         if problem.allows({x.name: point}) is not False:
-            self.offer({x.name: point})
             value = problem.value_at({x.name: point})
             bounds.append(-math.inf if value is None else value.lower)
         return min(bounds, default=math.inf)
@@ -147,7 +157,7 @@ class BranchAndBound:
                 f"the least value found is {float(value):.6g}, at {where}, but a smaller one "
                 "could not be ruled out"
             )
-        return Minimum(Interval(Fraction(lower)), value, point)
+        return Minimum(Interval(Fraction(lower)), value, point, bool(self._problem.allows(point)))
 
     def _point(self, box: Box) -> Point:
         centres = map(_centre, box, self._whole)

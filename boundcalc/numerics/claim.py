@@ -64,14 +64,22 @@ def all_hold(verdicts: Iterable[bool | None]) -> bool | None:
     return result
 
 
+def require_language(*formulas: sp.Expr | Relation) -> None:
+    """Refuse any node that is not known, before a walker takes it for a constant or a total one."""
+    for formula in formulas:
+        sides = (formula.left, formula.right) if isinstance(formula, Relation) else (formula,)
+        for node in (node for side in sides for node in sp.preorder_traversal(side)):
+            require_known(node)
+
+
 def having_values(guards: Iterable[sp.Expr]) -> tuple[Relation, ...]:
     """Relations that hold just where cancelled parts, like the root in √(x − 2)², have values."""
 
     def may_fail(part: sp.Expr) -> bool:
-        require_known(part)
         return part.func in (sp.Pow, sp.log) and build.sign(part.args[0]) != 1
 
-    risky = (g for g in guards if [part for part in sp.preorder_traversal(g) if may_fail(part)])
+    require_language(*(guards := tuple(guards)))
+    risky = (g for g in guards if any(map(may_fail, sp.preorder_traversal(g))))
     return tuple(Relation(sp.S.Zero, "<=", sp.Abs(g, evaluate=False)) for g in risky)
 
 

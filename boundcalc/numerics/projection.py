@@ -15,7 +15,7 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import build, substitute
 from boundcalc.formula.intervals import holds
 from boundcalc.formula.relation import Relation
-from boundcalc.numerics.claim import having_values
+from boundcalc.numerics.claim import having_values, require_language
 from boundcalc.numerics.isolation import isolate
 from boundcalc.numerics.powers import Facts, Limit, proved_limits
 
@@ -83,6 +83,7 @@ def project(
     (Relation(left=ceiling(n/2), op='<=', right=3),)
     """
     relations = list(linked(assume, free))
+    require_language(*relations)
     while len(relations) <= _MOST_RELATIONS:
         # A whole symbol leaves ceilings behind, so it goes last.
         others = sorted(_symbols(relations) - set(free), key=lambda y: (y in integers, y.name))

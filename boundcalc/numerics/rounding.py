@@ -65,7 +65,7 @@ def double_point(
         ):
             return doubles
     short = short_point(problem, point, level, DIGITS - 3)
-    return short and {name: float(x) for name, x in short.items()}
+    return None if short is None else {name: float(x) for name, x in short.items()}
 
 
 def _combinations(ways: Mapping[str, list[_T]]) -> Iterator[dict[str, _T]]:

@@ -11,7 +11,8 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import build, substitute
 from boundcalc.formula.relation import Relation
-from boundcalc.formula.smoothness import is_smooth, is_whole, require_known
+from boundcalc.formula.smoothness import is_smooth, is_whole
+from boundcalc.numerics.claim import require_language
 from boundcalc.numerics.powers import Facts, Limit, Powers, powers_of
 from boundcalc.numerics.projection import whole_limits
 from boundcalc.numerics.terms import split_terms
@@ -63,9 +64,7 @@ def eliminate(
     expr: sp.Expr, x: sp.Symbol, assume: Sequence[Relation]
 ) -> tuple[ClosedForm, tuple[Relation, ...]] | None:
     """The minimum over x alone, and what the assumptions ask of the other symbols."""
-    for part in (expr, *(side for r in assume for side in (r.left, r.right))):
-        for node in sp.preorder_traversal(part):
-            require_known(node)
+    require_language(expr, *assume)
     others = [relation for relation in assume if x not in relation.free_symbols]
     facts = Facts(others)
     try:

@@ -39,10 +39,16 @@ def threshold(
     (claim,), given = Claim.all_of(relation), tuple(assume)
 
     def search(own: tuple[Relation, ...]) -> Threshold:
-        bottom, top = _allowed_integers(n, own)
+        # Only the last run of n counts. That is no answer if eliminating a symbol made the gaps.
+        is_derived = not set(own) <= set(given)
+        gaps = Undecided(f"the assumptions on other symbols may leave gaps among the values of {n}")
+        try:
+            bottom, top = _allowed_integers(n, own)
+        except Undecided as stop:
+            raise (gaps if is_derived else stop) from None
         least = _least(claim, n, bottom, top)
-        if least == bottom and not set(own) <= set(given) and _allows_less(n, own, bottom):
-            raise Undecided(f"the assumptions on other symbols leave gaps among the values of {n}")
+        if least == bottom and is_derived and _allows_less(n, own, bottom):
+            raise gaps
         return Threshold(least, top)
 
     return project(given, [n], integers).answer(n, search)

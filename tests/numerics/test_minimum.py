@@ -1,5 +1,6 @@
 import json
 import math
+import warnings
 from fractions import Fraction
 
 import pytest
@@ -12,9 +13,12 @@ from boundcalc.api.inputs import ask
 from boundcalc.api.minimum import numeric_minimum
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, read_formula, read_relations, symbol
-from boundcalc.numerics import closed_form
+from boundcalc.numerics import closed_form, evaluate_array, having_values, least_from
 from boundcalc.numerics.minimum import minimise
+from boundcalc.numerics.polish import polish
+from boundcalc.numerics.powers import Facts
 from boundcalc.numerics.problem import Problem
+from boundcalc.numerics.target import solutions
 
 x, y = symbol("x"), symbol("y")
 
@@ -212,3 +216,44 @@ def test_an_odd_power_of_a_negative_base():
 def test_parameters_that_run_off_to_zero_are_not_reported_as_infinite():
     best = minimum("thm1", "gamma,M", n=100, delta=0.1)
     assert (best.value, best.to_dict()["argmin"]) == (0, {"gamma": 0, "M": 0})
+
+
+def test_a_whole_power_of_a_negative_base_has_no_sign():
+    facts = Facts(read_relations("x < 1"))
+    power = sp.Pow(x - 1, y)
+    assert facts.sign(power) == 1
+    assert Relation(sp.S.Zero, "<", power) in facts.provided
+
+
+@pytest.mark.parametrize("node", [sp.Function("f")(x), sp.sin(x), sp.gamma(x), sp.frac(x)])
+@pytest.mark.parametrize(
+    "walk",
+    [
+        lambda f: minimise(Problem(f + 1 / x, (x,), (), frozenset())),
+        lambda f: minimise(Problem(y + 1 / y + x, (x, y), (Relation(f, "<", y),), frozenset())),
+        lambda f: closed_form(f * y + 1 / y, [y]),
+        lambda f: closed_form(f, [x], read_relations("x = 2")),
+        lambda f: solutions(f, sp.S.One, x, False, ()),
+        lambda f: least_from(f, f + 1, x, strict=True),
+        lambda f: least_from(1 / y, sp.S.One, y, strict=True, assume=[Relation(y, "<", f)]),
+        lambda f: having_values([sp.sqrt(x - 1) + f]),
+        lambda f: Facts().proved(f**2 + 1),
+        lambda f: evaluate_array(f, {"x": [1, 2]}),
+    ],
+)
+def test_a_node_that_is_not_known_is_refused(walk, node):
+    with pytest.raises(BoundcalcError, match="not part of the formula language"):
+        walk(node)
+
+
+@pytest.mark.parametrize("bound", ["1/(x y)", "exp(exp(x)) + exp(1/y) + y/x", "log(x) - log(y)"])
+def test_polishing_neither_warns_nor_touches_the_warning_filters(bound, monkeypatch):
+    problem = Problem(read_formula(bound), (x, y), read_relations("x <= y"), frozenset())
+    start = {"x": sp.Integer(3), "y": sp.Integer(5)}
+    list(polish(problem, start))  # Importing scipy adds filters of its own.
+    with warnings.catch_warnings(), monkeypatch.context() as patch:
+        warnings.simplefilter("error")
+        for name in ("catch_warnings", "simplefilter", "filterwarnings"):
+            patch.delattr(warnings, name)
+        (point,) = polish(problem, start)
+    assert point != start
