@@ -59,14 +59,21 @@ class BranchAndBound:
         self._objective = compile_formula(problem.expr)
         self._whole = [x in problem.integers for x in problem.over]
         self._best: tuple[Point, Interval] | None = None
+        self._zero: Point | None = None
         self._queue: list[tuple[End, int, Box, int, int | None, End]] = []
         self._ticket = itertools.count()
 
     def offer(self, point: Point) -> None:
         value = self._problem.value_at(point)
-        if value is None and self._best is not None and self._is_zero(point):
-            # Only 0 itself closes a relative gap to 0, and it may lie on a strict limit.
-            value = approached(self._problem, point, self._best[0])
+        self._keep(point, value)
+        # Only 0 itself closes a relative gap to 0, and it may be the limit at an open end.
+        if value is None and self._is_zero(point):
+            self._zero = point
+        if self._zero is not None and self._best is not None:
+            self._keep(self._zero, approached(self._problem, self._zero, self._best[0]))
+            self._zero = None
+
+    def _keep(self, point: Point, value: Interval | None) -> None:
         if value is not None and (self._best is None or value.upper < self._best[1].upper):
             self._best = point, value
 
