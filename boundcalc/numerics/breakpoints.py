@@ -107,7 +107,7 @@ def _proposals(formulas: Iterable[sp.Expr], x: sp.Symbol, near: sp.Expr) -> Iter
     value = enclose(near, {}, _PRECISION)
     if isinstance(value.lower, Fraction):
         yield rational(value.lower.limit_denominator(_LARGEST_DENOMINATOR))
-    yield from (as_formula(to_decimal(value, digits)) for digits in (10, 15))
+    yield as_formula(to_decimal(value, 10))
 
 
 def _switches(formula: sp.Expr, x: sp.Symbol, near: sp.Expr) -> Iterator[sp.Expr]:

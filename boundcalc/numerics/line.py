@@ -8,7 +8,7 @@ import sympy as sp
 from mpmath.libmp import fninf
 
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula.intervals import Interval, constant_sign, enclose, holds, refine
+from boundcalc.formula.intervals import Interval, constant_sign, enclose, refine
 from boundcalc.formula.relation import Relation
 from boundcalc.numerics.attainment import tidied
 from boundcalc.numerics.branch import BranchAndBound
@@ -182,7 +182,4 @@ def _attained_elsewhere(problem: Problem, allowed: Region, best: Minimum) -> Min
 
 def _is_beside(axis: Axis, piece: Piece, point: sp.Expr) -> bool:
     """Whether the point is in the piece, or on the real axis within a thousandth of it."""
-    margin = axis.unit // 1024
-    low = sp.S.Zero if piece.low is None else axis.point(piece.low - margin)
-    high = point if piece.high is None else axis.point(piece.high + margin)
-    return bool(holds(Relation(low, "<=", point)) and holds(Relation(point, "<=", high)))
+    return piece.spans(axis, point, axis.unit // 1024)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from boundcalc.errors import Undecided
+from boundcalc.formula.intervals import holds
+from boundcalc.formula.relation import Relation
 from boundcalc.numerics.claim import Claim
 from boundcalc.numerics.sweep import Axis, Sweep, holds_at
 from boundcalc.numerics.tail import integer_tail, tail
@@ -27,6 +29,12 @@ class Piece:
     high: int | None
     holds: bool | None = True
     exact: sp.Expr | None = None
+
+    def spans(self, axis: Axis, point: sp.Expr, margin: int = 0) -> bool:
+        """Whether the point is certainly in the piece, or within `margin` positions of it."""
+        low = sp.S.Zero if self.low is None else axis.point(self.low - margin)
+        high = point if self.high is None else axis.point(self.high + margin)
+        return bool(holds(Relation(low, "<=", point)) and holds(Relation(point, "<=", high)))
 
 
 def partition(claim: Claim, axis: Axis, within: Piece) -> list[Piece]:

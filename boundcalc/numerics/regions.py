@@ -117,7 +117,10 @@ class Region:
             return None
         end = enclose(self.axis.point(k), {}, 256)
         nearest = to_decimal(end, digits)
-        return nearest if self.contains(as_formula(nearest)) else to_decimal(end, digits, inward)
+        # A closed end lies in the sliver beside its range. Beyond that, another range may begin.
+        point, slivers = as_formula(nearest), (p for p in self.cover if p.holds is None)
+        is_end = any(k in (p.low, p.high) and p.spans(self.axis, point) for p in slivers)
+        return nearest if is_end and self.contains(point) else to_decimal(end, digits, inward)
 
     def _with(self, claim: Claim) -> "Region":
         parts = (partition(claim, self.axis, p) if p.holds else [p] for p in self.cover)
@@ -132,7 +135,8 @@ class Region:
 
     def _breakpoints(self, sliver: Piece) -> Iterator[sp.Expr]:
         slacks = [claim.slack for claim in self.claims]
-        return breakpoints(slacks, self.axis.x, self.middle(sliver), _SLIVER_BITS + 1)
+        yield from breakpoints(slacks, self.axis.x, self.middle(sliver), _SLIVER_BITS + 1)
+        yield as_formula(to_decimal(enclose(self.middle(sliver), {}, 256), DIGITS))
 
     def _verdicts(self, sliver: Piece) -> set[bool | None]:
         """Those on the parts of a sliver: a breakpoint, and what lies to each side of it."""

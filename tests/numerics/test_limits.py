@@ -184,6 +184,11 @@ def test_a_touch_from_below_does_not_split_a_range():
     assert found["ranges"] == [["0.5", None]]
 
 
+def test_an_end_is_not_rounded_across_a_point_that_is_left_out():
+    found = bc.solve("x", unknown="x", target=2, assume="abs(3 x - 4) > 0").to_dict()
+    assert found["ranges"] == [[None, "1.33333333333333"], ["1.33333333333334", "2"]]
+
+
 @pytest.mark.parametrize("digits", [3, 6, 12, 18])
 def test_the_digits_of_a_narrow_range_meet_the_target(digits):
     answer = bc.solve("(x - pi)^2", unknown="x", target=f"1e-{2 * digits}")
