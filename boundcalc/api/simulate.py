@@ -15,11 +15,13 @@ from boundcalc.api.sweeps import read_sweep
 from boundcalc.catalog import Question, Result
 from boundcalc.catalog.derivation import check_value
 from boundcalc.catalog.formulas import as_values, named, with_values
+from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import to_python
 from boundcalc.report import simulation as report
 from boundcalc.report.document import Document
-from boundcalc.simulation import study
+from boundcalc.simulation import meanings, study
+from boundcalc.simulation.blas import one_blas_thread
 from boundcalc.simulation.checks import Check
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.data import read_data
@@ -71,6 +73,7 @@ class Simulation(Answer):
         return {
             "id": claim.label,
             "quantity": claim.quantity,
+            "measured": meanings.definition(claim),
             "formula": to_python(claim.result.expr),
             "tighten": claim.tighten,
             "seed": self.seed,
@@ -106,7 +109,8 @@ def _factor(tighten: Any) -> float:
 
 
 def _formula(name: str, value: Any, question: Question, words: set[str]) -> Result:
-    read = as_values({name: value}, question.catalog, words)[name]
+    scope = scope_of(question.catalog, [value], words)
+    read = as_values({name: value}, question.catalog, scope)[name]
     check_value(name, read.expr, question.originals[0].declarations.get(name))
     return read
 
@@ -170,9 +174,10 @@ def simulate(
     'violated'
     """
     # Most values stay out of the question: they may name constants that only a problem fixes.
-    question = ask([bound], load=load)
-    result, formulas, sizes = _read_values(question, named(values, symbols))
-    posed = ask([result], assume=assume, vars=vars, load=question.catalog)
+    given = named(values, symbols)
+    question = ask([bound], load=load, swept=given)
+    result, formulas, sizes = _read_values(question, given)
+    posed = ask([result], assume=assume, vars=vars, load=question.catalog, swept=given)
     if posed.assume != result.assume:
         refuse_contradiction(posed)
     if on_progress is not None and not callable(on_progress):
@@ -196,7 +201,8 @@ def simulate(
 
     reason = None
     try:
-        within(timeout, run)
+        with one_blas_thread():
+            within(timeout, run)
     except Undecided as stop:
         reason = str(stop)
     series = tuple(each for each in found if isinstance(each, Series))

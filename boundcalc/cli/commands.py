@@ -64,11 +64,16 @@ def _calling(function: str, *options: str) -> Callable[[Namespace], "Answer"]:
 
 
 def _list(arguments: Namespace) -> "Answer":
-    return bc.list_results(*arguments.operands, **_catalog_only(arguments))
+    from boundcalc.timeout import DEFAULT_TIMEOUT, within
+
+    options = _catalog_only(arguments)
+    timeout = _timeout(arguments).get("timeout", DEFAULT_TIMEOUT)
+    return within(timeout, lambda: bc.list_results(*arguments.operands, **options))
 
 
 def _verify(arguments: Namespace) -> "Answer":
-    return bc.verify(*arguments.operands, **_catalog_only(arguments), **_timeout(arguments))
+    options = _catalog_only(arguments) | _timeout(arguments)
+    return bc.verify(*arguments.operands, strict=arguments.strict, **options)
 
 
 def _simulate(arguments: Namespace) -> "Answer":
@@ -143,6 +148,12 @@ def _solve_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--target", required=True, metavar="V", help="the accuracy: a number or a formula"
+    )
+
+
+def _verify_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--strict", action="store_true", help="exit with 3 if an assertion has no argument"
     )
 
 
@@ -257,8 +268,9 @@ COMMANDS = {
         "[ID or FILE ...]",
         "Does each result follow from the results that it cites?",
         "This checks the algebra between lemmas, not the probability inside them.",
-        ("thm3", "thm3_printed --explain"),
+        ("thm3", "thm3_printed --explain", "thm4 --strict"),
         _verify,
+        _verify_options,
         least=0,
         most=None,
         takes_values=False,

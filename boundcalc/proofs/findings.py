@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import sympy as sp
@@ -33,7 +35,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Trust:
-    """Something that a derivation relies on, and that algebra cannot establish.
+    """An assertion: a statement that a derivation relies on, and that algebra cannot establish.
 
     If it `is_suspect`, it is more often a slip than not, and the outcome itself names it.
     """
@@ -52,6 +54,15 @@ class Finding:
     uses: tuple[Finding, ...]
     status: Status
 
+    @cached_property
+    def is_conditional(self) -> bool:
+        """Whether it rests on an assertion, its own or one further down."""
+        return bool(self.trusted) or any(use.is_conditional for use in self.uses)
+
+    @property
+    def lacks_argument(self) -> bool:
+        return bool(self.trusted) and self.result.argument is None
+
     @property
     def suspect(self) -> Trust | None:
         return next((trust for trust in self.trusted if trust.is_suspect), None)
@@ -65,6 +76,13 @@ class Finding:
             for check in self.checks
             if check.verdict.status == status
         )
+
+
+def listed(items: Iterable[Sentence]) -> Sentence:
+    """The items in a row, as in "a, b and c"."""
+    *others, last = items
+    row = tuple(part for item in others for part in (", ", *item))[1:]
+    return (*row, " and ", *last) if row else last
 
 
 def judged(kind: str, verdict: Verdict, holds: Sentence, fails: Sentence) -> Check:

@@ -30,10 +30,16 @@ class Replay:
     def decide(self, claim: Relation) -> Verdict:
         return decide(self.fixed(claim), self.region)
 
-    def composed(self, instead: Mapping[Use, sp.Expr], factor: sp.Expr = sp.S.One) -> sp.Expr:
-        """The derived formula, with these formulas in place of some of the uses.
+    def composed(
+        self,
+        instead: Mapping[Use, sp.Expr],
+        factor: sp.Expr = sp.S.One,
+        part: Derivation | None = None,
+    ) -> sp.Expr:
+        """The derived formula, or a `part` of it, with these formulas in place of some of the uses.
 
-        `factor` stands for the constant that a result with only a rate leaves out.
+        `factor` stands for the constant that a result with only a rate, or an O(...) in an
+        argument, leaves out.
         """
 
         def of_use(use: Use) -> sp.Expr:
@@ -44,9 +50,10 @@ class Replay:
             return value if use.result.explicit else factor ** turn(use.result) * value
 
         def of_part(part: Derivation) -> sp.Expr:
-            return substitute(part.shape, {use.placeholder: of_use(use) for use in part.uses})
+            value = substitute(part.shape, {use.placeholder: of_use(use) for use in part.uses})
+            return factor * value if part.has_order and part is not self.derivation else value
 
-        return self.fixed(of_part(self.derivation))
+        return self.fixed(of_part(part or self.derivation))
 
     def covers(self, part: Derivation) -> tuple[Verdict, bool]:
         """Whether `part` is at least one of the bounds in it, and else whether it is never more."""
@@ -81,6 +88,16 @@ def needs_of(result: Result) -> Mapping[str, tuple[str, ...]]:
     }
     own = {name: wanted for name, wanted in handed_on.items() if name in result.symbols}
     return {**own, **result.needs}
+
+
+def conditions_of(result: Result) -> tuple[Relation, ...]:
+    """Where it holds. A bound with constants needs no regime."""
+    return result.assume if result.explicit else (*result.assume, *result.regime)
+
+
+def inside(use: Use) -> list[Use]:
+    """The uses that stand directly in its arguments."""
+    return [inner for argument in use.arguments.values() for inner in argument.uses]
 
 
 def turn(result: Result) -> int:
