@@ -17,9 +17,13 @@ class Answer(Immutable, ABC):
 
     warnings: tuple[str, ...] = ()  # where the input may have been meant otherwise
 
-    @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """The JSON of the command."""
+        return self._json() | ({"warnings": list(self.warnings)} if self.warnings else {})
+
+    @abstractmethod
+    def _json(self) -> dict[str, Any]:
+        """The keys of this kind of answer."""
 
     @abstractmethod
     def _document(self, explain: bool) -> Document:
@@ -61,7 +65,7 @@ class Answer(Immutable, ABC):
 class _Explained(Answer):
     answer: Answer
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         return self.answer.to_dict()
 
     def _document(self, explain: bool) -> Document:

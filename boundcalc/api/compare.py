@@ -86,7 +86,7 @@ class Comparison(orders.OrderAnswer):
         first, *others = (getattr(case, name) for case in self.cases)
         return first if all(other == first for other in others) else None
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         left, right = self.question.bounds
         return {
             "left": to_python(left.expr),

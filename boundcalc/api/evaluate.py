@@ -56,7 +56,7 @@ class Evaluation(Answer):
     def __float__(self) -> float:
         return float(self.upper) if self.value is None else self.value
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         dominant = self._dominant()
         return {
             "formula": to_python(self.question.originals[0].expr),

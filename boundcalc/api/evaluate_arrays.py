@@ -35,7 +35,7 @@ class ArrayEvaluation(Answer):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.value, dtype=dtype)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         entries = self.value.astype(object)
         entries[~np.isfinite(self.value)] = None
         return {

@@ -24,7 +24,7 @@ class Listing(Answer):
     results: tuple[Listed, ...]
     hint: str = ""
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         return {"results": [result._asdict() for result in self.results]}
 
     def _document(self, explain: bool) -> Document:

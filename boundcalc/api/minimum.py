@@ -60,7 +60,7 @@ class NumericMinimum(Answer):
     _problem: Problem
     _found: Minimum
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         plateau = self._found.plateau
         return {
             "formula": to_python(self.question.originals[0].expr),

@@ -80,7 +80,7 @@ class Optimum(orders.OrderAnswer):
         ungraded = any(grade.source == "your" and grade.optimal is None for grade in self.grades)
         return super().reason or ("the claimed choice could not be graded" if ungraded else None)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         best, exact = self._outcome.sole, self._exact
         return {
             "status": "unknown" if self._outcome.reason else "proved",

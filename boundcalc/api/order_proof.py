@@ -49,7 +49,7 @@ class RateProof(orders.OrderAnswer):
     def _proof(self) -> OrderProof:
         return OrderProof(self._outcome.cases)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         claim = " <~ ".join(to_python(bound.expr) for bound in self.question.bounds)
         setting = orders.setting_to_dict(self.question, self._outcome)
         parts = (self._proof.to_dict(), setting)

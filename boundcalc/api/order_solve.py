@@ -36,7 +36,7 @@ class SampleOrder(orders.OrderAnswer):
     def cases(self) -> tuple[RateCase, ...]:
         return tuple(RateCase(c.when, c.answer and c.answer.rate) for c in self._outcome.cases)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         return {
             "status": "unknown" if self._outcome.reason else "proved",
             "value": None,

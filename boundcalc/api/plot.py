@@ -32,7 +32,7 @@ class SavedFigure(Answer):
 
     output: str
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         return {"output": self.output, "format": figure_format(self.output)}
 
     def to_latex(self, *, explain: bool = False) -> str:

@@ -64,7 +64,7 @@ class Proof(Answer):
     def _whole(self) -> list[sp.Symbol]:
         return [x for x in self._symbols if x in self._region.integers]
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         verdict = self._verdict
         return {
             "status": self.status,

@@ -47,7 +47,7 @@ class Rate(orders.OrderAnswer):
     def cases(self) -> tuple[RateCase, ...]:
         return tuple(RateCase(c.when, self._rate_of(c.answer)) for c in self._outcome.cases)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         answers = [case.answer for case in self._outcome.cases]
         hidden = [log for order in answers if order and self._soft for log in order.hidden]
         return {

@@ -45,7 +45,7 @@ class Statement(Answer):
     def result(self) -> Result:
         return self.question.bounds[0]
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         result, question = self.result, self.question
         return {
             "id": result.id,

@@ -68,7 +68,7 @@ class Simulation(Answer):
         title = claim.label + (f", tightened by {claim.tighten:g}" if claim.tighten != 1 else "")
         return observed_against_bound(title, claim.quantity, self.series)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         claim = self._claim
         return {
             "id": claim.label,

@@ -57,7 +57,7 @@ class Solution(Answer):
     _usable: tuple[Relation, ...]
     _found: Solutions
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         return {
             "formula": to_python(self.question.originals[0].expr),
             "for": self.unknown.name,

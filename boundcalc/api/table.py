@@ -39,7 +39,7 @@ class Table(Answer):
     label: str | None
     standalone: bool
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         sheet = self._sheet
         return {
             "caption": plain(sheet.caption),

@@ -27,7 +27,7 @@ class Unknown(Answer):
     def exit_status(self) -> int:
         return UNDECIDED
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         asked = {key: getattr(self, key) for key in self._keys}
         return {"status": self.status, "reason": self.reason, **asked}
 

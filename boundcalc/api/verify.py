@@ -81,7 +81,7 @@ class Verification(Answer):
         is_open = any(f.status == "unknown" for f in self._findings)
         return UNDECIDED if is_open or (self._strict and self.unargued) else ANSWERED
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         """`results` are those asked about; `rests_on` are the others that those use."""
         return {
             "results": [_to_dict(finding) for finding in self._findings],

@@ -41,7 +41,7 @@ def test_logarithms(text, value):
 def test_a_word_that_is_used_as_a_symbol_stays_one():
     assert bc.evaluate("lg n", lg=3, n=4).value == 12
     assert bc.evaluate(r"\frac{lg n}{2}", l=3, g=5, n=4).value == 30
-    assert set(bc.parse("lg n + lg").symbols) == {"lg", "n"}
+    assert set(bc.parse("lg*n + lg").symbols) == {"lg", "n"}
     assert set(bc.parse("loglog*n").symbols) == {"loglog", "n"}
     assert bc.prove("lg n <= 2 n", assume="lg <= 2").status == "proved"
 
@@ -103,7 +103,7 @@ def test_a_product_that_looks_like_a_call_gets_a_warning(text):
     (warning, *_) = json.loads(outcome.out)["warnings"]
     assert "product" in warning and "·" in warning
     assert outcome.err.startswith("warning: ")
-    assert bc.rate(text).warnings[0] == warning
+    assert bc.rate(text).to_dict() == json.loads(outcome.out)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,57 @@
+"""The command lines of `tests/cases/commands.jsonl`, each with what its answer must be."""
+
+import json
+import re
+
+import pytest
+from commandline import ROOT, boundcalc
+
+FOLDER = ROOT / "tests" / "cases"
+LINES = (FOLDER / "commands.jsonl").read_text(encoding="utf-8").splitlines()
+CASES = [json.loads(line) for line in LINES]
+# `seconds` is for benchmarks/limits.py.
+KEYS = {
+    "topic",
+    "args",
+    "why",
+    "exit",
+    "expect",
+    "rel",
+    "never",
+    "some",
+    "doubted",
+    "text",
+    "seconds",
+}
+
+
+def at(found, path):
+    """What stands at a dotted path, or None."""
+    for key in path.split("."):
+        if isinstance(found, list):
+            found = found[int(key)]
+        elif found is not None:
+            found = found.get(key)
+    return found
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join(case["args"])[:70])
+def test_case(case):
+    assert case.keys() <= KEYS
+    words = [word.replace("FILES", str(FOLDER / "files")) for word in case["args"]]
+    outcome = boundcalc(*words, "--json")
+    wanted = case.get("exit", 0)
+    assert outcome.status in (wanted if isinstance(wanted, list) else [wanted]), outcome
+    found = json.loads(outcome.out)
+    for path, value in case.get("expect", {}).items():
+        rel = case.get("rel", 1e-9)
+        right = value if isinstance(value, str) else pytest.approx(value, rel=rel, abs=0)
+        assert at(found, path) == right, case["why"]
+    for path, value in case.get("never", {}).items():
+        assert at(found, path) != value, case["why"]
+    for path in case.get("some", ()):
+        assert at(found, path), case["why"]
+    if case.get("doubted"):
+        assert outcome.status == 1 or at(found, "results.0.trusted"), case["why"]
+    if "text" in case:
+        assert re.search(case["text"], boundcalc(*words).out), case["why"]
