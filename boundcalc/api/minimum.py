@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from types import MappingProxyType
@@ -21,9 +21,10 @@ from boundcalc.api.numeric import (
 )
 from boundcalc.api.unknown import Unknown
 from boundcalc.catalog import Question
-from boundcalc.errors import Undecided
-from boundcalc.formula import Relation, to_python
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.formula import Relation, substitute, to_python
 from boundcalc.formula.intervals import enclose
+from boundcalc.formula.smoothness import JUMPS
 from boundcalc.numerics import having_values
 from boundcalc.numerics.decimals import as_formula, to_decimal, to_double
 from boundcalc.numerics.minimum import minimise
@@ -33,6 +34,8 @@ from boundcalc.report.document import Document, Inline, Paragraph, Styled, joine
 from boundcalc.report.numbers import rounded
 from boundcalc.timeout import within
 
+_MAY_BE_INFIMUM = "it may be an infimum that no point attains"
+_EFFORT = 2.0  # seconds, to show that no point attains a limit
 _KEYS = ("value", "lower", "upper", "argmin", "attained")
 _DIGITS = 6
 _MOST_DIGITS = 30
@@ -60,6 +63,11 @@ class NumericMinimum(Answer):
     _problem: Problem
     _found: Minimum
 
+    @property
+    def _is_limit(self) -> bool:
+        """Whether `argmin` is only approached."""
+        return self._found.attained is False
+
     def _json(self) -> dict[str, Any]:
         plateau = self._found.plateau
         return {
@@ -75,12 +83,15 @@ class NumericMinimum(Answer):
         }
 
     def _document(self, explain: bool) -> Document:
-        value = Styled(rounded(self.upper, _DIGITS, "up"), "strong")
-        sign = " → " if self.attained is False else " = "
+        value: Inline = Styled(rounded(self.upper, _DIGITS, "up"), "strong")
+        if self._found.lower.lower <= 0 < self._found.value.upper:
+            value = (Styled("0", "strong"), " (to within ", rounded(self.upper, 1, "up"), ")")
+        sign = " → " if self._is_limit else " = "
         choice = self._choice(_DIGITS)
         where = joined((x, sign, choice[x.name]) for x in self._problem.over)
-        if self.attained is False:
-            lines = [("Infimum: ", value, ", not attained. It is approached as ", where, ".")]
+        if self._is_limit:
+            missed = ", not attained" * (self.attained is False)
+            lines = [("Infimum: ", value, f"{missed}. It is approached as ", where, ".")]
         else:
             lines = [("Global minimum: ", value, " at ", Styled(where, "strong"), ".")]
         blocks = [Paragraph(line) for line in (*lines, *self._notes(explain))]
@@ -97,7 +108,8 @@ class NumericMinimum(Answer):
             ends = self._plateau(x, *self._found.plateau)
             notes.append(("Every ", x, " from ", ends, " does as well."))
         if self.attained is None:
-            notes.append("The value is certain, but it may be an infimum that no point attains.")
+            doubt = "some other point may attain it" if self._is_limit else _MAY_BE_INFIMUM
+            notes.append(f"The value is certain, but {doubt}.")
         if self.question.bounds[0].direction == "upper" and self._found.lower.lower >= 1:
             notes.append((Styled("Vacuous", "warn"), " for a loss in [0, 1]: it is never below 1."))
         if explain:
@@ -148,6 +160,9 @@ def _minimum(question: Question, over: tuple[sp.Symbol, ...]) -> NumericMinimum:
     assume = (*usable, *having_values(bound.guards))
     problem = Problem(bound.expr, over, assume, question.integers & frozenset(over))
     found = minimise(problem)
+    attained = found.attained
+    if attained is False and found.may_tie:
+        found, attained = _tie_settled(problem, found)
     argmin = {x.name: _number(found.argmin[x.name], x in problem.integers) for x in over}
     doubles = None
     if found.attained is not False:
@@ -163,12 +178,31 @@ def _minimum(question: Question, over: tuple[sp.Symbol, ...]) -> NumericMinimum:
         enclosure(found.value)[1],
         MappingProxyType({**argmin, **(doubles or {})}),
         MappingProxyType(dict(found.argmin)) if is_rounded else None,
-        found.attained,
+        attained,
         unchecked,
         usable,
         problem,
         found,
     )
+
+
+def _tie_settled(problem: Problem, found: Minimum) -> tuple[Minimum, bool | None]:
+    """A limit in several parameters, and whether another point attains its value."""
+    from boundcalc.proofs import Region, decide
+
+    region, least = Region(problem.assume, problem.integers), found.value.exact
+    try:
+        if least is None and (problem.expr.has(*JUMPS) or sp.oo in found.argmin.values()):
+            return found, None
+        value = substitute(problem.expr, found.argmin) if least is None else sp.Rational(least)
+        claim = Relation(value, "<", problem.expr)
+        verdict = within(None, lambda: decide(claim, region), effort=_EFFORT)
+    except (BoundcalcError, Undecided):
+        return found, None
+    if verdict.witness is None or verdict.undefined is not None:
+        return found, False if verdict.proof else None
+    point = {x.name: at for x, at in verdict.witness.point}
+    return replace(found, argmin=point, attained=True), True
 
 
 def _number(choice: sp.Expr, whole: bool) -> int | float | None:

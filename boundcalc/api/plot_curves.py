@@ -194,7 +194,7 @@ def _optimum(question: Question) -> tuple[dict[str, Any], dict[str, Inline]]:
     """
     bound = replace(question.bounds[0], explicit=True)
     best = settled(numeric_minimum(replace(question, bounds=(bound,)), question.over, None))
-    sign = " → " if best.attained is False else " = "
+    sign = " → " if best._is_limit else " = "
     return dict(best.argmin), {name: (symbol(name), sign, x) for name, x in best._choice(3).items()}
 
 

@@ -88,7 +88,8 @@ class Solution(Answer):
             shown = self._shown(ends, found.side == "least")
             best = Styled((x, " = ", shown), "strong")
             verb = "stays" if _is_sample_size(self.question, x) else "is"
-            start = "from" if verb == "stays" else "for"
+            is_last = found.side == "least" and ends != found.ranges[0]
+            start = "from" if verb == "stays" else "of the last range in" if is_last else "for"
             is_cut = isinstance(found.best, int) and shown is not found.best
             note = " (rounded; --json has every digit)" if is_cut else ""
             return (

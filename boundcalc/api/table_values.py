@@ -58,7 +58,7 @@ def _value(survey: Survey, bound: Result, point: Point, digits: int) -> _Value:
     for name, x in answer.argmin.items() if over else ():
         if isinstance(x, float) and rounded(x, digits) == choices[name]:
             choices[name] = rounded(x, digits)  # with its trailing zeros, as in the other columns
-    return _Value(lower, upper, printed, is_upper, choices, bool(over) and answer.attained is False)
+    return _Value(lower, upper, printed, is_upper, choices, bool(over) and answer._is_limit)
 
 
 def _column(survey: Survey, bound: Result, digits: int, refusals: list[str]) -> list[_Value | None]:

@@ -67,8 +67,12 @@ def _nearby(problem: Problem, x: sp.Symbol, point: Point) -> Iterator[Point]:
 
 
 def approached(problem: Problem, point: Point, start: Point) -> Interval | None:
-    """The limit of the value on the line from `start` to `point`, if that ends up feasible."""
+    """The limit of the value on the line from `start` to `point`, if that ends up feasible.
+
+    A whole coordinate approaches nothing, so it keeps its value at `point`.
+    """
     t = problem.over[0]
+    start = {**start, **{x.name: point[x.name] for x in problem.integers}}
     steps = {
         name: to_decimal(enclose(start[name] - x, {}, PRECISION), 6) for name, x in point.items()
     }

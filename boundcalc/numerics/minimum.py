@@ -35,7 +35,7 @@ def minimise(problem: Problem) -> Minimum:
             return found
     search = BranchAndBound(problem, _BITS_IN_SEVERAL_PARAMETERS)
     best = search.search(tuple(map(problem.range, problem.over)))
-    return tidied(problem, best, _BITS_IN_SEVERAL_PARAMETERS)
+    return replace(tidied(problem, best, _BITS_IN_SEVERAL_PARAMETERS), may_tie=True)
 
 
 def _by_elimination(problem: Problem, x: sp.Symbol) -> Minimum | None:

@@ -91,3 +91,4 @@ class Minimum:
     argmin: Point
     attained: bool | None = True
     plateau: tuple[sp.Expr, sp.Expr] | None = None
+    may_tie: bool = False  # Whether a point elsewhere may attain what `argmin` only approaches.

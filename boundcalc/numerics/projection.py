@@ -59,7 +59,16 @@ class Projection:
         alone = (r for r in self.left if r.free_symbols == {y})
         ends = [limit.value for r in alone for limit in proved_limits(r, y)]
         inside = [end * factor for end in ends for factor in (1, 2, sp.S.Half)]
-        values = [*inside, sp.S.One, _HUGE * x, _HUGE, 1 / _HUGE, 1 / (_HUGE * x)]
+        values = [
+            *inside,
+            sp.S.One,
+            _HUGE * x,
+            _HUGE,
+            1 / _HUGE,
+            1 / (_HUGE * x),
+            sp.S.Half,
+            sp.S(2),
+        ]
         return list(dict.fromkeys(map(build.ceiling, values) if y in self.integers else values))
 
 

@@ -10,6 +10,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import build, substitute
+from boundcalc.formula.intervals import holds
 from boundcalc.formula.relation import Relation
 from boundcalc.formula.smoothness import is_smooth, is_whole
 from boundcalc.numerics.claim import require_language
@@ -87,7 +88,8 @@ def _in_turn(
     expr: sp.Expr, order: Sequence[sp.Symbol], assume: Sequence[Relation]
 ) -> ClosedForm | None:
     if not order:
-        return ClosedForm({}, expr)
+        is_empty = any(not r.free_symbols and holds(r) is False for r in assume)
+        return None if is_empty else ClosedForm({}, expr)
     x, *rest = order
     step = eliminate(expr, x, assume)
     if step is None or any(not r.free_symbols.isdisjoint(rest) for r in step[0].provided):

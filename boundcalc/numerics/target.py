@@ -49,7 +49,9 @@ def solutions(
         return Solutions(())
     ends = list(map(met.ends, good))
     points = {low: p.exact for (low, _), p in zip(ends, good, strict=True) if p.exact is not None}
-    found = Solutions(tuple(dict.fromkeys(ends)), points=points)
+    closing = {end for low, high in ends if low != high for end in (low, high)}
+    shown = (pair for pair in ends if pair[0] != pair[1] or pair[0] not in closing)
+    found = Solutions(tuple(dict.fromkeys(shown)), points=points)
 
     def is_same(a: int | None, b: int | None) -> bool:
         return a == b or (not whole and a is not None and b is not None and abs(a - b) < _SAME_END)
@@ -63,7 +65,7 @@ def solutions(
         return replace(found, best=ends[0][0])
     reaches_top = is_same(good[-1].high, allowed[-1].high)
     if is_same(good[0].low, allowed[0].low) and not reaches_top:
-        return replace(found, best=ends[0][1], side="largest", one_sided=len(good) == 1)
+        return replace(found, best=ends[-1][1], side="largest", one_sided=len(good) == 1)
     return replace(found, best=ends[-1][0], one_sided=len(good) == 1 and reaches_top)
 
 

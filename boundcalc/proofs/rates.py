@@ -42,7 +42,7 @@ def rate_applies(replay: Replay, use: Use) -> Iterator[Check]:
             elif tie := _tie(replay, use, x, tracked):
                 doubt: Sentence = (*depends, ", and ", tie, " may not let it stay fixed")
                 yield Check("bound", doubt, Verdict("unknown"))
-        elif x == inner.large and value != outer.large and not _grows(value, outer):
+        elif x == inner.large and not _is_large(value, inner, outer):
             doubt = (f"{label} holds for large {name} only, and ", value, " was not shown to grow")
             yield Check("bound", doubt, Verdict("unknown"))
 
@@ -120,7 +120,14 @@ def _is_unbounded(setting: asymptotics.Setting) -> bool:
     return asymptotics.prove_order(setting.large, sp.S.One, setting).status == "refuted"
 
 
-def _grows(value: sp.Expr, setting: asymptotics.Setting) -> bool:
-    if not _is_unbounded(setting):
+def _is_large(value: sp.Expr, inner: asymptotics.Setting, outer: asymptotics.Setting) -> bool:
+    """Whether `value` grows. A rate whose own assumptions bound its variable takes no limit."""
+    if value == outer.large:
+        return _is_unbounded(outer) or _is_bounded(inner)
+    if not _is_unbounded(outer):
         return False
-    return asymptotics.prove_order(sp.log(setting.large), value, setting).status == "proved"
+    return asymptotics.prove_order(sp.log(outer.large), value, outer).status == "proved"
+
+
+def _is_bounded(setting: asymptotics.Setting) -> bool:
+    return asymptotics.prove_order(setting.large, sp.S.One, setting).status == "proved"

@@ -150,6 +150,8 @@ def _resolution(symbols: Symbols, tally: Tally, failure: float | None, exact: bo
         low, high = tally.mean_interval(symbols.level)
         if tally.trials < LEAST_FOR_MEAN or (tally.degenerate and high - low > abs(tally.mean)):
             return "inconclusive", "Too few trials differ to show the mean (--trials)."
+        if low < 0 < high:
+            return "inconclusive", "The trials do not tell the mean from 0 (--trials)."
     return "holds", ""
 
 

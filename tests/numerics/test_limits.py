@@ -246,3 +246,39 @@ def test_a_closed_form_says_if_a_whole_parameter_was_relaxed():
     exact = bc.optimize("n/T", over="T", assume="T <= 7/2").to_dict()["closed_form"]
     assert exact == {"argmin": {"T": "3"}, "value": "n/3", "provided": []}
     assert bc.optimize("T + n/T", over="T").to_dict()["closed_form"]["relaxed"] is True
+
+
+@pytest.mark.parametrize(
+    ("bound", "over", "assume", "least"),
+    [
+        ("log(T)", "T", "T > 1", 0.6931471805599453),
+        ("(T - 3)^2 + (x - 1)^2", "T,x", "T > 3", 1),
+        ("T - n", "T,n", "n < T <= 10", 1),
+    ],
+)
+def test_a_whole_parameter_approaches_no_open_end(bound, over, assume, least):
+    answer = bc.optimize(bound, over=over, assume=assume)
+    assert (answer.value, answer.attained) == (pytest.approx(least), True)
+
+
+def test_a_limit_in_several_parameters_is_unattained_only_if_that_is_proved():
+    assert bc.optimize("1/(x y)", over="x,y", assume="x + y < 2").attained is False
+    tied = bc.optimize("abs(x - y)", over="x,y", assume="1 < x, 1 < y, x + y < 4")
+    assert tied.attained and tied.argmin["x"] == tied.argmin["y"] < 2
+    assert bc.optimize("abs(log(x/y))", over="x,y", assume="x + y < 2").attained is not False
+
+
+def test_the_largest_solution_is_in_the_last_range():
+    assert bc.solve("(x - 1) (x - 3) (x - 4) + 5", unknown="x", target=5).value == 4
+    assert bc.solve("(T - 2) (T - 5) (T - 8) + 50", unknown="T", target=50).value == 8
+    answer = bc.solve("5 - (x - 1) (x - 3) (x - 4) (x - 5) (x - 6)", unknown="x", target=5)
+    assert "of the last range" in repr(answer)
+    assert [low for low, _ in answer.to_dict()["ranges"]] == ["1", "4", "6"]
+
+
+def test_no_closed_form_comes_from_a_range_without_integers():
+    assert bc.optimize("n/T", over="T", assume="5/2 < T < 3").to_dict()["closed_form"] is None
+
+
+def test_a_tied_probability_gets_a_trial_value():
+    assert bc.compare("10/n^2", "1/n", assume="n p (1 - p) >= 1").crossover == 11

@@ -303,3 +303,13 @@ def test_an_argument_stays_text(paper):
 def test_an_argument_that_is_no_text_is_an_error(paper, argument):
     with pytest.raises(bc.BoundcalcError, match=r"results\.mine\.argument.*text in quotes"):
         bc.load(paper(mine=BOLD | {"argument": argument}))
+
+
+def test_a_rate_says_nothing_at_a_fixed_size(tmp_path):
+    file = tmp_path / "fixed.toml"
+    file.write_text(
+        'format = 1\n[symbols]\nn = { role = "variable", integer = true }\n'
+        '[results.r]\nquantity = "q"\nrate = "1/(n sigma)"\n'
+        '[results.s]\nquantity = "q"\nderivation = "r"\nrate = "1/sigma"\nassume = ["n = 1"]\n'
+    )
+    assert bc.verify("s", load=file).results[0].status == "unknown"

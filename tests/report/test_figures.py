@@ -157,3 +157,8 @@ def test_a_bad_figure_leaves_the_file_as_it_was(arguments, says, tmp_path):
     assert outcome.status == 2
     assert says in outcome.err
     assert path.read_text() == "before"
+
+
+def test_a_minimum_of_zero_gets_no_mark_on_a_log_axis():
+    (axes,) = bc.plot("(x - 1)^2", over="x").axes
+    assert axes.lines and not axes.texts

@@ -168,3 +168,12 @@ def test_trials_with_more_visits_than_the_given_n_do_not_count():
     assert bc.simulate("lemC3", N=5, **options).checks[0].trials == 50
     with pytest.raises(bc.BoundcalcError, match="more than N steps"):
         bc.simulate("lemC3", N=4, **options)
+
+
+def test_noise_about_a_mean_of_zero_violates_no_rate(tmp_path):
+    file = tmp_path / "centred.toml"
+    file.write_text(
+        'format = 1\n[symbols]\nn = { role = "variable", integer = true }\n'
+        '[results.centred]\nquantity = "upper deviation"\nrate = "1/n"\nexpectation = true\n'
+    )
+    assert bc.simulate("centred", load=file).verdict != "violated"  # E[U − EU] is 0.

@@ -168,7 +168,7 @@ def terms_figure(frame: Frame, total: Curve, terms: Sequence[Curve], best: Mark 
         least, most = np.nanmin(total.y), np.nanmax(total.y)
         span = max(most / least, 10)
         axes.set_ylim(least / span**0.7, least * span**1.05)
-        if best:
+        if best and best.y > 0:  # A minimum of 0 lies off a log axis.
             _mark_optimum(axes, best)
         _log_ticks(axes)
         _frame(axes, frame)
