@@ -27,8 +27,8 @@ class Setting:
     def of(cls, question: "Question") -> "Setting":
         assume = (*question.assume, *question.regime)
         # In a bare formula a symbol is just positive. Only a theorem file makes it at least 1.
-        has_file = any(bound.declared for bound in (*question.originals, *question.bounds))
-        declared = question.catalog.symbols if has_file else {}
+        own = {name for bound in (*question.originals, *question.bounds) for name in bound.declared}
+        declared = own.union(question.catalog.symbols) if own else own
         integers = frozenset(x for x in question.integers if x.name in declared)
         constants = frozenset(question.constants)
         return cls(question.variables, question.large, assume, integers, constants)

@@ -131,8 +131,7 @@ class Tuner:
 
         Rounding can break a limit, and changes the order if the integer stands in n^T.
         """
-        fixed = [r.free_symbols & {*self.over} for r in self.limits if r.op == "=="]
-        free = [x for x in self.whole if {x} not in fixed]  # Else the assumptions make it whole.
+        free = [x for x in self.whole if not any(self._fixes(r, x) for r in self.limits)]
         loose = [x.name for x in free if not is_whole(choice[x.name], self.setting.integers)]
         for ways in product((build.ceiling, build.floor), repeat=len(loose)) if loose else ():
             with suppress(Stuck, Split, BoundcalcError):
@@ -141,6 +140,13 @@ class Tuner:
                 if self.outer.surely_below(order, value) and not self.broken(rounded):
                     return rounded
         return None if loose else choice
+
+    def _fixes(self, limit: Relation, x: sp.Symbol) -> bool:
+        """Whether an equation leaves x one value, which the assumptions then make whole."""
+        if limit.op != "==" or limit.free_symbols & {*self.over} != {x}:
+            return False
+        line = build.linear(limit.right - limit.left, x)
+        return line is not None and bool(build.sign(line[0]))
 
     def broken(self, choice: Choice) -> list[Relation]:
         """The limits that the choice is not known to meet."""

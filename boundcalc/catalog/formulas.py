@@ -14,7 +14,7 @@ from boundcalc.catalog.result import Result
 from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, Scope, build, read_name, substitute, to_ascii
-from boundcalc.formula.adoption import adopt
+from boundcalc.formula.adoption import adopt, guards_of
 from boundcalc.formula.builder import Reading
 from boundcalc.formula.intervals import Undefined, holds
 from boundcalc.formula.reader import read
@@ -41,7 +41,7 @@ def as_result(given: Bound | Source, catalog: Catalog, scope: Scope | None = Non
     if isinstance(given, str | Source):
         return from_reading(read(given, scope or scope_of(catalog, [given])), catalog)
     expr = adopt(given)
-    return Result(expr=expr, label=to_ascii(expr), catalog=catalog)
+    return Result(expr=expr, label=to_ascii(expr), catalog=catalog, guards=guards_of(given))
 
 
 def from_reading(reading: Reading, catalog: Catalog) -> Result:
@@ -172,8 +172,13 @@ def verdict(relation: Relation) -> bool | None:
 
 
 def _regime(use: Use) -> Iterator[Relation]:
-    """A regime only guides asymptotics, so one that the values break is dropped."""
-    for relation in use.result.regime:
+    """A regime only guides asymptotics, so one that the values break is dropped.
+
+    Orders see no guards. So it also says where the values leave a cancelled root its value.
+    """
+    roots = (g.base for g in use.result.guards if g.is_Pow and g.exp == sp.S.Half)
+    moved = (base for base in roots if any(x.name in use.values for x in base.free_symbols))
+    for relation in (*use.result.regime, *(Relation(sp.S.Zero, "<=", base) for base in moved)):
         try:
             placed = substitute(relation, use.values)
         except Undefined:

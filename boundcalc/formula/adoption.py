@@ -36,6 +36,19 @@ def adopt(given: object) -> sp.Expr:
         raise BoundcalcError("The expression is nested too deep to be used.") from None
 
 
+def guards_of(given: object) -> tuple[sp.Expr, ...]:
+    """The guards for each |u| or √(u²) that becomes u once the symbols are positive."""
+    if not isinstance(given, sp.Basic) or all(x.is_positive for x in given.free_symbols):
+        return ()
+    guards = []
+    for node in sp.preorder_traversal(given):
+        if node.func is sp.Abs:
+            guards += build.sign_guards(adopt(node))
+        elif node.is_Pow and not node.exp.is_Integer:
+            guards += build.sign_guards(adopt(node), adopt(node.base))
+    return tuple(dict.fromkeys(guards))
+
+
 def adopt_relation(given: sp.Basic) -> Relation:
     if not isinstance(given, sp.Rel) or given.rel_op == "!=":
         raise BoundcalcError(f"{given} is not an assumption. Write one like 'n >= 2'.")

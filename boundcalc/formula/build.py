@@ -38,6 +38,28 @@ def sign(expr: sp.Expr) -> int | None:
     return signs[0] if len(set(signs)) == 1 else None
 
 
+def linear(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
+    """The a and b for which `expr` is a·x + b, if its form shows that it is."""
+
+    def is_linear(part: sp.Expr) -> bool:
+        holding = [arg for arg in part.args if arg.has(x)]
+        if part.is_Add or (part.is_Mul and len(holding) == 1):
+            return all(map(is_linear, holding))
+        return bool(part == x)
+
+    return (expr.diff(x), expr.xreplace({x: sp.S.Zero})) if is_linear(expr) else None
+
+
+def sign_guards(result: sp.Expr, base: sp.Expr | None = None) -> list[sp.Expr]:
+    """√u for each u that was taken as positive to make `result`, a modulus or a root of `base`."""
+    powers = (f.as_base_exp() for f in sp.Mul.make_args(result) if f.func is not sp.Abs)
+    return [
+        sp.Pow(u, sp.S.Half, evaluate=False)
+        for u, exponent in powers
+        if u != base and not u.is_number and (not exponent.is_Rational or exponent.is_odd)
+    ]
+
+
 def add(terms: Iterable[sp.Expr]) -> sp.Expr:
     terms = list(terms)
     _check_work({term.as_coeff_Mul(rational=True)[0].q for term in terms})

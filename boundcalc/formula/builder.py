@@ -1,7 +1,7 @@
 """From a syntax tree to a sympy expression."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -134,8 +134,7 @@ class _Builder:
             check_typed_power(base, exponent)
             result = build.power(base, exponent)
         if not exponent.is_Integer:
-            freed = (f for f in sp.Mul.make_args(result) if f.as_base_exp()[0] != base)
-            self.take_as_positive(f for f in freed if f.func is not sp.Abs)
+            self.guard_signs(result, base)
         always_defined = build.sign(exponent) == 1 and (exponent.is_Integer or base.is_Symbol)
         if not always_defined and not base.is_number:
             self.guards += [f for f in sp.Mul.make_args(result) if f.is_Pow and not f.is_number]
@@ -261,15 +260,13 @@ class _Builder:
         with self.blaming(node):
             result = _UNARY[name](argument)
         if name == "abs":
-            self.take_as_positive(f for f in sp.Mul.make_args(result) if f.func is not sp.Abs)
+            self.guard_signs(result)
         return result
 
-    def take_as_positive(self, factors: Iterable[sp.Expr]) -> None:
-        """Guard those that have come out of a root or a modulus, and may have a sign."""
-        for base, exponent in (factor.as_base_exp() for factor in factors):
-            if not base.is_number and (not exponent.is_Rational or exponent.is_odd):
-                self.rests_on_signs = True
-                self.guards.append(sp.Pow(base, sp.S.Half, evaluate=False))
+    def guard_signs(self, result: sp.Expr, base: sp.Expr | None = None) -> None:
+        guards = build.sign_guards(result, base)
+        self.guards += guards
+        self.rests_on_signs |= bool(guards)
 
     def on_application(self, node: Node) -> list[sp.Expr]:
         head, argument = node.children

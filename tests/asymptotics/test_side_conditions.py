@@ -93,3 +93,23 @@ def test_a_whole_parameter_goes_to_the_end_of_its_range(whole):
 def test_no_threshold_for_a_whole_symbol_lies_below_1():
     answer = bc.solve("sgd_visits_rms", unknown="T", target="1/n", delta=0.1)  # It exceeds 2/n.
     assert answer.exit_status == 3
+
+
+@pytest.mark.parametrize("equation", ["min(k, 1) = 1", "max(k, 2) = 2"])
+def test_an_equation_with_many_solutions_makes_no_choice_whole(whole, equation):
+    answer = bc.optimize("1/r(j=1)", over="k", assume=[equation, "k^2 <= 3"], load=whole)
+    assert answer.exit_status == 3 or answer.argmin == {"k": 1}
+
+
+def test_a_symbol_is_whole_whichever_file_its_result_comes_from(whole, tmp_path):
+    file = tmp_path / "other.toml"
+    file.write_text(
+        'format = 1\n[symbols]\nm = { role = "variable", integer = true }\n'
+        '[results.s]\nbound = "n^2/m"\n'
+    )
+    assert bc.compare(whole.r(j=1, k=1), bc.load(file).s).verdict == "larger"  # m ≥ 1
+
+
+def test_an_order_says_where_a_value_keeps_a_modulus():
+    answer = bc.prove("abs(x) + n <~ 1", x="1 - n")  # It is 2n − 1 for n ≥ 1.
+    assert answer.status != "proved" or "n ≤ 1" in repr(answer) or "1 − n ≥ 0" in repr(answer)

@@ -53,6 +53,13 @@ def test_a_value_that_may_be_negative_undoes_no_modulus(claim):
     assert bc.prove(claim, x="u - 1", assume="u >= 1").status == "proved"
 
 
+@pytest.mark.parametrize("modulus", [abs(X), sp.sqrt(X**2)], ids=str)
+def test_nor_one_of_a_sympy_expression(modulus):
+    with pytest.raises(bc.BoundcalcError, match="u - 1 >= 0"):
+        bc.prove(modulus <= X, x="u - 1")
+    assert bc.prove(modulus <= X, x="u - 1", assume="u >= 1").status == "proved"
+
+
 def test_a_division_that_a_value_cancels_still_rules_out_zero():
     assert bc.prove("x^2/y > 0", y="x", assume="x >= 0").status == "proved"
     assert bc.prove("x > 0", y="2 x", assume="x >= 0, y/x >= 1").status == "proved"
