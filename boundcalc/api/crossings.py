@@ -12,8 +12,8 @@ from boundcalc.asymptotics import Setting, find_rate
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import Relation, to_python
+from boundcalc.formula.relation import linked
 from boundcalc.numerics import having_values
-from boundcalc.numerics.projection import linked
 from boundcalc.numerics.threshold import threshold
 from boundcalc.report.document import Inline, Styled
 from boundcalc.timeout import within

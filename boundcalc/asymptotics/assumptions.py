@@ -59,14 +59,13 @@ def tightened(relation: Relation, whole: Collection[sp.Symbol]) -> Relation:
     if relation.op == "==" or len(relation.free_symbols) != 1:
         return relation
     (x,) = relation.free_symbols
-    offset, term = (relation.right - relation.left).as_independent(x, as_Add=True)
-    slope, rest = term.as_independent(x, as_Add=False)
-    if x not in whole or rest != x or build.sign(slope) is None:
+    line = build.linear(relation.right - relation.left, x) if x in whole else None
+    if line is None or not build.sign(line[0]):
         return relation
-    end, strict = -offset / slope, relation.op == "<"
-    if build.sign(slope) == 1:
-        return Relation(build.floor(end) + 1 if strict else build.ceiling(end), "<=", x)
-    return Relation(x, "<=", build.ceiling(end) - 1 if strict else build.floor(end))
+    slope, offset = line
+    is_upper = build.sign(slope) == -1
+    end = build.last_whole(-offset / slope, is_upper, relation.op == "<")
+    return Relation(x, "<=", end) if is_upper else Relation(end, "<=", x)
 
 
 def _is_plain(relation: Relation) -> bool:

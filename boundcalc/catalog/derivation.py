@@ -54,11 +54,6 @@ class Derivation:
     guards: tuple[sp.Expr, ...] = ()
     has_order: bool = False  # Whether O(...) was written in it.
 
-    @property
-    def line(self) -> str:
-        """The text, on one line."""
-        return " ".join(self.text.split())
-
     @cached_property
     def expr(self) -> sp.Expr:
         """The shape with every result filled in."""

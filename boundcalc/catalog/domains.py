@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import sympy as sp
 
-from boundcalc.formula import Relation, build, read_name, substitute, symbol, to_ascii
-from boundcalc.formula.adoption import adopt_relation
+from boundcalc.formula import Relation, build, substitute, to_ascii
+from boundcalc.formula.adoption import adopt, adopt_relation
 from boundcalc.formula.reader import Link
 
 
@@ -35,7 +35,7 @@ class Stated:
     def of_sympy(cls, given: sp.Basic) -> "Stated":
         relation = adopt_relation(given)
         inside = (node.args[0] for node in given.atoms(sp.Abs))
-        unsigned = frozenset(_ours(x) for x in inside if x.is_Symbol)
+        unsigned = frozenset(adopt(x) for x in inside if x.is_Symbol)
         is_plain = not given.has(sp.Abs) and all(p.exp.is_Integer for p in given.atoms(sp.Pow))
         return cls(relation, str(given), unsigned, is_plain, (relation.left, relation.right))
 
@@ -81,9 +81,9 @@ def domains_of(
     zero: dict[sp.Symbol, str] = {}
     for x in given:
         if x.is_nonpositive:
-            negative[_ours(x)] = "its sympy declaration"
+            negative[adopt(x)] = "its sympy declaration"
         elif x.is_nonnegative and not x.is_positive:
-            zero[_ours(x)] = "its sympy declaration"
+            zero[adopt(x)] = "its sympy declaration"
     firm = [limit for relation in inherited if (limit := _lower_limit(relation))]
     for each in stated:
         negative |= dict.fromkeys(each.unsigned, each.text)
@@ -130,13 +130,9 @@ def overlooked(
         *(
             f"{x} was taken as positive, although its sympy declaration lets it be negative."
             for x in loose
-            if _ours(x) in symbols
+            if adopt(x) in symbols
         ),
     ]
-
-
-def _ours(given: sp.Symbol) -> sp.Symbol:
-    return given if given.name in ("e", "pi") else symbol(read_name(given.name))
 
 
 @dataclass(frozen=True)
@@ -151,22 +147,10 @@ def _lower_limit(relation: Relation) -> _LowerLimit | None:
     if len(relation.free_symbols) != 1:
         return None
     (x,) = relation.free_symbols
-    slack = relation.right - relation.left
-    if not _is_linear(slack, x):
+    line = build.linear(relation.right - relation.left, x)
+    if line is None:
         return None
-    at_zero, slope = (slack.xreplace({x: sp.Integer(k)}) for k in (0, 1))
-    rises, offset = build.sign(slope - at_zero), _sign(at_zero)
+    rises, offset = map(build.sign, line)
     if offset is None or rises is None or (rises == -1 and relation.op != "=="):
         return None
     return _LowerLimit(x, -offset * rises, offset == 0 and relation.op != "<")
-
-
-def _sign(number: sp.Expr) -> int | None:
-    return 0 if number == 0 else build.sign(number)
-
-
-def _is_linear(expr: sp.Expr, x: sp.Symbol) -> bool:
-    holding = [arg for arg in expr.args if arg.has(x)]
-    if expr.is_Add or (expr.is_Mul and len(holding) == 1):
-        return all(_is_linear(arg, x) for arg in holding)
-    return bool(expr == x)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from boundcalc.formula import names
+from boundcalc.formula.builder import NUMBERS
 from boundcalc.formula.grammar import Node, endings, kind, span
 from boundcalc.formula.scanner import Scope
 from boundcalc.formula.source import Source
 from boundcalc.notices import notice
 
-_NUMBERS = ("e", "pi")
 _LOG_LIKE = re.compile("[b-zA-Z]?(?:log|ln|lg)+(?:star)?")
 
 
@@ -121,14 +121,14 @@ def _function(pair: _Pair, source: Source) -> str | None:
     """What the pair is, unless its symbol is known to be a plain one."""
     name, inside = pair.symbol.value, [_unbraced(x) for x in pair.bracket.children[1:-1:2]]
     opening = source.text[span(pair.bracket)[0] :]
-    if not pair.is_direct or name in _NUMBERS:
+    if not pair.is_direct or name in NUMBERS:
         return None
     if not opening.startswith("("):
         is_square = opening.startswith(("[", r"\lbrack"))
         return "an expectation" if is_square and names.parts(name).stem == "E" else None
     if name == "Gamma":
         return "the gamma function"
-    is_bare = len(inside) == 1 and kind(inside[0]) == "SYMBOL" and inside[0] not in _NUMBERS
+    is_bare = len(inside) == 1 and kind(inside[0]) == "SYMBOL" and inside[0] not in NUMBERS
     return "an unknown function" if is_bare else None
 
 

@@ -170,18 +170,21 @@ def holds(relation: Relation, values: Values | None = None) -> bool | None:
 
     It does not hold where a side is undefined.
     """
+    return has_sign(relation.right - relation.left, SIGNS_OF[relation.op], values)
+
+
+def has_sign(expr: sp.Expr, wanted: frozenset[int], values: Values | None = None) -> bool | None:
+    """As `holds`, of the claim that the sign of `expr` is one of those `wanted`."""
 
     def verdict(slack: Interval) -> bool | None:
         low, high = signs(slack.value)
-        wanted = SIGNS_OF[relation.op]
         possible = set(range(low, high + 1))
         if not possible & wanted:
             return False
         return True if possible <= wanted and not slack.partial else None
 
     try:
-        slack = relation.right - relation.left
-        return verdict(refine(slack, values, lambda found: verdict(found) is not None))
+        return verdict(refine(expr, values, lambda found: verdict(found) is not None))
     except Undefined:
         return False
 

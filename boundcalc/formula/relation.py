@@ -34,3 +34,14 @@ class Relation:
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         return set(self.left.free_symbols | self.right.free_symbols)
+
+
+def linked(assume: Iterable[Relation], symbols: Iterable[sp.Symbol]) -> tuple[Relation, ...]:
+    """The assumptions that hold one of `symbols`, or a symbol that others tie to one."""
+    assume, reached = tuple(assume), set(symbols)
+    while True:
+        found = tuple(r for r in assume if r.free_symbols & reached)
+        more = {x for r in found for x in r.free_symbols} - reached
+        if not more:
+            return found
+        reached |= more

@@ -7,10 +7,9 @@ from fractions import Fraction
 import sympy as sp
 
 from boundcalc.formula import build
-from boundcalc.formula.intervals import Interval, Undefined, Values, refine
-from boundcalc.formula.intervals_arithmetic import signs
+from boundcalc.formula.intervals import Values, has_sign
 from boundcalc.formula.intervals_program import Program, compile_formula
-from boundcalc.formula.relation import Relation
+from boundcalc.formula.relation import SIGNS_OF, Relation
 from boundcalc.formula.smoothness import require_known
 from boundcalc.numerics.terms import difference
 
@@ -38,15 +37,7 @@ class Claim:
 
     def at(self, values: Values) -> bool | None:
         """True if it holds at a point or all over a box, False if nowhere there, else None."""
-
-        def verdict(slack: Interval) -> bool | None:
-            found = self.verdict(*signs(slack.value))
-            return None if found and slack.partial else found
-
-        try:
-            return verdict(refine(self.slack, values, lambda slack: verdict(slack) is not None))
-        except Undefined:
-            return False
+        return has_sign(self.slack, SIGNS_OF["<" if self.strict else "<="], values)
 
     def along(self, x: sp.Symbol, path: sp.Expr) -> Program:
         """The slack with `path` in place of x. sympy is not asked, as it takes x to be positive."""

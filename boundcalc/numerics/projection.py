@@ -14,7 +14,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.formula import build, substitute
 from boundcalc.formula.intervals import holds
-from boundcalc.formula.relation import Relation
+from boundcalc.formula.relation import Relation, linked
 from boundcalc.numerics.claim import having_values, require_language
 from boundcalc.numerics.isolation import isolate
 from boundcalc.numerics.powers import Facts, Limit, proved_limits
@@ -72,16 +72,6 @@ class Projection:
         return list(dict.fromkeys(map(build.ceiling, values) if y in self.integers else values))
 
 
-def linked(assume: Iterable[Relation], free: Iterable[sp.Symbol]) -> tuple[Relation, ...]:
-    """The assumptions that hold one of `free`, or a symbol that others tie to one."""
-    assume, reached = tuple(assume), set(free)
-    while True:
-        found = tuple(r for r in assume if r.free_symbols & reached)
-        if _symbols(found) <= reached:
-            return found
-        reached |= _symbols(found)
-
-
 def project(
     assume: Iterable[Relation], free: Collection[sp.Symbol], integers: frozenset[sp.Symbol]
 ) -> Projection:
@@ -132,12 +122,7 @@ def _eliminated(relations: list[Relation], y: sp.Symbol, whole: bool) -> list[Re
 
 
 def _whole(limit: Limit) -> Limit:
-    """The last whole number within a limit."""
-    if limit.strict:
-        value = build.ceiling(limit.value) - 1 if limit.is_upper else build.floor(limit.value) + 1
-    else:
-        value = (build.floor if limit.is_upper else build.ceiling)(limit.value)
-    return Limit(value, limit.is_upper, False)
+    return Limit(build.last_whole(limit.value, limit.is_upper, limit.strict), limit.is_upper, False)
 
 
 def whole_limits(assume: Iterable[Relation], integers: Collection[sp.Symbol]) -> Iterator[Relation]:

@@ -29,7 +29,7 @@ def _formula_put_in(
     formula = argument.shape
     own = replay.result.needs.get(formula.name) if formula.is_Symbol else None
     if not own or argument.has_order:
-        shown = argument.line if argument.has_order else replay.fixed(formula)
+        shown = argument.text if argument.has_order else replay.fixed(formula)
         return Trust((shown, f" bounds the {' or the '.join(wanted)}"))
     if other := next((quantity for quantity in own if quantity not in wanted), None):
         return Check("needs", (f"{demand}, but here {formula} may bound the {other}",), REFUTED)
@@ -53,7 +53,7 @@ def _results_put_in(
                 fault = f"{demand}, but {argument.text} is less than the bound on it"
                 yield judged("needs", covers, (f"{argument.text} is large enough",), (fault,))
             else:
-                yield Trust((f"{argument.line} bounds the {' or the '.join(wanted)}",))
+                yield Trust((f"{argument.text} bounds the {' or the '.join(wanted)}",))
             return
     yield Check("needs", (f"{demand}, and {argument.text} does",))
 
@@ -98,5 +98,5 @@ def whole_number(replay: Replay, use: Use, name: str) -> Trust:
     x, argument = symbol(name), use.arguments.get(name)
     role = (", as ", x, f" in {use.result.label} must be")
     if argument is not None and argument.uses:
-        return Trust((f"what {argument.line} bounds is whole and at least 1", *role))
+        return Trust((f"what {argument.text} bounds is whole and at least 1", *role))
     return Trust((replay.fixed(use.values.get(name, x)), " is whole", *role))

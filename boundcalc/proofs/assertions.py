@@ -39,7 +39,7 @@ def _form(replay: Replay) -> Iterator[Trust]:
     if is_alike and (derivation.sole is not None or _is_weaker(replay)):
         return
     quantity = result.quantity or "the quantity" + f" of {result.id}" * bool(result.id)
-    claim: Sentence = (f"{quantity} {'≤' if turn(result) == 1 else '≥'} {derivation.line}",)
+    claim: Sentence = (f"{quantity} {'≤' if turn(result) == 1 else '≥'} {derivation.text}",)
     if result.minimize:
         claim += (" for every ", *listed((symbol(name),) for name in result.minimize))
     if is_alike and turn(result) == 1 and replay.covers(derivation)[1]:
@@ -74,7 +74,7 @@ def _values(replay: Replay, use: Use) -> Iterator[Trust]:
         if name in needs_of(use.result):
             continue  # `check_needs` sees to these.
         if argument is not None and (argument.uses or argument.has_order):
-            changes.append((x, " = ", argument.line))
+            changes.append((x, " = ", argument.text))
         elif value != x and not _is_free(name, use.result):
             changes.append((x, " = ", value))
     if changes:

@@ -86,7 +86,7 @@ def _by_order(replay: Replay) -> Iterator[Check]:
     ordered = next((argument for argument in arguments if argument.has_order), None)
     if ordered is not None and check.verdict.status == "refuted":
         # The factor was put on the whole argument, of which the O(...) may be only a part.
-        doubt = f"the constant in {ordered.line} may change the order: give it a letter"
+        doubt = f"the constant in {ordered.text} may change the order: give it a letter"
         check = Check("bound", (doubt,), Verdict("unknown"))
     yield check
 

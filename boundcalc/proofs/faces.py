@@ -30,8 +30,9 @@ def decide_with_zeros(
         return inside, set(zeros)
     by_limit = inside.proof is not None and _extends(claim, region, zeros)
     verdicts, reached = [inside], set[sp.Symbol]()
+    closed, needed = region.where(*domains.implied), (*guards, *domains.needed)
     for symbols in _subsets(zeros, 1 if by_limit else len(zeros)):
-        face = _Face.of(symbols, claim, region.where(*domains.implied), (*guards, *domains.needed))
+        face = _Face.of(symbols, claim, closed, needed)
         reached.update(symbols if face else ())
         verdicts += [face.decide()] if face and not by_limit else []
         if verdicts[-1].status == "refuted":

@@ -10,6 +10,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.formula import Relation, build, fresh_symbol
 from boundcalc.formula.intervals import enclose
+from boundcalc.formula.relation import linked
 from boundcalc.proofs.domain import requirements, symbols_of
 
 End = Fraction | float
@@ -32,13 +33,8 @@ class Region:
 
     def about(self, expr: sp.Expr) -> "Region":
         """A region around this one: it drops the assumptions that nothing ties to `expr`."""
-        reached: set[sp.Symbol] = set()
-        pending = set(expr.free_symbols)
-        while pending:
-            reached |= pending
-            tied = (r.free_symbols for r in self.assume if r.free_symbols & pending)
-            pending = set().union(*tied) - reached
-        kept = tuple(r for r in self.assume if r.free_symbols & reached)
+        kept = linked(self.assume, expr.free_symbols)
+        reached = expr.free_symbols.union(*(r.free_symbols for r in kept))
         return Region(kept, self.integers & reached)
 
 

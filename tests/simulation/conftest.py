@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 
@@ -28,3 +29,19 @@ def own(tmp_path_factory):
         return bc.simulate("own", load=path, **options)
 
     return simulate
+
+
+@pytest.fixture
+def local_cluster():
+    """Makes a Dask cluster on this machine, for a `with` block."""
+    distributed = pytest.importorskip("distributed")
+    # Even without a dashboard the scheduler opens an HTTP port: keep it local, and empty.
+    no_pages = {f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")}
+    with pytest.importorskip("dask").config.set(no_pages):
+        yield partial(
+            distributed.LocalCluster,
+            host="127.0.0.1",
+            scheduler_port=0,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        )

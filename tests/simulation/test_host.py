@@ -131,22 +131,10 @@ def test_overlapping_calls_restore_the_blas_threads():
 
 
 @pytest.fixture
-def cluster():
-    distributed = pytest.importorskip("distributed")
-    no_pages = {f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")}
-    with (
-        pytest.importorskip("dask").config.set(no_pages),
-        distributed.LocalCluster(
-            host="127.0.0.1",
-            protocol="tcp",
-            scheduler_port=0,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            n_workers=1,
-            threads_per_worker=1,
-            processes=False,
-        ) as cluster,
-    ):
+def cluster(local_cluster):
+    with local_cluster(
+        protocol="tcp", n_workers=1, threads_per_worker=1, processes=False
+    ) as cluster:
         yield cluster
 
 

@@ -34,19 +34,10 @@ def test_a_seed_gives_the_same_numbers_for_any_jobs(alone):
         assert other[0]["observed"] != same[0]["observed"]
 
 
-def test_a_dask_cluster_gives_the_same_numbers(alone):
+def test_a_dask_cluster_gives_the_same_numbers(alone, local_cluster):
     distributed = pytest.importorskip("distributed")
-    # Even without a dashboard the scheduler opens an HTTP port: keep it local, and empty.
-    no_pages = {f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")}
     with (
-        pytest.importorskip("dask").config.set(no_pages),
-        distributed.LocalCluster(
-            host="127.0.0.1",
-            scheduler_port=0,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            n_workers=0,
-        ) as cluster,
+        local_cluster(n_workers=0) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         with pytest.raises(bc.BoundcalcError, match="no workers"):
