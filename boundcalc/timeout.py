@@ -5,6 +5,7 @@ thread of Unix alone.) It never does so during an import, which would leave a mo
 and it lets finalisers and other clean-up finish first.
 """
 
+import gc
 import math
 import numbers
 import sys
@@ -13,6 +14,7 @@ import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
+from types import CodeType
 from typing import TypeVar
 
 from boundcalc.errors import BoundcalcError, Undecided
@@ -117,6 +119,12 @@ def _limited(job: Callable[[], _T], left: Callable[[], float], seconds: float) -
     raise _OutOfTime(f"the search ran past the timeout of {seconds:g} s (--timeout)")
 
 
+def _is_clean_up(code: CodeType) -> bool:
+    """Whether an exception here would be printed and lost, or leave something held."""
+    on_collection = (getattr(callback, "__code__", None) for callback in gc.callbacks)
+    return code.co_name in _CLEAN_UP or "weakref" in code.co_filename or code in on_collection
+
+
 class _Watch:
     """Interrupts what the frame that made it goes on to call."""
 
@@ -165,7 +173,7 @@ class _Watch:
             code = frame.f_code
             if code.co_filename.startswith("<frozen importlib"):
                 return False
-            if patient and (code.co_name in _CLEAN_UP or "weakref" in code.co_filename):
+            if patient and _is_clean_up(code):
                 return False
             frame = frame.f_back
         return not (patient and self._is_unwinding())

@@ -1,5 +1,6 @@
 """A time limit covers the whole call, and a call leaves the process as it found it."""
 
+import gc
 import signal
 import subprocess
 import sys
@@ -49,6 +50,26 @@ def test_numpy_works_after_timeouts_that_land_while_it_loads():
         import numpy, scipy.optimize
         print(numpy.arange(4).sum(), round(bc.optimize("x + 9/x", over="x").value, 6))
     """) == ["6", "6.0"]
+
+
+def test_a_callback_of_the_garbage_collector_is_left_to_finish(monkeypatch):
+    pauses, lost = [0.2], []
+
+    def callback(*_):
+        time.sleep(pauses.pop() if pauses else 0)
+
+    def search():
+        gc.callbacks.append(callback)
+        gc.collect(0)
+        forever()
+
+    monkeypatch.setattr("sys.unraisablehook", lost.append)
+    try:
+        with pytest.raises(Undecided):
+            within(0.05, search)
+    finally:
+        gc.callbacks.remove(callback)
+    assert lost == []
 
 
 def test_an_outer_limit_passes_through_an_inner_one():
