@@ -9,7 +9,7 @@ import sympy as sp
 from harness import Row, seconds
 
 import boundcalc as bc
-from boundcalc.formula import to_latex, to_python, to_text
+from boundcalc.syntax import to_latex, to_python, to_text
 
 _HEAD = 'format = 1\n[symbols]\nx = { role = "variable" }\n'
 _ENTRY = """

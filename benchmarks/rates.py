@@ -20,8 +20,8 @@ import boundcalc as bc
 from boundcalc.timeout import within
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from asymptotics.reference import CASES, assert_right, options
-from formula.meaning import python
+from orders.reference import CASES, assert_right, options
+from syntax.meaning import python
 
 Case = dict[str, Any]
 Solver = Callable[[Case], Iterator[str | None]]

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from functools import singledispatch
 from types import UnionType
 
 
@@ -11,6 +12,12 @@ class BoundcalcError(ValueError):
 
 class Undecided(Exception):
     """An engine could not settle a question. The message names what stopped it."""
+
+
+@singledispatch
+def quoted(value: object) -> str:
+    """How a message spells a value. The printers register formulas, for the layers below them."""
+    return str(value)
 
 
 def require_type(option: str, value: object, kinds: type | UnionType, wanted: str) -> None:

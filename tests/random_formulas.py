@@ -7,7 +7,7 @@ import mpmath
 import sympy as sp
 from hypothesis import strategies as st
 
-from boundcalc.formula import symbol
+from boundcalc.expr import symbol
 
 DIGITS = 150
 

@@ -10,18 +10,20 @@ import sympy as sp
 
 from boundcalc.api import orders
 from boundcalc.api.inputs import ask
-from boundcalc.asymptotics import Setting, find_rate, prove_order
-from boundcalc.asymptotics.cases import Case
-from boundcalc.asymptotics.comparison import compare_orders
-from boundcalc.asymptotics.orders import Order
-from boundcalc.asymptotics.region import Region
-from boundcalc.asymptotics.repair import in_exponents
-from boundcalc.asymptotics.tuning import Tuned, tune
 from boundcalc.catalog import Question
+from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, read_name, substitute, symbol, to_python
-from boundcalc.formula.reader import spelt_name
+from boundcalc.expr import Relation, substitute, symbol
+from boundcalc.orders import Setting, find_rate, prove_order
+from boundcalc.orders.cases import Case
+from boundcalc.orders.comparison import compare_orders
+from boundcalc.orders.paths.scaling import in_exponents
+from boundcalc.orders.rates import Order
+from boundcalc.orders.rules.region import AsymptoticRegion
+from boundcalc.orders.tuning.tuner import Tuned, tune
 from boundcalc.report.document import BigO, Inline, Styled, joined
+from boundcalc.syntax import read_name, to_python
+from boundcalc.syntax.read.reader import spelt_name
 from boundcalc.timeout import within
 
 Claim = str | Mapping[Any, Any]
@@ -142,7 +144,7 @@ def grades(
 def _grades(
     source: str, choice: Mapping[str, sp.Expr], question: Question, best: Case[Tuned]
 ) -> Iterator[Grade]:
-    setting = Setting.of(question).assuming(*best.when)
+    setting = order_setting(question).assuming(*best.when)
     chosen = list(map(symbol, choice))
     rest = [x for x in question.over if x not in chosen]
     limits = [r for r in setting.assume if not r.free_symbols.isdisjoint(chosen)]
@@ -156,7 +158,7 @@ def _grades(
             chosen
         )
         open_ = [r for r in placed if not _is_met(r, free, by_order=not steep)]
-        if any(Region(free).surely_holds(Relation(r.right, "<", r.left)) for r in open_):
+        if any(AsymptoticRegion(free).surely_holds(Relation(r.right, "<", r.left)) for r in open_):
             yield Grade(source, choice, best.when, feasible=False)
             return
         narrow = free.assuming(*open_)
@@ -184,7 +186,7 @@ def _grades(
 
 def _is_met(limit: Relation, setting: Setting, by_order: bool) -> bool:
     """A choice is given up to a constant, so σ = 1/n meets σ ≥ 8α/n unless its constant matters."""
-    if Region(setting).surely_holds(limit):
+    if AsymptoticRegion(setting).surely_holds(limit):
         return True
     return (
         by_order
@@ -208,7 +210,7 @@ def _factors(
 def gaps(question: Question, best: Tuned) -> Iterator[Gap]:
     """The distance to each lower bound on the same quantity that the catalog has."""
     bound = question.originals[0]
-    setting = Setting.of(question).without(*question.over).assuming(*best.needs)
+    setting = order_setting(question).without(*question.over).assuming(*best.needs)
     for lower in question.catalog.values() if bound.quantity and best.argmin else ():
         if lower.direction != "lower" or lower.quantity != bound.quantity or not lower.id:
             continue

@@ -21,13 +21,13 @@ from boundcalc.api.crossings import (
 )
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.public import public
-from boundcalc.asymptotics import Setting
-from boundcalc.asymptotics import comparison as engine
-from boundcalc.asymptotics.cases import Case
 from boundcalc.catalog import Question
+from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import Undecided
-from boundcalc.formula import to_python
+from boundcalc.orders import comparison as engine
+from boundcalc.orders.cases import Case
 from boundcalc.report.document import Document
+from boundcalc.syntax import to_python
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 _SECONDS_FOR_EXTRAS = 3.0
@@ -43,7 +43,7 @@ class Comparison(orders.OrderAnswer):
 
     question: Question
     cases: tuple[ComparisonCase, ...]
-    _outcome: orders.Outcome[engine.Comparison]
+    _outcome: orders.Outcome[engine.OrderComparison]
     _crossings: Crossings | None
     _examples: tuple[Example, ...]
 
@@ -152,7 +152,7 @@ def compare(
     question = ask([left, right], symbols, track_confidence=False, **options)
     a, b = (bound.expr for bound in question.bounds)
     outcome = orders.searched(
-        Setting.of(question), lambda s: engine.compare_orders(a, b, s), timeout
+        order_setting(question), lambda s: engine.compare_orders(a, b, s), timeout
     )
     crossings = crossings_of(
         question, timeout, math.inf if question.values else _SECONDS_FOR_EXTRAS
@@ -162,7 +162,7 @@ def compare(
     return Comparison(question, cases, outcome, crossings, examples)
 
 
-def _case(case: Case[engine.Comparison], timeout: float | None) -> ComparisonCase:
+def _case(case: Case[engine.OrderComparison], timeout: float | None) -> ComparisonCase:
     found = case.answer
     if found is None:
         return ComparisonCase(case.when, "unknown", None, None, None)

@@ -14,11 +14,11 @@ from boundcalc.api.crossings import (
     Example,
 )
 from boundcalc.api.numeric import formula_of, shown_value, unchecked_note, values_rows
-from boundcalc.asymptotics import comparison as engine
-from boundcalc.asymptotics.evidence import Derivation, Witness
-from boundcalc.asymptotics.setting import Stuck
 from boundcalc.catalog import Question
-from boundcalc.formula import Relation, symbol
+from boundcalc.expr import Relation, symbol
+from boundcalc.orders import comparison as engine
+from boundcalc.orders.evidence import DominanceProof, RefutingPath
+from boundcalc.orders.setting import Stuck
 from boundcalc.report.document import (
     BigO,
     Block,
@@ -43,7 +43,7 @@ class ComparisonCase:
     gain: sp.Expr | None
 
 
-def stops(outcome: orders.Outcome[engine.Comparison]) -> Iterator[Stuck]:
+def stops(outcome: orders.Outcome[engine.OrderComparison]) -> Iterator[Stuck]:
     """What left a direction open although both rates are known."""
     for found in (case.answer for case in outcome.cases if case.answer):
         yield from (e for e in (found.forward, found.backward) if isinstance(e, Stuck))
@@ -59,7 +59,7 @@ def own_hypotheses(question: Question) -> list[list[str]]:
 class ComparisonView:
     question: Question
     cases: tuple[ComparisonCase, ...]
-    outcome: orders.Outcome[engine.Comparison]
+    outcome: orders.Outcome[engine.OrderComparison]
     crossings: Crossings | None
     examples: tuple[Example, ...]
 
@@ -100,7 +100,7 @@ class ComparisonView:
             "unknown": "unknown",
         }[verdict]
 
-    def _verdict_rows(self, found: engine.Comparison) -> Iterator[tuple[Inline, Inline]]:
+    def _verdict_rows(self, found: engine.OrderComparison) -> Iterator[tuple[Inline, Inline]]:
         a, b = self._names
         left, right = self.question.originals
         yield f"rate of {a}", BigO.facing(left.direction, found.left_rate)
@@ -108,7 +108,7 @@ class ComparisonView:
         gain = self.cases[0].gain
         by = (", by a factor of up to ", gain) if gain is not None else ""
         yield "verdict", (Styled(self._headline(found.verdict), "strong"), by)
-        if isinstance(found.forward, Witness) and isinstance(found.backward, Witness):
+        if isinstance(found.forward, RefutingPath) and isinstance(found.backward, RefutingPath):
             yield f"{a} wins", orders.path_of(found.backward)
             yield f"{b} wins", orders.path_of(found.forward)
 
@@ -186,9 +186,9 @@ class ComparisonView:
         grid = Grid(header, tuple(rows), "l" * (len(varied) + 2) + "rrr")
         return [Paragraph((*title, " from which each inequality holds for good.")), grid]
 
-    def _evidence(self, found: engine.Comparison) -> list[Block]:
+    def _evidence(self, found: engine.OrderComparison) -> list[Block]:
         a, b = self._names
-        given = isinstance(found.forward, Derivation)
+        given = isinstance(found.forward, DominanceProof)
         ways = ((found.forward, a, b, True), (found.backward, b, a, not given))
         return [
             orders.explained(e, x, y, rules=r) for e, x, y, r in ways if not isinstance(e, Stuck)

@@ -8,14 +8,16 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api.inputs import ask
-from boundcalc.asymptotics import Setting, find_rate
 from boundcalc.catalog import Question
+from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, to_python
-from boundcalc.formula.relation import linked
+from boundcalc.expr import Relation
+from boundcalc.expr.relation import linked
 from boundcalc.numerics import having_values
-from boundcalc.numerics.threshold import threshold
+from boundcalc.numerics.thresholds.least_integer import threshold
+from boundcalc.orders import Setting, find_rate
 from boundcalc.report.document import Inline, Styled
+from boundcalc.syntax import to_python
 from boundcalc.timeout import within
 
 CROSSOVER, LEFT, RIGHT = "crossover", "left", "right"
@@ -107,7 +109,7 @@ def examples_of(question: Question, timeout: float | None) -> Iterator[Example]:
             crossings = crossings_of(posed, timeout)
             if crossings is None:
                 return
-            setting = Setting.of(posed)
+            setting = order_setting(posed)
             rates = tuple(_rate(bound.expr, setting, timeout) for bound in posed.bounds)
         except BoundcalcError:
             continue  # The example breaks an assumption of the other bound, or the user's.

@@ -15,14 +15,16 @@ from boundcalc.api.public import public
 from boundcalc.api.unknown import Unknown
 from boundcalc.catalog import Question
 from boundcalc.catalog.formulas import named
+from boundcalc.enclose.arithmetic import Arithmetic
+from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, terms, to_python
-from boundcalc.formula.intervals import Interval, Undefined, refine, sign_at
-from boundcalc.formula.intervals_arithmetic import Arithmetic
+from boundcalc.expr import Relation
+from boundcalc.expr.enclosure import Undefined, refine, sign_at
 from boundcalc.numerics.decimals import to_decimal, to_double
 from boundcalc.numerics.terms import split_terms
 from boundcalc.report.document import Document, Grid, Paragraph, Styled
 from boundcalc.report.numbers import rounded
+from boundcalc.syntax import terms, to_python
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 _BITS = 112  # More than the 30 digits of the enclosure.

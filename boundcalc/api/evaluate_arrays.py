@@ -14,11 +14,12 @@ from boundcalc.api.numeric import require_numbers, setting, split_assumptions, u
 from boundcalc.catalog import Question
 from boundcalc.catalog.derivation import no_such_symbol
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, symbol, to_ascii, to_python
-from boundcalc.formula.intervals import holds
+from boundcalc.expr import Relation, symbol
+from boundcalc.expr.enclosure import holds
 from boundcalc.numerics.arrays import as_array, evaluate_array, exact_entry
 from boundcalc.report.document import Document, Grid, Paragraph
 from boundcalc.report.numbers import rounded
+from boundcalc.syntax import to_ascii, to_python
 
 _ROWS_SHOWN = 12
 

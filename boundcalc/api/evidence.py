@@ -7,11 +7,12 @@ from typing import Any
 
 import sympy as sp
 
-from boundcalc.formula import Relation, to_ascii, to_python, to_text
-from boundcalc.formula.intervals import Interval
-from boundcalc.proofs import Step, Witness
+from boundcalc.enclose.interval import Interval
+from boundcalc.expr import Relation
+from boundcalc.prover import Step, Witness
 from boundcalc.report.document import Inline, Styled, Tree, joined, leaves
 from boundcalc.report.numbers import rounded
+from boundcalc.syntax import to_ascii, to_python, to_text
 
 _LONG = 10**7
 _MOST_DIGITS = 45

@@ -12,9 +12,9 @@ from boundcalc.catalog.formulas import from_reading, named
 from boundcalc.catalog.question import listed, symbol_names
 from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation
-from boundcalc.formula.reader import read_links
+from boundcalc.expr import Relation
 from boundcalc.notices import notice
+from boundcalc.syntax.read.reader import read_links
 
 __all__ = ["Assume", "Bound", "Loadable", "Names", "Values", "ask", "ask_claim", "whole"]
 

@@ -22,16 +22,17 @@ from boundcalc.api.numeric import (
 from boundcalc.api.unknown import Unknown
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, substitute, to_python
-from boundcalc.formula.intervals import enclose
-from boundcalc.formula.smoothness import JUMPS
+from boundcalc.expr import Relation, substitute
+from boundcalc.expr.enclosure import enclose
+from boundcalc.expr.structure import JUMPS
 from boundcalc.numerics import having_values
 from boundcalc.numerics.decimals import as_formula, to_decimal, to_double
-from boundcalc.numerics.minimum import minimise
-from boundcalc.numerics.problem import Minimum, Problem
-from boundcalc.numerics.rounding import double_point, short_end, short_point
+from boundcalc.numerics.minimize.global_minimum import minimise
+from boundcalc.numerics.minimize.problem import MinimisationProblem, Minimum
+from boundcalc.numerics.minimize.rounding import double_point, short_end, short_point
 from boundcalc.report.document import Document, Inline, Paragraph, Styled, joined
 from boundcalc.report.numbers import rounded
+from boundcalc.syntax import to_python
 from boundcalc.timeout import within
 
 _MAY_BE_INFIMUM = "it may be an infimum that no point attains"
@@ -60,7 +61,7 @@ class NumericMinimum(Answer):
     attained: bool | None
     unchecked: tuple[Relation, ...]
     _usable: tuple[Relation, ...]
-    _problem: Problem
+    _problem: MinimisationProblem
     _found: Minimum
 
     @property
@@ -158,7 +159,7 @@ def _minimum(question: Question, over: tuple[sp.Symbol, ...]) -> NumericMinimum:
     bound = question.bounds[0]
     usable, unchecked = split_assumptions(question, over)
     assume = (*usable, *having_values(bound.guards))
-    problem = Problem(bound.expr, over, assume, question.integers & frozenset(over))
+    problem = MinimisationProblem(bound.expr, over, assume, question.integers & frozenset(over))
     found = minimise(problem)
     attained = found.attained
     if attained is False and found.may_tie:
@@ -186,11 +187,12 @@ def _minimum(question: Question, over: tuple[sp.Symbol, ...]) -> NumericMinimum:
     )
 
 
-def _tie_settled(problem: Problem, found: Minimum) -> tuple[Minimum, bool | None]:
+def _tie_settled(problem: MinimisationProblem, found: Minimum) -> tuple[Minimum, bool | None]:
     """A limit in several parameters, and whether another point attains its value."""
-    from boundcalc.proofs import Region, decide
+    from boundcalc.facts import Assumptions
+    from boundcalc.prover import decide
 
-    region, least = Region(problem.assume, problem.integers), found.value.exact
+    region, least = Assumptions(problem.assume, problem.integers), found.value.exact
     try:
         if least is None and (problem.expr.has(*JUMPS) or sp.oo in found.argmin.values()):
             return found, None

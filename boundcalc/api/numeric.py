@@ -7,10 +7,10 @@ from fractions import Fraction
 import sympy as sp
 
 from boundcalc.catalog import Question, Result
+from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, symbol
-from boundcalc.formula.intervals import Interval
-from boundcalc.formula.intervals_program import fraction
+from boundcalc.expr import Relation, symbol
+from boundcalc.expr.program import fraction
 from boundcalc.numerics.decimals import to_decimal
 from boundcalc.numerics.projection import project
 from boundcalc.report.document import BigO, Fields, Inline, Paragraph, Styled, joined

@@ -14,14 +14,15 @@ from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.minimum import numeric_minimum
 from boundcalc.api.numeric import question_rows
 from boundcalc.api.public import public
-from boundcalc.asymptotics import Setting
-from boundcalc.asymptotics.spans import Span
-from boundcalc.asymptotics.tuning import Tuned, tune
 from boundcalc.catalog import Question
+from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, substitute, symbol, to_python
+from boundcalc.expr import Relation, substitute, symbol
 from boundcalc.numerics import ClosedForm, closed_form
+from boundcalc.orders.tuning.optimal_ranges import OptimalRange
+from boundcalc.orders.tuning.tuner import Tuned, tune
 from boundcalc.report.document import BigO, Block, Document, Fields, Grid, Inline, Styled, joined
+from boundcalc.syntax import to_python
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 _SECONDS_FOR_A_CLOSED_FORM = 2.0
@@ -193,7 +194,7 @@ def _rate(best: Tuned | None) -> Inline:
     return "unknown" if best is None else BigO(best.rate)
 
 
-def _span(span: Span, retuned: bool) -> Inline:
+def _span(span: OptimalRange, retuned: bool) -> Inline:
     low = (" from order ", span.low) if span.low is not None else ""
     high = (" up to order ", span.high) if span.high is not None else ""
     return (
@@ -245,7 +246,7 @@ def optimize(
         claims["paper's"] = {x: substitute(value, question.values) for x, value in paper.items()}
 
     outcome = orders.searched(
-        Setting.of(question), lambda s: tune(placed.expr, question.over, s), timeout
+        order_setting(question), lambda s: tune(placed.expr, question.over, s), timeout
     )
     grades = [
         grade

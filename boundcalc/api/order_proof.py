@@ -7,11 +7,12 @@ import sympy as sp
 
 from boundcalc.api import orders
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED
-from boundcalc.asymptotics import OrderProof, Setting, prove_order
-from boundcalc.asymptotics.evidence import Derivation, Witness
 from boundcalc.catalog import Question
-from boundcalc.formula import to_python
+from boundcalc.catalog.setting import order_setting
+from boundcalc.orders import OrderProof, prove_order
+from boundcalc.orders.evidence import DominanceProof, RefutingPath
 from boundcalc.report.document import Block, Document, Paragraph, Style, Styled
+from boundcalc.syntax import to_python
 
 LOOKS: dict[str, tuple[int, Style]] = {
     "proved": (ANSWERED, "good"),
@@ -25,7 +26,7 @@ class RateProof(orders.OrderAnswer):
     """`status` is proved, refuted or unknown. `witness` maps each variable to its path."""
 
     question: Question
-    _outcome: orders.Outcome[Derivation | Witness]
+    _outcome: orders.Outcome[DominanceProof | RefutingPath]
 
     @property
     def status(self) -> str:
@@ -34,7 +35,7 @@ class RateProof(orders.OrderAnswer):
     @property
     def witness(self) -> dict[str, sp.Expr] | None:
         found = self._proof.deciding.answer
-        return dict(found.values) if isinstance(found, Witness) else None
+        return dict(found.values) if isinstance(found, RefutingPath) else None
 
     @property
     def reason(self) -> str | None:
@@ -61,13 +62,13 @@ class RateProof(orders.OrderAnswer):
         headline = Styled(f"{self.status.capitalize()}: ", LOOKS[self.status][1])
         blocks: list[Block] = [Paragraph((headline, left, " ≲ ", right))]
         case = self._proof.deciding
-        if isinstance(case.answer, Witness):
+        if isinstance(case.answer, RefutingPath):
             when = (" for ", orders.when_of(case.when)) if case.when else ""
             blocks.append(Paragraph(("It fails", when, ": ", orders.path_of(case.answer), ".")))
         elif case.answer is None:
             hinted = self._outcome.with_hints
             then = hinted and (
-                "it is proved" if isinstance(hinted, Derivation) else "it is refuted"
+                "it is proved" if isinstance(hinted, DominanceProof) else "it is refuted"
             )
             blocks.append(Paragraph(orders.stopped(self._outcome, then)))
         for each in self._outcome.cases if explain and self.status == "proved" else ():
@@ -79,6 +80,6 @@ class RateProof(orders.OrderAnswer):
 def prove_rate(question: Question, timeout: float | None) -> RateProof:
     left, right = (bound.expr for bound in question.bounds)
     outcome = orders.searched(
-        Setting.of(question), lambda setting: prove_order(left, right, setting).cases, timeout
+        order_setting(question), lambda setting: prove_order(left, right, setting).cases, timeout
     )
     return RateProof(question, outcome)

@@ -8,11 +8,11 @@ import sympy as sp
 from boundcalc.api import orders
 from boundcalc.api.numeric import question_rows
 from boundcalc.api.rate import RateCase
-from boundcalc.asymptotics import Setting
-from boundcalc.asymptotics.sample_size import Threshold, find_threshold, is_free_to_shrink
 from boundcalc.catalog import Question
 from boundcalc.catalog.roles import SIZES
-from boundcalc.formula import Relation
+from boundcalc.catalog.setting import order_setting
+from boundcalc.expr import Relation
+from boundcalc.orders.sample_size import ThresholdOrder, find_threshold, is_free_to_shrink
 from boundcalc.report.document import Block, Document, Fields, Grid, Inline, Paragraph
 
 
@@ -22,7 +22,7 @@ class SampleOrder(orders.OrderAnswer):
 
     question: Question
     _unknown: sp.Symbol
-    _outcome: orders.Outcome[Threshold]
+    _outcome: orders.Outcome[ThresholdOrder]
 
     @property
     def value(self) -> None:
@@ -49,7 +49,7 @@ class SampleOrder(orders.OrderAnswer):
             **orders.setting_to_dict(self.question, self._outcome),
         }
 
-    def _shown(self, found: Threshold | None) -> Inline:
+    def _shown(self, found: ThresholdOrder | None) -> Inline:
         if found is None:
             return "unknown"
         small = (", for small ", self.question.extra[0].expr) if found.small else ""
@@ -86,7 +86,7 @@ class SampleOrder(orders.OrderAnswer):
 def sample_order(
     question: Question, unknown: sp.Symbol, target: sp.Expr, timeout: float | None
 ) -> SampleOrder:
-    setting = Setting.of(question)
+    setting = order_setting(question)
     tracked = [unknown, *setting.variables, *sorted(target.free_symbols, key=str)]
     setting = replace(setting, variables=tuple(dict.fromkeys(tracked)))
     expr = question.bounds[0].expr
@@ -95,7 +95,7 @@ def sample_order(
         # A sample size is asked for a small target, and only then is log(1/ε) positive.
         small = [Relation(target, "<=", sp.exp(-1))] if is_free_to_shrink(target, setting) else []
         settings.insert(0, replace(setting, large=unknown).assuming(*small))
-    outcomes = list[orders.Outcome[Threshold]]()
+    outcomes = list[orders.Outcome[ThresholdOrder]]()
     for each in settings:  # T may be asked for as a least value, or as a largest one.
         outcomes.append(
             orders.searched(each, lambda s: find_threshold(expr, unknown, target, s), timeout)

@@ -7,15 +7,16 @@ from typing import Any, Generic, TypeVar
 import sympy as sp
 
 from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
-from boundcalc.asymptotics import Setting
-from boundcalc.asymptotics.cases import Case
-from boundcalc.asymptotics.evidence import Derivation, Dominance, Witness
-from boundcalc.asymptotics.setting import Stuck
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, symbol, to_ascii, to_python, to_text
-from boundcalc.formula.intervals import constant_sign
+from boundcalc.expr import Relation, symbol
+from boundcalc.expr.enclosure import constant_sign
+from boundcalc.orders import Setting
+from boundcalc.orders.cases import Case
+from boundcalc.orders.evidence import Dominance, DominanceProof, RefutingPath
+from boundcalc.orders.setting import Stuck
 from boundcalc.report.document import Block, Inline, Paragraph, Styled, Tree, joined
+from boundcalc.syntax import to_ascii, to_python, to_text
 from boundcalc.timeout import within
 
 _T = TypeVar("_T")
@@ -194,13 +195,17 @@ def when_of(when: Iterable[Relation]) -> Inline:
 
 
 def explained(
-    evidence: Derivation | Witness, left: Inline, right: Inline, sign: str = "≲", rules: bool = True
+    evidence: DominanceProof | RefutingPath,
+    left: Inline,
+    right: Inline,
+    sign: str = "≲",
+    rules: bool = True,
 ) -> Tree:
     """A proof or a counterexample, in a few lines that could go into an appendix.
 
     `rules=False` leaves out the orders of the parts, for a claim whose converse has given them.
     """
-    if isinstance(evidence, Witness):
+    if isinstance(evidence, RefutingPath):
         return Tree(((left, " ≲ ", right, " fails: "), path_of(evidence), "."))
     lines = []
     for step in evidence.rewritings() if rules else ():
@@ -214,12 +219,12 @@ def explained(
     return Tree((left, f" {sign} ", right, ":"), tuple(lines))
 
 
-def _dominances(proof: Derivation) -> tuple[Tree, ...]:
+def _dominances(proof: DominanceProof) -> tuple[Tree, ...]:
     found = (d for d in proof.dominances() if [upper for upper, _ in d.mean] != [d.term])
     return tuple(Tree((_dominated(d.term, d.mean), _since(d), ".")) for d in found)
 
 
-def path_of(witness: Witness) -> Inline:
+def path_of(witness: RefutingPath) -> Inline:
     values = joined((symbol(name), " = ", value) for name, value in witness.others.items())
     path = ("as ", witness.parameter, " → ∞", (" with ", values) if values else "")
     if witness.ratio is None:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from boundcalc.api.answer import Answer
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
 from boundcalc.api.public import public
-from boundcalc.api.survey import Labels, Survey
+from boundcalc.api.value_grid import Labels, ValueGrid
 from boundcalc.catalog.formulas import named
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import symbol
+from boundcalc.expr import symbol
 from boundcalc.report.document import Document, Paragraph
 from boundcalc.report.files import figure_format
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
@@ -50,7 +50,7 @@ class SavedFigure(Answer):
         return (Paragraph(f"Wrote {self.output}"),)
 
 
-def _example_values(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
+def _example_values(survey: ValueGrid, given: Mapping[str, Any]) -> dict[str, Any]:
     """Symbols that were left out take the first example values of the bounds' theorem files."""
     question = survey.question
     left = {s for result in (*question.bounds, *question.extra) for s in result.expr.free_symbols}
@@ -105,11 +105,11 @@ def plot(
     }
 
     def draw() -> "Figure":
-        survey = Survey.of(bounds, given, **options)
+        survey = ValueGrid.of(bounds, given, **options)
         if not survey.question.over and (exponent := plot_exponents.symbolic_exponent(survey)):
             return plot_exponents.figure(survey, exponent)
         if examples := _example_values(survey, given):
-            survey = Survey.of(bounds, {**given, **examples}, **options)
+            survey = ValueGrid.of(bounds, {**given, **examples}, **options)
         return plot_curves.tuning(survey) if survey.question.over else plot_curves.growth(survey)
 
     try:

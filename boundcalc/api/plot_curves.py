@@ -10,11 +10,10 @@ import sympy as sp
 from matplotlib.figure import Figure
 
 from boundcalc.api.minimum import numeric_minimum
-from boundcalc.api.survey import Survey, equation, settled
+from boundcalc.api.value_grid import ValueGrid, equation, settled
 from boundcalc.catalog import Question, Result
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, substitute, symbol, terms
-from boundcalc.formula.adoption import adopt
+from boundcalc.expr import Relation, substitute, symbol
 from boundcalc.limits import MAX_CURVES
 from boundcalc.numerics import evaluate_array, least_from
 from boundcalc.numerics.projection import project
@@ -22,6 +21,8 @@ from boundcalc.report.document import Inline, Styled, joined
 from boundcalc.report.figures import charts
 from boundcalc.report.figures.charts import Array, Curve, Frame, Mark
 from boundcalc.report.numbers import rounded
+from boundcalc.syntax import terms
+from boundcalc.syntax.read.from_python import adopt
 
 _SAMPLES = 700
 _EXTREME = 1e250  # Nearer to the ends of the doubles, the margins of a log axis overflow.
@@ -47,7 +48,7 @@ def allowed(
     return mask
 
 
-def subjects(survey: Survey, axis: sp.Symbol) -> list[tuple[Inline, Result, dict[str, Result]]]:
+def subjects(survey: ValueGrid, axis: sp.Symbol) -> list[tuple[Inline, Result, dict[str, Result]]]:
     """Each curve's name, bound and values. A bound without the listed symbols comes only once."""
     found = {}
     question = survey.question
@@ -62,7 +63,7 @@ def subjects(survey: Survey, axis: sp.Symbol) -> list[tuple[Inline, Result, dict
     return list(found.values())
 
 
-def given_span(survey: Survey, x: sp.Symbol) -> tuple[float, float] | None:
+def given_span(survey: ValueGrid, x: sp.Symbol) -> tuple[float, float] | None:
     if x.name not in survey.sweeps:
         return None
     points = [value.expr for value in survey.sweeps[x.name]]
@@ -111,7 +112,7 @@ def _require_numbers(questions: Sequence[Question], free: Iterable[sp.Symbol]) -
         raise BoundcalcError(f"A figure needs a value for {', '.join(names)}, such as {example}.")
 
 
-def _frame(survey: Survey, x: sp.Symbol) -> Frame:
+def _frame(survey: ValueGrid, x: sp.Symbol) -> Frame:
     quantities = {result.quantity for result in survey.question.bounds}
     quantity = quantities.pop() if len(quantities) == 1 else None
     is_short = quantity and len(quantity) <= 26
@@ -119,7 +120,7 @@ def _frame(survey: Survey, x: sp.Symbol) -> Frame:
     return Frame(axis_name(survey.question, x), y, survey.given())
 
 
-def _axis(survey: Survey) -> sp.Symbol:
+def _axis(survey: ValueGrid) -> sp.Symbol:
     question = survey.question
     if len(survey.ranges) > 1:
         names = " and ".join(sorted(survey.ranges))
@@ -155,7 +156,7 @@ def _crossover(questions: Sequence[Question], n: sp.Symbol) -> Mark | None:
     return None
 
 
-def growth(survey: Survey) -> Figure:
+def growth(survey: ValueGrid) -> Figure:
     """Bounds against n, or against the symbol that has a range."""
     x = _axis(survey)
     names, bounds, points = zip(*subjects(survey, x), strict=True)
@@ -208,7 +209,7 @@ def _span_around(question: Question, x: sp.Symbol, best: float | None) -> tuple[
     return min(feasible[0], best or math.inf), max(feasible[-1], best or 0)
 
 
-def tuning(survey: Survey) -> Figure:
+def tuning(survey: ValueGrid) -> Figure:
     """A bound's terms against its first parameter, with any others at their best."""
     x, *others = over = survey.question.over
     (name, bound, point), *more = subjects(survey, x)

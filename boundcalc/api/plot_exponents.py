@@ -8,18 +8,19 @@ from matplotlib.figure import Figure
 
 from boundcalc.api.plot_curves import allowed, given_span, sampled, subjects
 from boundcalc.api.rate import RateCase, rate
-from boundcalc.api.survey import Survey, equation, settled
+from boundcalc.api.value_grid import ValueGrid, equation, settled
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, maximum, minimum, to_ascii
+from boundcalc.expr import Relation, maximum, minimum
 from boundcalc.report.document import joined
 from boundcalc.report.figures import charts
 from boundcalc.report.figures.charts import Array, Curve, Frame
+from boundcalc.syntax import to_ascii
 
 _SAMPLES = 1201
 _SEARCHED = 16  # Without a range, the exponent is followed this far.
 
 
-def symbolic_exponent(survey: Survey) -> sp.Symbol | None:
+def symbolic_exponent(survey: ValueGrid) -> sp.Symbol | None:
     """The symbol in an exponent of n that has no value, or a range, while n has none."""
     question = survey.question
     n = question.large
@@ -83,7 +84,7 @@ def _pieces(cases: Sequence[RateCase], n: sp.Symbol, a: sp.Symbol, grid: Array) 
     return sorted(pieces, key=lambda piece: piece.x[0])
 
 
-def figure(survey: Survey, a: sp.Symbol) -> Figure:
+def figure(survey: ValueGrid, a: sp.Symbol) -> Figure:
     n = survey.question.large
     rates = []
     for name, bound, point in subjects(survey, a):

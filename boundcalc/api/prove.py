@@ -12,10 +12,11 @@ from boundcalc.api.order_proof import LOOKS, prove_rate
 from boundcalc.api.public import public
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, to_ascii, to_python
+from boundcalc.expr import Relation
+from boundcalc.facts import Assumptions
+from boundcalc.facts.domain import symbols_of
 from boundcalc.notices import notice
-from boundcalc.proofs import Region, Verdict, decide_with_zeros
-from boundcalc.proofs.domain import symbols_of
+from boundcalc.prover import Verdict, decide_with_zeros
 from boundcalc.report.document import (
     Block,
     Display,
@@ -26,6 +27,7 @@ from boundcalc.report.document import (
     Styled,
     joined,
 )
+from boundcalc.syntax import to_ascii, to_python
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 
@@ -34,7 +36,7 @@ class Proof(Answer):
     """`status` is proved, refuted or unknown. `witness` maps each symbol to its value."""
 
     claim: Relation
-    _region: Region
+    _region: Assumptions
     _verdict: Verdict
     _zeros: frozenset[sp.Symbol] = frozenset()  # The symbols that may be 0.
 
@@ -138,7 +140,7 @@ def prove(
 def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
     left, right = question.bounds
     claim = Relation(left.expr, sign, right.expr)
-    region, domains = Region(question.assume, question.integers), question.domains
+    region, domains = Assumptions(question.assume, question.integers), question.domains
     if domains.negative:
         x, why = next(iter(domains.negative.items()))
         raise BoundcalcError(

@@ -9,12 +9,14 @@ from boundcalc.api import orders
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.numeric import question_rows
 from boundcalc.api.public import public
-from boundcalc.asymptotics import Setting, find_rate
-from boundcalc.asymptotics.orders import Order
 from boundcalc.catalog import Question
+from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import require_type
-from boundcalc.formula import Relation, to_latex, to_python
+from boundcalc.expr import Relation
+from boundcalc.orders import find_rate
+from boundcalc.orders.rates import Order
 from boundcalc.report.document import BigO, Block, Document, Fields, Grid, Inline, joined
+from boundcalc.syntax import to_latex, to_python
 from boundcalc.timeout import DEFAULT_TIMEOUT
 
 
@@ -123,5 +125,5 @@ def rate(
     require_type("soft", soft, bool, "True or False")
     question = ask([bound], symbols, values=values, assume=assume, vars=vars, load=load)
     expr = question.bounds[0].expr
-    outcome = orders.searched(Setting.of(question), lambda s: find_rate(expr, s), timeout)
+    outcome = orders.searched(order_setting(question), lambda s: find_rate(expr, s), timeout)
     return Rate(question, outcome, soft)

@@ -10,7 +10,7 @@ from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
 from boundcalc.api.numeric import formula_of, values_rows
 from boundcalc.api.public import public
 from boundcalc.catalog import Question, Result
-from boundcalc.formula import symbol, to_latex, to_python
+from boundcalc.expr import symbol
 from boundcalc.report.document import (
     BigO,
     Block,
@@ -26,6 +26,7 @@ from boundcalc.report.document import (
     Tree,
     joined,
 )
+from boundcalc.syntax import to_latex, to_python
 from boundcalc.timeout import DEFAULT_TIMEOUT
 
 _NOT_REVIEWED = "model-derived, not peer-reviewed"

@@ -17,17 +17,17 @@ from boundcalc.catalog.derivation import check_value
 from boundcalc.catalog.formulas import as_values, named, with_values
 from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import to_python
 from boundcalc.report import simulation as report
 from boundcalc.report.document import Document
 from boundcalc.simulation import meanings, study
 from boundcalc.simulation.blas import one_blas_thread
-from boundcalc.simulation.checks import Check
+from boundcalc.simulation.checks import SampleCheck
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.data import read_data
 from boundcalc.simulation.runner import Progress, running
 from boundcalc.simulation.series import Series
 from boundcalc.simulation.statistics import Verdict
+from boundcalc.syntax import to_python
 from boundcalc.timeout import within
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Simulation(Answer):
     reason: str | None = None  # why the run stopped early, if it did
 
     @property
-    def checks(self) -> tuple[Check, ...]:
+    def checks(self) -> tuple[SampleCheck, ...]:
         return tuple(check for each in self.series for check in each.checks)
 
     @property
@@ -91,7 +91,7 @@ class Simulation(Answer):
         return report.document(self._claim, self.series, self.verdict, notes, explain)
 
 
-def _check_dict(check: Check) -> dict[str, Any]:
+def _check_dict(check: SampleCheck) -> dict[str, Any]:
     plain = {field.name: getattr(check, field.name) for field in fields(check)}
     return plain | {"values": dict(check.values), "sources": dict(check.sources)}
 

@@ -26,16 +26,17 @@ from boundcalc.api.public import public
 from boundcalc.api.unknown import Unknown
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, to_python
-from boundcalc.formula.intervals import enclose
+from boundcalc.expr import Relation
+from boundcalc.expr.enclosure import enclose
 from boundcalc.numerics import having_values
 from boundcalc.numerics.decimals import as_formula
+from boundcalc.numerics.minimize.rounding import short_end
 from boundcalc.numerics.projection import project
-from boundcalc.numerics.regions import End
-from boundcalc.numerics.rounding import short_end
-from boundcalc.numerics.target import Solutions, solutions
-from boundcalc.numerics.threshold import threshold
+from boundcalc.numerics.thresholds.least_integer import threshold
+from boundcalc.numerics.thresholds.solution_set import End
+from boundcalc.numerics.thresholds.target import Solutions, solutions
 from boundcalc.report.document import Block, Document, Inline, Paragraph, Styled, joined
+from boundcalc.syntax import to_python
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 _LONGEST_INTEGER_SHOWN = 10**24

@@ -11,16 +11,16 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import read_formula
-from boundcalc.formula.adoption import adopt
 from boundcalc.limits import MAX_TABLE_ROWS
 from boundcalc.report.numbers import rounded
+from boundcalc.syntax import read_formula
+from boundcalc.syntax.read.from_python import adopt
 
 _MOST_STEPS = 12
 
 
 @dataclass(frozen=True)
-class Sweep:
+class ValueRange:
     """The values that one symbol takes, as they were given. A range's ends are first and last."""
 
     items: tuple[Any, ...]
@@ -30,13 +30,13 @@ class Sweep:
     def points(self) -> tuple[sp.Expr, ...]:
         return tuple(read_formula(x) if isinstance(x, str) else adopt(x) for x in self.items)
 
-    def whole(self) -> "Sweep":
+    def whole(self) -> "ValueRange":
         """For a whole symbol: a range has only whole numbers between its ends."""
         if not self.is_range:
             return self
         low, *inner, high = self.items
         counts = sorted({k for k in map(sp.floor, inner) if low < k < high})
-        return Sweep((low, *counts, high), is_range=True)
+        return ValueRange((low, *counts, high), is_range=True)
 
 
 def _items(text: str) -> list[str]:
@@ -51,7 +51,7 @@ def _items(text: str) -> list[str]:
     return items
 
 
-def _range(name: str, text: str) -> Sweep:
+def _range(name: str, text: str) -> ValueRange:
     """Powers of ten between the ends, or five even steps if the range is too short for those."""
     ends = [read_formula(end) for end in text.split("..") if end.strip()]
     if len(ends) != 2 or not all(end.is_Rational for end in ends) or not 0 <= ends[0] < ends[1]:
@@ -69,12 +69,12 @@ def _range(name: str, text: str) -> Sweep:
         inner = [sp.Rational(*rounded(Fraction(x.p, x.q), 2).as_integer_ratio()) for x in steps]
         if low.is_Integer and high.is_Integer and high - low >= 4:
             inner = [sp.floor(x) for x in inner]
-    return Sweep((low, *sorted({x for x in inner if low < x < high}), high), is_range=True)
+    return ValueRange((low, *sorted({x for x in inner if low < x < high}), high), is_range=True)
 
 
-def read_sweep(name: str, value: Any) -> Sweep | None:
+def read_sweep(name: str, value: Any) -> ValueRange | None:
     """The list or range that `value` stands for, or None if it is a single value."""
-    if isinstance(value, Sweep):
+    if isinstance(value, ValueRange):
         return value
     if isinstance(value, str):
         if ".." in value:
@@ -96,4 +96,4 @@ def read_sweep(name: str, value: Any) -> Sweep | None:
         raise BoundcalcError(f"The list for {name} may have at most {MAX_TABLE_ROWS:,} values.")
     if not items or any(isinstance(item, str) and not item.strip() for item in items):
         raise BoundcalcError(f"The list for {name} lacks a value. Write it as in {name}=1e3,1e6.")
-    return Sweep(tuple(items))
+    return ValueRange(tuple(items))

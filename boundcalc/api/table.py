@@ -11,10 +11,10 @@ from boundcalc import catalog
 from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, whole
 from boundcalc.api.public import public
-from boundcalc.api.survey import Labels, Survey
 from boundcalc.api.table_rates import formula_sheet, rate_sheet
 from boundcalc.api.table_summary import summary_sheet
 from boundcalc.api.table_values import value_sheet, wants_values
+from boundcalc.api.value_grid import Labels, ValueGrid
 from boundcalc.catalog.formulas import named
 from boundcalc.errors import BoundcalcError, Undecided, require_type
 from boundcalc.limits import MAX_TABLE_DIGITS
@@ -154,7 +154,7 @@ def table(
                     "bounds to tabulate, as in: table thm1 prior gamma=1/n"
                 )
             return summary_sheet(catalog.load(load))
-        survey = Survey.of(bounds, given, names, assume=assume, vars=vars, load=load, over=over)
+        survey = ValueGrid.of(bounds, given, names, assume=assume, vars=vars, load=load, over=over)
         if wants_values(survey):
             return value_sheet(survey, digits)
         return rate_sheet(survey) if survey.sweeps else formula_sheet(survey)

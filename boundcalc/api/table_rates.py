@@ -9,11 +9,12 @@ from boundcalc.api.numeric import formula_of
 from boundcalc.api.optimize import optimize
 from boundcalc.api.orders import tightest, when_of
 from boundcalc.api.rate import rate
-from boundcalc.api.survey import Point, Survey, equation
+from boundcalc.api.value_grid import Point, ValueGrid, equation
 from boundcalc.catalog import Result
-from boundcalc.formula import symbol, to_text
+from boundcalc.expr import symbol
 from boundcalc.report.document import BigO, Grid, Inline, Styled, joined, leaves
 from boundcalc.report.sheet import Sheet
+from boundcalc.syntax import to_text
 
 _LONG_FORMULA = 24  # characters
 
@@ -30,7 +31,7 @@ class Open(str):
         return word
 
 
-class Tuned(NamedTuple):
+class TunedRow(NamedTuple):
     choice: Inline = None
     rate: Inline = None
 
@@ -43,7 +44,7 @@ def _by_case(answer: Any, content: Callable[[Any], Inline]) -> Inline:
     return cells[0] if len(cells) == 1 else joined(cells, "; ")
 
 
-def rate_cell(survey: Survey, bound: Result, point: Point) -> Inline:
+def rate_cell(survey: ValueGrid, bound: Result, point: Point) -> Inline:
     answer = rate(bound, timeout=None, **survey.rate_options(bound, point))
     is_lower = bound.direction == "lower"  # The notes take every other rate for an O.
     return _by_case(answer, lambda case: BigO(case.rate, "Omega") if is_lower else case.rate)
@@ -55,16 +56,16 @@ def choice_cell(argmin: Mapping[str, sp.Expr] | None) -> Inline:
     return joined((symbol(name), " ≍ ", value) for name, value in argmin.items())
 
 
-def tuned_cells(survey: Survey, bound: Result, point: Point) -> Tuned:
+def tuned_cells(survey: ValueGrid, bound: Result, point: Point) -> TunedRow:
     """Over the parameters that were asked for, or else those that the result's file names."""
     names = [each.name for each in survey.question.over] or bound.tune
     over = [name for name in names if bound.expr.has(symbol(name)) and name not in point]
     if not over:
-        return Tuned()
+        return TunedRow()
     answer = optimize(bound, over=over, timeout=None, **survey.rate_options(bound, point))
     if not hasattr(answer, "cases"):  # Nothing else is left to vary.
-        return Tuned()
-    return Tuned(
+        return TunedRow()
+    return TunedRow(
         _by_case(answer, lambda case: choice_cell(case.argmin)),
         _by_case(answer, lambda case: case.rate),
     )
@@ -80,7 +81,7 @@ def sheet_of(caption: Inline, shown: Grid, data: Grid, notes: Iterable[Inline]) 
     return Sheet(caption, grid, data, remarks, stopped=next(iter(reasons), None))
 
 
-def _conventions(survey: Survey) -> list[Inline]:
+def _conventions(survey: ValueGrid) -> list[Inline]:
     question = survey.question
     fixed = [each for each in question.constants if each.name not in survey.sweeps]
     conditions = joined(tightest((*question.assume, *question.regime)))
@@ -90,7 +91,7 @@ def _conventions(survey: Survey) -> list[Inline]:
     ]
 
 
-def _caption(what: str, survey: Survey) -> Inline:
+def _caption(what: str, survey: ValueGrid) -> Inline:
     values = [equation(*pair) for pair in survey.question.values.items()]
     return (what, " for ", joined(values), ".") if values else f"{what}."
 
@@ -103,7 +104,7 @@ def _lines(name: Inline, formula: Inline, order: Inline, *tuned: Inline) -> Iter
         yield name and "", "tuned", (tuned[1], " at ", tuned[0])
 
 
-def formula_sheet(survey: Survey) -> Sheet:
+def formula_sheet(survey: ValueGrid) -> Sheet:
     """A row for each bound: its formula, its rate and, if it has a parameter, its tuned rate."""
     rows = tuple(
         (
@@ -124,7 +125,7 @@ def formula_sheet(survey: Survey) -> Sheet:
     return sheet_of(_caption("Bounds and their rates", survey), shown, data, _conventions(survey))
 
 
-def rate_sheet(survey: Survey) -> Sheet:
+def rate_sheet(survey: ValueGrid) -> Sheet:
     """A row for each combination of values, and a column of rates for each bound."""
     question = survey.question
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import sympy as sp
 
 from boundcalc.api.compare import compare
-from boundcalc.api.survey import Survey
-from boundcalc.api.table_rates import Open, Tuned, choice_cell, rate_cell, sheet_of, tuned_cells
+from boundcalc.api.table_rates import Open, TunedRow, choice_cell, rate_cell, sheet_of, tuned_cells
+from boundcalc.api.value_grid import ValueGrid
 from boundcalc.catalog import Catalog, Result
 from boundcalc.catalog.library import own_ids
 from boundcalc.errors import BoundcalcError
@@ -31,10 +31,10 @@ class _Row(NamedTuple):
         return self.setting, self.prior_rate, self.this_paper, best, self.gain
 
 
-def _best(result: Result) -> Tuned:
-    survey = Survey.of([result], {})
+def _best(result: Result) -> TunedRow:
+    survey = ValueGrid.of([result], {})
     tuned = tuned_cells(survey, result, {})
-    return Tuned(None, rate_cell(survey, result, {})) if tuned.rate is None else tuned
+    return TunedRow(None, rate_cell(survey, result, {})) if tuned.rate is None else tuned
 
 
 def _gain(result: Result, earlier: Result, new: Inline, old: Inline) -> Inline:
@@ -54,14 +54,14 @@ def _row(result: Result) -> _Row:
     new = _best(result)
     own = new.rate
     if result.tune and result.choices:
-        chosen = Survey.of([result], result.choices)
+        chosen = ValueGrid.of([result], result.choices)
         own = rate_cell(chosen, chosen.question.bounds[0], {})
     old = gain = None
     if result.improves:
         earlier = result.catalog[result.improves]
         old = _best(earlier).rate
         gain = _gain(result, earlier, new.rate, old)
-    tuned = new if new.choice else Tuned()
+    tuned = new if new.choice else TunedRow()
     return _Row(result.setting, old, own, *tuned, gain, result.id, result.improves)
 
 

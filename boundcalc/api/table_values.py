@@ -9,10 +9,10 @@ import sympy as sp
 
 from boundcalc.api.evaluate import evaluate
 from boundcalc.api.minimum import numeric_minimum
-from boundcalc.api.survey import Point, Survey, number, settled
+from boundcalc.api.value_grid import Point, ValueGrid, number, settled
 from boundcalc.catalog import Result
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import symbol
+from boundcalc.expr import symbol
 from boundcalc.report.document import Grid, Inline, Styled, joined
 from boundcalc.report.numbers import rounded
 from boundcalc.report.sheet import Sheet
@@ -33,7 +33,7 @@ class _Value(NamedTuple):
         return self.is_upper_bound and self.lower >= 1
 
 
-def wants_values(survey: Survey) -> bool:
+def wants_values(survey: ValueGrid) -> bool:
     """Whether the sample size, or else every symbol, has been given numbers."""
     question = survey.question
     numeric = {name for name, values in survey.sweeps.items() if values[0].expr.is_number}
@@ -45,7 +45,7 @@ def wants_values(survey: Survey) -> bool:
     return is_asked and {s.name for s in left} <= survey.sweeps.keys()
 
 
-def _value(survey: Survey, bound: Result, point: Point, digits: int) -> _Value:
+def _value(survey: ValueGrid, bound: Result, point: Point, digits: int) -> _Value:
     over = [each for each in survey.question.over if bound.expr.has(each)]
     if over:
         answer = settled(numeric_minimum(survey.ask(bound, point, over=over), over, None))
@@ -61,7 +61,9 @@ def _value(survey: Survey, bound: Result, point: Point, digits: int) -> _Value:
     return _Value(lower, upper, printed, is_upper, choices, bool(over) and answer._is_limit)
 
 
-def _column(survey: Survey, bound: Result, digits: int, refusals: list[str]) -> list[_Value | None]:
+def _column(
+    survey: ValueGrid, bound: Result, digits: int, refusals: list[str]
+) -> list[_Value | None]:
     """A cell is empty where the bound does not apply. If it applies nowhere, that is an error."""
     cells: list[_Value | None] = []
     errors = []
@@ -84,7 +86,7 @@ def _best(row: Sequence[_Value | None]) -> list[int]:
     return [i for i, value in rivals.items() if value.lower <= least]
 
 
-def _as_powers(survey: Survey) -> dict[tuple[str, Inline], sp.Expr]:
+def _as_powers(survey: ValueGrid) -> dict[tuple[str, Inline], sp.Expr]:
     """A column that holds only powers of ten shows them as such."""
     powers: dict[tuple[str, Inline], sp.Expr] = {}
     for name, values in survey.sweeps.items():
@@ -120,7 +122,10 @@ def _notes(values: Sequence[_Value], refusals: Sequence[str]) -> tuple[Inline, .
 
 
 def _grid(
-    survey: Survey, rows: Sequence[Sequence[_Value | None]], names: Sequence[Inline], marked: bool
+    survey: ValueGrid,
+    rows: Sequence[Sequence[_Value | None]],
+    names: Sequence[Inline],
+    marked: bool,
 ) -> Grid:
     """For readers the cells are `marked`; for programs the marks have columns of their own."""
     question = survey.question
@@ -147,7 +152,7 @@ def _grid(
     return Grid((*header, *last), tuple(body), "r" * len(header))
 
 
-def value_sheet(survey: Survey, digits: int) -> Sheet:
+def value_sheet(survey: ValueGrid, digits: int) -> Sheet:
     """A row for each combination of values, and a column for each bound and each best choice."""
     question = survey.question
     refusals: list[str] = []

@@ -15,7 +15,6 @@ from boundcalc.catalog import load as load_files
 from boundcalc.catalog.formulas import as_result
 from boundcalc.catalog.library import own_ids
 from boundcalc.errors import BoundcalcError
-from boundcalc.proofs import Check, Finding, Verifier
 from boundcalc.report.document import (
     Block,
     Document,
@@ -28,6 +27,7 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.timeout import DEFAULT_TIMEOUT, seconds_of, within
+from boundcalc.verifier import Check, Finding, Verifier
 
 _LEAST_READING = 2.0  # seconds for one entry, so that a short timeout still names the results
 _SCOPE = "This checks the algebra between lemmas, not the probability inside them."
@@ -41,7 +41,7 @@ _SHOWN: dict[str, tuple[str, Style]] = {
 _KINDS = {"needs": "quantities", "sharpens": "sharper"}
 
 
-class Outcome(NamedTuple):
+class ResultOutcome(NamedTuple):
     """`status` is proved, cited, unsupported or unknown."""
 
     id: str
@@ -57,8 +57,10 @@ class Verification(Answer):
     _strict: bool = False
 
     @property
-    def results(self) -> tuple[Outcome, ...]:
-        return tuple(Outcome(f.result.label, f.status, as_text(_reason(f))) for f in self._findings)
+    def results(self) -> tuple[ResultOutcome, ...]:
+        return tuple(
+            ResultOutcome(f.result.label, f.status, as_text(_reason(f))) for f in self._findings
+        )
 
     @property
     def reason(self) -> str | None:

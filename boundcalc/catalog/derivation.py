@@ -12,9 +12,10 @@ import sympy as sp
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
-from boundcalc.formula import Relation, build, substitute, to_ascii
-from boundcalc.formula.builder import Reading
-from boundcalc.formula.substitution import check_size
+from boundcalc.expr import Relation, build, substitute
+from boundcalc.expr.substitution import check_size
+from boundcalc.syntax import to_ascii
+from boundcalc.syntax.read.builder import Reading
 
 
 @dataclass(frozen=True, eq=False)

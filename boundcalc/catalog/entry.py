@@ -14,14 +14,15 @@ import sympy as sp
 
 from boundcalc.catalog import roles
 from boundcalc.catalog.derivation import Derivation, derive, no_such_symbol
-from boundcalc.catalog.domains import Stated, domains_of
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.schema import Contents
 from boundcalc.errors import BoundcalcError, did_you_mean
-from boundcalc.formula import Relation, Scope
-from boundcalc.formula.builder import Reading
-from boundcalc.formula.reader import read, read_links, relation
+from boundcalc.expr import Relation
+from boundcalc.facts.symbol_domains import Stated, domains_of
+from boundcalc.syntax import Scope
+from boundcalc.syntax.read.builder import Reading
+from boundcalc.syntax.read.reader import read, read_links, relation
 
 if TYPE_CHECKING:
     from boundcalc.catalog.library import Catalog

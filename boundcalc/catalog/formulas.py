@@ -13,12 +13,13 @@ from boundcalc.catalog.library import Catalog, builtin
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import Relation, Scope, build, read_name, substitute, to_ascii
-from boundcalc.formula.adoption import adopt, guards_of
-from boundcalc.formula.builder import Reading
-from boundcalc.formula.intervals import Undefined, holds
-from boundcalc.formula.reader import read
-from boundcalc.formula.source import Source
+from boundcalc.expr import Relation, build, substitute
+from boundcalc.expr.enclosure import Undefined, holds
+from boundcalc.syntax import Scope, read_name, to_ascii
+from boundcalc.syntax.read.builder import Reading
+from boundcalc.syntax.read.from_python import adopt, guards_of
+from boundcalc.syntax.read.reader import read
+from boundcalc.syntax.read.source import Source
 
 # A result, an id or a formula as text, a number, or a sympy expression.
 Bound: TypeAlias = Result | str | float | sp.Expr

@@ -15,9 +15,9 @@ from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.schema import Contents, contents
 from boundcalc.catalog.theorem_file import read_file
 from boundcalc.errors import BoundcalcError, did_you_mean
-from boundcalc.formula import Scope
 from boundcalc.notices import notice
 from boundcalc.pickling import Immutable
+from boundcalc.syntax import Scope
 from boundcalc.timeout import within
 
 _PREFIX = "catalog."

@@ -10,7 +10,6 @@ import sympy as sp
 
 from boundcalc.catalog import roles
 from boundcalc.catalog.derivation import check_value, no_such_symbol
-from boundcalc.catalog.domains import Domains, Stated, domains_of, overlooked, partial_parts
 from boundcalc.catalog.formulas import (
     Bound,
     as_result,
@@ -27,9 +26,11 @@ from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.scopes import declaring, scope_of
 from boundcalc.errors import BoundcalcError, did_you_mean
-from boundcalc.formula import Relation, Scope, names, read_name, symbol, to_ascii
-from boundcalc.formula.reader import Definition, definition, read_links, relation
+from boundcalc.expr import Relation, symbol
+from boundcalc.facts.symbol_domains import Domains, Stated, domains_of, overlooked, partial_parts
 from boundcalc.notices import notice
+from boundcalc.syntax import Scope, names, read_name, to_ascii
+from boundcalc.syntax.read.reader import Definition, definition, read_links, relation
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ import sympy as sp
 from boundcalc import notices
 from boundcalc.catalog import roles
 from boundcalc.catalog.roles import Declaration
-from boundcalc.formula import Relation, symbol, to_latex, to_text
+from boundcalc.expr import Relation, symbol
 from boundcalc.pickling import Immutable
+from boundcalc.syntax import to_latex, to_text
 
 if TYPE_CHECKING:
     from boundcalc.catalog.derivation import Derivation

@@ -12,9 +12,9 @@ from boundcalc import limits
 from boundcalc.catalog.roles import ROLES, Declaration
 from boundcalc.catalog.theorem_file import SINGLE_QUOTES, TheoremFile
 from boundcalc.errors import BoundcalcError, did_you_mean
-from boundcalc.formula import names, read_name
-from boundcalc.formula.adoption import adopt
-from boundcalc.formula.source import swallowed_command
+from boundcalc.syntax import names, read_name
+from boundcalc.syntax.read.from_python import adopt
+from boundcalc.syntax.read.source import swallowed_command
 
 FORMAT = 1
 

@@ -8,9 +8,10 @@ import sympy as sp
 
 from boundcalc.catalog.library import Catalog
 from boundcalc.catalog.result import Result
-from boundcalc.formula import Relation, Scope, names
-from boundcalc.formula.reader import definition, words_of
-from boundcalc.formula.source import Source
+from boundcalc.expr import Relation
+from boundcalc.syntax import Scope, names
+from boundcalc.syntax.read.reader import definition, words_of
+from boundcalc.syntax.read.source import Source
 
 
 def scope_of(catalog: Catalog, inputs: Iterable[object], named: Iterable[str] = ()) -> Scope:

@@ -36,7 +36,7 @@ def assignments(command: Command, arguments: Namespace) -> list[Assignment | Non
 def _assignment(word: str) -> Assignment | None:
     match = _ASSIGNMENT.fullmatch(word)
     if match and not match[1].isidentifier():  # It may be spelt as in a formula: R^*, \hat L.
-        from boundcalc.formula.reader import spelt_name
+        from boundcalc.syntax.read.reader import spelt_name
 
         match = match if spelt_name(match[1]) else None
     return match and Assignment(match[1], match[2].strip())
@@ -49,7 +49,7 @@ def _named_formulas(pairs: Sequence[Assignment | None], arguments: Namespace) ->
         return []
     from boundcalc.catalog import load
     from boundcalc.catalog.scopes import symbols_in
-    from boundcalc.formula.reader import spelt_name
+    from boundcalc.syntax.read.reader import spelt_name
     from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
     names = {i: spelt_name(pair.name) for i, pair in enumerate(pairs) if pair}

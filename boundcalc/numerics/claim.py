@@ -6,28 +6,29 @@ from fractions import Fraction
 
 import sympy as sp
 
-from boundcalc.formula import build
-from boundcalc.formula.intervals import Values, has_sign
-from boundcalc.formula.intervals_program import Program, compile_formula
-from boundcalc.formula.relation import SIGNS_OF, Relation
-from boundcalc.formula.smoothness import require_known
+from boundcalc.enclose.program import Program
+from boundcalc.expr import build
+from boundcalc.expr.enclosure import Values, has_sign
+from boundcalc.expr.program import compile_formula
+from boundcalc.expr.relation import SIGNS_OF, Relation
+from boundcalc.expr.structure import require_known
 from boundcalc.numerics.terms import difference
 
 
 @dataclass(frozen=True)
-class Claim:
+class SignCondition:
     """`slack` is positive, or with `strict` false nonnegative. It fails where it is undefined."""
 
     slack: sp.Expr
     strict: bool
 
     @staticmethod
-    def all_of(relation: Relation) -> list["Claim"]:
-        claim = Claim(difference(relation.right, relation.left), relation.op == "<")
+    def all_of(relation: Relation) -> list["SignCondition"]:
+        claim = SignCondition(difference(relation.right, relation.left), relation.op == "<")
         return [claim, replace(claim.opposite(), strict=False)] if relation.op == "==" else [claim]
 
-    def opposite(self) -> "Claim":
-        return Claim(sp.Mul(-1, self.slack, evaluate=False), not self.strict)
+    def opposite(self) -> "SignCondition":
+        return SignCondition(sp.Mul(-1, self.slack, evaluate=False), not self.strict)
 
     def verdict(self, low: int, high: int) -> bool | None:
         """Whether it holds, given the least and the greatest sign that the slack may have."""

@@ -9,9 +9,9 @@ from typing import Literal
 
 import sympy as sp
 
-from boundcalc.formula import build
-from boundcalc.formula.intervals import Interval
-from boundcalc.formula.intervals_arithmetic import Arithmetic, Mpf, signs, to_fraction
+from boundcalc.enclose.arithmetic import Arithmetic, Mpf, signs, to_fraction
+from boundcalc.enclose.interval import Interval
+from boundcalc.expr import build
 
 Toward = Literal["up", "down", "nearest"]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.formula import build
-from boundcalc.formula.relation import Relation
+from boundcalc.expr import build
+from boundcalc.expr.relation import Relation
 from boundcalc.numerics.powers import Facts, Limit, powers_of
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import sympy as sp
 
-from boundcalc.formula import build
-from boundcalc.formula.intervals import Undefined, constant_sign, enclose
-from boundcalc.formula.intervals_arithmetic import signs
-from boundcalc.formula.relation import Relation
-from boundcalc.formula.smoothness import require_known
+from boundcalc.enclose.arithmetic import signs
+from boundcalc.expr import build
+from boundcalc.expr.enclosure import Undefined, constant_sign, enclose
+from boundcalc.expr.relation import Relation
+from boundcalc.expr.structure import require_known
 
 Powers = dict[sp.Expr, sp.Expr]  # exponent: coefficient
 

@@ -12,9 +12,9 @@ from typing import TypeVar
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import build, substitute
-from boundcalc.formula.intervals import holds
-from boundcalc.formula.relation import Relation, linked
+from boundcalc.expr import build, substitute
+from boundcalc.expr.enclosure import holds
+from boundcalc.expr.relation import Relation, linked
 from boundcalc.numerics.claim import having_values, require_language
 from boundcalc.numerics.isolation import isolate
 from boundcalc.numerics.powers import Facts, Limit, proved_limits
@@ -77,7 +77,8 @@ def project(
 ) -> Projection:
     """The points of `free` at which the other symbols have values that meet `assume`.
 
-    >>> from boundcalc.formula import read_relations, symbol
+    >>> from boundcalc.expr import symbol
+    >>> from boundcalc.syntax import read_relations
     >>> project(read_relations("n <= 2 m <= 7"), [symbol("n")], frozenset([symbol("m")])).assume
     (Relation(left=ceiling(n/2), op='<=', right=3),)
     """

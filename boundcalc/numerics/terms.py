@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from boundcalc.formula.intervals import constant_sign
+from boundcalc.expr.enclosure import constant_sign
 
 _MOST_TERMS = 64  # A product that would give more stays whole.
 

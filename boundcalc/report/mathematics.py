@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from boundcalc.formula import to_latex
 from boundcalc.report.document import BigO, Inline
 from boundcalc.report.numbers import Number, number_latex
+from boundcalc.syntax import to_latex
 
 # A token, or a group that was in braces.
 _Node: TypeAlias = "str | list[_Node]"

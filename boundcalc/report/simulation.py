@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from boundcalc.formula import symbol
+from boundcalc.expr import symbol
 from boundcalc.report.document import (
     BigO,
     Block,
@@ -19,7 +19,7 @@ from boundcalc.report.document import (
 )
 from boundcalc.report.numbers import rounded
 from boundcalc.simulation import meanings
-from boundcalc.simulation.checks import Check
+from boundcalc.simulation.checks import SampleCheck
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.series import Series
 from boundcalc.simulation.statistics import FALSE_ALARM, Verdict
@@ -63,7 +63,7 @@ def _statement(claim: Claim) -> Inline:
     return ("The ", subject, relation, chance, ".")
 
 
-def _row(check: Check, columns: Sequence[str]) -> tuple[Inline, ...]:
+def _row(check: SampleCheck, columns: Sequence[str]) -> tuple[Inline, ...]:
     values = (_value(check.values[name]) for name in columns)
     trials = "exact" if check.method == "exact" else check.trials
     if check.bound is None:
@@ -73,7 +73,7 @@ def _row(check: Check, columns: Sequence[str]) -> tuple[Inline, ...]:
     return (_size(check.n), *values, bound, *outcome)
 
 
-def _tables(checks: Sequence[Check]) -> Iterator[Block]:
+def _tables(checks: Sequence[SampleCheck]) -> Iterator[Block]:
     varying = [x for x in checks[0].values if len({check.values[x] for check in checks}) > 1]
     inline = varying if len(varying) <= _MOST_COLUMNS_OF_VALUES else []
     rest = ["Bound", "Observed", "Slack", "Trials", "Verdict"]
@@ -87,7 +87,7 @@ def _tables(checks: Sequence[Check]) -> Iterator[Block]:
         yield Grid((symbol("n"), *map(symbol, varying)), rows, "r" * (len(varying) + 1))
 
 
-def _symbols(checks: Sequence[Check]) -> Iterator[tuple[Inline, Inline]]:
+def _symbols(checks: Sequence[SampleCheck]) -> Iterator[tuple[Inline, Inline]]:
     """Each symbol under the least certain of its sources, with its value if that is fixed."""
     groups: dict[str, list[Inline]] = {source: [] for source in _SOURCES}
     for name, value in checks[0].values.items():
@@ -112,7 +112,7 @@ def _details(series: Series) -> Fields:
     return Fields((*rows, *_symbols(checks)))
 
 
-def _reasons(checks: Sequence[Check], explain: bool) -> Iterator[Block]:
+def _reasons(checks: Sequence[SampleCheck], explain: bool) -> Iterator[Block]:
     if checks[0].bound is None:
         yield Paragraph((_verdict(checks[0].verdict), ": ", checks[0].reason))
         return
@@ -130,7 +130,7 @@ def _series(series: Series, explain: bool) -> Iterator[Block]:
         yield Paragraph(Styled(" ".join(series.notes), "quiet"))
 
 
-def _summary(checks: Sequence[Check], verdict: Verdict) -> Inline:
+def _summary(checks: Sequence[SampleCheck], verdict: Verdict) -> Inline:
     count = sum(check.verdict == verdict for check in checks)
     text = f" in {count} of {len(checks)} checks." if len(checks) > 1 else "."
     tight = [check for check in checks if check.slack is not None]

@@ -4,10 +4,10 @@ import csv
 import io
 from decimal import Decimal
 
-from boundcalc.formula import to_python
 from boundcalc.report.characters import printable
 from boundcalc.report.document import BigO, Grid, Inline, leaves
 from boundcalc.report.numbers import Number
+from boundcalc.syntax import to_python
 
 
 def _leaf(leaf: Inline) -> str:

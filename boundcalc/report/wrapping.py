@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
-from boundcalc.formula import to_ascii, to_text
 from boundcalc.report.characters import ascii_text, columns, printable
 from boundcalc.report.document import BigO, Inline, Style, leaves
 from boundcalc.report.numbers import Number, number_text
+from boundcalc.syntax import to_ascii, to_text
 
 
 class Span(NamedTuple):

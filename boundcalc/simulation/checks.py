@@ -39,7 +39,7 @@ _MOST_DEFAULT_TRIALS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Check:
+class SampleCheck:
     id: str
     problem: str
     method: Literal["exact", "monte carlo", "sweep"]
@@ -155,7 +155,7 @@ def _resolution(symbols: Symbols, tally: Tally, failure: float | None, exact: bo
     return "holds", ""
 
 
-def run_check(symbols: Symbols, trials: int | None) -> Check:
+def run_check(symbols: Symbols, trials: int | None) -> SampleCheck:
     """The check at one n. Those of a rate get their verdict together, from `series`."""
     claim, statistic = symbols.claim, str(symbols.claim.statistic)
     failure = symbols.evaluate(claim.failure) if statistic == "quantile" else None
@@ -181,7 +181,7 @@ def run_check(symbols: Symbols, trials: int | None) -> Check:
     bound = claim.sign * bound + 0.0  # Adding 0.0 turns −0.0 into 0.0.
     larger, smaller = (bound, observed) if claim.sign > 0 else (observed, bound)
     shown, explicit = symbols.shown(), claim.result.explicit
-    return Check(
+    return SampleCheck(
         id=claim.label,
         problem=symbols.stage.problem.name,
         method="sweep" if not explicit else "exact" if exact else "monte carlo",

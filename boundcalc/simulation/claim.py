@@ -9,7 +9,7 @@ import sympy as sp
 
 from boundcalc.catalog import Result
 from boundcalc.errors import BoundcalcError, did_you_mean
-from boundcalc.formula import Relation
+from boundcalc.expr import Relation
 from boundcalc.simulation.experiments import EXPERIMENTS, Experiment, experiment_for
 from boundcalc.simulation.learners import Learner, Rrm, Sgd
 from boundcalc.simulation.losses import LOSSES

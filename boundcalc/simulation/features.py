@@ -48,7 +48,7 @@ def _triangle(size: int) -> tuple[Integers, Integers, Integers]:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class FeatureTable:
     """Features written out, one row for each pair."""
 
     rows: Floats
@@ -218,4 +218,4 @@ def quickest(features: Features) -> Features:
     pairs = len(features.norms)
     if pairs * features.dimension**2 > _SMALL_TABLE:
         return features
-    return Table(np.ascontiguousarray(features.columns(np.arange(pairs)).T))
+    return FeatureTable(np.ascontiguousarray(features.columns(np.arange(pairs)).T))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from boundcalc.simulation.checks import Check
+from boundcalc.simulation.checks import SampleCheck
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.statistics import Slope, Verdict, fit_slope
 
@@ -22,17 +22,17 @@ class Series:
     about: str
     learner: str
     witness: bool
-    checks: tuple[Check, ...]
+    checks: tuple[SampleCheck, ...]
     slope: Slope | None  # of what was observed, against n
     stated_slope: float | None  # of the bound or the rate, over the same sizes
     notes: tuple[str, ...]
 
 
-def _stated(check: Check) -> float:
+def _stated(check: SampleCheck) -> float:
     return (check.rate if check.bound is None else check.bound) or 0.0
 
 
-def _fitted(checks: Sequence[Check]) -> list[Check]:
+def _fitted(checks: Sequence[SampleCheck]) -> list[SampleCheck]:
     """The checks to fit a power law to, if there are enough. A rate is about the largest n."""
     clear = [
         check
@@ -47,7 +47,7 @@ def _fitted(checks: Sequence[Check]) -> list[Check]:
     return largest if len({check.n for check in largest}) >= LEAST_FOR_SLOPE else []
 
 
-def slopes(checks: Sequence[Check], claim: Claim) -> tuple[Slope | None, float | None]:
+def slopes(checks: Sequence[SampleCheck], claim: Claim) -> tuple[Slope | None, float | None]:
     fitted = _fitted(checks)
     if not fitted or claim.counts_visits:
         return None, None
@@ -56,7 +56,7 @@ def slopes(checks: Sequence[Check], claim: Claim) -> tuple[Slope | None, float |
     return fit_slope(sizes, [check.observed for check in fitted]), stated.value
 
 
-def _judge_rate(checks: Sequence[Check], sign: float) -> tuple[Verdict, str]:
+def _judge_rate(checks: Sequence[SampleCheck], sign: float) -> tuple[Verdict, str]:
     fitted = _fitted(checks)
     unresolved = [check for check in checks if check.verdict != "holds"]
     if not fitted:
@@ -90,7 +90,7 @@ def _judge_rate(checks: Sequence[Check], sign: float) -> tuple[Verdict, str]:
     )
 
 
-def judged_together(checks: Sequence[Check], claim: Claim) -> tuple[Check, ...]:
+def judged_together(checks: Sequence[SampleCheck], claim: Claim) -> tuple[SampleCheck, ...]:
     """A rate has no value at one n, so its checks share the verdict on their slope."""
     if claim.result.explicit:
         return tuple(checks)
@@ -98,7 +98,7 @@ def judged_together(checks: Sequence[Check], claim: Claim) -> tuple[Check, ...]:
     return tuple(replace(check, verdict=verdict, reason=reason) for check in checks)
 
 
-def caveats(checks: Sequence[Check], claim: Claim) -> list[str]:
+def caveats(checks: Sequence[SampleCheck], claim: Claim) -> list[str]:
     """What a reader should know before trusting these passes."""
     notes = []
     passed = [check for check in checks if check.verdict == "holds" and check.bound is not None]

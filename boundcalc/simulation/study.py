@@ -7,7 +7,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.simulation import witnesses
-from boundcalc.simulation.checks import Check, run_check
+from boundcalc.simulation.checks import SampleCheck, run_check
 from boundcalc.simulation.claim import Claim, Unsuitable, choose
 from boundcalc.simulation.constants import COMPUTED
 from boundcalc.simulation.data import Dataset, as_problem
@@ -155,7 +155,7 @@ def plan(request: Request) -> list[Run]:
 
 def _checks(
     request: Request, run: Run, runner: Runner, level: float
-) -> tuple[list[Check], list[str]]:
+) -> tuple[list[SampleCheck], list[str]]:
     request.claim.admit_problem(run.stage.problem)
     checks, refusals = [], {}
     for size in run.sizes:

@@ -11,8 +11,8 @@ import sympy as sp
 
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import read_formula, substitute, to_ascii
-from boundcalc.formula.intervals import Undefined, enclose, holds
+from boundcalc.expr import substitute
+from boundcalc.expr.enclosure import Undefined, enclose, holds
 from boundcalc.simulation.claim import Claim, Unsuitable
 from boundcalc.simulation.constants import Gauge, Measured, Source, of_problem
 from boundcalc.simulation.enumeration import Census
@@ -21,6 +21,7 @@ from boundcalc.simulation.learners import Learner, Memoriser, Rrm, Sgd
 from boundcalc.simulation.runner import Runner
 from boundcalc.simulation.statistics import TOLERANCE
 from boundcalc.simulation.witnesses import Stage
+from boundcalc.syntax import read_formula, to_ascii
 
 # Of each list, the first that meets the result's assumptions is taken.
 _DEFAULTS = {

@@ -7,7 +7,7 @@ import numpy as np
 
 from boundcalc.simulation.claim import Claim, choose
 from boundcalc.simulation.experiments import OfNeighbours, OfPositions, OfVisits
-from boundcalc.simulation.features import Table
+from boundcalc.simulation.features import FeatureTable
 from boundcalc.simulation.losses import (
     HINGE,
     HUBER,
@@ -41,7 +41,9 @@ def _loss(claim: Claim, *preferred: Loss) -> Loss:
 def _on_signs(name: str, loss: Loss, offsets: Floats, slopes: Floats) -> Problem:
     """z = ±1 with equal chance. The pairs are (−1, −1), (−1, 1) and (1, 1)."""
     first, second = np.triu_indices(2)
-    problem = Problem(name, loss, np.full(2, 0.5), first, second, offsets, Table(slopes[:, None]))
+    problem = Problem(
+        name, loss, np.full(2, 0.5), first, second, offsets, FeatureTable(slopes[:, None])
+    )
     additive = all(values[0] + values[2] == 2 * values[1] for values in (offsets, slopes))
     return replace(problem, pointwise=loss is LINEAR and additive)
 
@@ -93,7 +95,7 @@ def _on_indicators(name: str, loss: Loss, atoms: int, offset: float, sign: float
     first, second = np.triu_indices(atoms)
     rows = sign * np.maximum(np.eye(atoms)[first], np.eye(atoms)[second])
     mass, offsets = np.full(atoms, 1 / atoms), np.full(len(first), offset)
-    return Problem(name, loss, mass, first, second, offsets, Table(rows))
+    return Problem(name, loss, mass, first, second, offsets, FeatureTable(rows))
 
 
 def _one_hot(claim: Claim, loss: Loss | None) -> Stage:

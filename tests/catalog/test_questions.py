@@ -4,11 +4,11 @@ import dataclasses
 
 import pytest
 import sympy as sp
-from formula.meaning import python
+from syntax.meaning import python
 
 import boundcalc as bc
 from boundcalc.api.inputs import ask, ask_claim
-from boundcalc.formula import to_python
+from boundcalc.syntax import to_python
 from boundcalc.theorems import lemB2, lemB3, minimax, prior, thm1, thm6
 
 

@@ -1,7 +1,7 @@
 """list, show, and results at a prompt."""
 
 import pytest
-from formula.meaning import python
+from syntax.meaning import python
 
 import boundcalc as bc
 from boundcalc import theorems

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 import sympy as sp
-from formula.meaning import python
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from syntax.meaning import python
 
 import boundcalc as bc
 from boundcalc import limits
 from boundcalc.catalog import builtin
 from boundcalc.catalog.schema import RESULT_KEYS
-from boundcalc.formula import to_python
+from boundcalc.syntax import to_python
 
 FROZEN = Path(__file__).with_name("format1.toml")
 ADDITIONS = FROZEN.with_name("format1_additions.toml")

@@ -9,20 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_formulas import formulas, number
 
-from boundcalc.formula import read_formula, read_relations
-from boundcalc.formula.intervals import (
-    Interval,
-    Undefined,
-    constant_sign,
-    enclose,
-    holds,
-    refine,
-    sign_at,
-)
-from boundcalc.formula.intervals_arithmetic import Arithmetic
-from boundcalc.formula.intervals_program import compile_formula
+from boundcalc.enclose.arithmetic import Arithmetic
+from boundcalc.enclose.interval import Interval
+from boundcalc.enclose.slopes import linearise
+from boundcalc.expr.enclosure import Undefined, constant_sign, enclose, holds, refine, sign_at
+from boundcalc.expr.program import compile_formula
 from boundcalc.numerics.decimals import to_decimal, to_double
-from boundcalc.numerics.slopes import linearise
+from boundcalc.syntax import read_formula, read_relations
 
 RATIOS = st.fractions(Fraction(1, 50), 200, max_denominator=50)
 SHARES = st.fractions(0, 1, max_denominator=7)

@@ -12,13 +12,14 @@ from random_formulas import formulas, number
 from boundcalc.api.inputs import ask
 from boundcalc.api.minimum import numeric_minimum
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import Relation, read_formula, read_relations, symbol
+from boundcalc.expr import Relation, symbol
 from boundcalc.numerics import closed_form, evaluate_array, having_values, least_from
-from boundcalc.numerics.minimum import minimise
-from boundcalc.numerics.polish import polish
+from boundcalc.numerics.minimize.global_minimum import minimise
+from boundcalc.numerics.minimize.polish import polish
+from boundcalc.numerics.minimize.problem import MinimisationProblem
 from boundcalc.numerics.powers import Facts
-from boundcalc.numerics.problem import Problem
-from boundcalc.numerics.target import solutions
+from boundcalc.numerics.thresholds.target import solutions
+from boundcalc.syntax import read_formula, read_relations
 
 x, y = symbol("x"), symbol("y")
 
@@ -105,7 +106,7 @@ def test_two_parameters_tied_by_an_equation():
 
 
 def test_a_tiny_minimum_is_not_taken_for_zero(monkeypatch):
-    monkeypatch.setattr("boundcalc.numerics.branch._MOST_BOXES", 300)
+    monkeypatch.setattr("boundcalc.numerics.minimize.branch_and_bound._MOST_BOXES", 300)
     assert minimum("exp(-1e6 x) + exp(-1e6/x)", "x").exit_status == 3
     assert minimum("exp(-100 x) + exp(-100/x)", "x").argmin["x"] == pytest.approx(1, rel=1e-3)
 
@@ -132,7 +133,7 @@ def test_no_feasible_point_beats_a_reported_minimum(f, whole, low):
     expr = f.expr + x / 50 + 3 / x
     assume = (Relation(sp.Integer(low), "<=", x),) if low else ()
     try:
-        best = minimise(Problem(expr, (x,), assume, frozenset([x] if whole else [])))
+        best = minimise(MinimisationProblem(expr, (x,), assume, frozenset([x] if whole else [])))
     except Undecided:
         return
     grid = range(1, 200) if whole else [Fraction(k * k, 144) for k in range(1, 200)]
@@ -229,8 +230,10 @@ def test_a_whole_power_of_a_negative_base_has_no_sign():
 @pytest.mark.parametrize(
     "walk",
     [
-        lambda f: minimise(Problem(f + 1 / x, (x,), (), frozenset())),
-        lambda f: minimise(Problem(y + 1 / y + x, (x, y), (Relation(f, "<", y),), frozenset())),
+        lambda f: minimise(MinimisationProblem(f + 1 / x, (x,), (), frozenset())),
+        lambda f: minimise(
+            MinimisationProblem(y + 1 / y + x, (x, y), (Relation(f, "<", y),), frozenset())
+        ),
         lambda f: closed_form(f * y + 1 / y, [y]),
         lambda f: closed_form(f, [x], read_relations("x = 2")),
         lambda f: solutions(f, sp.S.One, x, False, ()),
@@ -248,7 +251,9 @@ def test_a_node_that_is_not_known_is_refused(walk, node):
 
 @pytest.mark.parametrize("bound", ["1/(x y)", "exp(exp(x)) + exp(1/y) + y/x", "log(x) - log(y)"])
 def test_polishing_neither_warns_nor_touches_the_warning_filters(bound, monkeypatch):
-    problem = Problem(read_formula(bound), (x, y), read_relations("x <= y"), frozenset())
+    problem = MinimisationProblem(
+        read_formula(bound), (x, y), read_relations("x <= y"), frozenset()
+    )
     start = {"x": sp.Integer(3), "y": sp.Integer(5)}
     list(polish(problem, start))  # Importing scipy adds filters of its own.
     with warnings.catch_warnings(), monkeypatch.context() as patch:

@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 from random_formulas import formulas, number
 
 from boundcalc import theorems
+from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.formula import read_formula, read_relations, symbol
-from boundcalc.formula.intervals import Interval
-from boundcalc.formula.intervals_program import compile_formula
+from boundcalc.expr import symbol
+from boundcalc.expr.program import compile_formula
 from boundcalc.numerics import least_from
-from boundcalc.numerics.scale import NoExpansion, Window
-from boundcalc.numerics.series import SeriesRing
-from boundcalc.numerics.tail import expand
+from boundcalc.numerics.expansions.scale import NoExpansion, Window
+from boundcalc.numerics.expansions.series import SeriesRing
+from boundcalc.numerics.expansions.tail import expand
+from boundcalc.syntax import read_formula, read_relations
 
 n = symbol("n")
 FAR = [10**k + shift for k in (3, 4, 6, 9, 15, 40) for shift in (0, 1)]

@@ -12,8 +12,8 @@ import pytest
 from commandline import environment, process
 
 import boundcalc as bc
-from boundcalc import smt
 from boundcalc.errors import Undecided
+from boundcalc.facts import smt
 from boundcalc.timeout import whole_call, within
 
 
@@ -149,7 +149,7 @@ def test_z3_gives_up_after_the_same_work_however_long_it_takes():
 def test_ctrl_c_inside_z3_reaches_the_caller():
     script = """
         import z3
-        from boundcalc import smt
+        from boundcalc.facts import smt
         def job(session):
             x, y, z = z3.Ints("x y z", session.context)
             print("started", flush=True)

@@ -11,9 +11,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from boundcalc.formula import read_formula
 from boundcalc.report import markdown, spreadsheet
 from boundcalc.report.document import Fields, Grid, Paragraph, Styled, Tree
+from boundcalc.syntax import read_formula
 
 NASTY = st.text("_*%&\\γ=+-@|`$<>[]()#~!.1a;\"', ", min_size=1).map(str.strip).filter(bool)
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

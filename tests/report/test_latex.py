@@ -10,10 +10,10 @@ import pytest
 from commandline import ROOT, boundcalc, process
 
 import boundcalc as bc
-from boundcalc.formula import read_formula
 from boundcalc.report import latex, mathematics
 from boundcalc.report.characters import latex_text
 from boundcalc.report.document import BigO, Display, Fields, Grid, Heading, Paragraph, Theorem, Tree
+from boundcalc.syntax import read_formula
 
 NASTY = r"=50% of a_b & \input{x} #1 ~^ $5 <γΣ> [1] *é -- σ₀² 样"
 LONG = " + ".join(f"{k} gamma log(n + {k})^{k}/n^{k}" for k in range(2, 14))

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import boundcalc as bc
 from boundcalc.api.sweeps import read_sweep
-from boundcalc.formula import read_formula
+from boundcalc.syntax import read_formula
 
 PAPER = r"""
 format = 1

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boundcalc.formula import read_formula, to_text
 from boundcalc.report import text
 from boundcalc.report.characters import ascii_text, columns
 from boundcalc.report.document import BigO, Fields, Grid, Heading, Paragraph, Tree
 from boundcalc.report.numbers import number_latex, number_text, rounded
+from boundcalc.syntax import read_formula, to_text
 
 SUM = read_formula(" + ".join(f"{k} gamma log(n + {k})^{k}/n^{k}" for k in range(2, 12)))
 

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from boundcalc import BoundcalcError
 from boundcalc.simulation import sgd
 from boundcalc.simulation.enumeration import count_vectors, probabilities, rank
-from boundcalc.simulation.features import Differences, OuterProducts, Table
+from boundcalc.simulation.features import Differences, FeatureTable, OuterProducts
 from boundcalc.simulation.learners import Rrm, Sgd
 from boundcalc.simulation.losses import HINGE, LOGISTIC, LOSSES, Loss
 from boundcalc.simulation.problems import FAMILIES, ranking, synthetic
@@ -131,7 +131,7 @@ def test_the_implicit_forms_equal_the_table_of_pairs():
     outer = np.array([(np.outer(delta, delta) * scale)[np.triu_indices(4)] for delta in deltas])
     differences = Differences(x, first, second)
     for features, rows in (
-        (Table(deltas), deltas),
+        (FeatureTable(deltas), deltas),
         (differences, deltas),
         (OuterProducts(differences, signs), signs[:, None] * outer),
     ):

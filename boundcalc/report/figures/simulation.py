@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from boundcalc.report.figures import style
-from boundcalc.simulation.checks import Check
+from boundcalc.simulation.checks import SampleCheck
 from boundcalc.simulation.series import Series
 
 _MARKERS = "osD^v"
 
 
-def _positive(checks: Sequence[Check], values: Sequence[float | None]) -> tuple[Any, Any]:
+def _positive(checks: Sequence[SampleCheck], values: Sequence[float | None]) -> tuple[Any, Any]:
     """Log axes have no place for the others."""
     points = sorted((c.n, y) for c, y in zip(checks, values, strict=True) if y and y > 0)
     return [n for n, _ in points], [y for _, y in points]

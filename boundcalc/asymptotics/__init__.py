@@ -1,6 +1,0 @@
-"""Orders of growth: rates, comparisons and tuning, each with a certificate or a path."""
-
-from boundcalc.asymptotics.orders import OrderProof, find_rate, prove_order
-from boundcalc.asymptotics.setting import Setting
-
-__all__ = ["OrderProof", "Setting", "find_rate", "prove_order"]

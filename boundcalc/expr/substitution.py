@@ -1,0 +1,103 @@
+"""Putting formulas in for symbols, through the guarded constructors."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias, TypeVar
+
+import sympy as sp
+
+from boundcalc import limits
+from boundcalc.errors import BoundcalcError, quoted
+from boundcalc.expr import build
+from boundcalc.expr.enclosure import Undefined
+from boundcalc.expr.relation import Relation
+
+Values: TypeAlias = Mapping[Any, sp.Expr]  # By a symbol's name, or by a placeholder itself.
+_Formula = TypeVar("_Formula", sp.Expr, Relation)
+
+
+def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    return build.power(build.shown_base(base), exponent)
+
+
+CONSTRUCTORS: dict[Any, Callable[..., sp.Expr]] = {
+    sp.Add: lambda *terms: build.add(terms),
+    sp.Mul: lambda *factors: build.multiply(factors),
+    sp.Pow: _power,
+    sp.exp: build.exponential,
+    sp.log: build.logarithm,
+    sp.ceiling: build.ceiling,
+    sp.floor: build.floor,
+    sp.Abs: build.absolute,
+    sp.Min: build.minimum,
+    sp.Max: build.maximum,
+}
+
+
+def substitute(formula: _Formula, values: Values) -> _Formula:
+    """Put `values` in for the symbols of those names, all at once.
+
+    Raises Undefined if a part of the formula then has no real value, even one that is
+    multiplied by zero.
+
+    >>> from boundcalc.syntax import read_formula
+    >>> substitute(read_formula("ceil(log2(n)) x"), {"n": sp.Integer(2**29)})
+    29*x
+    """
+    if not values:
+        return formula
+    done: dict[sp.Expr, sp.Expr] = {}
+
+    def visit(node: sp.Expr) -> sp.Expr:
+        if not node.args:
+            return sp.S(values.get(_key(node), node), strict=True) if node.is_Symbol else node
+        if node not in done:
+            args = tuple(map(visit, node.args))
+            done[node] = node if args == node.args else _rebuilt(node, args, values)
+        return done[node]
+
+    if isinstance(formula, Relation):
+        return Relation(visit(formula.left), formula.op, visit(formula.right))
+    return visit(formula)
+
+
+def replaced(expr: sp.Expr, parts: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:
+    """As sympy's `xreplace`, but through the guarded constructors."""
+    if expr in parts or not expr.args:
+        return parts.get(expr, expr)
+    args = tuple(replaced(arg, parts) for arg in expr.args)
+    return expr if args == expr.args else CONSTRUCTORS[expr.func](*args)
+
+
+def _key(leaf: sp.Symbol) -> str | sp.Dummy:
+    return leaf if leaf.is_Dummy else leaf.name
+
+
+def check_size(size: int) -> None:
+    if size > limits.MAX_FORMULA_SIZE:
+        raise BoundcalcError(
+            f"Written out, the formula has more than {limits.MAX_FORMULA_SIZE:,} parts, which is "
+            "the limit. Put a simpler bound in place of a part."
+        )
+
+
+def within_limits(expr: sp.Expr) -> sp.Expr:
+    size, depth = build.measure(expr)
+    check_size(size)
+    if depth > limits.MAX_FORMULA_DEPTH:
+        raise BoundcalcError(
+            f"Written out, the formula is nested more than {limits.MAX_FORMULA_DEPTH} deep, which "
+            "is the limit. Put a simpler bound in place of a part."
+        )
+    return expr
+
+
+def _rebuilt(node: sp.Expr, args: tuple[sp.Expr, ...], values: Values) -> sp.Expr:
+    try:
+        rebuilt = CONSTRUCTORS[node.func](*args)
+    except BoundcalcError as error:
+        names = sorted(s.name for s in node.free_symbols if not s.is_Dummy and s.name in values)
+        point = ", ".join(f"{name} = {quoted(sp.S(values[name]))}" for name in names)
+        verb = "is undefined" if isinstance(error, Undefined) else "cannot be worked out"
+        where = f" at {point}" if point else ""
+        raise type(error)(f"{quoted(node)} {verb}{where}: {error}.") from None
+    return within_limits(rebuilt)

@@ -1,0 +1,5 @@
+"""What follows from assumptions."""
+
+from boundcalc.facts.region import Assumptions
+
+__all__ = ["Assumptions"]

@@ -1,0 +1,177 @@
+"""Points of a region, and the moves by which a search gets from one to the next."""
+
+import math
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation, build, substitute, symbol
+from boundcalc.expr.enclosure import enclose, holds, refine
+from boundcalc.expr.structure import JUMPS
+from boundcalc.facts.domain import parts, symbols_of
+from boundcalc.facts.region import Assumptions, isolate, limits
+
+# A value is a Fraction, or a constant formula if it is irrational or too long to write out.
+Point = dict[str, Fraction | sp.Expr]
+
+_SMALL = (1, 2, 3, 4, 10, 100, 1000, 10**6)
+_DOUBLINGS = (32, 128, 64, 256, 1024, 4096)
+_TOWERS = (2**16, 2**24, 2**64, 2**256, 2**1900)  # As exponents: log log n must get large too.
+_LONGEST_ROUNDED = 2**4200
+_LEVEL = symbol("level of a jump")
+
+
+def contains(region: Assumptions, point: Point) -> bool:
+    """Whether the point is certain to lie in the region."""
+    positive = (v > 0 if isinstance(v, Fraction) else build.sign(v) == 1 for v in point.values())
+    whole = (_is_integer(point[x.name]) for x in region.integers if x.name in point)
+    return (
+        all(positive) and all(whole) and all(_meets(relation, point) for relation in region.assume)
+    )
+
+
+def _meets(relation: Relation, point: Point) -> bool:
+    return _holds_at(relation, tuple((x.name, point[x.name]) for x in symbols_of(relation)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _holds_at(relation: Relation, values: tuple[tuple[str, Fraction | sp.Expr], ...]) -> bool:
+    """Remembered, since a move leaves most assumptions as they were."""
+    return bool(holds(relation, dict(values)))
+
+
+def _is_integer(value: Fraction | sp.Expr) -> bool:
+    if isinstance(value, Fraction):
+        return value.denominator == 1
+    base, exponent = value.as_base_exp()
+    return bool(build.shown_base(base).is_Integer and exponent.is_Integer and exponent > 0)
+
+
+@lru_cache(maxsize=4)
+def ladder(integer: bool, far: bool) -> tuple[Fraction | sp.Expr, ...]:
+    """Values to try for a symbol, the simplest first. `far` adds many more, and larger ones."""
+    sizes = [*_SMALL, *(2**k for k in _DOUBLINGS[: None if far else 2])]
+    if far:
+        sizes += [*range(5, 34), *(2**k for k in (*range(6, 32), *range(36, 256, 12), 512, 2048))]
+    values: list[Fraction | sp.Expr] = []
+    for size in dict.fromkeys(sizes):
+        values += [Fraction(size)] if integer or size == 1 else [Fraction(size), Fraction(1, size)]
+    if far and not integer:
+        values += [Fraction(k, 10) for k in (3, 4, 6, 7, 8, 9, 11, 12, 15, 17, 25)]
+        values += [1 + Fraction(side, 10**k) for k in (2, 4, 8, 16) for side in (1, -1)]
+    if far:
+        values += [build.power(2, s * k) for k in _TOWERS for s in ((1,) if integer else (1, -1))]
+    return tuple(values)
+
+
+def around(value: sp.Expr, point: Point, integer: bool) -> list[Fraction | sp.Expr]:
+    """Positive numbers at the value of a formula and on both sides of it, the simplest first."""
+    try:
+        found = refine(value, point, lambda interval: interval.is_narrow(80))
+    except BoundcalcError:
+        return []
+    if not 1 / Fraction(_LONGEST_ROUNDED) < found.lower <= found.upper < _LONGEST_ROUNDED:
+        return []
+    if integer:
+        bits = int(found.upper).bit_length() + 64
+        below = math.floor(min(found.upper, enclose(value, point, bits).upper))
+        return [Fraction(k) for k in (below, below + 1, below - 1, below + 2) if k > 0]
+    middle = Fraction(found.lower)
+    size = math.floor(math.log10(middle.numerator) - math.log10(middle.denominator))
+    values: list[Fraction | sp.Expr] = [] if found.exact is None else [found.exact]
+    for digits in (0, 2, 6, 18):
+        unit = Fraction(10) ** (size - digits)
+        values += [(math.ceil(middle / unit) - 1) * unit, (math.floor(middle / unit) + 1) * unit]
+    return [v for v in values if v != 0]
+
+
+def landmarks(x: sp.Symbol, point: Point, region: Assumptions) -> list[Fraction | sp.Expr]:
+    """Values of `x` at the limits that the assumptions put on it, and between them."""
+    integer = x in region.integers
+    ends = [limit.value for limit in limits(region, x)]
+    middles = [(a + b) / 2 for i, a in enumerate(ends) for b in ends[:i]]
+    return [value for end in ends + middles for value in around(end, point, integer)]
+
+
+def jumps(
+    x: sp.Symbol, point: Point, expr: sp.Expr, region: Assumptions
+) -> list[Fraction | sp.Expr]:
+    """Values of `x` on both sides of the nearest jumps of the ceilings and floors in `expr`."""
+    values = []
+    for part in parts(expr):
+        if part.func not in JUMPS or not part.has(x):
+            continue
+        try:
+            level = enclose(part, point).upper
+        except BoundcalcError:
+            continue
+        solved = isolate(part.args[0] - _LEVEL, x)
+        if solved is not None and -_LONGEST_ROUNDED < level < _LONGEST_ROUNDED:
+            for shift in (0, -1 if part.func is sp.ceiling else 1):
+                at = {**point, _LEVEL.name: Fraction(level) + shift}
+                values += around(solved[0], at, x in region.integers)
+    return values
+
+
+def moved(
+    point: Point, x: sp.Symbol, value: Fraction | sp.Expr, region: Assumptions
+) -> Point | None:
+    """The point with `x` at `value`. Other symbols give way if an assumption ties them to it."""
+    return repaired({**point, x.name: value}, region, {x})
+
+
+def repaired(point: Point, region: Assumptions, fixed: set[sp.Symbol]) -> Point | None:
+    """A point of the region that differs from this one in few symbols, and in none of `fixed`."""
+    broken = next((r for r in region.assume if not _meets(r, point)), None)
+    if broken is None:
+        return point if contains(Assumptions((), region.integers), point) else None
+    for y in (y for y in symbols_of(broken) if y not in fixed):
+        tried = ({**point, y.name: value} for value in _mending(y, point, region))
+        own = [broken, *(r for r in region.assume if {*symbols_of(r)} <= fixed | {y})]
+        best = next((c for c in tried if all(_meets(r, c) for r in own)), None)
+        if best is not None and (found := repaired(best, region, fixed | {y})):
+            return found
+    return None
+
+
+def _mending(y: sp.Symbol, point: Point, region: Assumptions) -> Iterator[Fraction | sp.Expr]:
+    yield from landmarks(y, point, region)
+    for limit in limits(region, y):
+        if limit.relation.op != "<" and y not in region.integers:
+            try:
+                yield at_point(limit.value, point)
+            except BoundcalcError:
+                continue
+    if not limits(region, y):
+        yield from ladder(y in region.integers, False)
+
+
+def as_formula(value: Fraction | sp.Expr) -> sp.Expr:
+    return sp.Rational(value) if isinstance(value, Fraction) else value
+
+
+def at_point(expr: sp.Expr, point: Point) -> Fraction | sp.Expr:
+    """The exact value of a formula at a point."""
+    value = substitute(expr, {name: as_formula(v) for name, v in point.items()})
+    return Fraction(int(value.p), int(value.q)) if value.is_Rational else value
+
+
+@lru_cache(maxsize=1024)
+def samples(region: Assumptions, symbols: tuple[sp.Symbol, ...], count: int) -> tuple[Point, ...]:
+    """Up to `count` points of the region, spread over many sizes. The first is the simplest."""
+    symbols = symbols_of(*symbols, *region.assume)
+    chance = random.Random(0)
+    found: list[Point] = []
+    for attempt in range(count):
+        start: Point = {
+            x.name: chance.choice(ladder(x in region.integers, False)) if attempt else Fraction(1)
+            for x in symbols
+        }
+        point = repaired(start, region, set())
+        if point is not None and point not in found:
+            found.append(point)
+    return tuple(found)

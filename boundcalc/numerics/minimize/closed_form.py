@@ -1,0 +1,245 @@
+"""Minima in closed form, with constants, where they are provably global."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cmp_to_key
+from types import MappingProxyType
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import build, substitute
+from boundcalc.expr.enclosure import holds
+from boundcalc.expr.relation import Relation
+from boundcalc.expr.structure import is_smooth, is_whole
+from boundcalc.numerics.claim import require_language
+from boundcalc.numerics.powers import Facts, Limit, Powers, powers_of
+from boundcalc.numerics.projection import whole_limits
+from boundcalc.numerics.terms import split_terms
+
+_MOST_PARAMETERS = 4  # Every order of them is tried.
+_LARGEST_FACTORED_DEGREE = 6
+
+
+@dataclass(frozen=True)
+class ClosedForm:
+    """`value` is the minimum over all feasible real values, wherever `provided` holds.
+
+    `provided` has the signs that the assumptions leave open, such as log n > 0. If `relaxed`, a
+    whole parameter may get a value that is not whole, so that `value` is only a lower bound.
+    """
+
+    argmin: Mapping[sp.Symbol, sp.Expr]
+    value: sp.Expr
+    provided: tuple[Relation, ...] = ()
+    relaxed: bool = False
+
+
+def closed_form(
+    expr: sp.Expr,
+    over: Sequence[sp.Symbol],
+    assume: Iterable[Relation] = (),
+    integers: frozenset[sp.Symbol] = frozenset(),
+) -> ClosedForm | None:
+    """The global minimum of `expr` over the positive reals `over`, or None if no form is found.
+
+    >>> A, B, x = sp.symbols("A B x", positive=True)
+    >>> best = closed_form(A * x + B / x, [x])
+    >>> best.argmin[x], best.value
+    (sqrt(B)/sqrt(A), 2*sqrt(A)*sqrt(B))
+    """
+    assume = tuple(whole_limits(assume, integers.intersection(over)))
+    if len(over) > _MOST_PARAMETERS:
+        return None
+    found = (_in_turn(expr, order, assume) for order in itertools.permutations(over))
+    best = next(filter(None, found), None)
+    if best is None:
+        return None
+    return replace(
+        best, relaxed=not all(is_whole(best.argmin[x], integers) for x in over if x in integers)
+    )
+
+
+def eliminate(
+    expr: sp.Expr, x: sp.Symbol, assume: Sequence[Relation]
+) -> tuple[ClosedForm, tuple[Relation, ...]] | None:
+    """The minimum over x alone, and what the assumptions ask of the other symbols."""
+    require_language(expr, *assume)
+    others = [relation for relation in assume if x not in relation.free_symbols]
+    facts = Facts(others)
+    try:
+        found = [facts.limits(r, x) for r in assume if x in r.free_symbols]
+        limits = [limit for each in found for limit in each or ()]
+        best = None if None in found else _minimum(expr, x, limits, facts)
+    except BoundcalcError:  # A root of a negative number, or numbers too long to write out.
+        return None
+    if best is None:
+        return None
+    for low, high in itertools.product(limits, limits):
+        strict = low.strict or high.strict
+        if high.is_upper and not low.is_upper and (strict or low.value != high.value):
+            others.append(Relation(low.value, "<" if strict else "<=", high.value))
+    provided = tuple(dict.fromkeys(facts.provided))
+    return ClosedForm(MappingProxyType({x: best[0]}), best[1], provided), tuple(others)
+
+
+def _in_turn(
+    expr: sp.Expr, order: Sequence[sp.Symbol], assume: Sequence[Relation]
+) -> ClosedForm | None:
+    if not order:
+        is_empty = any(not r.free_symbols and holds(r) is False for r in assume)
+        return None if is_empty else ClosedForm({}, expr)
+    x, *rest = order
+    step = eliminate(expr, x, assume)
+    if step is None or any(not r.free_symbols.isdisjoint(rest) for r in step[0].provided):
+        return None
+    first, others = step
+    later = _in_turn(first.value, rest, others)
+    if later is None:
+        return None
+    choice = substitute(first.argmin[x], {s.name: value for s, value in later.argmin.items()})
+    provided = tuple(dict.fromkeys(first.provided + later.provided))
+    return ClosedForm(MappingProxyType({x: choice, **later.argmin}), later.value, provided)
+
+
+def _minimum(
+    expr: sp.Expr, x: sp.Symbol, limits: list[Limit], facts: Facts
+) -> tuple[sp.Expr, sp.Expr] | None:
+    """The formula must fall and then rise. Its best feasible point is then the turn, clipped."""
+    closed = [limit for limit in limits if not limit.strict]
+    pinned = [a.value for a in closed if Limit(a.value, not a.is_upper, False) in closed]
+    if pinned:
+        return pinned[0], substitute(expr, {x.name: pinned[0]})
+    core = _core(expr, x, facts)
+    turn = _crossing(core, x, facts) if core.func is sp.Max else _turn(core, x, facts)
+    if turn is None:
+        return None
+    choice = _clipped(turn, limits, facts)
+    if choice is None:
+        return None
+    balanced = _balanced_value(core, x, facts) if choice == turn else None
+    if balanced is not None and not (outer := expr.xreplace({core: balanced})).has(x):
+        return choice, outer
+    return choice, substitute(expr, {x.name: choice})
+
+
+def _core(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr:
+    """`expr` without the increasing functions around it, which move no minimum."""
+    inner = [arg for arg in expr.args if arg.has(x)]
+    if len(inner) != 1 or powers_of(expr, x) is not None:
+        return expr
+    increases = (
+        expr.is_Add
+        or expr.func is sp.exp
+        or (expr.func is sp.log and facts.proved(inner[0]) == (1, 1))
+        or (expr.is_Mul and facts.sign(expr / inner[0]) == 1)
+        or (
+            expr.is_Pow
+            and inner[0] == expr.base
+            and facts.proved(expr.base)[0] >= 0
+            and facts.sign(expr.exp) == 1
+        )
+    )
+    return _core(inner[0], x, facts) if increases else expr
+
+
+def _turn(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
+    """Where x·f′(x) changes sign from − to +: 0 if it always rises, oo if it always falls.
+
+    By Descartes' rule, one change of sign among the coefficients means exactly one root.
+    """
+    if not is_smooth(expr, x):
+        return None
+    slope = powers_of(sp.Add(*(x * term.diff(x) for term in sp.Add.make_args(expr))), x)
+    if not slope:
+        return None
+    exponents = sorted(slope, key=cmp_to_key(lambda e, f: _order(e, f, facts)))
+    signs = [facts.sign(slope[e]) for e in exponents]
+    if signs != sorted(signs) or 0 in signs:
+        return None
+    if signs[0] == signs[-1]:
+        return sp.S.Zero if signs[0] > 0 else sp.oo
+    terms = [(e, sp.factor_terms(slope[e])) for e in exponents]
+    return _root(terms) or _root_of_factor(dict(terms), x, facts)
+
+
+def _order(e: sp.Expr, f: sp.Expr, facts: Facts) -> int:
+    known = facts.proved(e - f)
+    if known[0] == known[1]:
+        return known[0]
+    return -facts.sign(f - e) if (e - f).could_extract_minus_sign() else facts.sign(e - f)
+
+
+def _root(terms: list[tuple[sp.Expr, sp.Expr]]) -> sp.Expr | None:
+    """The positive root of two terms, or of a quadratic in a power, that rise from − to +."""
+    (e, low), *middle, (f, high) = terms
+    if not middle:
+        return build.power(-low, 1 / (f - e)) * build.power(high, -1 / (f - e))
+    if len(middle) > 1 or 2 * middle[0][0] != e + f:
+        return None
+    b = middle[0][1]
+    root = (build.power(sp.factor_terms(b**2 - 4 * low * high), sp.S.Half) - b) / (2 * high)
+    return build.power(sp.factor_terms(root), 2 / (f - e))
+
+
+def _root_of_factor(slope: Powers, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
+    """The one positive root, if it is that of a linear or quadratic factor."""
+    if not all(e.is_Integer for e in slope) or max(slope) - min(slope) > _LARGEST_FACTORED_DEGREE:
+        return None
+    polynomial = sp.Add(*(c * x ** (e - min(slope)) for e, c in slope.items()))
+    if not polynomial.is_rational_function() or polynomial.is_number:
+        return None
+    for factor in sp.Mul.make_args(sp.factor(polynomial)):
+        for side in (factor, -factor):
+            terms = sorted((powers_of(side, x) or {}).items())
+            ends = [facts.proved(terms[i][1]) for i in (0, -1)] if terms else []
+            if ends == [(-1, -1), (1, 1)]:
+                return _root(terms)
+    return None
+
+
+def _crossing(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
+    """The larger of a falling and a rising term is least where they meet."""
+    parts = [powers_of(arg, x) or {} for arg in expr.args]
+    if [len(part) for part in parts] != [1, 1]:
+        return None
+    (e, c), (f, d) = sorted((t for p in parts for t in p.items()), key=lambda t: facts.sign(t[0]))
+    if [facts.sign(part) for part in (e, f, c, d)] != [-1, 1, 1, 1]:
+        return None
+    return _root([(e, -c), (f, d)])
+
+
+def _clipped(turn: sp.Expr, limits: list[Limit], facts: Facts) -> sp.Expr | None:
+    """The feasible point nearest to `turn`; None if that is an end which is not allowed."""
+    if turn in (sp.S.Zero, sp.oo):
+        ends = [limit for limit in limits if limit.is_upper == (turn is sp.oo)]
+        if not ends or any(limit.strict for limit in ends):
+            return None
+        return (build.minimum if turn is sp.oo else build.maximum)(*(end.value for end in ends))
+    choice = turn
+    for limit in sorted(limits, key=lambda limit: limit.strict):
+        room = limit.value - choice if limit.is_upper else choice - limit.value
+        low, high = facts.proved(sp.Add(*split_terms(room)))
+        if low >= limit.strict:
+            continue
+        if limit.strict and high <= 0:
+            return None
+        if limit.strict:
+            sides = (choice, limit.value) if limit.is_upper else (limit.value, choice)
+            facts.provided.append(Relation(sides[0], "<", sides[1]))
+        else:
+            choice = (build.minimum if limit.is_upper else build.maximum)(choice, limit.value)
+    return choice
+
+
+def _balanced_value(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
+    """min (A·x^a + B·x^−b) = (a + b)·(A/b)^(b/(a+b))·(B/a)^(a/(a+b)), by weighted AM–GM."""
+    terms = powers_of(expr, x) or {}
+    constant = terms.pop(sp.S.Zero, sp.S.Zero)
+    if len(terms) != 2 or any(facts.sign(c) != 1 for c in terms.values()):
+        return None
+    (e, falling), (a, rising) = sorted(terms.items(), key=lambda term: facts.sign(term[0]))
+    b = -e
+    first = build.power(sp.factor_terms(rising) / b, b / (a + b))
+    return constant + (a + b) * first * build.power(sp.factor_terms(falling) / a, a / (a + b))

@@ -1,0 +1,95 @@
+"""A numeric minimisation problem, and its points."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias
+
+import sympy as sp
+
+from boundcalc.enclose.interval import Interval
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import build
+from boundcalc.expr.enclosure import Undefined, Values, enclose, refine
+from boundcalc.expr.relation import Relation
+from boundcalc.numerics.claim import SignCondition, all_hold
+from boundcalc.numerics.powers import proved_limits
+
+Point: TypeAlias = Mapping[str, sp.Expr]  # exact constants
+Range: TypeAlias = tuple[Fraction, Fraction | float]  # The upper end may be infinite.
+
+PRECISION = 256
+
+_SETTLED_BITS = 100  # A wider enclosure at a point may span a jump, or hide an exact 0.
+
+
+@dataclass(frozen=True)
+class MinimisationProblem:
+    """Minimise `expr` over the positive `over`, of which `integers` are whole, under `assume`."""
+
+    expr: sp.Expr
+    over: tuple[sp.Symbol, ...]
+    assume: tuple[Relation, ...]
+    integers: frozenset[sp.Symbol]
+
+    @property
+    def reals(self) -> list[sp.Symbol]:
+        return [x for x in self.over if x not in self.integers]
+
+    @cached_property
+    def claims(self) -> tuple[SignCondition, ...]:
+        return tuple(claim for relation in self.assume for claim in SignCondition.all_of(relation))
+
+    def limits(self, x: sp.Symbol) -> tuple[sp.Expr | None, sp.Expr | None]:
+        """The exact lower and upper limit that assumptions on x alone set, where they set one."""
+        alone = [r for r in self.assume if r.free_symbols == {x}]
+        found = [limit for r in alone for limit in proved_limits(r, x)]
+        lower = [limit.value for limit in found if not limit.is_upper]
+        upper = [limit.value for limit in found if limit.is_upper]
+        return build.maximum(*lower) if lower else None, build.minimum(*upper) if upper else None
+
+    def range(self, x: sp.Symbol) -> Range:
+        """Rational ends around every allowed x."""
+        lower, upper = self.limits(x)
+        low = Fraction(0) if lower is None else Fraction(enclose(lower, {}, PRECISION).lower)
+        high = math.inf if upper is None else enclose(upper, {}, PRECISION).upper
+        if x in self.integers:
+            low = Fraction(max(1, math.ceil(low)))
+            high = high if high == math.inf else Fraction(math.floor(high))
+        if low > high:
+            raise BoundcalcError(f"No value of {x} meets the assumptions. Loosen one of them.")
+        return low, high
+
+    def allows(self, point: Values) -> bool | None:
+        """True if the assumptions hold at a point or all over a box, False if nowhere there."""
+        return all_hold(claim.at(point) for claim in self.claims)
+
+    def value_at(self, point: Point) -> Interval | None:
+        """The value at a point that is certainly feasible; None at any other."""
+        if not self.allows(point):
+            return None
+        try:
+            value = enclose(self.expr, point, PRECISION)
+            if value.partial or not value.is_narrow(_SETTLED_BITS):
+                value = refine(self.expr, point, lambda v: v.is_narrow(_SETTLED_BITS), PRECISION)
+        except Undefined:
+            return None
+        return None if value.partial else value
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """The infimum lies from `lower` to `value`, the value or the limit at `argmin`.
+
+    If it is not `attained`, `argmin` is what is approached, and may hold 0 or oo. None says that
+    it is not known whether it is. `plateau` are the ends of a range of optimal values.
+    """
+
+    lower: Interval
+    value: Interval
+    argmin: Point
+    attained: bool | None = True
+    plateau: tuple[sp.Expr, sp.Expr] | None = None
+    may_tie: bool = False  # Whether a point elsewhere may attain what `argmin` only approaches.

@@ -1,0 +1,78 @@
+"""Choices in few digits that, as written, still meet the assumptions and the target."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeVar
+
+import sympy as sp
+
+from boundcalc.expr.enclosure import enclose
+from boundcalc.numerics.decimals import DIGITS, Toward, as_formula, context, to_decimal, to_double
+from boundcalc.numerics.minimize.problem import PRECISION, MinimisationProblem, Point
+
+_T = TypeVar("_T")
+
+_MOST_TRIALS = 125  # for each number of digits
+_WAYS: tuple[Toward, ...] = ("nearest", "up", "down")
+
+
+def short_end(end: Decimal, other: Decimal | int | None, inward: Toward, digits: int) -> Decimal:
+    """The end of a range, rounded into it with as many more digits as that takes.
+
+    >>> short_end(Decimal("3.14159165"), Decimal("3.14159365"), "up", 6)
+    Decimal('3.141592')
+    """
+    while True:
+        short = context(digits, inward).create_decimal(end)
+        if other is None or min(end, other) <= short <= max(end, other):
+            return short
+        digits += 1
+
+
+def short_point(
+    problem: MinimisationProblem, point: Point, level: Fraction | float, digits: int
+) -> Mapping[str, Decimal] | None:
+    """The real coordinates with at least `digits` digits, feasible and with a value ≤ `level`.
+
+    None if there are no such decimals, as under x = 1/3.
+    """
+    values = {x.name: enclose(point[x.name], {}, PRECISION) for x in problem.reals}
+    for length in range(digits, max(digits, DIGITS) + 1):
+        ways = {k: [to_decimal(v, length, way) for way in _WAYS] for k, v in values.items()}
+        for short in _combinations(ways):
+            exact = {name: as_formula(x) for name, x in short.items()}
+            if _is_good(problem, {**point, **exact}, level):
+                return short
+    return None
+
+
+def double_point(
+    problem: MinimisationProblem, point: Point, level: Fraction | float
+) -> Mapping[str, float] | None:
+    """The same in doubles, each of which means its shortest decimal."""
+    ways = {}
+    for x in problem.reals:
+        nearest = to_double(enclose(point[x.name], {}, PRECISION))
+        if nearest is None:
+            return None
+        ways[x.name] = [nearest + steps * math.ulp(nearest) for steps in (0, 1, -1, 2, -2)]
+    for doubles in _combinations(ways):
+        if _is_good(
+            problem, {**point, **{k: sp.Rational(repr(x)) for k, x in doubles.items()}}, level
+        ):
+            return doubles
+    short = short_point(problem, point, level, DIGITS - 3)
+    return None if short is None else {name: float(x) for name, x in short.items()}
+
+
+def _combinations(ways: Mapping[str, list[_T]]) -> Iterator[dict[str, _T]]:
+    choices = itertools.product(*map(dict.fromkeys, ways.values()))
+    return (dict(zip(ways, each, strict=True)) for each in itertools.islice(choices, _MOST_TRIALS))
+
+
+def _is_good(problem: MinimisationProblem, point: Point, level: Fraction | float) -> bool:
+    value = problem.value_at(point)
+    return value is not None and value.upper <= level

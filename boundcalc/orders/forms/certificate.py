@@ -1,0 +1,89 @@
+"""A proof that one normal form is O of another, as plain data.
+
+Suppose that the claim fails along a sequence of points. On a subsequence every monomial tends to
+0, to ∞ or stays between two constants, so the facts known about the region become statements
+about monomials. The proof goes through their cases, and in each it multiplies powers of
+monomials that stay away from 0, one of which tends to ∞, to get exactly 1.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import sympy as sp
+
+from boundcalc.orders.forms.monomials import UNIT, Atom, Form, Mono, Term
+
+# Stands for any small enough positive number, in proofs whose exponents are symbolic.
+EPSILON = sp.Dummy("eps", positive=True)
+
+
+class Inequality(NamedTuple):
+    """mono · small^ε stays away from 0, for every ε > 0. If `strict`, it tends to ∞."""
+
+    mono: Mono
+    strict: bool = False
+    small: Mono = UNIT
+
+
+class Fact(NamedTuple):
+    """All the inequalities of at least one of the options hold."""
+
+    options: tuple[tuple[Inequality, ...], ...]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Combination:
+    """These powers of inequalities multiply to 1 → ∞."""
+
+    weights: tuple[tuple[Inequality, sp.Expr], ...]
+    epsilon: sp.Expr
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One proof for each option of a fact."""
+
+    fact: Fact
+    cases: tuple["Proof", ...]
+
+
+Proof: TypeAlias = Combination | Branch
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """left = O(right), or o(right) if `strict`, with one proof for each term of `left`."""
+
+    left: Form
+    right: Form
+    strict: bool
+    facts: tuple[Fact, ...]
+    proofs: tuple[Proof, ...]
+
+
+def facts_of(left: Form, right: Form, reason: str, strict: bool = False) -> list[Fact]:
+    """The facts that say left = O(right), or o(right) if `strict`."""
+    return [
+        Fact(
+            tuple(tuple(Inequality(r / m, strict) for r in upper) for upper in right for m in term),
+            reason,
+        )
+        for term in left
+    ]
+
+
+def facts_of_same(left: Form, right: Form, reason: str) -> list[Fact]:
+    return facts_of(left, right, reason) + facts_of(right, left, reason)
+
+
+def denial_of(term: Term, upper: Term, strict: bool) -> Fact:
+    """The fact that one minimum is not O of another, or not o of it if `strict`."""
+    options = tuple(tuple(Inequality(m / r, not strict) for m in term) for r in upper)
+    return Fact(options, "the claim fails")
+
+
+def atoms_in(facts: Iterable[Fact]) -> list[Atom]:
+    found = (i for fact in facts for option in fact.options for i in option)
+    return list(dict.fromkeys(atom for i in found for mono in (i.mono, i.small) for atom in mono))

@@ -1,0 +1,178 @@
+"""The search for a certificate: linear programs in log scale, split on facts that they break."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from boundcalc.orders.cell import Cell
+from boundcalc.orders.forms.certificate import EPSILON, Branch, Combination, Fact, Inequality, Proof
+from boundcalc.orders.forms.monomials import Atom, tidy
+from boundcalc.orders.lp import elimination, simplex
+from boundcalc.orders.setting import Stuck
+
+# The ε of "log n ≲ n^ε". Any positive value is sound; a small one loses the least.
+SMALL = Fraction(1, 10**18)
+
+_FACTS_ADDED_AT_ONCE = 6
+_MOST_PROGRAMS = 4000
+_MOST_ROWS_COMBINED = 60
+
+
+class Model(NamedTuple):
+    """Inequalities that can hold together, and that settle every fact."""
+
+    rows: tuple[elimination.Row, ...]
+
+
+class _Closed(NamedTuple):
+    proof: Proof
+    inequalities: frozenset[Inequality]
+    facts: frozenset[Fact]
+
+
+_Options = list[list[elimination.Row]]
+
+
+class CertificateSearch:
+    """Decides whether facts can hold together, at the cell's sample of the constants."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.cell = cell
+        self.unknowns: dict[Atom, int] = {}
+        self._atoms: list[Atom] = []
+        self._rows: dict[Inequality, elimination.Row] = {}
+        self._options: dict[Fact, _Options] = {}
+        self._programs = 0
+
+    def refute(self, facts: Sequence[Fact]) -> tuple[Proof, frozenset[Fact]] | None:
+        """A proof that the facts contradict each other, and those that it uses."""
+        found = self._run(facts, symbolic=True)
+        return None if isinstance(found, Model) else (found.proof, found.facts)
+
+    def satisfy(self, facts: Sequence[Fact]) -> Model | None:
+        found = self._run(facts, symbolic=False)
+        return found if isinstance(found, Model) else None
+
+    def unknown(self, atom: Atom) -> int:
+        if atom not in self.unknowns:
+            self.unknowns[atom] = len(self._atoms)
+            self._atoms.append(atom)
+        return self.unknowns[atom]
+
+    def _run(self, facts: Sequence[Fact], symbolic: bool) -> _Closed | Model:
+        self._programs = 0
+        pending = [(fact, self._options_of(fact)) for fact in facts]
+        return self._extend([], pending, {}, symbolic)
+
+    def _extend(
+        self,
+        rows: list[elimination.Row],
+        pending: list[tuple[Fact, _Options]],
+        sources: dict[Inequality, Fact],
+        symbolic: bool,
+    ) -> _Closed | Model:
+        while True:
+            self._programs += 1
+            if self._programs > _MOST_PROGRAMS:
+                raise Stuck("the minima and logarithms leave too many cases to go through")
+            solved = _solve(rows)
+            if isinstance(solved, elimination.Row):
+                return self._close(solved, sources, symbolic)
+            values = _whole(solved)
+            broken = [entry for entry in pending if not _meets(entry[1], values)]
+            if not broken:
+                met = (_first_met(options, values) for _, options in pending)
+                return Model(
+                    tuple({row.origin: row for part in (rows, *met) for row in part}.values())
+                )
+            certain = [entry for entry in broken if len(entry[1]) == 1][:_FACTS_ADDED_AT_ONCE]
+            taken = certain or [min(broken, key=lambda entry: len(entry[1]))]
+            pending = [entry for entry in pending if not any(entry is other for other in taken)]
+            if not certain:
+                return self._branch(rows, pending, sources, taken[0], symbolic)
+            rows = rows + [row for _, options in certain for row in options[0]]
+            sources = {i: fact for fact, _ in certain for i in fact.options[0]} | sources
+
+    def _branch(
+        self,
+        rows: list[elimination.Row],
+        pending: list[tuple[Fact, _Options]],
+        sources: dict[Inequality, Fact],
+        entry: tuple[Fact, _Options],
+        symbolic: bool,
+    ) -> _Closed | Model:
+        fact, options = entry
+        given = {row.origin for row in rows}
+        cases, inequalities, facts = [], set[Inequality](), {fact}
+        for option, further in zip(fact.options, options, strict=True):
+            found = self._extend(rows + further, pending, sources, symbolic)
+            if isinstance(found, Model) or found.inequalities <= given:
+                return found  # A proof that ignores the option serves for every option.
+            cases.append(found.proof)
+            inequalities |= found.inequalities - (set(option) - given)
+            facts |= found.facts
+        return _Closed(Branch(fact, tuple(cases)), frozenset(inequalities), frozenset(facts))
+
+    def _close(
+        self, row: elimination.Row, sources: dict[Inequality, Fact], symbolic: bool
+    ) -> _Closed:
+        used: list[Inequality] = elimination.origins(row)
+        facts = frozenset(sources[i] for i in used if i in sources)
+        if not symbolic:
+            return _Closed(Combination((), EPSILON), frozenset(used), facts)
+        exponents = (e for i in used for m in (i.mono, i.small) for e in m.powers.values())
+        epsilon = sp.Rational(SMALL) if all(e.is_Rational for e in exponents) else EPSILON
+
+        def exact(inequality: Inequality, unknown: int) -> sp.Expr:
+            atom = self._atoms[unknown]
+            return inequality.mono[atom] + epsilon * inequality.small[atom]
+
+        weights = elimination.weights(row, exact)
+        # Scaled by a weight that must not vanish, the others need no more than their signs.
+        scale = weights[max((i for i in used if i.strict), key=lambda i: len(i.mono))]
+        scaled = tuple((i, tidy(weight / scale)) for i, weight in weights.items())
+        return _Closed(Combination(scaled, epsilon), frozenset(used), facts)
+
+    def _options_of(self, fact: Fact) -> _Options:
+        if fact not in self._options:
+            self._options[fact] = [list(map(self._row, option)) for option in fact.options]
+        return self._options[fact]
+
+    def _row(self, inequality: Inequality) -> elimination.Row:
+        if inequality not in self._rows:
+            coefficients: dict[Any, Fraction] = {}
+            for mono, scale in ((inequality.mono, 1), (inequality.small, SMALL)):
+                for atom, exponent in mono.powers.items():
+                    x = self.unknown(atom)
+                    coefficients[x] = coefficients.get(x, 0) + scale * self.cell.sample(exponent)
+            self._rows[inequality] = elimination.row_of(coefficients, inequality.strict, inequality)
+        return self._rows[inequality]
+
+
+def _solve(rows: list[elimination.Row]) -> dict[int, Fraction] | elimination.Row:
+    """A solution, or the contradiction that the rows lead to."""
+    try:
+        solved = elimination.eliminate(rows, most=_MOST_ROWS_COMBINED)
+    except elimination.TooManyRows:
+        found = simplex.solve(rows)
+        if isinstance(found, dict):
+            return found
+        solved = elimination.eliminate(found)
+    return solved.contradiction or solved.solution(elimination.nearest_zero, {})
+
+
+def _whole(values: dict[int, Fraction]) -> dict[int, int]:
+    """The same solution in integers: the rows have no constant terms, so it can be scaled."""
+    scale = math.lcm(*(v.denominator for v in values.values()))
+    return {x: v.numerator * (scale // v.denominator) for x, v in values.items() if v}
+
+
+def _meets(options: _Options, values: dict[int, int]) -> bool:
+    return any(all(row.holds_at(values) for row in option) for option in options)
+
+
+def _first_met(options: _Options, values: dict[int, int]) -> list[elimination.Row]:
+    return next(option for option in options if all(row.holds_at(values) for row in option))

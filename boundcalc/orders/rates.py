@@ -1,0 +1,169 @@
+"""Rates, and claims that one bound is O of another."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation
+from boundcalc.orders.cases import Case, Subcase, by_cases
+from boundcalc.orders.evidence import DominanceProof, RefutingPath, witness_of
+from boundcalc.orders.forms.monomials import ZERO, Form
+from boundcalc.orders.paths.search import open_region, refuting_path
+from boundcalc.orders.rules import dispatch
+from boundcalc.orders.rules.region import AsymptoticRegion
+from boundcalc.orders.rules.shorten import reduced, shortest, without_logs
+from boundcalc.orders.setting import Setting, Split, Stuck
+from boundcalc.syntax import to_python, to_text
+
+Status = Literal["proved", "refuted", "unknown"]
+
+
+@dataclass(frozen=True)
+class Order:
+    """A rate, with the proofs that the bound is O of it and that it is O of the bound."""
+
+    rate: sp.Expr
+    soft: sp.Expr
+    hidden: tuple[sp.Expr, ...]  # the logarithms that `soft` leaves out
+    upper: DominanceProof
+    lower: DominanceProof
+
+
+@dataclass(frozen=True)
+class OrderProof:
+    """Whether left = O(right) for all values of the constants."""
+
+    cases: tuple[Case[DominanceProof | RefutingPath], ...]
+
+    @property
+    def status(self) -> Status:
+        found = self.deciding.answer
+        return (
+            "unknown"
+            if found is None
+            else "refuted"
+            if isinstance(found, RefutingPath)
+            else "proved"
+        )
+
+    @property
+    def deciding(self) -> Case[DominanceProof | RefutingPath]:
+        """The case that refutes the claim, or else one that is open, or else the first."""
+        refuting = [case for case in self.cases if isinstance(case.answer, RefutingPath)]
+        return [*refuting, *(case for case in self.cases if case.answer is None), *self.cases][0]
+
+    @property
+    def reason(self) -> str:
+        case = self.deciding
+        when = f" when {' and '.join(map(to_text, case.when))}" if case.when else ""
+        if isinstance(case.answer, RefutingPath):
+            return f"the ratio is unbounded{when} as {case.answer.describe()}"
+        return f"{case.stuck}{when}" if case.stuck else "a certificate was confirmed"
+
+    def to_dict(self) -> dict[str, Any]:
+        def shown(case: Case[DominanceProof | RefutingPath]) -> dict[str, Any]:
+            evidence = case.answer.to_dict() if case.answer else {}
+            return {"when": list(map(to_python, case.when)), **evidence}
+
+        if self.status == "proved":
+            return {"status": self.status, "certificate": {"cases": list(map(shown, self.cases))}}
+        witness = {"witness": shown(self.deciding)} if self.status == "refuted" else {}
+        return {"status": self.status, "reason": self.reason, **witness}
+
+
+def find_rate(expr: sp.Expr, setting: Setting) -> list[Case[Order]]:
+    """The simplest order of `expr`, in each case of the constants."""
+
+    def solve(scope: Subcase) -> Order:
+        return order_of(open_region(scope.setting), scope.pin(expr))
+
+    def fits(order: Order, case: Case[Order]) -> bool:
+        return has_rate(case, expr, order.rate)
+
+    return by_cases(setting, solve, fits)
+
+
+def order_of(region: AsymptoticRegion, expr: sp.Expr) -> Order:
+    form = region.form(expr)
+    rate = shortest(region, form, expr)
+    upper, lower = derive(region, expr, rate), derive(region, rate, expr)
+    if upper is None or lower is None:
+        raise Stuck(f"the rate {to_text(rate)} was found, but no certificate for it")
+    soft, hidden = without_logs(region, reduced(region, region.form(rate)))
+    short = shortest(region, soft, split=False) if hidden else rate
+    return Order(rate, short, tuple(hidden), upper, lower)
+
+
+def has_rate(case: Case[Any], expr: sp.Expr, rate: sp.Expr) -> bool:
+    """Whether `expr` has the order of `rate` all over a case."""
+    for scope in case.scopes:
+        region = open_region(scope.setting)
+        if not region.same(region.form(scope.pin(expr)), region.form(scope.pin(rate))):
+            return False
+    return True
+
+
+def prove_order(left: sp.Expr, right: sp.Expr, setting: Setting) -> OrderProof:
+    """Prove or refute left = O(right). Raises BoundcalcError if the assumptions contradict."""
+
+    def solve(scope: Subcase) -> DominanceProof | RefutingPath:
+        return decide(open_region(scope.setting), scope.pin(left), scope.pin(right))
+
+    cases = by_cases(setting, solve, lambda answer, case: False)
+    for case in [case for case in cases if case.answer is None]:
+        cases += _refuted_at_sample(case, left, right)
+    return OrderProof(tuple(cases))
+
+
+def decide(
+    region: AsymptoticRegion, left: sp.Expr, right: sp.Expr
+) -> DominanceProof | RefutingPath:
+    """A proof that left = O(right), or a path that refutes it. Raises Stuck if neither is found."""
+    stuck = Stuck(
+        f"neither a proof nor a counterexample was found for {to_text(left)} ≲ {to_text(right)}"
+    )
+    try:
+        below = region.signed(right)
+        proof = derive(region, left, right) if below.sign >= 0 else None
+        if proof is not None:
+            return proof
+        guide = below.form if below.sign > 0 else ZERO
+    except Stuck as found:
+        stuck, guide = found, dispatch.size(region, right)
+        below = None
+    path = refuting_path(region, left, right, (dispatch.excess(region, left), guide))
+    # Where the right side may be negative, a missing assumption is likelier than a false claim.
+    if path is not None and (path.ratio is not None or below is not None):
+        return witness_of(path)
+    region.signed(left)  # If no rule gives the left side an order, that is what stopped the proof.
+    raise stuck
+
+
+def derive(region: AsymptoticRegion, left: sp.Expr, right: sp.Expr) -> DominanceProof | None:
+    above: Form = dispatch.excess(region, left)
+    certificate = region.certify(above, region.form(right))
+    return None if certificate is None else DominanceProof(left, right, certificate, region)
+
+
+def _refuted_at_sample(
+    case: Case[DominanceProof | RefutingPath], left: sp.Expr, right: sp.Expr
+) -> list[Case[DominanceProof | RefutingPath]]:
+    """One choice of the constants is enough to refute a claim about all of them."""
+    for scope in case.scopes:
+        with suppress(Stuck, Split, BoundcalcError):
+            cell = AsymptoticRegion(scope.setting).cell
+            fixed = sorted(scope.setting.constants - scope.setting.integers, key=str)
+            point = [
+                Relation(x, "==", sp.Rational(cell.sample(x).limit_denominator(8))) for x in fixed
+            ]
+            point = [r for r in point if r.left.name not in scope.pinned]
+            if point:
+                proof = prove_order(
+                    scope.pin(left), scope.pin(right), scope.setting.assuming(*point)
+                )
+                if proof.status == "refuted":
+                    return [replace(proof.deciding, when=(*scope.when, *point))]
+    return []

@@ -1,0 +1,97 @@
+"""Where to look for a counterexample. `base` is any point of the goal's region."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.facts.domain import symbols_of
+from boundcalc.facts.normal import normal, powers_of, terms_of
+from boundcalc.facts.points import Point, repaired
+from boundcalc.prover.counterexamples.descent import (
+    descend,
+    fails_at,
+    margin,
+    quick_witness,
+    sampled,
+    witness_at_jumps,
+)
+from boundcalc.prover.goal import Goal
+from boundcalc.prover.tactics.termwise import groups, scales
+
+_STARTS = 2
+_MOST_SUSPECTS = 4
+_WEIGHTS = (10, 10**3, 10**9, 2**256, 2**12000)
+
+
+def likely_points(goal: Goal, base: Point) -> Iterator[Point]:
+    """Sample points, and those where a part that fails at one of them outweighs the rest."""
+    yield from filter(None, [quick_witness(goal)])
+    goal, base = _prepared(goal, base)
+    yield base
+    for key, part in _parts(goal):
+        if (start := quick_witness(part)) is not None:
+            yield from _outweighing(goal, key, {**base, **start})
+
+
+def near_suspects(goal: Goal, base: Point, suspects: Sequence[Point]) -> Iterator[Point]:
+    """A step of an attempted proof fails at a suspect, which gives only that step's symbols."""
+    goal, base = _prepared(goal, base)
+    points = [
+        (s, point) for s in suspects if (point := repaired({**base, **s}, goal.region, set()))
+    ]
+    yield from (point for _, point in points)
+    for suspect, point in points[:_MOST_SUSPECTS]:
+        for key, _ in _parts(goal):
+            yield from _outweighing(goal, key, point)
+        others = [x for x in symbols_of(goal.slack) if x.name not in suspect]
+        yield from filter(None, [descend(goal, point, others)])
+
+
+def remote_points(goal: Goal, base: Point) -> Iterator[Point]:
+    """The ends of searches over all sizes: first for each part by itself, then for the whole."""
+    goal, base = _prepared(goal, base)
+    for key, part in _parts(goal):
+        moving = symbols_of(part.slack)
+        if part.slack.is_Add and (start := witness_at_jumps(part) or descend(part, base, moving)):
+            yield from _outweighing(goal, key, {**base, **start})
+    moving = symbols_of(goal.slack)
+    starts = sorted(sampled(goal), key=lambda point: margin(goal, point))
+    for start in [base, *starts[:_STARTS]] if len(moving) > 1 else [base]:
+        yield from filter(None, [descend(goal, start, moving)])
+
+
+def _prepared(goal: Goal, base: Point) -> tuple[Goal, Point]:
+    """The goal without terms that cancel, which blur its margin, and a value for every symbol."""
+    base = {**{x.name: Fraction(1) for x in symbols_of(goal.slack)}, **base}
+    with suppress(BoundcalcError):
+        goal = replace(goal, slack=normal(goal.slack, goal.region))
+    return goal, base
+
+
+def _parts(goal: Goal) -> list[tuple[sp.Expr, Goal]]:
+    """The slack as a sum of key · part, where the keys are powers of symbols that only scale."""
+    terms = terms_of(goal.slack)
+    free = scales(terms, goal.region)
+    collected = groups(terms, free) if free else {}
+    return [(key, Goal(part, goal.region)) for key, part in collected.items()]
+
+
+def _outweighing(goal: Goal, key: sp.Expr, point: Point) -> Iterator[Point]:
+    """Raise the symbols of one key, and lower those that scale only the other terms."""
+    terms, own = terms_of(goal.slack), powers_of(key)
+    found = [powers_of(term) for term in terms]
+    ways = {
+        x: sp.sign(len(terms) * own.get(x, 0) - sum(powers.get(x, 0) for powers in found))
+        for x in scales(terms, goal.region)
+    }
+    for weight in _WEIGHTS:
+        values = {
+            x.name: Fraction(weight) ** int(max(way, 0) if x in goal.region.integers else way)
+            for x, way in ways.items()
+        }
+        if fails_at(goal, {**point, **values}):
+            yield {**point, **values}

@@ -1,0 +1,157 @@
+"""The search for a point at which a goal fails. Estimates guide it; intervals confirm it."""
+
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import build
+from boundcalc.expr.enclosure import enclose
+from boundcalc.facts.domain import symbols_of
+from boundcalc.facts.normal import terms_of
+from boundcalc.facts.points import Point, jumps, ladder, landmarks, moved, samples
+from boundcalc.prover.goal import Goal
+
+_QUICK_SAMPLES = 16
+_SWEEPS = 3
+_ZOOMS = 40
+_PLAIN = 0.005  # A simpler witness must fall short by this margin, or by half as much as before.
+
+
+def fails_at(goal: Goal, point: Point) -> bool:
+    """Whether the slack is certain to have a value at the point, and to fall short there."""
+    try:
+        slack = enclose(goal.slack, point, _bits(point))
+    except BoundcalcError:
+        return False
+    return not slack.partial and (slack.sign == -1 or (goal.strict and slack.sign == 0))
+
+
+def _bits(point: Point) -> int:
+    """Enough to tell n from n + 1 in terms that nearly cancel."""
+    sizes = [max(v.numerator, v.denominator) for v in point.values() if isinstance(v, Fraction)]
+    return 128 + 64 * (max(sizes, default=1).bit_length() // 32)
+
+
+@lru_cache(maxsize=1024)
+def _relative(slack: sp.Expr) -> sp.Expr:
+    size = sp.Add(*(sp.Abs(term, evaluate=False) for term in terms_of(slack)))
+    return sp.Mul(slack, sp.Pow(size, -1, evaluate=False), evaluate=False)
+
+
+def margin(goal: Goal, point: Point) -> float:
+    """An estimate of the slack as a share of the size of its terms, between -1 and 1."""
+    try:
+        found = enclose(_relative(goal.slack), point)
+    except BoundcalcError:
+        return math.inf
+    return math.inf if found.partial or found.upper - found.lower > 1e-6 else float(found)
+
+
+def sampled(goal: Goal) -> tuple[Point, ...]:
+    return samples(goal.region, symbols_of(goal.slack), _QUICK_SAMPLES)
+
+
+@lru_cache(maxsize=4096)
+def quick_witness(goal: Goal) -> Point | None:
+    return next((point for point in sampled(goal) if fails_at(goal, point)), None)
+
+
+def is_refuted(goal: Goal) -> bool:
+    return quick_witness(goal) is not None  # Without symbols, a witness is an empty point.
+
+
+def witness_at_jumps(goal: Goal) -> Point | None:
+    """Look beside the jumps of ceilings and floors that lie nearest to the sample points."""
+    for point in sampled(goal):
+        for x in symbols_of(goal.slack):
+            for value in jumps(x, point, goal.slack, goal.region):
+                if (near := moved(point, x, value, goal.region)) and fails_at(goal, near):
+                    return near
+    return None
+
+
+def _neighbours(goal: Goal, point: Point, x: sp.Symbol) -> Iterator[Point]:
+    """The point with `x` at each value worth trying, and beside each jump near those."""
+    region, seen = goal.region, set()
+    for value in (*landmarks(x, point, region), *ladder(x in region.integers, True)):
+        for near in (value, *jumps(x, {**point, x.name: value}, goal.slack, region)):
+            if near not in seen and (found := moved(point, x, near, region)):
+                yield found
+            seen.add(near)
+
+
+def descend(goal: Goal, point: Point, order: Iterable[sp.Symbol]) -> Point | None:
+    """Move one symbol at a time to where the margin is least, until the goal fails."""
+    order, least = tuple(order), margin(goal, point)
+    for _ in range(_SWEEPS if len(order) > 1 else 1):
+        before = least
+        for x in order:
+            for candidate in _neighbours(goal, point, x):
+                estimate = margin(goal, candidate)
+                if (estimate < 1e-20 or estimate == math.inf) and fails_at(goal, candidate):
+                    return candidate
+                if estimate < least:
+                    point, least = candidate, estimate
+        if not least < 0.9 * before:
+            break
+    return _zoom(goal, point, order)
+
+
+def _zoom(goal: Goal, point: Point, order: tuple[sp.Symbol, ...]) -> Point | None:
+    """Close in on a local minimum between the rungs of the ladder."""
+    least, step = margin(goal, point), Fraction(1, 2)
+    for _ in range(_ZOOMS):
+        best = point
+        for x in order:
+            value = point[x.name]
+            if not isinstance(value, Fraction):
+                continue
+            for near in (value * (1 + step), value * (1 - step)):
+                near = Fraction(round(near)) if x in goal.region.integers else near
+                candidate = moved(point, x, near, goal.region)
+                if candidate and (estimate := margin(goal, candidate)) < least:
+                    best, least = candidate, estimate
+        if fails_at(goal, best):
+            return best
+        point, step = best, step / 2 if best is point else step
+    return None
+
+
+def simplest(goal: Goal, point: Point) -> Point:
+    """A witness like this one, in numbers that a reader can check by hand where possible."""
+    shortfall = margin(goal, point)
+    for x in symbols_of(goal.slack, *goal.region.assume) * 2:
+        for value in _simpler(point[x.name], x in goal.region.integers):
+            is_shorter = _length({x.name: value}) < _length({x.name: point[x.name]})
+            candidate = moved(point, x, value, goal.region) if is_shorter else None
+            if (
+                candidate is not None
+                and _length(candidate) < _length(point)
+                and fails_at(goal, candidate)
+                and not margin(goal, candidate) > max(min(shortfall / 2, 0), -_PLAIN)
+            ):
+                point = candidate
+                break
+    return point
+
+
+def _simpler(value: Fraction | sp.Expr, integer: bool) -> Iterator[Fraction | sp.Expr]:
+    yield from ladder(integer, False)
+    if isinstance(value, Fraction):
+        size = math.floor(math.log10(value.numerator) - math.log10(value.denominator))
+        for digits in range(min(size, 16) if integer else 16):
+            unit = Fraction(10) ** (size - digits)
+            yield round(value / unit) * unit
+
+
+def _length(point: Point) -> float:
+    return sum(
+        math.log(v.numerator * v.denominator)
+        if isinstance(v, Fraction)
+        else 10_000 * build.measure(v)[0]
+        for v in point.values()
+    )

@@ -1,0 +1,73 @@
+"""What is to be proved, and the record of how it was."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.expr import Relation
+from boundcalc.facts.domain import ZERO
+from boundcalc.facts.normal import terms_of
+from boundcalc.facts.region import Assumptions
+from boundcalc.syntax import to_python
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`slack` is at least zero, or above it if `strict`, all over the region.
+
+    Whoever poses a goal has shown that `slack` has a value there.
+    """
+
+    slack: sp.Expr
+    region: Assumptions
+    strict: bool = False
+
+    @staticmethod
+    def of(claim: Relation, region: Assumptions) -> "Goal":
+        return Goal(claim.right - claim.left, region, claim.op == "<")
+
+    @property
+    def claim(self) -> Relation:
+        """The goal with its subtracted terms on the left."""
+        left = sp.Add(*(-t for t in terms_of(self.slack) if t.as_coeff_Mul()[0].is_negative))
+        return Relation(left, "<" if self.strict else "<=", self.slack + left)
+
+    @property
+    def as_sign(self) -> Relation:
+        return Relation(ZERO, "<" if self.strict else "<=", self.slack)
+
+
+@dataclass(frozen=True)
+class Step:
+    """`claim` holds `where` these further relations do, `by` a rule that rests on `steps`."""
+
+    claim: Relation
+    by: str
+    steps: tuple["Step", ...] = ()
+    where: tuple[Relation, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "claim": to_python(self.claim),
+            "where": [to_python(relation) for relation in self.where],
+            "by": self.by,
+            "steps": [step.to_dict() for step in self.steps],
+        }
+
+
+Prove = Callable[[Goal], Step | None]
+Tactic = Callable[[Goal, Prove], Step | None]
+
+
+def by_all(goal: Goal, rule: str, parts: Iterable[Goal], prove: Prove) -> Step | None:
+    """The step that proves `goal` by `rule`, if each of `parts` can be proved."""
+    steps = []
+    for part in parts:
+        step = prove(part)
+        if step is None:
+            return None
+        where = tuple(r for r in part.region.assume if r not in goal.region.assume)
+        steps.append(Step(step.claim, step.by, step.steps, where))
+    return Step(goal.claim, rule, tuple(steps))

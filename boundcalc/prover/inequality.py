@@ -1,0 +1,186 @@
+"""Decide an inequality as written: a proof, a confirmed counterexample, or what stopped both."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import chain
+from typing import Literal
+
+import sympy as sp
+
+from boundcalc.enclose.interval import Interval
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.expr import Relation
+from boundcalc.expr.enclosure import Undefined, enclose, holds, refine
+from boundcalc.facts.domain import Requirement, requirements, symbols_of
+from boundcalc.facts.points import Point, as_formula, contains, samples
+from boundcalc.facts.region import Assumptions
+from boundcalc.prover.counterexamples.candidates import likely_points, near_suspects, remote_points
+from boundcalc.prover.counterexamples.descent import simplest
+from boundcalc.prover.goal import Goal, Step
+from boundcalc.prover.search import Effort, ProofSearch, efforts
+from boundcalc.syntax import to_text
+
+
+class Contradiction(BoundcalcError):
+    """No point meets the assumptions."""
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A point of the region at which `claim` fails, with certified values of its sides."""
+
+    claim: Relation
+    point: tuple[tuple[sp.Symbol, sp.Expr], ...]
+    left: Interval
+    right: Interval
+    ratio: Interval | None  # None unless both sides are positive.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`undefined` names a part with no value at the witness, which then refutes its requirement."""
+
+    status: Literal["proved", "refuted", "unknown"]
+    proof: Step | None = None
+    witness: Witness | None = None
+    undefined: sp.Expr | None = None
+    reason: str = ""
+
+
+def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ()) -> Verdict:
+    """Whether `claim` holds at every point of the region, and its sides and `guards` have values.
+
+    Raises BoundcalcError if the region is empty, and Undecided if it may be.
+    """
+    base = point_of(region)
+    for expr in (claim.left, claim.right, *guards):
+        verdict = decide_defined(expr, region)
+        if verdict.status != "proved":
+            goal = Goal.of(claim, region)
+            return _counterexample(claim, region, likely_points(goal, base)) or verdict
+    return _decide(claim, region)
+
+
+@lru_cache(maxsize=4096)
+def decide_defined(expr: sp.Expr, region: Assumptions) -> Verdict:
+    """Whether `expr` has a real value at every point of the region."""
+    for need in requirements(expr, region.integers):
+        verdict = _decide_requirement(need, region)
+        if verdict.status != "proved":
+            return verdict
+    return Verdict("proved")
+
+
+@lru_cache(maxsize=4096)
+def _decide_requirement(need: Requirement, region: Assumptions) -> Verdict:
+    search = ProofSearch()
+    for way in need.ways:
+        if all(search.attempt(Goal.of(r, region), Effort.ALGEBRA) for r in way):
+            return Verdict("proved")
+    verdicts = [_decide(relation, region) for relation in need.ways[-1]]
+    if all(verdict.status == "proved" for verdict in verdicts):
+        return Verdict("proved")
+    for found in (verdict.witness for verdict in verdicts if verdict.witness):
+        free = {x: sp.S.One if x in region.integers else sp.S.Half for x in symbols_of(need.part)}
+        point = free | dict(found.point)
+        try:
+            enclose(need.part, {x.name: value for x, value in point.items()})
+        except Undefined:
+            witness = replace(found, point=tuple(point.items()))
+            return Verdict("refuted", witness=witness, undefined=need.part)
+    return Verdict("unknown", reason=f"{to_text(need.part)} was not shown to have a value")
+
+
+@lru_cache(maxsize=4096)
+def _decide(claim: Relation, region: Assumptions) -> Verdict:
+    if claim.op == "==":
+        return _decide_equality(claim, region)
+    goal, search, base = Goal.of(claim, region), ProofSearch(), point_of(region)
+    if step := search.attempt(goal, Effort.SIGNS):
+        return Verdict("proved", proof=replace(step, claim=claim))
+    if found := _counterexample(claim, region, likely_points(goal, base)):
+        return found
+    for effort in efforts(goal):
+        if step := search.attempt(goal, effort):
+            return Verdict("proved", proof=replace(step, claim=claim))
+        points = near_suspects(goal, base, search.suspects)
+        if effort == Effort.ALGEBRA:
+            points = chain(points, remote_points(goal, base))
+        if found := _counterexample(claim, region, points):
+            return found
+        search.suspects.clear()
+    reason = f"neither a proof nor a counterexample was found for {to_text(claim)}"
+    return Verdict("unknown", reason=reason + "".join(f"; {limit}" for limit in search.limits))
+
+
+def _decide_equality(claim: Relation, region: Assumptions) -> Verdict:
+    steps = []
+    for left, right in ((claim.left, claim.right), (claim.right, claim.left)):
+        verdict = _decide(Relation(left, "<=", right), region)
+        if verdict.proof is None:
+            return verdict
+        steps.append(verdict.proof)
+    return Verdict("proved", proof=Step(claim, "both inequalities", tuple(steps)))
+
+
+def _counterexample(
+    claim: Relation, region: Assumptions, points: Iterable[Point]
+) -> Verdict | None:
+    for point in points:
+        point = {x.name: point.get(x.name, Fraction(1)) for x in symbols_of(claim, *region.assume)}
+        if found := _confirmed(claim, region, point):
+            plainer = _confirmed(claim, region, simplest(Goal.of(claim, region), point))
+            return Verdict("refuted", witness=plainer or found)
+    return None
+
+
+def _confirmed(claim: Relation, region: Assumptions, point: Point) -> Witness | None:
+    """Judge a candidate afresh, on the claim and the assumptions as they were written."""
+    symbols = symbols_of(claim, *region.assume)
+    if not contains(region, point):
+        return None
+    try:
+        left, right = (_value(side, point) for side in (claim.left, claim.right))
+        if left.partial or right.partial or holds(claim, point) is not False:
+            return None
+        positive = left.sign == right.sign == 1
+        ratio = _value(claim.left / claim.right, point) if positive else None
+    except BoundcalcError:
+        return None
+    return Witness(
+        claim, tuple((x, as_formula(point[x.name])) for x in symbols), left, right, ratio
+    )
+
+
+def _value(expr: sp.Expr, point: Point) -> Interval:
+    return refine(expr, point, lambda found: found.is_narrow(160) or found.sign == 0, 256)
+
+
+@lru_cache(maxsize=1024)
+def point_of(region: Assumptions) -> Point:
+    """A point of the region. Raises BoundcalcError if there is none, Undecided if none is found."""
+    for count in (1, 16):
+        if found := samples(region, (), count):
+            return found[0]
+    from boundcalc.prover.solver import solve
+
+    suspects: list[Point] = []
+    listed = ", ".join(to_text(relation) for relation in region.assume)
+    false = any(not r.free_symbols and holds(r) is False for r in region.assume)
+    try:
+        empty = false or solve(Goal(sp.S.NegativeOne, region), suspects.append) is not None
+    except Undefined:
+        empty = True
+    except BoundcalcError:
+        empty = False
+    if empty:
+        whole = ", ".join(x.name for x in symbols_of(*region.assume) if x in region.integers)
+        raise Contradiction(
+            f"The assumptions contradict each other: {listed} (every symbol is positive"
+            f"{f', and {whole} whole' if whole else ''}). Drop or correct one of them."
+        )
+    if found := (*suspects, *samples(region, (), 200)):
+        return found[0]
+    raise Undecided(f"no point was found at which the assumptions hold: {listed}")

@@ -1,0 +1,176 @@
+"""The order in which the ways of proof are tried, and the limit on the work."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.facts.normal import TooLong, normal, terms_of
+from boundcalc.facts.points import Point
+from boundcalc.facts.signs import NONNEGATIVE, POSITIVE, signs
+from boundcalc.prover.counterexamples.descent import is_refuted, witness_at_jumps
+from boundcalc.prover.goal import Goal, Prove, Step, Tactic
+from boundcalc.prover.tactics.derivative import by_derivative
+from boundcalc.prover.tactics.inner_functions import (
+    by_bernoulli,
+    by_inner_smoothing,
+    by_one_logarithm,
+    by_powers,
+)
+from boundcalc.prover.tactics.rewriting import (
+    by_cases,
+    by_equation,
+    by_logarithms,
+    by_smoothing,
+    by_zero_base,
+)
+from boundcalc.prover.tactics.subdivision import by_subdivision
+from boundcalc.prover.tactics.termwise import (
+    by_groups,
+    by_matching,
+    by_shares,
+    cleared,
+    reduced,
+    rounded,
+)
+
+_MOST_GOALS = 1500
+_MOST_SOLVER_RUNS = 120
+_SMALL = 3  # Terms.
+_DEEPEST = 12
+_EVIDENT = "signs and ranges"
+
+
+class Effort(IntEnum):
+    """How far a search goes: up to so many derivatives, or to subdivision."""
+
+    SIGNS = 0
+    ALGEBRA = 1
+    SLOPE = 2
+    TWO_SLOPES = 3
+    THREE_SLOPES = 4
+    CELLS = 5
+
+
+class ProofSearch:
+    """One attempt at a claim. It remembers its goals, and the points at which some of them fail."""
+
+    def __init__(self) -> None:
+        self.suspects: list[Point] = []
+        self.limits: set[str] = set()  # Those that it ran into.
+        self._proved: dict[Goal, Step | None] = {}
+        self._tried: set[tuple[Goal, Effort]] = set()
+        self._solved: set[tuple[Goal, bool]] = set()
+        self._patient = False
+        self._goals = self._solver_runs = 0
+
+    def attempt(self, goal: Goal, effort: Effort) -> Step | None:
+        self._goals = self._solver_runs = 0
+        self._patient = effort in (Effort.TWO_SLOPES, Effort.THREE_SLOPES)
+        self._tried.clear()
+        step = self._prove(goal, effort, 0)
+        if step is None and effort == Effort.CELLS:
+            # Multiplying out can widen enclosures, so the goal as written gets a turn too.
+            with suppress(BoundcalcError):
+                tails = partial(self._prove, effort=Effort.SLOPE, depth=1)
+                return by_subdivision(goal, tails, self.suspects.append)
+        return step
+
+    def _prove(self, goal: Goal, effort: Effort, depth: int) -> Step | None:
+        if _is_evident(goal):
+            return Step(goal.claim, _EVIDENT)
+        try:
+            simple = reduced(replace(goal, slack=normal(goal.slack, goal.region)))
+        except TooLong as limit:
+            self.limits.add(str(limit))
+            return None
+        except BoundcalcError:  # A number grew too large, or the region of a case is empty.
+            return None
+        if simple.slack == 0 and not goal.strict:
+            return Step(goal.claim, "algebra: the sides are equal")
+        simple = replace(simple, region=simple.region.about(simple.slack))
+        step = self._proved.get(simple)
+        if step is None and (simple, effort) not in self._tried and depth < _DEEPEST:
+            self._tried.add((simple, effort))  # Also stops a goal from resting on itself.
+            step = self._proved[simple] = self._by_tactics(simple, effort, depth)
+        if step is None or step.claim == goal.claim:
+            return step
+        return Step(goal.claim, "multiplying out and cancelling", (step,))
+
+    def _by_tactics(self, goal: Goal, effort: Effort, depth: int) -> Step | None:
+        if _is_evident(goal):
+            return Step(goal.claim, _EVIDENT)
+        self._goals += 1
+        if effort == Effort.SIGNS or self._goals > _MOST_GOALS or is_refuted(goal):
+            return None
+        for tactic, below in self._tactics(effort):
+            with suppress(BoundcalcError):
+                if step := tactic(goal, partial(self._prove, effort=below, depth=depth + 1)):
+                    return step
+        return None
+
+    def _tactics(self, effort: Effort) -> Iterator[tuple[Tactic, Effort]]:
+        """Each tactic, with the effort that it may spend on its parts."""
+        yield _by_clearing, effort
+        yield by_equation, effort
+        yield by_groups, effort
+        yield by_zero_base, effort
+        yield by_logarithms, effort
+        yield by_powers, min(effort, Effort.SLOPE)
+        yield by_one_logarithm, Effort.ALGEBRA
+        yield by_bernoulli, Effort.ALGEBRA
+        yield by_matching, min(effort, Effort.SLOPE)
+        yield self._by_solver, effort
+        yield by_shares, min(effort, Effort.SLOPE)
+        if effort >= Effort.SLOPE:
+            yield by_cases, effort
+            yield by_inner_smoothing, effort
+            yield by_smoothing, effort
+        if Effort.SLOPE <= effort < Effort.CELLS:
+            yield by_derivative, Effort(effort - 1)
+        if effort == Effort.CELLS:
+            yield partial(by_subdivision, suspect=self.suspects.append), Effort.SLOPE
+
+    def _by_solver(self, goal: Goal, _: Prove) -> Step | None:
+        # The solver is quick on small goals. On large ones the other ways get the first turn.
+        is_small = len(terms_of(goal.slack)) <= _SMALL
+        patient = self._patient or is_small
+        if (goal, patient) in self._solved or self._solver_runs >= _MOST_SOLVER_RUNS:
+            return None
+        self._solved.add((goal, patient))
+        self._solver_runs += 1
+        if point := witness_at_jumps(goal):
+            self.suspects.append(point)
+            return None
+        from boundcalc.prover.solver import solve
+
+        # Each irrational constant is one more unknown, but a step without slack needs it exactly.
+        exact = cleared(goal)
+        forms = (exact, rounded(exact)) if is_small else (rounded(exact), exact)
+        for form in dict.fromkeys(forms):
+            if (facts := solve(form, self.suspects.append, patient)) is not None:
+                rule = "the exact solver" + ", with " * bool(facts) + "; ".join(facts)
+                return Step(goal.claim, rule)
+        return None
+
+
+def efforts(goal: Goal) -> list[Effort]:
+    """Cheapest first. In one symbol, subdivision costs less than a second derivative."""
+    slopes = [Effort.TWO_SLOPES, Effort.THREE_SLOPES]
+    later = (
+        [Effort.CELLS, *slopes] if len(goal.slack.free_symbols) == 1 else [*slopes, Effort.CELLS]
+    )
+    return [Effort.ALGEBRA, Effort.SLOPE, *later]
+
+
+def _is_evident(goal: Goal) -> bool:
+    return signs(goal.slack, goal.region) <= (POSITIVE if goal.strict else NONNEGATIVE)
+
+
+def _by_clearing(goal: Goal, _: Prove) -> Step | None:
+    plain = cleared(goal)
+    if not _is_evident(plain):
+        return None
+    return Step(goal.claim, "clearing denominators", (Step(plain.claim, _EVIDENT),))

@@ -1,0 +1,144 @@
+"""The exact solver, z3. Facts about exp and log are added as its candidate solutions break them."""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import combinations
+
+import sympy as sp
+import z3
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation
+from boundcalc.expr.enclosure import enclose
+from boundcalc.expr.structure import JUMPS, is_whole
+from boundcalc.facts import smt
+from boundcalc.facts.domain import ZERO, symbols_of
+from boundcalc.facts.encoding import Encoding, Term
+from boundcalc.facts.exp_bounds import FACTS, tangents
+from boundcalc.facts.normal import normal
+from boundcalc.facts.points import Point, contains
+from boundcalc.facts.region import Assumptions, conditions
+from boundcalc.prover.counterexamples.descent import fails_at
+from boundcalc.prover.goal import Goal
+from boundcalc.prover.tactics.termwise import cleared
+
+_RESOURCES = 400_000
+_HURRY = 6  # An impatient run gets this many times less.
+_ROUNDS = 30
+_LARGEST_TANGENT = 3000
+
+
+def solve(
+    goal: Goal, suspect: Callable[[Point], None], patient: bool = True
+) -> tuple[str, ...] | None:
+    """The facts by which the goal holds, or None. A point at which it fails goes to `suspect`."""
+    assume = [_as_sign(relation, goal.region) for relation in conditions(goal.region)]
+    resources = _RESOURCES if patient else _RESOURCES // _HURRY
+    return smt.run(lambda session: _Refinement(session, goal, assume, resources).run(suspect))
+
+
+def _as_sign(relation: Relation, region: Assumptions) -> Relation:
+    slack = normal(relation.right - relation.left, region)
+    slack = cleared(Goal(slack, region, strict=True)).slack
+    # Simplified in its own light, an assumption such as log n > 0 would become 1 > 0.
+    return relation if slack.is_number else Relation(ZERO, relation.op, slack)
+
+
+class _Refinement:
+    def __init__(
+        self, session: smt.Session, goal: Goal, assume: list[Relation], resources: int
+    ) -> None:
+        sides = [goal.slack, *(side for r in assume for side in (r.left, r.right))]
+        self.session, self.goal, self.resources = session, goal, resources
+        self.encoding = encoding = Encoding(session.context, sides, goal.region)
+        claims = [z3.Not(encoding.holds(goal.as_sign)), *map(encoding.holds, assume)]
+        self.symbols = {x: encoding.term(x) for x in symbols_of(goal.slack, *goal.region.assume)}
+        if goal.slack.has(*JUMPS) and is_whole(goal.slack, goal.region.integers):
+            encoding.whole.append(encoding.term(goal.slack))
+        encoding.link_logarithms()
+        self.constraints = [*encoding.constraints, *claims]
+        self.used: dict[object, str] = {}
+
+    def run(self, suspect: Callable[[Point], None]) -> tuple[str, ...] | None:
+        for turn in range(_ROUNDS):
+            solvable, model = self._check(self.constraints)
+            if solvable is False or (turn == 4 and self._holds_over_integers()):
+                return tuple(dict.fromkeys(filter(None, self.used.values())))
+            if not solvable:
+                return None
+            point = self._point(model)
+            if contains(self.goal.region, point) and fails_at(self.goal, point):
+                suspect(point)
+                return None
+            lemmas = [*self._facts(model), *self._cuts(model)] or list(self._tangents(model))
+            if not lemmas:
+                return None
+            self.constraints += [z3.Or(clause) for clause in lemmas]
+        return None
+
+    def _holds_over_integers(self) -> bool:
+        """Cuts alone never see parity, as in ⌈n/2⌉ + ⌊n/2⌋ = n. The integer solver does."""
+        encoding = self.encoding
+        if not encoding.whole or encoding.curve:
+            return False
+        whole = [term == z3.FreshInt(ctx=encoding.context) for term in encoding.whole]
+        return self._check([*self.constraints, *whole], integers=True)[0] is False
+
+    def _point(self, model: z3.ModelRef) -> Point:
+        values = {x: _value(model, term) for x, term in self.symbols.items()}
+        integers = self.goal.region.integers
+        return {x.name: Fraction(round(v)) if x in integers else v for x, v in values.items()}
+
+    def _cuts(self, model: z3.ModelRef) -> Iterator[tuple[Term, ...]]:
+        for term in self.encoding.whole:
+            value = _value(model, term)
+            if abs(value - round(value)) > 1e-20:
+                below = self.encoding.number(math.floor(value))
+                yield term <= below, term >= below + 1
+
+    def _facts(self, model: z3.ModelRef) -> Iterator[tuple[Term, ...]]:
+        """The simplest fact that the model breaks, for each pair of points that breaks it."""
+        number = self.encoding.number
+        curve = [(number(0), number(1)), *self.encoding.curve]
+        values = [(_value(model, u), _value(model, v)) for u, v in curve]
+        for name, fact in FACTS.items():
+            broken = False
+            for i, j in combinations(range(len(curve)), 2):
+                (u, v), (w, z) = values[j], values[i]
+                if (name, i, j) not in self.used and not any(fact(u - w, v, z)):
+                    self.used[name, i, j], broken = name, True
+                    yield fact(curve[j][0] - curve[i][0], curve[j][1], curve[i][1])
+            if broken:
+                return
+
+    def _tangents(self, model: z3.ModelRef) -> Iterator[tuple[Term, ...]]:
+        """Tangents to exp that cut off the model's points where they lie off the curve."""
+        for u, v in self.encoding.curve:
+            height = _value(model, v)
+            if height <= 0:
+                continue
+            level = math.log(height.numerator) - math.log(height.denominator)
+            miss = float(min(abs(Fraction(level) - _value(model, u)), Fraction(1)))
+            if miss < 1e-7 or abs(level) > _LARGEST_TANGENT:
+                continue
+            steps = 2 ** math.ceil(math.log2(8 / miss))
+            c = Fraction(round(level * steps), steps)
+            exact = enclose(sp.exp(sp.Rational(c)), {}, 2 * steps.bit_length() + 8)
+            self.used["tangents"] = "tangents to exp"
+            numbers = (self.encoding.number(Fraction(x)) for x in (c, exact.lower, exact.upper))
+            yield from tangents(u, v, *numbers)
+
+    def _check(self, constraints: list[Term], integers: bool = False) -> tuple[bool | None, Term]:
+        left = self.resources - self.session.spent
+        return self.session.check(constraints, left, integers) if left > 0 else (None, None)
+
+
+def _value(model: z3.ModelRef, term: Term) -> Fraction:
+    """A number near the term's value. It only chooses which true fact to add."""
+    value = model.eval(term, model_completion=True)
+    value = value.approx(40) if z3.is_algebraic_value(value) else value
+    try:
+        return Fraction(value.as_fraction())
+    except (AttributeError, ValueError):
+        raise BoundcalcError("the solver's numbers have grown too long") from None

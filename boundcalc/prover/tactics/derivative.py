@@ -1,0 +1,137 @@
+"""Proof by the derivative: the slack is least at one point, and is not negative there."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation, substitute
+from boundcalc.expr.structure import is_smooth
+from boundcalc.facts.domain import ZERO, requirements, symbols_of
+from boundcalc.facts.normal import divided, normal, powers_of, terms_of
+from boundcalc.facts.region import Assumptions, Limit, isolate, limits
+from boundcalc.facts.signs import is_positive
+from boundcalc.prover.counterexamples.descent import is_refuted
+from boundcalc.prover.goal import Goal, Prove, Step, by_all
+from boundcalc.prover.tactics.termwise import cleared
+from boundcalc.syntax import to_text
+
+_MOST_FORMS = 8
+
+
+def derivative(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """The derivative of a formula that is smooth in `x`."""
+    if not expr.has(x):
+        return ZERO
+    if expr.is_Add:
+        return sp.Add(*(derivative(term, x) for term in expr.args))
+    if expr.is_Mul:
+        args = expr.args
+        return sp.Add(
+            *(sp.Mul(*args[:i], derivative(f, x), *args[i + 1 :]) for i, f in enumerate(args))
+        )
+    if expr.func is sp.log:
+        return derivative(expr.args[0], x) / expr.args[0]
+    if expr.func is sp.exp:
+        return expr * derivative(expr.exp, x)
+    if expr.is_Pow:
+        base, exponent = expr.args
+        by_base = exponent * base ** (exponent - 1) * derivative(base, x)
+        return by_base + (expr * sp.log(base) * derivative(exponent, x) if exponent.has(x) else 0)
+    if expr != x:
+        raise BoundcalcError(f"{expr} has no derivative that is known.")
+    return sp.S.One
+
+
+def by_derivative(goal: Goal, prove: Prove) -> Step | None:
+    for slack in _forms(goal):
+        for x in symbols_of(slack):
+            if not is_smooth(slack, x):
+                continue
+            slope = derivative(slack, x)
+            for anchor in _anchors(goal, slope, x):
+                try:
+                    step = _from_anchor(goal, slack, x, anchor, prove)
+                except BoundcalcError:  # The slack has no value at this anchor.
+                    continue
+                if step is not None:
+                    return step
+    return None
+
+
+def _forms(goal: Goal) -> Iterator[sp.Expr]:
+    """The slack over positive factors. Over its leading term it is monotone in a tail."""
+    forms = [goal.slack]
+    for term in sorted(terms_of(goal.slack), key=lambda t: not is_positive(t, goal.region))[
+        :_MOST_FORMS
+    ]:
+        powers = {b: k for b, k in powers_of(term).items() if is_positive(b, goal.region)}
+        # Differentiating removes a logarithm only if it stands alone.
+        forms.append(divided(goal.slack, {b: k for b, k in powers.items() if b.func is not sp.log}))
+        if is_positive(term, goal.region):
+            forms.append(divided(goal.slack, powers))
+    yield from list(dict.fromkeys(forms))[:_MOST_FORMS]
+
+
+def _anchors(goal: Goal, slope: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+    """Where the slack may be least: at a limit of `x`, or where the slope vanishes."""
+    ends = [limit.value for limit in limits(goal.region, x)]
+    flat = isolate(cleared(Goal(normal(slope, goal.region), goal.region, True)).slack, x)
+    others = [y for y in symbols_of(goal.slack) if y != x]
+    guesses = [*([flat[0]] if flat else []), sp.S.One, *others]
+    return list(dict.fromkeys([*ends, ZERO, *guesses]))
+
+
+def _from_anchor(
+    goal: Goal, slack: sp.Expr, x: sp.Symbol, anchor: sp.Expr, prove: Prove
+) -> Step | None:
+    """Walk from the anchor to `x`. On the way `x` is real, and keeps only its limits ahead."""
+    own = limits(goal.region, x)
+    kept = tuple(r for r in goal.region.assume if x not in r.free_symbols)
+    rest = Assumptions(kept, goal.region.integers - {x})
+    at_anchor = [Goal(substitute(slack, {x.name: anchor}), goal.region, goal.strict)]
+    slopes, smooth = [], []
+    for turn in (1, -1):
+        behind = [limit for limit in own if limit.above == (turn == -1) and limit.value == anchor]
+        if behind or (turn == -1 and anchor == 0):
+            continue  # `x` never lies on this side of the anchor.
+        start = Relation(anchor, "<", x) if turn == 1 else Relation(x, "<", anchor)
+        ahead = [_as_relation(limit, x) for limit in own if limit.above == (turn == -1)]
+        path = rest.where(*([] if anchor == 0 else [start]), *ahead)
+        slopes.append(Goal(turn * derivative(slack, x), path))
+        smooth += has_value(slack, path, x, {})
+    if goal.strict and _avoids(anchor, own) and is_refuted(at_anchor[0]):
+        # `x` is never at the anchor, so a slope that is never zero will do instead.
+        at_anchor = [Goal(at_anchor[0].slack, goal.region)]
+        slopes = [Goal(slope.slack, slope.region, strict=True) for slope in slopes]
+    if any(map(is_refuted, (*at_anchor, *slopes))):
+        return None
+    # The anchor has a value and is not negative, the slack is continuous at it, and differentiable
+    # on the way.
+    sound = [*has_value(anchor, goal.region, None, {}), Goal(anchor, goal.region)]
+    sound += has_value(slack, goal.region, None, {x.name: anchor})
+    if by_all(goal, "", [*sound, *smooth], prove) is None:
+        return None
+    scaled = "" if slack == goal.slack else f" of {to_text(slack)}"
+    rule = f"the value at {to_text(x)} = {to_text(anchor)} and the slope{scaled} in {to_text(x)}"
+    return by_all(goal, rule, [*at_anchor, *slopes], prove)
+
+
+def _as_relation(limit: Limit, x: sp.Symbol) -> Relation:
+    """Strict, since the slope matters only strictly between the anchor and `x`."""
+    return Relation(limit.value, "<", x) if limit.above else Relation(x, "<", limit.value)
+
+
+def _avoids(anchor: sp.Expr, own: tuple[Limit, ...]) -> bool:
+    return anchor == 0 or any(limit.value == anchor and limit.relation.op == "<" for limit in own)
+
+
+def has_value(
+    expr: sp.Expr, region: Assumptions, moving: sp.Symbol | None, values: dict[str, sp.Expr]
+) -> list[Goal]:
+    """Goals that give `expr` a value on the region, once `values` are put in."""
+    goals = []
+    for need in requirements(expr, frozenset(), moving):
+        ways = [[Goal.of(substitute(r, values), region) for r in way] for way in need.ways]
+        goals += next((way for way in ways if not any(map(is_refuted, way))), ways[0])
+    return goals

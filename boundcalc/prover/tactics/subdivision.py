@@ -1,0 +1,159 @@
+"""Proof by intervals: cut the region into cells until the slack has its sign on each.
+
+No finite number of cells reaches infinity or zero, so those tails are handed back to be proved.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+import sympy as sp
+
+from boundcalc.enclose.interval import Interval
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation
+from boundcalc.expr.enclosure import enclose, holds
+from boundcalc.expr.structure import is_smooth
+from boundcalc.facts.domain import symbols_of
+from boundcalc.facts.points import Point, repaired, samples
+from boundcalc.facts.region import Box, End, box_of
+from boundcalc.prover.counterexamples.descent import fails_at
+from boundcalc.prover.goal import Goal, Prove, Step, by_all
+from boundcalc.prover.tactics.derivative import derivative
+
+_MOST_SYMBOLS = 3
+_MOST_CELLS = 3000
+_MOST_TAILS = 24
+_TAIL = 16  # A tail starts beyond this, or below its reciprocal.
+_FARTHEST = 2**4096
+_NARROWEST = Fraction(1, 2**100)
+
+
+def by_subdivision(goal: Goal, prove: Prove, suspect: Callable[[Point], None]) -> Step | None:
+    """A point at which the goal is found to fail goes to `suspect`."""
+    symbols = symbols_of(goal.slack)
+    if not 0 < len(symbols) <= _MOST_SYMBOLS:
+        return None
+    slopes = {x: derivative(goal.slack, x) for x in symbols if is_smooth(goal.slack, x)}
+    tails: list[Step] = []
+    tails_tried = cells = 0
+    # Breadth first: an endless tail or a point without slack must not starve the other cells.
+    pending = deque([box_of(goal.region, goal.slack)])
+    for _ in range(_MOST_CELLS):
+        if not pending:
+            rule = f"interval arithmetic on {cells:,} cell{'s' * (cells != 1)}"
+            return Step(goal.claim, rule + " and these tails" * bool(tails), tuple(tails))
+        cell = pending.popleft()
+        if _is_settled(goal, cell, slopes):
+            cells += 1
+            continue
+        if (point := _inside(goal, cell)) is not None and fails_at(goal, point):
+            suspect(point)
+            return None
+        if any(_is_tail(*cell[x.name]) for x in symbols) and tails_tried < _MOST_TAILS:
+            tails_tried += 1
+            tail = replace(goal, region=goal.region.where(*_walls(cell, symbols)))
+            if (step := by_all(goal, "", [tail], prove)) is not None:
+                tails += step.steps
+                continue
+        x = max(symbols, key=lambda x: _spread(*cell[x.name]))
+        halves = _halves(*cell[x.name], x in goal.region.integers)
+        if not halves:
+            return None
+        pending += [{**cell, x.name: half} for half in halves]
+    return None
+
+
+def _is_settled(goal: Goal, cell: Box, slopes: dict[sp.Symbol, sp.Expr]) -> bool:
+    if any(holds(relation, cell) is False for relation in goal.region.assume):
+        return True
+    try:
+        whole = enclose(goal.slack, cell)
+        if _suffices(goal, whole.lower):
+            return True
+        if all(low == high for low, high in cell.values()):
+            return bool(holds(goal.as_sign, {name: ends[0] for name, ends in cell.items()}))
+        return not whole.partial and _suffices(goal, _mean_value_bound(goal, cell, slopes))
+    except BoundcalcError:
+        return False
+
+
+def _suffices(goal: Goal, lower: End) -> bool:
+    return lower > 0 or (lower == 0 and not goal.strict)
+
+
+def _mean_value_bound(goal: Goal, cell: Box, slopes: dict[sp.Symbol, sp.Expr]) -> End:
+    """A lower bound from the slopes: f(x) ≥ f(c) − Σ |∂f| |x − c|, or f at its lowest wall."""
+    centre, loss = dict(cell), Fraction(0)
+    for x, slope in slopes.items():
+        low, high = cell[x.name]
+        found: Interval = enclose(slope, cell)
+        if found.partial or low == high:
+            continue
+        if found.lower >= 0:
+            centre[x.name] = low, low
+        elif found.upper <= 0 and high != math.inf:
+            centre[x.name] = high, high
+        elif math.inf not in (high, found.upper, -found.lower):
+            middle = (low + high) / 2
+            centre[x.name] = middle, middle
+            loss += Fraction(max(found.upper, -found.lower)) * Fraction(high - low) / 2
+    lowest = enclose(goal.slack, centre).lower
+    return lowest - loss if isinstance(lowest, Fraction) else lowest
+
+
+def _inside(goal: Goal, cell: Box) -> Point | None:
+    symbols = symbols_of(goal.slack)
+    point = dict(next(iter(samples(goal.region, symbols, 4)), {}))
+    for x in symbols_of(goal.slack, *goal.region.assume):
+        if x in symbols or x.name not in point:
+            middle = _middle(*cell[x.name])
+            point[x.name] = Fraction(math.floor(middle)) if x in goal.region.integers else middle
+    return repaired(point, goal.region, set(symbols))
+
+
+def _is_tail(low: End, high: End) -> bool:
+    return (high == math.inf and low >= _TAIL) or (low == 0 and high * _TAIL <= 1)
+
+
+def _walls(cell: Box, symbols: tuple[sp.Symbol, ...]) -> list[Relation]:
+    walls = []
+    for x in symbols:
+        low, high = cell[x.name]
+        walls += [Relation(sp.Rational(low), "<=", x)] if low > 0 else []
+        walls += [Relation(x, "<=", sp.Rational(high))] if high != math.inf else []
+    return walls
+
+
+def _bits(x: End) -> float:
+    return math.log2(Fraction(x).numerator) - math.log2(Fraction(x).denominator)
+
+
+def _spread(low: End, high: End) -> float:
+    """The width in doublings. A tail counts for less the further out it starts."""
+    if low == 0 or high == math.inf:
+        start = high if high != math.inf else low or 1
+        return 16 / (1 + abs(_bits(start)) / 16)
+    return _bits(high / low) if high > 2 * low else float((high - low) / low)
+
+
+def _middle(low: End, high: End) -> Fraction:
+    if high == math.inf:
+        return Fraction(max(2 * low, low * low, 1))
+    if low == 0:
+        return Fraction(min(high / 2, high * high, 1))
+    if high > 8 * low:
+        return Fraction(2) ** round((_bits(low) + _bits(high)) / 2)
+    return Fraction(low + high) / 2
+
+
+def _halves(low: End, high: End, integer: bool) -> list[tuple[End, End]]:
+    """The range cut in two, or nothing if it has become too narrow or too remote."""
+    middle = _middle(low, high)
+    if low == high or not 1 / Fraction(_FARTHEST) < middle < _FARTHEST:
+        return []
+    if integer:
+        return [(low, Fraction(math.floor(middle))), (Fraction(math.floor(middle) + 1), high)]
+    return [] if middle - low < low * _NARROWEST else [(low, middle), (middle, high)]

@@ -1,0 +1,349 @@
+"""From a syntax tree to a sympy expression."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import MappingProxyType
+
+import sympy as sp
+
+from boundcalc import limits
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import build
+from boundcalc.expr.enclosure import Undefined, enclose
+from boundcalc.expr.relation import symbol
+from boundcalc.expr.substitution import within_limits
+from boundcalc.syntax import names
+from boundcalc.syntax.read.grammar import Node, kind, span
+from boundcalc.syntax.read.source import Source
+
+NUMBERS = {"e": sp.E, "pi": sp.pi}
+_BASES = {"log2": sp.Integer(2), "lg": sp.Integer(2), "log10": sp.Integer(10)}
+_INDICES = {"sqrt": sp.Integer(2), "cbrt": sp.Integer(3)}
+_UNARY = {"ceiling": build.ceiling, "floor": build.floor, "abs": build.absolute}
+_EXTREMES = {"min": build.minimum, "max": build.maximum}
+_ORDERS = ("O", "Ocal", "Theta")
+
+
+@dataclass(frozen=True)
+class Call:
+    """One occurrence of a result, and what it is given."""
+
+    placeholder: sp.Dummy
+    id: str
+    arguments: Mapping[str, "Reading"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A formula as read, with a placeholder standing for each occurrence of a result.
+
+    `guards` are parts that sympy has cancelled, such as x and 1/x in x/x: they can still be
+    given a value, and must have one. `explicit` is False if the formula held O(...).
+    `unsigned` are the symbols x of which it took |x|. It `rests_on_signs` if |u| or √(u²) has
+    become u; then √u is a guard, since a value may yet make u negative.
+    """
+
+    shape: sp.Expr
+    calls: tuple[Call, ...] = ()
+    guards: tuple[sp.Expr, ...] = ()
+    explicit: bool = True
+    text: str = ""
+    unsigned: frozenset[sp.Symbol] = frozenset()
+    rests_on_signs: bool = False
+
+
+def reading(node: Node, source: Source) -> Reading:
+    builder = _Builder(source)
+    shape = within_limits(builder.value(node))
+    kept = set(sp.preorder_traversal(shape)) if builder.guards else set()
+    guards = tuple(guard for guard in dict.fromkeys(builder.guards) if guard not in kept)
+    text = source.excerpt(*span(node))
+    signs = frozenset(builder.unsigned), builder.rests_on_signs
+    return Reading(shape, tuple(builder.calls), guards, builder.explicit, text, *signs)
+
+
+def check_typed_power(base: sp.Expr, exponent: sp.Expr) -> None:
+    """The limits on a power that the user writes, stricter than those on putting values in."""
+    if not exponent.is_number or (exponent.is_Rational and abs(exponent) <= 1):
+        return
+    if not base.is_number:
+        size = enclose(exponent)
+        if max(size.lower, -size.upper) > limits.MAX_EXPONENT:
+            raise BoundcalcError(
+                f"the exponent is too large (the limit is {limits.MAX_EXPONENT:,})"
+            )
+    elif build.sign(base) in (1, -1):
+        digits = enclose(exponent * sp.log(build.absolute(base)) / sp.log(10))
+        if digits.lower > limits.MAX_DIGITS:
+            raise build.too_large()
+        if digits.upper < -limits.MAX_EXPONENT:
+            raise BoundcalcError(f"the number is too small (the limit is 1e-{limits.MAX_EXPONENT})")
+
+
+class _Builder:
+    """A method for each rule. It returns the node's factors, so that a whole product is made at
+    once: sympy would multiply out the 3(n − 1) of x/(3(n − 1)) if it met it alone.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.calls: list[Call] = []
+        self.guards: list[sp.Expr] = []
+        self.unsigned: set[sp.Symbol] = set()
+        self.rests_on_signs = False
+        self.explicit = True
+        self.rising = True  # Whether a constant factor here changes the whole by one at most.
+
+    def factors(self, node: Node) -> list[sp.Expr]:
+        method: Callable[[Node], list[sp.Expr]] = getattr(self, "on_" + kind(node).lower())
+        return method(node)
+
+    def value(self, node: Node) -> sp.Expr:
+        factors = self.factors(node)
+        if len(factors) == 1:
+            return factors[0]
+        with self.blaming(node):
+            return build.multiply(factors)
+
+    @contextmanager
+    def blaming(self, node: Node) -> Iterator[None]:
+        """Point at `node` if a constructor refuses it."""
+        try:
+            yield
+        except BoundcalcError as error:
+            lead = (
+                "This has no real value"
+                if isinstance(error, Undefined)
+                else "This cannot be worked out"
+            )
+            raise self.source.error(f"{lead}: {error}.", *span(node)) from None
+
+    @contextmanager
+    def without_orders(self, unless: bool = False) -> Iterator[None]:
+        before, self.rising = self.rising, self.rising and unless
+        yield
+        self.rising = before
+
+    def operand(self, node: Node) -> sp.Expr:
+        with self.without_orders():
+            return self.value(node)
+
+    def power(self, base: sp.Expr, exponent: sp.Expr, node: Node) -> sp.Expr:
+        with self.blaming(node):
+            check_typed_power(base, exponent)
+            result = build.power(base, exponent)
+        if not exponent.is_Integer:
+            self.guard_signs(result, base)
+        always_defined = build.sign(exponent) == 1 and (exponent.is_Integer or base.is_Symbol)
+        if not always_defined and not base.is_number:
+            self.guards += [f for f in sp.Mul.make_args(result) if f.is_Pow and not f.is_number]
+        return result
+
+    def log(self, argument: sp.Expr, node: Node) -> sp.Expr:
+        with self.blaming(node):
+            result = build.logarithm(argument)
+        self.guards += [] if result.is_number else [result]
+        return result
+
+    def reciprocal(self, node: Node) -> list[sp.Expr]:
+        with self.without_orders():
+            return [self.power(factor, -sp.S.One, node) for factor in self.factors(node)]
+
+    def on_number(self, token: Node) -> list[sp.Expr]:
+        mantissa, _, scale = token.lower().partition("e")
+        whole, _, decimals = mantissa.partition(".")
+        if len(token) > limits.MAX_DIGITS:
+            with self.blaming(token):
+                raise build.too_large()
+        digits, shift = sp.Integer(int(whole + decimals)), int(scale or 0) - len(decimals)
+        if not shift:
+            return [digits]
+        scaled = self.power(sp.Integer(10), sp.Integer(shift), token)
+        with self.blaming(token):
+            return [build.multiply([digits, scaled])]
+
+    def on_symbol(self, token: Node) -> list[sp.Expr]:
+        name = token.value
+        if name not in NUMBERS and not names.is_symbol(name):
+            hint = " Another base is written log_3(n)." * name.startswith("log")
+            message = f"{name} is no function, and cannot be the name of a symbol.{hint}"
+            raise self.source.error(message, *span(token))
+        if name in NUMBERS:
+            return [NUMBERS[name]]
+        self.guards.append(symbol(name))
+        return [symbol(name)]
+
+    def on_result(self, token: Node) -> list[sp.Expr]:
+        return self.use(token, {})
+
+    def on_call(self, node: Node) -> list[sp.Expr]:
+        arguments = {}
+        for keyword in node.children[2:-1:2]:
+            name, sign, value = keyword.children
+            if sign != "==" or name in arguments:
+                problem = f"{name} is given twice" if sign == "==" else f"Write {name}=VALUE"
+                raise self.source.error(f"{problem}.", *span(keyword))
+            arguments[name.value] = reading(value, self.source)
+        return self.use(node.children[0], arguments)
+
+    def use(self, token: Node, arguments: dict[str, Reading]) -> list[sp.Expr]:
+        placeholder = sp.Dummy(re.sub(r"\W", "_", token.value), positive=True)
+        self.calls.append(Call(placeholder, token.value, MappingProxyType(arguments)))
+        return [placeholder]
+
+    def on_sum(self, node: Node) -> list[sp.Expr]:
+        first, *rest = node.children
+        explicit, self.explicit = self.explicit, True
+        terms = [self.value(first)]
+        for sign, term in zip(rest[::2], rest[1::2], strict=True):
+            factors = self.signed(sign, term)
+            with self.blaming(term):
+                terms.append(build.multiply(factors))
+        if not self.explicit and any(term.as_coeff_Mul()[0] < 0 for term in terms):
+            message = (
+                "The constant of O(...) would matter beside a negative term. Give it a letter."
+            )
+            raise self.source.error(message, *span(node))
+        self.explicit = self.explicit and explicit
+        with self.blaming(node):
+            return [build.add(terms)]
+
+    def on_signed(self, node: Node) -> list[sp.Expr]:
+        return self.signed(*node.children)
+
+    def signed(self, sign: Node, node: Node) -> list[sp.Expr]:
+        with self.without_orders(unless=sign == "+"):
+            return self.factors(node) if sign == "+" else [-sp.S.One, *self.factors(node)]
+
+    def on_product(self, node: Node) -> list[sp.Expr]:
+        first, *rest = node.children
+        factors = self.factors(first)
+        for operator, operand in zip(rest[::2], rest[1::2], strict=True):
+            factors += (
+                self.factors(operand) if operator.type == "TIMES" else self.reciprocal(operand)
+            )
+        return factors
+
+    def on_run(self, node: Node) -> list[sp.Expr]:
+        return [factor for child in node.children for factor in self.factors(child)]
+
+    def on_fraction(self, node: Node) -> list[sp.Expr]:
+        return self.factors(node.children[1]) + self.reciprocal(node.children[2])
+
+    def on_over(self, node: Node) -> list[sp.Expr]:
+        return self.factors(node.children[0]) + self.reciprocal(node.children[2])
+
+    def on_extreme(self, node: Node) -> list[sp.Expr]:
+        extreme = build.minimum if node.children[1].type == "MEET" else build.maximum
+        return [extreme(*map(self.value, node.children[::2]))]
+
+    def on_power(self, node: Node) -> list[sp.Expr]:
+        base, _, exponent = node.children
+        return [self.power(self.operand(base), self.operand(exponent), node)]
+
+    def on_group(self, node: Node) -> list[sp.Expr]:
+        opening, inner, *rest = node.children
+        if len(rest) > 1:
+            raise self.source.error(
+                "Only min, max and log take several arguments; a symbol before a bracket "
+                "multiplies it.",
+                *span(rest[0]),
+            )
+        if opening in _UNARY:
+            return [self.unary(opening.value, self.operand(inner), node)]
+        return self.factors(inner)
+
+    def unary(self, name: str, argument: sp.Expr, node: Node) -> sp.Expr:
+        if name == "abs" and argument.is_Symbol and not argument.is_Dummy:
+            self.unsigned.add(argument)
+        with self.blaming(node):
+            result = _UNARY[name](argument)
+        if name == "abs":
+            self.guard_signs(result)
+        return result
+
+    def guard_signs(self, result: sp.Expr, base: sp.Expr | None = None) -> None:
+        guards = build.sign_guards(result, base)
+        self.guards += guards
+        self.rests_on_signs |= bool(guards)
+
+    def on_application(self, node: Node) -> list[sp.Expr]:
+        head, argument = node.children
+        name, *scripts = head.children
+        script = {sign.type: part for sign, part in zip(scripts[::2], scripts[1::2], strict=True)}
+        exponents = [script["RAISE"]] if "RAISE" in script else []
+        if kind(argument) == "power" and _is_bracketed(argument.children[0]):
+            argument, _, exponent = argument.children  # log(n)^2 is a power of the log
+            exponents.append(exponent)
+        with self.without_orders(unless=not exponents):
+            result = self.apply(name, _arguments(argument), script.get("BASE"), node)
+        for exponent in exponents:
+            with self.blaming(node):
+                base = build.multiply(result)
+            result = [self.power(base, self.operand(exponent), node)]
+        return result
+
+    def apply(self, token: Node, nodes: list[Node], index: Node, node: Node) -> list[sp.Expr]:
+        name = token.value
+        most = len(nodes) if name in _EXTREMES else 1 + (name in ("log", "pow") and index is None)
+        least = 2 if name in _EXTREMES or name == "pow" else 1
+        if not least <= len(nodes) <= most:
+            wanted = (
+                "two or more arguments"
+                if name in _EXTREMES
+                else ("one argument", "two arguments")[least - 1]
+            )
+            raise self.source.error(f"{name} takes {wanted}.", *span(node))
+        if name in names.ORDER_LETTERS:
+            return self.order(token, nodes[0])
+        with self.without_orders(unless=name in _EXTREMES or name in _INDICES):
+            args = [self.value(child) for child in nodes]
+        second = args[-1] if len(args) > 1 else None if index is None else self.operand(index)
+        if logs := re.findall("log[0-9]*|ln|lg", name):  # loglog is two
+            factors = args[:1]
+            for log in reversed(logs):
+                base = _BASES.get(log, second)
+                below = [] if base is None else [self.power(self.log(base, node), -sp.S.One, node)]
+                with self.blaming(node):
+                    argument = build.multiply(factors) if factors[1:] else factors[0]
+                factors = [self.log(argument, node), *below]
+            return factors
+        if name in _INDICES:
+            root = self.power(_INDICES[name] if second is None else second, -sp.S.One, node)
+            return [self.power(args[0], root, node)]
+        if name in ("exp", "pow"):
+            return [self.power(sp.E if name == "exp" else args[0], args[-1], node)]
+        if name in _UNARY:
+            return [self.unary(name, args[0], node)]
+        with self.blaming(node):
+            return [_EXTREMES[name](*args)]
+
+    def order(self, token: Node, argument: Node) -> list[sp.Expr]:
+        typed = self.source.excerpt(*span(token))
+        if "tilde" in token:
+            message = (
+                f"{typed}(...) hides logarithms that are not stated. Write them out in O(...)."
+            )
+        elif token not in _ORDERS:
+            message = (
+                f"Of the orders of growth only O(...) and Θ(...) are read. If {typed} is a "
+                "symbol, put a * after it."
+            )
+        elif not self.rising:
+            message = f"The constant of {typed}(...) would matter here. Give it a letter."
+        else:
+            self.explicit = False
+            return self.factors(argument)
+        raise self.source.error(message, *span(token))
+
+
+def _is_bracketed(node: Node) -> bool:
+    return kind(node) == "group" and node.children[0] not in _UNARY
+
+
+def _arguments(node: Node) -> list[Node]:
+    while _is_bracketed(node) and len(node.children) == 3 and _is_bracketed(node.children[1]):
+        node = node.children[1]  # \max{\{a, b\}}
+    return list(node.children[1:-1:2]) if _is_bracketed(node) else [node]

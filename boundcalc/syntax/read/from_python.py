@@ -1,0 +1,96 @@
+"""Numbers and sympy expressions from Python, made into formulas of the language."""
+
+import numbers
+from decimal import Decimal
+from typing import Any, cast
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import build
+from boundcalc.expr.relation import Relation, symbol
+from boundcalc.expr.substitution import CONSTRUCTORS, within_limits
+from boundcalc.syntax.read.builder import NUMBERS, check_typed_power
+from boundcalc.syntax.read.reader import read_formula, read_name
+
+
+def adopt(given: object) -> sp.Expr:
+    """Symbols are matched by name, and a float means its shortest decimal.
+
+    >>> adopt(0.05), adopt(sp.Symbol("lambda") ** 0.5)
+    (1/20, sqrt(lam))
+    """
+    if not isinstance(given, sp.Basic):
+        is_wrapped = getattr(given, "shape", None) == ()  # As in numpy.array(4).
+        return _number(cast(Any, given)[()] if is_wrapped else given)
+    done: dict[sp.Basic, sp.Expr] = {}
+
+    def visit(node: sp.Basic) -> sp.Expr:
+        if node not in done:
+            done[node] = _rebuilt(node, list(map(visit, node.args))) if node.args else _leaf(node)
+        return done[node]
+
+    try:
+        return visit(within_limits(given))
+    except RecursionError:
+        raise BoundcalcError("The expression is nested too deep to be used.") from None
+
+
+def guards_of(given: object) -> tuple[sp.Expr, ...]:
+    """The guards for each |u| or √(u²) that becomes u once the symbols are positive."""
+    if not isinstance(given, sp.Basic) or all(x.is_positive for x in given.free_symbols):
+        return ()
+    guards = []
+    for node in sp.preorder_traversal(given):
+        if node.func is sp.Abs:
+            guards += build.sign_guards(adopt(node))
+        elif node.is_Pow and not node.exp.is_Integer:
+            guards += build.sign_guards(adopt(node), adopt(node.base))
+    return tuple(dict.fromkeys(guards))
+
+
+def adopt_relation(given: sp.Basic) -> Relation:
+    if not isinstance(given, sp.Rel) or given.rel_op == "!=":
+        raise BoundcalcError(f"{given} is not an assumption. Write one like 'n >= 2'.")
+    ordered = given.reversed if given.rel_op.startswith(">") else given
+    return Relation(adopt(ordered.lhs), ordered.rel_op, adopt(ordered.rhs))
+
+
+def _number(given: object) -> sp.Expr:
+    if isinstance(given, bool) or not isinstance(given, numbers.Real | Decimal):
+        raise BoundcalcError(
+            f"Something of type {type(given).__name__} is not a formula. Give a real number, a "
+            "text, a result or a sympy expression."
+        )
+    if isinstance(given, numbers.Rational):
+        return build.add([sp.Rational(int(given.numerator), int(given.denominator))])
+    if not Decimal(str(given)).is_finite():
+        raise BoundcalcError(f"{given} is not a finite number.")
+    return read_formula(str(given))
+
+
+def _leaf(node: sp.Basic) -> sp.Expr:
+    if node.is_Symbol:
+        return NUMBERS.get(node.name) or symbol(read_name(node.name))
+    if node.is_Float:
+        return _number(float(node)) if sp.Float(float(node)) == node else read_formula(str(node))
+    if node.is_Rational or node in NUMBERS.values():
+        return build.add([node])
+    raise BoundcalcError(f"The expression holds {node}, which is not a finite real number.")
+
+
+def _rebuilt(node: sp.Basic, args: list[sp.Expr]) -> sp.Expr:
+    if node.func not in CONSTRUCTORS:
+        raise BoundcalcError(
+            f"{type(node).__name__} is not supported. A formula is made of +, *, **, log, exp, "
+            "Min, Max, ceiling, floor and Abs."
+        )
+    try:
+        if node.is_Pow:
+            check_typed_power(*args)
+        if node.func is sp.log and len(args) == 2:  # Left unevaluated, with its base.
+            above, below = map(build.logarithm, args)
+            return build.multiply([above, build.power(below, sp.S.NegativeOne)])
+        return CONSTRUCTORS[node.func](*args)
+    except BoundcalcError as error:
+        raise BoundcalcError(f"The expression cannot be used: {error}.") from None

@@ -1,0 +1,89 @@
+"""The signs and LaTeX commands that the lexer knows, and what it says of those it refuses."""
+
+from boundcalc.syntax.read.source import LEFT_BAR, RIGHT_BAR
+
+
+def _table(*rows: tuple[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, spellings in rows for spelling in spellings.split()}
+
+
+RELATIONS = _table(
+    ("<", r"< \lt"),
+    ("<=", r"<= ≤ \le \leq \leqslant \leqq"),
+    (">", r"> \gt"),
+    (">=", r">= ≥ \ge \geq \geqslant \geqq"),
+    ("==", r"= =="),
+    ("<~", r"<~ ≲ ⪅ ≾ \lesssim \precsim \lessapprox"),
+    (">~", r">~ ≳ ⪆ ≿ \gtrsim \succsim \gtrapprox"),
+)
+
+OPERATORS = _table(
+    ("PLUS", "+"),
+    ("MINUS", "-"),
+    ("TIMES", r"* · × \cdot \times \ast \cdotp"),
+    ("SLASH", r"/ ÷ \div \slash"),
+    ("RAISE", "^ **"),
+    ("COMMA", ","),
+    ("OVER", r"\over"),
+    ("MEET", r"∧ \wedge \land"),
+    ("JOIN", r"∨ \vee \lor"),
+)
+
+ROOTS = {"√": "sqrt", "∛": "cbrt"}
+
+# Each opening bracket, with the function that it stands for and the signs that close it.
+BRACKETS = {
+    opening: (function, tuple(closings.split()))
+    for function, openings, closings in [
+        ("", "(", ")"),
+        ("", r"[ \lbrack", r"] \rbrack"),
+        ("", "{", "}"),
+        ("", r"\{ \lbrace", r"\} \rbrace"),
+        ("ceiling", r"⌈ \lceil", r"⌉ \rceil"),
+        ("floor", r"⌊ \lfloor", r"⌋ \rfloor"),
+        ("abs", rf"\lvert {LEFT_BAR}", rf"\rvert {RIGHT_BAR}"),
+        ("abs", r"| \vert", r"| \vert"),
+    ]
+    for opening in openings.split()
+}
+CLOSINGS = frozenset(closing for _, closings in BRACKETS.values() for closing in closings)
+
+FRACTIONS = frozenset([r"\frac", r"\tfrac", r"\dfrac", r"\cfrac", r"\nicefrac", r"\sfrac"])
+BREAKS = frozenset(["\\\\", r"\quad", r"\qquad"])
+MEMBERSHIP = frozenset(["∈", r"\in"])
+
+ACCENTS = _table(
+    ("hat", "\\hat \\widehat \N{COMBINING CIRCUMFLEX ACCENT}"),
+    ("tilde", "\\tilde \\widetilde \N{COMBINING TILDE}"),
+    ("bar", "\\bar \\overline \N{COMBINING MACRON} \N{COMBINING OVERLINE}"),
+    ("cal", r"\mathcal \mathscr \cal"),
+    ("", r"\mathbf \boldsymbol \bm \mathnormal"),
+)
+# What these enclose is one word.
+UPRIGHT = r"\\(?:math(?:rm|it|sf|tt)|text(?:rm|it|sf|tt|up|normal)?|operatorname\*?|mbox|rm)"
+
+_NAME_IT = "Give that quantity a letter of its own."
+REFUSALS = _table(
+    (
+        "Sums, products and integrals are not supported: write a closed form.",
+        r"\sum \prod \int ∑ ∏ ∫",
+    ),
+    (f"Expectations, probabilities and sets are not supported. {_NAME_IT}", r"\mathbb \Pr \E 𝔼 ℙ"),
+    (f"Fraktur letters are not supported. {_NAME_IT}", r"\mathfrak \frak"),
+    (f"Suprema and limits are not supported. {_NAME_IT}", r"\sup \inf \lim \limsup \arg"),
+    (f"Vectors are not supported. {_NAME_IT}", r"\langle \top \nabla \vec ⟨ ∇"),
+    ("Factorials and binomials are not supported: bound them by powers.", r"! \binom \choose"),
+    ("A formula must be finite.", r"\infty ∞"),
+    ("A formula must be written out in full.", r"\dots \ldots \cdots …"),
+    ("Choose one of the two signs.", r"\pm \mp ± ∓"),
+    ("Write a percentage as a decimal: 0.05.", r"% \%"),
+    (
+        "This relation is not supported: use <, <=, =, >=, > or, up to a constant, <~.",
+        r"!= ≠ \ne \neq ≈ \approx \sim \simeq ≍ \asymp ≪ ≫ << >> \ll \gg =< => \propto \to",
+    ),
+    ("A floor is written floor(a/b).", "//"),
+    (
+        "Only one displayed formula can be read, without cases or matrices.",
+        r"\begin \end",
+    ),
+)

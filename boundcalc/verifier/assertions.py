@@ -1,0 +1,124 @@
+"""What a derivation says beyond the statements that it cites, which is the author's to justify.
+
+An entry and the results in it speak of one situation, and a symbol has one meaning in all of them.
+So nothing is asserted by an entry that restates or weakens results on its own quantity, learner,
+problem and loss, spends their confidence as it likes, and meets their `needs`.
+"""
+
+import re
+from collections.abc import Iterator
+
+import sympy as sp
+
+from boundcalc.catalog import Result, Use, roles
+from boundcalc.expr import Relation, maximum, substitute, symbol
+from boundcalc.facts.domain import ZERO
+from boundcalc.syntax import to_text
+from boundcalc.verifier.findings import Sentence, Trust, listed
+from boundcalc.verifier.replay import Replay, needs_of, turn
+
+# The keys that say what a result is about, each with the value that leaves it open.
+_SCOPE = {"learner": "any", "problem": None, "loss": None}
+
+
+def check_assertions(replay: Replay) -> Iterator[Trust]:
+    yield from _form(replay)
+    for use in replay.derivation.all_uses:
+        yield from _values(replay, use)
+        yield from _released(replay.result, use)
+        yield from _scope(replay.result, use.result)
+        yield from _hypotheses(replay.result, use.result)
+        if use.result.erratum is not None and use.result.derivation is None:
+            yield Trust((f"{use.result.label} holds in spite of its erratum",))
+
+
+def _form(replay: Replay) -> Iterator[Trust]:
+    """Less than the bounds used, on their own quantity, is a contraction or else a slip."""
+    result, derivation = replay.result, replay.derivation
+    kinds = {(use.result.quantity, use.result.direction) for use in derivation.uses}
+    is_alike = bool(result.quantity) and kinds == {(result.quantity, result.direction)}
+    if is_alike and (derivation.sole is not None or _is_weaker(replay)):
+        return
+    quantity = result.quantity or "the quantity" + f" of {result.id}" * bool(result.id)
+    claim: Sentence = (f"{quantity} {'≤' if turn(result) == 1 else '≥'} {derivation.text}",)
+    if result.minimize:
+        claim += (" for every ", *listed((symbol(name),) for name in result.minimize))
+    if is_alike and turn(result) == 1 and replay.covers(derivation)[1]:
+        names = " and ".join(dict.fromkeys(use.result.label for use in derivation.uses))
+        yield Trust((*claim, f", which is less than {names} can give for it"), is_suspect=True)
+    else:
+        yield Trust(claim)
+
+
+def _is_weaker(replay: Replay) -> bool:
+    """Whether the derivation never says more than the best of the bounds in it."""
+    derivation = replay.derivation
+    if turn(replay.result) == 1:
+        verdict = replay.covers(derivation)[0]
+    else:
+        unknowns = replay.unknowns(derivation.uses)
+        shape = substitute(derivation.shape, {u.placeholder: x for u, x in unknowns.items()})
+        verdict = replay.decide(Relation(shape, "<=", maximum(*unknowns.values())))
+    if verdict.status != "proved":
+        return False
+    # That was for positive bounds. Twice a negative one says more, and at 0 a ceiling may jump.
+    jumps = derivation.shape.has(sp.ceiling, sp.floor)
+    signs = (replay.decide(Relation(ZERO, "<" if jumps else "<=", u.expr)) for u in derivation.uses)
+    return all(found.status == "proved" for found in signs)
+
+
+def _values(replay: Replay, use: Use) -> Iterator[Trust]:
+    """With another value for a symbol, a result speaks of another sample, loss or learner."""
+    changes: list[Sentence] = []
+    for name, x in use.result.symbols.items():
+        argument, value = use.arguments.get(name), replay.fixed(use.values.get(name, x))
+        if name in needs_of(use.result):
+            continue  # `check_needs` sees to these.
+        if argument is not None and (argument.uses or argument.has_order):
+            changes.append((x, " = ", argument.text))
+        elif value != x and not _is_free(name, use.result):
+            changes.append((x, " = ", value))
+    if changes:
+        yield Trust((f"{use.result.label} applies with ", *listed(changes)))
+
+
+def _released(entry: Result, use: Use) -> Iterator[Trust]:
+    """An entry that lets its users choose a symbol says so of each result that has it."""
+    cited = use.result
+    for name, x in cited.symbols.items():
+        if use.values.get(name, x) != x or name in needs_of(cited) or _is_free(name, cited):
+            continue
+        every = (f"{cited.label} holds for every ", x)
+        if wanted := needs_of(entry).get(name):
+            yield Trust((*every, f" that bounds the {' or the '.join(wanted)}"))
+        elif name in entry.symbols and _is_free(name, entry):
+            yield Trust(every)
+
+
+def _is_free(name: str, result: Result) -> bool:
+    """A confidence is paid for in the failure probability, unless the words depend on it too."""
+    x = result.symbols[name]
+    if result.declarations[name].role != roles.CONFIDENCE or result.failure is None:
+        return False
+    words = re.findall(r"\w+", " ".join([result.quantity or "", *result.hypotheses]))
+    return x in result.failure.free_symbols and {name, to_text(x)}.isdisjoint(words)
+
+
+def _scope(entry: Result, cited: Result) -> Iterator[Trust]:
+    """An upper bound holds in every special case. A lower bound may need the hardest one."""
+    for key, anything in _SCOPE.items():
+        theirs, ours = getattr(cited, key), getattr(entry, key)
+        if theirs != ours and (theirs != anything or cited.direction == "lower"):
+            stated, used = (
+                f"any {key}" if value == anything else f"the {key} {value}"
+                for value in (theirs, ours)
+            )
+            yield Trust((f"{cited.label}, which is stated for {stated}, holds for {used}",))
+
+
+def _hypotheses(entry: Result, cited: Result) -> Iterator[Trust]:
+    if dropped := [text for text in cited.hypotheses if text not in entry.hypotheses]:
+        yield Trust((f"the hypotheses of {cited.label} are met: {'; '.join(dropped)}",))
+    added = [text for text in entry.hypotheses if text not in cited.hypotheses]
+    if added and cited.direction == "lower":
+        yield Trust((f"the lower bound {cited.label} holds also under: {'; '.join(added)}",))

@@ -1,0 +1,110 @@
+"""A derivation made ready for checking: its region, its free parameters and its formulas."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
+
+import sympy as sp
+
+from boundcalc.catalog import Derivation, Result, Use
+from boundcalc.expr import Relation, fresh_symbol, maximum, minimum, substitute, symbol
+from boundcalc.facts.region import Assumptions
+from boundcalc.prover.inequality import Verdict, decide
+
+_Formula = TypeVar("_Formula", sp.Expr, Relation)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """`chosen` gives each parameter under `minimize` the value at which all checks are made."""
+
+    result: Result
+    derivation: Derivation
+    region: Assumptions
+    chosen: Mapping[str, sp.Expr]
+
+    def fixed(self, formula: _Formula) -> _Formula:
+        return substitute(formula, self.chosen)
+
+    def decide(self, claim: Relation) -> Verdict:
+        return decide(self.fixed(claim), self.region)
+
+    def composed(
+        self,
+        instead: Mapping[Use, sp.Expr],
+        factor: sp.Expr = sp.S.One,
+        part: Derivation | None = None,
+    ) -> sp.Expr:
+        """The derived formula, or a `part` of it, with these formulas in place of some of the uses.
+
+        `factor` stands for the constant that a result with only a rate, or an O(...) in an
+        argument, leaves out.
+        """
+
+        def of_use(use: Use) -> sp.Expr:
+            if use in instead:
+                return instead[use]
+            arguments = {name: of_part(part) for name, part in use.arguments.items()}
+            value = substitute(use.result.expr, arguments)
+            return value if use.result.explicit else factor ** turn(use.result) * value
+
+        def of_part(part: Derivation) -> sp.Expr:
+            value = substitute(part.shape, {use.placeholder: of_use(use) for use in part.uses})
+            return factor * value if part.has_order and part is not self.derivation else value
+
+        return self.fixed(of_part(part or self.derivation))
+
+    def covers(self, part: Derivation) -> tuple[Verdict, bool]:
+        """Whether `part` is at least one of the bounds in it, and else whether it is never more."""
+        unknowns = self.unknowns(part.uses)
+        value = self.fixed(substitute(part.shape, {u.placeholder: x for u, x in unknowns.items()}))
+        verdict = decide(Relation(minimum(*unknowns.values()), "<=", value), self.region)
+        never_more = Relation(value, "<=", maximum(*unknowns.values()))
+        return verdict, verdict.status != "proved" and bool(decide(never_more, self.region).proof)
+
+    def fresh(self, names: Iterable[str]) -> list[sp.Symbol]:
+        """A new symbol for each name, spelt like it."""
+        taken = [*map(symbol, self.result.declared), *self.result.symbols.values()]
+        found: list[sp.Symbol] = []
+        for name in names:
+            found.append(fresh_symbol(name, taken + found))
+        return found
+
+    def unknowns(self, uses: Iterable[Use]) -> dict[Use, sp.Symbol]:
+        """A symbol for the quantity that each use bounds, named after its result."""
+        uses = list(uses)
+        return dict(zip(uses, self.fresh(use.result.id or "u" for use in uses), strict=True))
+
+
+@lru_cache(maxsize=1024)
+def needs_of(result: Result) -> Mapping[str, tuple[str, ...]]:
+    """Its `needs`, with those of the symbols that it hands on by name, as in thm1(gamma = g)."""
+    handed_on = {
+        argument.shape.name: wanted
+        for use in (result.derivation.all_uses if result.derivation else ())
+        for name, wanted in needs_of(use.result).items()
+        if (argument := use.arguments.get(name) or Derivation(symbol(name))).shape.is_Symbol
+    }
+    own = {name: wanted for name, wanted in handed_on.items() if name in result.symbols}
+    return {**own, **result.needs}
+
+
+def conditions_of(result: Result) -> tuple[Relation, ...]:
+    """Where it holds. A bound with constants needs no regime."""
+    return result.assume if result.explicit else (*result.assume, *result.regime)
+
+
+def inside(use: Use) -> list[Use]:
+    """The uses that stand directly in its arguments."""
+    return [inner for argument in use.arguments.values() for inner in argument.uses]
+
+
+def turn(result: Result) -> int:
+    """1 for an upper bound, -1 for a lower bound."""
+    return -1 if result.direction == "lower" else 1
+
+
+def at_most(small: sp.Expr, large: sp.Expr, result: Result) -> Relation:
+    """`small` ≤ `large`, or the reverse if `result` bounds from below."""
+    return Relation(small, "<=", large) if turn(result) == 1 else Relation(large, "<=", small)
