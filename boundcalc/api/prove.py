@@ -13,8 +13,8 @@ from boundcalc.api.public import public
 from boundcalc.catalog import Question
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
+from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
-from boundcalc.facts.domain import symbols_of
 from boundcalc.notices import notice
 from boundcalc.prover import Verdict, decide_with_zeros
 from boundcalc.report.document import (

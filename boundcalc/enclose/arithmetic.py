@@ -316,3 +316,7 @@ class Arithmetic:
 
     def maximum(self, x: Value, y: Value) -> Value:
         return self.negate(self.minimum(self.negate(x), self.negate(y)))
+
+    def function(self, x: Value, record: Any) -> Value:
+        value: Value = record.enclosure(self, x)
+        return value

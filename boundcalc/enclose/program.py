@@ -3,9 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from boundcalc.enclose.arithmetic import Arithmetic
+from boundcalc.enclose.arithmetic import Arithmetic, Value
+
+ARGUMENT = "x"  # The symbol in the programs of a function.
+
+
+class Computable(Protocol):
+    """A function of one argument, as the kinds of number need it."""
+
+    def enclosure(self, arithmetic: Arithmetic, x: Value) -> Value: ...
+
+    @property
+    def unfolded(self) -> "Program | None":
+        """Its definition."""
+
+    @property
+    def slope(self) -> "Program | None":
+        """Its derivative."""
 
 
 class Instruction(NamedTuple):
@@ -23,7 +39,7 @@ class Program:
 
     A kind of number is an object with the methods `number(Fraction)`, `pi()`, `add`, `multiply`,
     `divide`, `power(x, Fraction)`, `real_power`, `exp`, `log`, `log_base`, `ceiling`, `floor`,
-    `absolute`, `minimum` and `maximum`.
+    `absolute`, `minimum`, `maximum` and `function(x, Computable)`.
     """
 
     steps: tuple[Instruction, ...]

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from boundcalc.enclose.arithmetic import ONE, ZERO, Arithmetic, Undefined, Value, signs
-from boundcalc.enclose.program import Program, constant_steps
+from boundcalc.enclose.program import ARGUMENT, Computable, Program, constant_steps
 
 _HALF = Fraction(1, 2)
 
@@ -121,6 +121,11 @@ class _Forms:
 
     def log(self, x: SlopeForm) -> SlopeForm:
         return self._smooth("log", x, lambda u: self.near.divide(ONE, u))
+
+    def function(self, x: SlopeForm, record: Computable) -> SlopeForm:
+        if (slope := record.slope) is None:
+            return self.lift(self.whole.function(x.range, record))
+        return self._smooth("function", x, lambda u: slope.run(self.near, {ARGUMENT: u}), record)
 
     def log_base(self, x: SlopeForm, base: Value) -> SlopeForm:
         a = self.near

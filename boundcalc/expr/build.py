@@ -10,6 +10,8 @@ import sympy as sp
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.enclosure import Undefined, constant_sign, enclose, refine
+from boundcalc.expr.node import node_of
+from boundcalc.expr.relation import ANY, Signs, definite
 
 _LARGEST_NUMBER = 10**limits.MAX_DIGITS
 _LARGEST_EXPONENT = 10**600  # Enclosures of anything beyond take too many bits.
@@ -23,19 +25,23 @@ def too_large() -> BoundcalcError:
 
 @lru_cache(maxsize=1 << 14)
 def sign(expr: sp.Expr) -> int | None:
-    """The sign, if it is certified for a constant or plain from the form of the formula."""
-    if expr.is_Symbol or expr.func is sp.exp or (expr.is_Pow and sign(expr.base) == 1):
-        return 1
-    if expr.is_number:
+    """The sign that the constructors may use: of a constant, or of sums, products and powers.
+
+    It looks into no other node, since `sign_guards` must be able to retrace what it took for
+    granted. `facts` finds more.
+    """
+    is_positive = expr.func is sp.exp or (expr.is_Pow and sign(expr.base) == 1)
+    if expr.is_number and not is_positive:
         return constant_sign(expr)
-    if not (expr.is_Add or expr.is_Mul):
+    if not (expr.is_Symbol or expr.func in (sp.Add, sp.Mul, sp.Pow, sp.exp)):
         return None
-    signs = [found for arg in expr.args if (found := sign(arg)) is not None]
-    if len(signs) < len(expr.args):
-        return None
-    if expr.is_Mul:
-        return math.prod(signs)
-    return signs[0] if len(set(signs)) == 1 else None
+    return definite(node_of(expr).signs(expr, evident_signs))
+
+
+def evident_signs(expr: sp.Expr) -> Signs:
+    """`sign`, as a set."""
+    found = sign(expr)
+    return ANY if found is None else frozenset({found})
 
 
 def linear(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:

@@ -19,6 +19,7 @@ from boundcalc.enclose.arithmetic import (
 from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.program import constant_steps
 from boundcalc.errors import BoundcalcError
+from boundcalc.expr.node import node_of
 from boundcalc.expr.program import compile_formula, fraction
 from boundcalc.expr.relation import SIGNS_OF, Relation
 from boundcalc.expr.zero_test import cancels, is_small_power
@@ -192,7 +193,11 @@ def _put_in(expr: sp.Expr, point: Mapping[str, sp.Expr]) -> sp.Expr:
         return _put_in(point[expr.name], {})
     if not expr.args:
         return expr
+    if (definition := node_of(expr).definition(expr)) is not None:
+        return _put_in(definition, point)
     args = [_put_in(arg, point) for arg in expr.args]
+    if node_of(expr).operation == "function":
+        return expr.func(*args, evaluate=False)
     if expr.func in (sp.ceiling, sp.floor):
         return _ceiling(args[0]) if expr.func is sp.ceiling else -_ceiling(-args[0])
     if expr.func is sp.Abs:

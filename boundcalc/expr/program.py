@@ -8,17 +8,10 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.enclose.program import Instruction, Program
-from boundcalc.errors import BoundcalcError
-from boundcalc.expr.structure import require_known
+from boundcalc.errors import BoundcalcError, quoted
+from boundcalc.expr.node import node_of
+from boundcalc.expr.structure import JUMPS
 
-_UNARY = {
-    sp.exp: "exp",
-    sp.log: "log",
-    sp.ceiling: "ceiling",
-    sp.floor: "floor",
-    sp.Abs: "absolute",
-}
-_FOLDED = {sp.Min: "minimum", sp.Max: "maximum"}
 _LARGEST_SHARED_ROOT = 16
 
 
@@ -64,8 +57,6 @@ class _Compiler:
             return self._emit("symbol", literals=(expr.name,))
         if expr.is_Rational:
             return self._emit("number", literals=(fraction(expr),))
-        if expr.is_Add:
-            return self._fold("add", [self.visit(term) for term in expr.args])
         if expr.is_Mul:
             return self._product(list(expr.args))
         if expr.is_Pow and expr.exp.is_Rational:
@@ -76,23 +67,27 @@ class _Compiler:
             return self._emit("exp", self.visit(sp.S.One))
         if expr is sp.pi:
             return self._emit("pi")
-        if expr.func in _FOLDED:
-            return self._fold(_FOLDED[expr.func], [self.visit(arg) for arg in expr.args])
-        if expr.func in _UNARY:
-            return self._function(expr)
-        if not expr.is_Atom:
-            require_known(expr)
-        raise BoundcalcError(
-            "The formula has no real value: it divides by zero, or takes a root or a logarithm "
-            "of a negative number."
-        )
+        if expr.is_Atom:
+            raise BoundcalcError(
+                "The formula has no real value: it divides by zero, or takes a root or a logarithm "
+                "of a negative number."
+            )
+        return self._application(expr)
 
-    def _function(self, expr: sp.Expr) -> int:
+    def _application(self, expr: sp.Expr) -> int:
+        node = node_of(expr)
+        if node.operation is None:
+            if (definition := node.definition(expr)) is None:
+                raise BoundcalcError(f"{quoted(expr)} cannot be computed. Bound it by a formula.")
+            return self.visit(definition)
         outer = self._under_jump
-        self._under_jump = outer or expr.func in (sp.ceiling, sp.floor)
-        argument = self.visit(expr.args[0])
+        self._under_jump = outer or expr.func in JUMPS
+        arguments = [self.visit(arg) for arg in expr.args]
         self._under_jump = outer
-        return self._emit(_UNARY[expr.func], argument)
+        if len(arguments) > 1:
+            return self._fold(node.operation, arguments)
+        literals = (node,) if node.operation == "function" else ()
+        return self._emit(node.operation, *arguments, literals=literals)
 
     def _power(self, base: int, exponent: Fraction) -> int:
         return base if exponent == 1 else self._emit("power", base, literals=(exponent,))

@@ -1,19 +1,41 @@
-"""Symbols, and relations between formulas."""
+"""Symbols, sets of signs, and relations between formulas."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import sympy as sp
 
+Signs: TypeAlias = frozenset[int]  # A subset of {−1, 0, 1}.
+ANY: Signs = frozenset({-1, 0, 1})
+POSITIVE: Signs = frozenset({1})
+NEGATIVE: Signs = frozenset({-1})
+NONNEGATIVE: Signs = frozenset({0, 1})
+NONPOSITIVE: Signs = frozenset({-1, 0})
+
+ZERO, ONE = sp.S.Zero, sp.S.One
+
 # The signs of right − left for which a relation holds.
-SIGNS_OF = {"<": frozenset({1}), "<=": frozenset({0, 1}), "==": frozenset({0})}
+SIGNS_OF = {"<": POSITIVE, "<=": NONNEGATIVE, "==": frozenset({0})}
+
+_DECLARATIONS = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", ANY: "real"}
 
 
-def symbol(name: str) -> sp.Symbol:
-    """The one sympy symbol of this name. Being an integer is recorded beside it, not in it."""
-    return sp.Symbol(name, positive=True)
+def side(signs: Signs) -> int | None:
+    """1 if none of the signs is negative, -1 if none is positive, and else None."""
+    return 1 if signs <= NONNEGATIVE else -1 if signs <= NONPOSITIVE else None
+
+
+def definite(signs: Signs) -> int | None:
+    """The sign, if there is just one."""
+    return min(signs) if len(signs) == 1 else None
+
+
+def symbol(name: str, signs: Signs = POSITIVE) -> sp.Symbol:
+    """The one sympy symbol of this name and these signs. Being whole is recorded beside it."""
+    return sp.Symbol(name, **{_DECLARATIONS[signs]: True})
 
 
 def fresh_symbol(name: str, taken: Iterable[sp.Symbol]) -> sp.Symbol:
@@ -45,3 +67,10 @@ def linked(assume: Iterable[Relation], symbols: Iterable[sp.Symbol]) -> tuple[Re
         if not more:
             return found
         reached |= more
+
+
+@lru_cache(maxsize=4096)
+def symbols_of(*formulas: sp.Expr | Relation) -> tuple[sp.Symbol, ...]:
+    """The symbols in a fixed order, so that searches do not depend on the hash seed."""
+    found = {s for formula in formulas for s in formula.free_symbols}
+    return tuple(sorted(found, key=lambda s: s.name))

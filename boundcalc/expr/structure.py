@@ -1,34 +1,63 @@
-"""The kinds of node in a formula: which are smooth, whatever sympy says, and which are whole."""
+"""Walkers that need nothing but the table: parts, integrality, derivatives and definitions."""
+
+from collections.abc import Collection
+from functools import lru_cache
 
 import sympy as sp
 
-from boundcalc.errors import BoundcalcError
+from boundcalc.errors import BoundcalcError, quoted
+from boundcalc.expr.node import node_of, operands
+from boundcalc.expr.relation import ONE, ZERO
 
-SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log)
-JUMPS = (sp.ceiling, sp.floor)
+JUMPS = (sp.ceiling, sp.floor)  # Every other node is continuous on its domain.
 CORNERS = (sp.Min, sp.Max, sp.Abs)
 
 
+@lru_cache(maxsize=4096)
+def parts(expr: sp.Expr) -> tuple[sp.Expr, ...]:
+    """The distinct subformulas, each after those inside it. Refuses a node with no record."""
+    inner = (part for arg in operands(expr) for part in parts(arg))
+    return (*dict.fromkeys(inner), expr)
+
+
+def is_whole(expr: sp.Expr, integers: Collection[sp.Symbol]) -> bool:
+    """True only if `expr` is an integer whenever the `integers` are."""
+    return expr in integers or node_of(expr).is_whole(expr, lambda part: is_whole(part, integers))
+
+
 def is_smooth(expr: sp.Expr, x: sp.Symbol) -> bool:
-    """Whether `x` stands only in sums, products, powers, exponentials and logarithms."""
-    if expr.is_Atom or not expr.has(x):
-        return True
-    return expr.func in SMOOTH and all(is_smooth(arg, x) for arg in expr.args)
+    """Whether every node around `x` has a derivative."""
+    try:
+        derivative(expr, x)
+    except BoundcalcError:
+        return False
+    return True
 
 
-def is_whole(expr: sp.Expr, integers: frozenset[sp.Symbol]) -> bool:
-    """Whether the form of `expr` shows that it takes integer values only."""
-    if expr.is_Integer or expr in integers or expr.func in JUMPS:
-        return True
-    if expr.is_Pow:
-        counts = expr.exp in integers or (expr.exp.is_Integer and expr.exp > 0)
-        return bool(counts) and is_whole(expr.base, integers)
-    closed = expr.func in (sp.Add, sp.Mul, *CORNERS)
-    return closed and all(is_whole(arg, integers) for arg in expr.args)
+@lru_cache(maxsize=4096)
+def derivative(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """The derivative by the chain rule. It holds in the interior of the domain of each node."""
+    if expr == x or not expr.has(x):
+        return ONE if expr == x else ZERO
+    terms = []
+    for index, arg in enumerate(expr.args):
+        if arg.has(x):
+            if (partial := node_of(expr).partial(expr, index)) is None:
+                raise BoundcalcError(f"{quoted(expr)} has no derivative that is known.")
+            terms.append(sp.Mul(partial, derivative(arg, x)))
+    return sp.Add(*terms)
+
+
+@lru_cache(maxsize=4096)
+def unfolded(expr: sp.Expr, symbols: tuple[sp.Symbol, ...]) -> sp.Expr:
+    """`expr` with each function of one of the `symbols` replaced by its definition, if any."""
+    if not expr.args or (node := node_of(expr)).binds:
+        return expr
+    if (definition := node.definition(expr)) is not None and expr.has(*symbols):
+        return unfolded(definition, symbols)
+    args = tuple(unfolded(arg, symbols) for arg in expr.args)
+    return expr if args == expr.args else node.build(*args)
 
 
 def require_known(expr: sp.Expr) -> None:
-    """Refuse a node that is not of the language, before a walker takes it for one that is."""
-    is_leaf = expr.is_Symbol or expr.is_Rational or expr in (sp.E, sp.pi)
-    if not is_leaf and expr.func not in (*SMOOTH, *JUMPS, *CORNERS):
-        raise BoundcalcError(f"{expr} is not part of the formula language. Bound it by a formula.")
+    node_of(expr)

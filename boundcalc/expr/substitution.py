@@ -1,6 +1,6 @@
 """Putting formulas in for symbols, through the guarded constructors."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeAlias, TypeVar
 
 import sympy as sp
@@ -9,28 +9,11 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError, quoted
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined
+from boundcalc.expr.node import node_of
 from boundcalc.expr.relation import Relation
 
 Values: TypeAlias = Mapping[Any, sp.Expr]  # By a symbol's name, or by a placeholder itself.
 _Formula = TypeVar("_Formula", sp.Expr, Relation)
-
-
-def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
-    return build.power(build.shown_base(base), exponent)
-
-
-CONSTRUCTORS: dict[Any, Callable[..., sp.Expr]] = {
-    sp.Add: lambda *terms: build.add(terms),
-    sp.Mul: lambda *factors: build.multiply(factors),
-    sp.Pow: _power,
-    sp.exp: build.exponential,
-    sp.log: build.logarithm,
-    sp.ceiling: build.ceiling,
-    sp.floor: build.floor,
-    sp.Abs: build.absolute,
-    sp.Min: build.minimum,
-    sp.Max: build.maximum,
-}
 
 
 def substitute(formula: _Formula, values: Values) -> _Formula:
@@ -51,8 +34,9 @@ def substitute(formula: _Formula, values: Values) -> _Formula:
         if not node.args:
             return sp.S(values.get(_key(node), node), strict=True) if node.is_Symbol else node
         if node not in done:
-            args = tuple(map(visit, node.args))
-            done[node] = node if args == node.args else _rebuilt(node, args, values)
+            apart = _apart(node)
+            args = tuple(map(visit, apart.args))
+            done[node] = node if args == apart.args else _rebuilt(node, args, values)
         return done[node]
 
     if isinstance(formula, Relation):
@@ -64,8 +48,18 @@ def replaced(expr: sp.Expr, parts: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:
     """As sympy's `xreplace`, but through the guarded constructors."""
     if expr in parts or not expr.args:
         return parts.get(expr, expr)
-    args = tuple(replaced(arg, parts) for arg in expr.args)
-    return expr if args == expr.args else CONSTRUCTORS[expr.func](*args)
+    apart = _apart(expr)
+    args = tuple(replaced(arg, parts) for arg in apart.args)
+    return expr if args == apart.args else node_of(expr).build(*args)
+
+
+def _apart(expr: sp.Expr) -> sp.Expr:
+    """If `expr` binds a variable, an equal formula whose variable no value can reach or capture."""
+    if not node_of(expr).binds or expr.args[0].is_Dummy:
+        return expr
+    variable, scope, *rest = expr.args
+    fresh = sp.Dummy(variable.name, **variable.assumptions0)
+    return node_of(expr).build(fresh, replaced(scope, {variable: fresh}), *rest)
 
 
 def _key(leaf: sp.Symbol) -> str | sp.Dummy:
@@ -93,7 +87,7 @@ def within_limits(expr: sp.Expr) -> sp.Expr:
 
 def _rebuilt(node: sp.Expr, args: tuple[sp.Expr, ...], values: Values) -> sp.Expr:
     try:
-        rebuilt = CONSTRUCTORS[node.func](*args)
+        rebuilt = node_of(node).build(*args)
     except BoundcalcError as error:
         names = sorted(s.name for s in node.free_symbols if not s.is_Dummy and s.name in values)
         point = ", ".join(f"{name} = {quoted(sp.S(values[name]))}" for name in names)

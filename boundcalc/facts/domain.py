@@ -1,14 +1,12 @@
 """What must hold for a formula to have a real value."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import sympy as sp
 
 from boundcalc.expr import Relation
-from boundcalc.expr.structure import is_whole, require_known
-
-ZERO = sp.S.Zero
+from boundcalc.expr.relation import ZERO
+from boundcalc.expr.structure import is_whole, parts, require_known
 
 
 @dataclass(frozen=True)
@@ -17,20 +15,6 @@ class Requirement:
 
     part: sp.Expr
     ways: tuple[tuple[Relation, ...], ...]
-
-
-@lru_cache(maxsize=4096)
-def parts(expr: sp.Expr) -> tuple[sp.Expr, ...]:
-    """The distinct subformulas, each after those inside it."""
-    inner = (part for arg in expr.args for part in parts(arg))
-    return (*dict.fromkeys(inner), expr)
-
-
-@lru_cache(maxsize=4096)
-def symbols_of(*formulas: sp.Expr | Relation) -> tuple[sp.Symbol, ...]:
-    """The symbols in a fixed order, so that searches do not depend on the hash seed."""
-    found = {s for formula in formulas for s in formula.free_symbols}
-    return tuple(sorted(found, key=lambda s: s.name))
 
 
 def requirements(

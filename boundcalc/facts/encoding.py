@@ -14,8 +14,7 @@ import z3
 
 from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import enclose
-from boundcalc.expr.structure import JUMPS, is_whole, require_known
-from boundcalc.facts.domain import parts
+from boundcalc.expr.structure import JUMPS, is_whole, parts, require_known
 from boundcalc.facts.normal import as_power, logarithm, normal, terms_of
 from boundcalc.facts.region import Assumptions, End, box_of
 from boundcalc.facts.signs import is_positive, signs

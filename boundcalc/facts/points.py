@@ -11,8 +11,8 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute, symbol
 from boundcalc.expr.enclosure import enclose, holds, refine
-from boundcalc.expr.structure import JUMPS
-from boundcalc.facts.domain import parts, symbols_of
+from boundcalc.expr.relation import symbols_of
+from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.facts.region import Assumptions, isolate, limits
 
 # A value is a Fraction, or a constant formula if it is irrational or too long to write out.

@@ -10,8 +10,8 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, fresh_symbol
 from boundcalc.expr.enclosure import enclose
-from boundcalc.expr.relation import linked
-from boundcalc.facts.domain import requirements, symbols_of
+from boundcalc.expr.relation import linked, symbols_of
+from boundcalc.facts.domain import requirements
 
 End = Fraction | float
 Box = dict[str, tuple[End, End]]

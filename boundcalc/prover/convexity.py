@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import sympy as sp
 
 from boundcalc.expr import Relation, substitute
-from boundcalc.facts.domain import ZERO
+from boundcalc.expr.relation import ZERO
 from boundcalc.facts.monotonicity import agreed, times, trend
 from boundcalc.facts.region import Assumptions
 from boundcalc.facts.signs import is_positive, side

@@ -9,9 +9,9 @@ import sympy as sp
 from boundcalc.errors import Undecided
 from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import Undefined
-from boundcalc.expr.structure import JUMPS
+from boundcalc.expr.relation import ZERO
+from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.expr.substitution import replaced
-from boundcalc.facts.domain import ZERO, parts
 from boundcalc.facts.region import Assumptions
 from boundcalc.facts.symbol_domains import Domains
 from boundcalc.prover.goal import Step

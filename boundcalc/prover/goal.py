@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.expr import Relation
-from boundcalc.facts.domain import ZERO
+from boundcalc.expr.relation import ZERO
 from boundcalc.facts.normal import terms_of
 from boundcalc.facts.region import Assumptions
 from boundcalc.syntax import to_python

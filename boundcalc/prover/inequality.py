@@ -13,7 +13,8 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import Undefined, enclose, holds, refine
-from boundcalc.facts.domain import Requirement, requirements, symbols_of
+from boundcalc.expr.relation import symbols_of
+from boundcalc.facts.domain import Requirement, requirements
 from boundcalc.facts.points import Point, as_formula, contains, samples
 from boundcalc.facts.region import Assumptions
 from boundcalc.prover.counterexamples.candidates import likely_points, near_suspects, remote_points

@@ -11,9 +11,9 @@ import z3
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import enclose
+from boundcalc.expr.relation import ZERO, symbols_of
 from boundcalc.expr.structure import JUMPS, is_whole
 from boundcalc.facts import smt
-from boundcalc.facts.domain import ZERO, symbols_of
 from boundcalc.facts.encoding import Encoding, Term
 from boundcalc.facts.exp_bounds import FACTS, tangents
 from boundcalc.facts.normal import normal

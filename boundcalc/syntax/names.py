@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from boundcalc import limits
+from boundcalc.expr.node import node_named, nodes
+from boundcalc.expr.nodes.function import Function
 
 GREEK = dict(
     zip(
@@ -25,12 +27,13 @@ _SPELLINGS = (
 # Marks on a letter become endings of its name: R* is Rstar, and an estimate of γ is gammahat.
 MARKS = ("hat", "tilde", "bar", "cal", "star", "prime", "norm")
 
-FUNCTIONS = (
-    {name: name for name in ("log", "log2", "log10", "exp", "sqrt", "cbrt", "floor", "pow")}
-    | {"ln": "log", "ceil": "ceiling", "ceiling": "ceiling"}
-    | {spelling: spelling.lower() for spelling in ("min", "max", "abs", "Min", "Max", "Abs")}
-)
-
+# The reserved words, each with the name of its function.
+FUNCTIONS = {name: name for name in ("log2", "log10", "sqrt", "cbrt", "pow")} | {
+    spelling: node.spellings[0]
+    for node in nodes()
+    if not isinstance(node, Function)
+    for spelling in node.spellings
+}
 # Logarithms whose names are still free for symbols: lg, which is log2, and loglog and its like.
 LOG_WORD = re.compile("lg|(?:log|ln|lg){2,}")
 
@@ -75,6 +78,17 @@ class Parts:
         return "_".join([head, *self.subscripts])
 
 
+def is_function_or_symbol(word: str) -> bool:
+    """Whether the word is a function where it has an operand, and is free for a symbol if not."""
+    return bool(LOG_WORD.fullmatch(word)) or isinstance(node_named(word), Function)
+
+
+def function_names() -> list[str]:
+    """What a message lists."""
+    others = (node.spellings[0] for node in nodes() if isinstance(node, Function))
+    return ["log", "log2", "exp", "sqrt", "min", "max", "ceil", "floor", "abs", *others]
+
+
 def greek(spelling: str) -> str | None:
     """The name of the Greek letter that is spelt this way, if one is."""
     return _SPELLINGS.get(spelling)
@@ -99,7 +113,8 @@ def is_symbol(word: str) -> bool:
     if len(word) > limits.MAX_NAME_LENGTH:
         return False
     head = parts(word).stem
-    reserved = head in FUNCTIONS or head in UNSUPPORTED or word in PROSE or word in ("e", "pi")
+    is_foreign = head in UNSUPPORTED and node_named(head) is None
+    reserved = head in FUNCTIONS or is_foreign or word in PROSE or word in ("e", "pi")
     return bool(WORD.fullmatch(word)) and not reserved and not ID_SHAPE.fullmatch(word)
 
 
@@ -116,7 +131,7 @@ def nearly(word: str, known: str) -> bool:
 
 def misspelt_function(word: str) -> str | None:
     """The function that a word before a bracket was probably meant to be, or to end in."""
-    if parts(word).stem in GREEK or not is_symbol(word) or LOG_WORD.fullmatch(word):
+    if parts(word).stem in GREEK or not is_symbol(word) or is_function_or_symbol(word):
         return None
     if word[1:] in ("log", "ln", "lg", "log2", "sqrt", "exp"):  # nlog(n)
         return word[1:]

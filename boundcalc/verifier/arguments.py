@@ -6,8 +6,8 @@ import sympy as sp
 
 from boundcalc.catalog import Derivation, Use
 from boundcalc.expr import Relation, substitute, symbol
+from boundcalc.expr.relation import ZERO
 from boundcalc.expr.structure import is_whole
-from boundcalc.facts.domain import ZERO
 from boundcalc.verifier.findings import REFUTED, Check, Trust, judged
 from boundcalc.verifier.replay import Replay, needs_of
 

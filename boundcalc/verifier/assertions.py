@@ -12,7 +12,7 @@ import sympy as sp
 
 from boundcalc.catalog import Result, Use, roles
 from boundcalc.expr import Relation, maximum, substitute, symbol
-from boundcalc.facts.domain import ZERO
+from boundcalc.expr.relation import ZERO
 from boundcalc.syntax import to_text
 from boundcalc.verifier.findings import Sentence, Trust, listed
 from boundcalc.verifier.replay import Replay, needs_of, turn

@@ -10,7 +10,7 @@ from boundcalc.catalog import Result
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import enclose
-from boundcalc.facts.domain import ZERO
+from boundcalc.expr.relation import ZERO
 from boundcalc.facts.normal import normal, terms_of
 from boundcalc.facts.region import Assumptions
 from boundcalc.prover.inequality import Verdict, Witness, decide, decide_defined

@@ -6,7 +6,7 @@ import sympy as sp
 
 from boundcalc.catalog import Use
 from boundcalc.expr import Relation, substitute
-from boundcalc.facts.domain import ZERO
+from boundcalc.expr.relation import ZERO
 from boundcalc.facts.monotonicity import trend
 from boundcalc.facts.region import Assumptions
 from boundcalc.prover.convexity import concave, nondecreasing

@@ -8,7 +8,7 @@ import sympy as sp
 from boundcalc import orders
 from boundcalc.catalog import Result, Use, roles
 from boundcalc.expr import Relation, substitute, symbol
-from boundcalc.facts.domain import ZERO
+from boundcalc.expr.relation import ZERO
 from boundcalc.prover.inequality import Verdict, decide
 from boundcalc.verifier.findings import REFUTED, Check, Sentence, Trust, judged
 from boundcalc.verifier.replay import Replay, conditions_of

@@ -9,7 +9,7 @@ from boundcalc.catalog import Derivation, Result
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, symbol
 from boundcalc.expr.enclosure import Undefined
-from boundcalc.facts.domain import ZERO
+from boundcalc.expr.relation import ZERO
 from boundcalc.facts.region import Assumptions
 from boundcalc.prover.inequality import Verdict, point_of
 from boundcalc.timeout import within

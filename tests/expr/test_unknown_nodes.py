@@ -6,14 +6,13 @@ import sympy as sp
 from boundcalc import BoundcalcError
 from boundcalc.expr import Relation, symbol
 from boundcalc.expr.enclosure import enclose
-from boundcalc.expr.structure import is_smooth
+from boundcalc.expr.structure import derivative, is_smooth
 from boundcalc.facts import Assumptions
 from boundcalc.facts.domain import requirements
 from boundcalc.facts.normal import normal
 from boundcalc.facts.signs import signs
 from boundcalc.orders import Setting, find_rate
 from boundcalc.prover import decide
-from boundcalc.prover.tactics.derivative import derivative
 
 x = symbol("x")
 NODES = [sp.Function("f")(x), sp.sin(x), sp.gamma(x), sp.binomial(x, 3), sp.sign(x - 1)]

@@ -9,7 +9,7 @@ import sympy as sp
 
 import boundcalc as bc
 from boundcalc.catalog import builtin
-from boundcalc.expr.substitution import CONSTRUCTORS
+from boundcalc.expr.node import node_of
 from boundcalc.verifier import Verifier
 
 CATALOG = builtin()
@@ -100,7 +100,7 @@ def shrunk(expr):
             if arg.could_extract_minus_sign():
                 continue
             for smaller in [factor * arg] if expr.is_Mul and not index else shrunk(arg):
-                yield CONSTRUCTORS[expr.func](*expr.args[:index], smaller, *expr.args[index + 1 :])
+                yield node_of(expr).build(*expr.args[:index], smaller, *expr.args[index + 1 :])
             if expr.is_Mul and not index and not arg.is_Atom:
                 yield from (expr / arg * smaller for smaller in shrunk(arg))
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from boundcalc.enclose.arithmetic import ONE, ZERO, Value, signs
 from boundcalc.enclose.interval import Interval
+from boundcalc.enclose.program import ARGUMENT, Computable
 from boundcalc.expr.enclosure import constant_sign
 from boundcalc.numerics.expansions.coefficient import Coefficient
 from boundcalc.numerics.expansions.scale import (
@@ -90,6 +91,12 @@ class Expansions(SeriesRing):
         if len(x) == 1 and x[0][0] is UNIT and base:
             return self.term(self.apply("log_base", x[0][1], base[0][1]))
         return self.divide(self.log(x), self.log(base))
+
+    def function(self, x: Series, record: Computable) -> Series:
+        if record.unfolded is None:
+            raise NoExpansion("a function in it has no known expansion")
+        series: Series = record.unfolded.run(self, {ARGUMENT: x})
+        return series
 
     def exp(self, x: Series) -> Series:
         x = self.settled(x)

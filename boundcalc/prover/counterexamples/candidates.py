@@ -8,7 +8,7 @@ from fractions import Fraction
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.facts.domain import symbols_of
+from boundcalc.expr.relation import symbols_of
 from boundcalc.facts.normal import normal, powers_of, terms_of
 from boundcalc.facts.points import Point, repaired
 from boundcalc.prover.counterexamples.descent import (

@@ -10,7 +10,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import enclose
-from boundcalc.facts.domain import symbols_of
+from boundcalc.expr.relation import symbols_of
 from boundcalc.facts.normal import terms_of
 from boundcalc.facts.points import Point, jumps, ladder, landmarks, moved, samples
 from boundcalc.prover.goal import Goal

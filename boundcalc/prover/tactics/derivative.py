@@ -6,8 +6,9 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, substitute
-from boundcalc.expr.structure import is_smooth
-from boundcalc.facts.domain import ZERO, requirements, symbols_of
+from boundcalc.expr.relation import ZERO, symbols_of
+from boundcalc.expr.structure import derivative, is_smooth
+from boundcalc.facts.domain import requirements
 from boundcalc.facts.normal import divided, normal, powers_of, terms_of
 from boundcalc.facts.region import Assumptions, Limit, isolate, limits
 from boundcalc.facts.signs import is_positive
@@ -17,30 +18,6 @@ from boundcalc.prover.tactics.termwise import cleared
 from boundcalc.syntax import to_text
 
 _MOST_FORMS = 8
-
-
-def derivative(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
-    """The derivative of a formula that is smooth in `x`."""
-    if not expr.has(x):
-        return ZERO
-    if expr.is_Add:
-        return sp.Add(*(derivative(term, x) for term in expr.args))
-    if expr.is_Mul:
-        args = expr.args
-        return sp.Add(
-            *(sp.Mul(*args[:i], derivative(f, x), *args[i + 1 :]) for i, f in enumerate(args))
-        )
-    if expr.func is sp.log:
-        return derivative(expr.args[0], x) / expr.args[0]
-    if expr.func is sp.exp:
-        return expr * derivative(expr.exp, x)
-    if expr.is_Pow:
-        base, exponent = expr.args
-        by_base = exponent * base ** (exponent - 1) * derivative(base, x)
-        return by_base + (expr * sp.log(base) * derivative(exponent, x) if exponent.has(x) else 0)
-    if expr != x:
-        raise BoundcalcError(f"{expr} has no derivative that is known.")
-    return sp.S.One
 
 
 def by_derivative(goal: Goal, prove: Prove) -> Step | None:

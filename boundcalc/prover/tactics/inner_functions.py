@@ -6,9 +6,9 @@ from dataclasses import replace
 import sympy as sp
 
 from boundcalc.expr import Relation, build
-from boundcalc.expr.structure import JUMPS
+from boundcalc.expr.relation import symbols_of
+from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.expr.substitution import replaced
-from boundcalc.facts.domain import parts, symbols_of
 from boundcalc.facts.monotonicity import trend
 from boundcalc.facts.normal import multiplied, powers_of, terms_of
 from boundcalc.facts.signs import is_nonnegative, side

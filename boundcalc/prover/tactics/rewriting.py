@@ -6,9 +6,9 @@ from dataclasses import replace
 import sympy as sp
 
 from boundcalc.expr import Relation, build, substitute
-from boundcalc.expr.structure import CORNERS, JUMPS
+from boundcalc.expr.relation import ZERO, symbols_of
+from boundcalc.expr.structure import CORNERS, JUMPS, parts
 from boundcalc.expr.substitution import replaced
-from boundcalc.facts.domain import ZERO, parts, symbols_of
 from boundcalc.facts.normal import logarithm, powers_of, terms_of
 from boundcalc.facts.region import Assumptions, limits
 from boundcalc.facts.signs import is_nonnegative, is_positive, side

@@ -15,13 +15,12 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import enclose, holds
-from boundcalc.expr.structure import is_smooth
-from boundcalc.facts.domain import symbols_of
+from boundcalc.expr.relation import symbols_of
+from boundcalc.expr.structure import derivative, is_smooth
 from boundcalc.facts.points import Point, repaired, samples
 from boundcalc.facts.region import Box, End, box_of
 from boundcalc.prover.counterexamples.descent import fails_at
 from boundcalc.prover.goal import Goal, Prove, Step, by_all
-from boundcalc.prover.tactics.derivative import derivative
 
 _MOST_SYMBOLS = 3
 _MOST_CELLS = 3000

@@ -8,7 +8,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.enclosure import enclose
-from boundcalc.facts.domain import symbols_of
+from boundcalc.expr.relation import symbols_of
 from boundcalc.facts.normal import common_powers, divided, powers_of, terms_of
 from boundcalc.facts.region import Assumptions
 from boundcalc.facts.signs import is_nonnegative, is_positive, side, signs

@@ -9,6 +9,7 @@ from typing import ClassVar
 
 import sympy as sp
 
+from boundcalc.expr.node import node_named
 from boundcalc.expr.relation import Relation
 from boundcalc.syntax import names
 from boundcalc.syntax.print.layout import Factor, Power, Product
@@ -110,8 +111,8 @@ class _Latex(Typeset):
         with self.written(inline=name in ("ceiling", "floor") and not args[0].has(sp.Add, sp.log)):
             inner = ", ".join(map(self.sum, args))
         if name not in _DELIMITERS:
-            head = r"\exp" if name == "exp" else _letters(name)
-            return PrintedFactor(head + self.bracket(inner))
+            head = r"\exp" if name == "exp" else getattr(node_named(name), "latex", None)
+            return PrintedFactor((head or _letters(name)) + self.bracket(inner))
         head = "\\" + name.lower() if name in ("Min", "Max") else ""
         return PrintedFactor(head + _delimited(inner, *_DELIMITERS[name]))
 

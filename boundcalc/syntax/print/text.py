@@ -9,6 +9,8 @@ from typing import ClassVar, NamedTuple
 import sympy as sp
 
 from boundcalc.errors import quoted
+from boundcalc.expr.node import nodes
+from boundcalc.expr.nodes.function import Function
 from boundcalc.expr.relation import Relation
 from boundcalc.syntax import names
 from boundcalc.syntax.print import layout
@@ -110,7 +112,7 @@ class Printer:
 
     def would_apply(self, left: PrintedFactor, right: PrintedFactor) -> bool:
         """Whether, with no sign between, a symbol would look like a function of what follows."""
-        return bool(names.LOG_WORD.fullmatch(left.symbol)) or (
+        return names.is_function_or_symbol(left.symbol) or (
             bool(left.symbol) and self.takes_bracket(left) and bool(_BRACKET.match(right.text))
         )
 
@@ -157,7 +159,12 @@ class Printer:
         if not expr.args:
             return PrintedFactor(str(expr), "word")
         args = sorted(expr.args, key=lambda arg: (not arg.is_number, layout.order(arg)))
-        return self.call(type(expr).__name__, args)
+        names_of = (
+            node.spellings[0]
+            for node in nodes()
+            if isinstance(node, Function) and node.head is expr.func
+        )
+        return self.call(next(names_of, type(expr).__name__), args)
 
     def symbol(self, name: str) -> PrintedFactor:
         # Double brackets tell the reader that KL is one symbol although K and L are there too.

@@ -5,6 +5,8 @@ from itertools import pairwise
 from lark import Token
 
 from boundcalc import limits
+from boundcalc.expr.node import node_named
+from boundcalc.expr.nodes.function import Function
 from boundcalc.syntax import names
 from boundcalc.syntax.read.grammar import Node, endings, first_token, kind, span
 from boundcalc.syntax.read.scanner import Scope, too_deep
@@ -162,7 +164,14 @@ class _Rules:
 
     def application(self, node: Node) -> None:
         head, argument = node.children
-        if head.children[0] in ("log", "exp") and kind(argument) == "power":
+        is_named = isinstance(node_named(head.children[0]), Function)
+        if is_named and head.children[1:] and not {*"-−⁻"}.isdisjoint(self.text(head)):
+            message = (
+                f"{self.text(head)} could be the inverse function or a reciprocal. Write the "
+                f"inverse out, or 1/{head.children[0]}(...)."
+            )
+            raise self.source.error(message, *span(head))
+        if (is_named or head.children[0] in ("log", "exp")) and kind(argument) == "power":
             base, _, exponent = argument.children
             if (
                 kind(base) == "group"

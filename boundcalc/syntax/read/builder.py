@@ -12,6 +12,7 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined, enclose
+from boundcalc.expr.node import EVERYWHERE, node_named
 from boundcalc.expr.relation import symbol
 from boundcalc.expr.substitution import within_limits
 from boundcalc.syntax import names
@@ -21,8 +22,8 @@ from boundcalc.syntax.read.source import Source
 NUMBERS = {"e": sp.E, "pi": sp.pi}
 _BASES = {"log2": sp.Integer(2), "lg": sp.Integer(2), "log10": sp.Integer(10)}
 _INDICES = {"sqrt": sp.Integer(2), "cbrt": sp.Integer(3)}
-_UNARY = {"ceiling": build.ceiling, "floor": build.floor, "abs": build.absolute}
-_EXTREMES = {"min": build.minimum, "max": build.maximum}
+_BRACKETED = ("ceiling", "floor", "abs")
+_EXTREMES = ("min", "max")
 _ORDERS = ("O", "Ocal", "Theta")
 
 
@@ -251,17 +252,20 @@ class _Builder:
                 "multiplies it.",
                 *span(rest[0]),
             )
-        if opening in _UNARY:
-            return [self.unary(opening.value, self.operand(inner), node)]
+        if opening in _BRACKETED:
+            return [self.function(opening.value, [self.operand(inner)], node)]
         return self.factors(inner)
 
-    def unary(self, name: str, argument: sp.Expr, node: Node) -> sp.Expr:
-        if name == "abs" and argument.is_Symbol and not argument.is_Dummy:
-            self.unsigned.add(argument)
+    def function(self, name: str, args: list[sp.Expr], node: Node) -> sp.Expr:
+        record = node_named(name)
+        assert record
         with self.blaming(node):
-            result = _UNARY[name](argument)
+            result = record.build(*args)
         if name == "abs":
+            self.unsigned.update(x for x in args if x.is_Symbol and not x.is_Dummy)
             self.guard_signs(result)
+        elif result.func is record.head and record.domain(result, lambda _: False) != EVERYWHERE:
+            self.guards.append(result)
         return result
 
     def guard_signs(self, result: sp.Expr, base: sp.Expr | None = None) -> None:
@@ -301,7 +305,8 @@ class _Builder:
         with self.without_orders(unless=name in _EXTREMES or name in _INDICES):
             args = [self.value(child) for child in nodes]
         second = args[-1] if len(args) > 1 else None if index is None else self.operand(index)
-        if logs := re.findall("log[0-9]*|ln|lg", name):  # loglog is two
+        if name in ("log", *_BASES) or names.LOG_WORD.fullmatch(name):
+            logs = re.findall("log[0-9]*|ln|lg", name)  # loglog is two
             factors = args[:1]
             for log in reversed(logs):
                 base = _BASES.get(log, second)
@@ -315,10 +320,7 @@ class _Builder:
             return [self.power(args[0], root, node)]
         if name in ("exp", "pow"):
             return [self.power(sp.E if name == "exp" else args[0], args[-1], node)]
-        if name in _UNARY:
-            return [self.unary(name, args[0], node)]
-        with self.blaming(node):
-            return [_EXTREMES[name](*args)]
+        return [self.function(name, args, node)]
 
     def order(self, token: Node, argument: Node) -> list[sp.Expr]:
         typed = self.source.excerpt(*span(token))
@@ -340,7 +342,7 @@ class _Builder:
 
 
 def _is_bracketed(node: Node) -> bool:
-    return kind(node) == "group" and node.children[0] not in _UNARY
+    return kind(node) == "group" and node.children[0] not in _BRACKETED
 
 
 def _arguments(node: Node) -> list[Node]:

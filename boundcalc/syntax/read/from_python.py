@@ -8,8 +8,9 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
+from boundcalc.expr.node import nodes
 from boundcalc.expr.relation import Relation, symbol
-from boundcalc.expr.substitution import CONSTRUCTORS, within_limits
+from boundcalc.expr.substitution import within_limits
 from boundcalc.syntax.read.builder import NUMBERS, check_typed_power
 from boundcalc.syntax.read.reader import read_formula, read_name
 
@@ -80,10 +81,11 @@ def _leaf(node: sp.Basic) -> sp.Expr:
 
 
 def _rebuilt(node: sp.Basic, args: list[sp.Expr]) -> sp.Expr:
-    if node.func not in CONSTRUCTORS:
+    record = next((record for record in nodes() if record.head is node.func), None)
+    if record is None:
+        known = ", ".join(each.head.__name__ for each in nodes() if each.spellings)
         raise BoundcalcError(
-            f"{type(node).__name__} is not supported. A formula is made of +, *, **, log, exp, "
-            "Min, Max, ceiling, floor and Abs."
+            f"{type(node).__name__} is not supported. A formula is made of +, *, **, {known}."
         )
     try:
         if node.is_Pow:
@@ -91,6 +93,6 @@ def _rebuilt(node: sp.Basic, args: list[sp.Expr]) -> sp.Expr:
         if node.func is sp.log and len(args) == 2:  # Left unevaluated, with its base.
             above, below = map(build.logarithm, args)
             return build.multiply([above, build.power(below, sp.S.NegativeOne)])
-        return CONSTRUCTORS[node.func](*args)
+        return record.build(*args)
     except BoundcalcError as error:
         raise BoundcalcError(f"The expression cannot be used: {error}.") from None

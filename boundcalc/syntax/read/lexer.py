@@ -124,7 +124,7 @@ class _Lexer(Scanner):
         elif head in names.FUNCTIONS:
             self.at -= len(word.removeprefix("\\")) - len(head)
             self.function(head, start)
-        elif names.LOG_WORD.fullmatch(word.removeprefix("\\")) and self.is_log(word, start):
+        elif names.is_function_or_symbol(word.removeprefix("\\")) and self.is_applied(word, start):
             self.function(head, start)
         elif word in self.scope.symbols:
             if (
@@ -134,13 +134,15 @@ class _Lexer(Scanner):
             ):
                 return False
             self.emit("SYMBOL", word, start)
-        elif head in names.UNSUPPORTED and (
-            word[0] == "\\" or not self.source.is_latex or len(head) > 2
+        elif (
+            head in names.UNSUPPORTED
+            and not names.is_function_or_symbol(word)
+            and (word[0] == "\\" or not self.source.is_latex or len(head) > 2)
         ):
             raise self.error(
                 vocabulary.REFUSALS.get("\\" + head)
-                or f"The function {head} is not supported. There are log, log2, exp, sqrt, min, "
-                "max, ceil, floor and abs.",
+                or f"The function {head} is not supported. There are "
+                f"{' and '.join(', '.join(names.function_names()).rsplit(', ', 1))}.",
                 start,
             )
         elif word in names.PROSE and (len(word) > 2 or not self.source.is_latex):
@@ -152,8 +154,8 @@ class _Lexer(Scanner):
             return False
         return True
 
-    def is_log(self, word: str, start: int) -> bool:
-        """Whether lg or loglog is a function: it has an operand, and is nowhere a symbol."""
+    def is_applied(self, word: str, start: int) -> bool:
+        """Whether a word such as lg is a function: it has an operand, and is nowhere a symbol."""
         if self.text.startswith(("\\" + word.removeprefix("\\"), r"\operatorname"), start):
             return True
         ahead = self.peek(rf"\s*+{_EXPONENT}?+\s*+({_SIGN})")
