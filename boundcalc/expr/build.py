@@ -56,13 +56,6 @@ def linear(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
     return (expr.diff(x), expr.xreplace({x: sp.S.Zero})) if is_linear(expr) else None
 
 
-def last_whole(limit: sp.Expr, is_upper: bool, strict: bool) -> sp.Expr:
-    """The last whole number within a limit: 3 for T < 7/2, and 2 for T > 1."""
-    if strict:
-        return ceiling(limit) - 1 if is_upper else floor(limit) + 1
-    return floor(limit) if is_upper else ceiling(limit)
-
-
 def sign_guards(result: sp.Expr, base: sp.Expr | None = None) -> list[sp.Expr]:
     """√u for each u that was taken as positive to make `result`, a modulus or a root of `base`."""
     powers = (f.as_base_exp() for f in sp.Mul.make_args(result) if f.func is not sp.Abs)

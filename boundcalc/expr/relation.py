@@ -38,6 +38,10 @@ def symbol(name: str, signs: Signs = POSITIVE) -> sp.Symbol:
     return sp.Symbol(name, **{_DECLARATIONS[signs]: True})
 
 
+def declared_signs(x: sp.Symbol) -> Signs:
+    return POSITIVE if x.is_positive else NONNEGATIVE if x.is_nonnegative else ANY
+
+
 def fresh_symbol(name: str, taken: Iterable[sp.Symbol]) -> sp.Symbol:
     """A symbol that is none of `taken`: `name`, or else name_2, name_3 and so on."""
     names = {x.name for x in taken}

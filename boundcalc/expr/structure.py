@@ -57,7 +57,3 @@ def unfolded(expr: sp.Expr, symbols: tuple[sp.Symbol, ...]) -> sp.Expr:
         return unfolded(definition, symbols)
     args = tuple(unfolded(arg, symbols) for arg in expr.args)
     return expr if args == expr.args else node.build(*args)
-
-
-def require_known(expr: sp.Expr) -> None:
-    node_of(expr)

@@ -1,12 +1,15 @@
 """What must hold for a formula to have a real value."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import sympy as sp
 
-from boundcalc.expr import Relation
-from boundcalc.expr.relation import ZERO
-from boundcalc.expr.structure import is_whole, parts, require_known
+from boundcalc.expr import Relation, build
+from boundcalc.expr.node import EVERYWHERE, SignsOf, Ways, node_of
+from boundcalc.expr.relation import SIGNS_OF, ZERO
+from boundcalc.expr.structure import is_whole, parts
 
 
 @dataclass(frozen=True)
@@ -14,45 +17,36 @@ class Requirement:
     """`part` has a value wherever all relations of one of the `ways` hold."""
 
     part: sp.Expr
-    ways: tuple[tuple[Relation, ...], ...]
+    ways: Ways
+
+    def is_met(self, signs_of: SignsOf) -> bool:
+        return any(
+            all(signs_of(r.right - r.left) <= SIGNS_OF[r.op] for r in way) for way in self.ways
+        )
 
 
+@lru_cache(maxsize=4096)
 def requirements(
-    expr: sp.Expr, integers: frozenset[sp.Symbol], moving: sp.Symbol | None = None
-) -> list[Requirement]:
+    expr: sp.Expr, integers: frozenset[sp.Symbol] = frozenset(), moving: sp.Symbol | None = None
+) -> tuple[Requirement, ...]:
     """Innermost first, so that each speaks of formulas that the earlier ones define.
 
     Where they hold, `expr` is continuous but for its ceilings and floors. With `moving`, they also
-    make the powers differentiable in that symbol.
+    keep it in the interior of its domain, where its derivative in that symbol holds.
     """
     found = []
     for part in parts(expr):
-        require_known(part)
-        if part.func is sp.log:
-            found.append(Requirement(part, ((Relation(ZERO, "<", part.args[0]),),)))
-        elif part.is_Pow:
-            interior = moving is not None and part.has(moving)
-            if ways := _ways_of_power(part.base, part.exp, integers, interior):
-                found.append(Requirement(part, ways))
-    return found
+        node = node_of(part)
+        domain = node.interior if moving is not None and part.has(moving) else node.domain
+        if (ways := domain(part, partial(is_whole, integers=integers))) != EVERYWHERE:
+            found.append(Requirement(part, ways))
+    return tuple(found)
 
 
-def _ways_of_power(
-    base: sp.Expr, exponent: sp.Expr, integers: frozenset[sp.Symbol], interior: bool
-) -> tuple[tuple[Relation, ...], ...]:
-    positive = (Relation(ZERO, "<", base),)
-    nonnegative = (Relation(ZERO, "<=", base),)
-    if exponent.is_Integer:
-        return () if exponent > 0 else (positive, (Relation(base, "<", ZERO),), _nonzero(base))
-    if interior:
-        return (positive,)
-    if exponent.is_Rational:
-        return (nonnegative,) if exponent > 0 else (positive,)
-    rising = (Relation(ZERO, "<", exponent),)
-    if is_whole(exponent, integers):
-        return positive, rising, _nonzero(base)
-    return positive, nonnegative + rising
-
-
-def _nonzero(base: sp.Expr) -> tuple[Relation]:
-    return (Relation(ZERO, "<", sp.Abs(base, evaluate=False)),)
+def having_values(formulas: Iterable[sp.Expr]) -> tuple[Relation, ...]:
+    """Relations that hold just where the formulas have values: 0 ≤ |f| for each f that may not."""
+    return tuple(
+        Relation(ZERO, "<=", sp.Abs(formula, evaluate=False))
+        for formula in formulas
+        if not all(need.is_met(build.evident_signs) for need in requirements(formula))
+    )

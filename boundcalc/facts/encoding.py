@@ -1,7 +1,7 @@
-"""A goal as polynomial constraints: each root, logarithm, ceiling or floor becomes an unknown.
+"""Formulas as polynomial constraints for z3: each root, logarithm or other node becomes an unknown.
 
 The true values at any point of the region satisfy every constraint. So if no numbers satisfy them
-together with the goal's negation, the goal holds.
+together with a relation, that relation holds nowhere on the region.
 """
 
 import math
@@ -14,9 +14,11 @@ import z3
 
 from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import enclose
-from boundcalc.expr.structure import JUMPS, is_whole, parts, require_known
+from boundcalc.expr.node import EVERYWHERE, node_of
+from boundcalc.expr.relation import ANY
+from boundcalc.expr.structure import JUMPS, is_whole, parts
 from boundcalc.facts.normal import as_power, logarithm, normal, terms_of
-from boundcalc.facts.region import Assumptions, End, box_of
+from boundcalc.facts.region import End, Region, box_of
 from boundcalc.facts.signs import is_positive, signs
 
 Term = Any  # z3 has no type hints.
@@ -28,9 +30,7 @@ _LARGEST_RANGE = 2**5000
 
 
 class Encoding:
-    def __init__(
-        self, context: z3.Context, formulas: Iterable[sp.Expr], region: Assumptions
-    ) -> None:
+    def __init__(self, context: z3.Context, formulas: Iterable[sp.Expr], region: Region) -> None:
         self.context = context
         self.constraints: list[Term] = []
         self.curve: list[tuple[Term, Term]] = []  # Pairs (u, v) with v = exp(u).
@@ -41,6 +41,7 @@ class Encoding:
         self._degrees = _root_degrees(formulas)
         self._on_curve: set[sp.Expr] = set()
         self._jumps: list[Term] = []
+        self._applied: list[sp.Expr] = []
         self._unknowns = 0
 
     def number(self, value: Fraction | int) -> Term:
@@ -66,7 +67,6 @@ class Encoding:
                     self._place(sp.Mul(*factors), self.term(sp.Mul(*factors)))
 
     def _translate(self, expr: sp.Expr) -> Term:
-        require_known(expr)
         if expr.is_Rational:
             return self.number(Fraction(int(expr.p), int(expr.q)))
         if expr.is_Add:
@@ -120,7 +120,28 @@ class Encoding:
             self.constraints.append(self.term(expr.args[0]) > 0)
         elif expr.func in JUMPS:
             self._tie_jump(expr, value)
+        elif expr.args and expr.func is not sp.exp:
+            self._tie_function(expr, value)
         return value
+
+    def _tie_function(self, expr: sp.Expr, value: Term) -> None:
+        """By its record: axioms, definition, and monotonicity against its other occurrences."""
+        node, self.terms[expr] = node_of(expr), value
+        self.constraints += [self.holds(axiom) for axiom in node.axioms(expr)]
+        if (definition := node.definition(expr)) is not None:
+            self.constraints.append(value == self.term(definition))
+        # Two arguments may lie on different branches, unless the domain is the whole line.
+        if len(expr.args) != 1 or node.domain(expr, lambda _: False) != EVERYWHERE:
+            return
+        direction = node.monotonicity(expr, 0, lambda _: ANY)
+        for other in [other for other in self._applied if other.func is expr.func]:
+            step, rise = (
+                self.term(expr.args[0]) - self.term(other.args[0]),
+                value - self.term(other),
+            )
+            self.constraints.append(z3.Implies(step == 0, rise == 0))
+            self.constraints += [direction * step * rise >= 0] if direction else []
+        self._applied.append(expr)
 
     def _opaque(self, power: sp.Expr) -> Term:
         """A power of too high a degree, or with a symbolic exponent, is tied by its logarithm."""
@@ -139,10 +160,10 @@ class Encoding:
         inner, turn = jump.args[0], 1 if jump.func is sp.ceiling else -1
         gap = turn * (value - self.term(inner))
         scale = math.lcm(*(int(t.as_coeff_Mul(rational=True)[0].q) for t in terms_of(inner)))
-        on_grid = is_whole(
-            scale * inner, self._region.integers
-        )  # Then gap is a multiple of 1/scale.
-        self.constraints += [gap >= 0, scale * gap <= scale - 1 if on_grid else gap < 1]
+        self.terms[jump] = value
+        self.constraints += [self.holds(axiom) for axiom in node_of(jump).axioms(jump)]
+        if is_whole(scale * inner, self._region.integers):  # The gap is a multiple of 1/scale.
+            self.constraints.append(scale * gap <= scale - 1)
         # Differences too: ⌈x⌉ − ⌈y⌉ < 1 bounds an integer even where neither is bounded.
         self.whole += [value, *(value - other for other in self._jumps)]
         self._jumps.append(value)
@@ -199,7 +220,7 @@ def _root_degrees(formulas: Iterable[sp.Expr]) -> dict[sp.Expr, int]:
     return degrees
 
 
-def _whole_logarithm(inner: sp.Expr, region: Assumptions) -> tuple[sp.Expr, sp.Expr] | None:
+def _whole_logarithm(inner: sp.Expr, region: Region) -> tuple[sp.Expr, sp.Expr] | None:
     """(b, x) if `inner` is log x/log b for an integer b > 1 and an integer x."""
     logs = [part for part in sp.Mul.make_args(inner) if part.func is sp.log and not part.is_number]
     if len(logs) != 1 or not is_whole(logs[0].args[0], region.integers):

@@ -1,39 +1,46 @@
-"""Which way a formula moves with one symbol, as far as the rules of composition show it."""
+"""Monotonicity and curvature by the rules of composition, as in disciplined convex programming.
 
-from collections.abc import Sequence
+Both hold along any segment of the region on which the formula has a value throughout.
+"""
+
+from collections.abc import Iterable, Sequence
 
 import sympy as sp
 
-from boundcalc.facts.region import Assumptions
-from boundcalc.facts.signs import is_nonnegative, is_positive, side
-
-_RISING = (sp.log, sp.exp, sp.ceiling, sp.floor, sp.Min, sp.Max, sp.Add)
+from boundcalc.expr.node import SignsOf, node_of
 
 
-def agreed(ways: Sequence[int | None]) -> int | None:
-    """The one way, 1 or -1, that all of `ways` go. A 0 goes with either."""
-    found = set(ways) - {0}
+def monotonicity(expr: sp.Expr, x: sp.Symbol, signs_of: SignsOf) -> int | None:
+    """1 if nondecreasing in `x`, -1 if nonincreasing, 0 if constant, None if no rule tells."""
+    if expr == x or not expr.has(x):
+        return int(expr == x)
+    return _agreed(
+        _through(expr, index, monotonicity(arg, x, signs_of), signs_of)
+        for index, arg in enumerate(expr.args)
+    )
+
+
+def curvature(expr: sp.Expr, xs: Sequence[sp.Symbol], signs_of: SignsOf) -> int | None:
+    """1 if jointly convex in `xs`, -1 if concave, 0 if affine, None if no rule tells."""
+    if expr in xs or not expr.has(*xs):
+        return 0
+    moving = [index for index, arg in enumerate(expr.args) if arg.has(*xs)]
+    own = node_of(expr).curvature(expr, moving, signs_of)
+    if own is None:
+        return None
+    inner = (_through(expr, k, curvature(expr.args[k], xs, signs_of), signs_of) for k in moving)
+    return _agreed([own, *inner])
+
+
+def _through(expr: sp.Expr, index: int, inner: int | None, signs_of: SignsOf) -> int | None:
+    """A node keeps the direction of an argument in which it rises, and else reverses it."""
+    if not inner:
+        return inner
+    outer = node_of(expr).monotonicity(expr, index, signs_of)
+    return None if outer is None else outer * inner
+
+
+def _agreed(directions: Iterable[int | None]) -> int | None:
+    """The one direction, 1 or -1, that all share. A 0 goes with either."""
+    found = set(directions) - {0}
     return None if len(found) > 1 else next(iter(found), 0)
-
-
-def times(a: int | None, b: int | None) -> int | None:
-    return 0 if a == 0 else None if a is None or b is None else a * b
-
-
-def trend(expr: sp.Expr, u: sp.Symbol, region: Assumptions) -> int | None:
-    """1 if nondecreasing in `u`, -1 if nonincreasing, 0 if constant, None if the form is silent."""
-    if expr == u or not expr.has(u):
-        return int(expr == u)
-    trends = [trend(arg, u, region) for arg in expr.args]
-    if expr.func in _RISING:
-        return agreed(trends)
-    if expr.is_Mul:  # The product rule.
-        for index in range(len(trends)):
-            for other in expr.args[:index] + expr.args[index + 1 :]:
-                trends[index] = times(trends[index], side(other, region))
-        return agreed(trends)
-    if expr.is_Pow and trends[1] == 0 and is_nonnegative(expr.base, region):
-        return times(trends[0], side(expr.exp, region))
-    if expr.is_Pow and trends[0] == 0 and is_positive(expr.base, region):
-        return times(trends[1], side(expr.base - 1, region))
-    return None

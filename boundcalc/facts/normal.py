@@ -13,11 +13,12 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import enclose
-from boundcalc.expr.structure import JUMPS, is_whole, require_known
-from boundcalc.facts.region import Assumptions, box_of
+from boundcalc.expr.node import node_of
+from boundcalc.expr.relation import ONE
+from boundcalc.expr.structure import JUMPS, is_whole
+from boundcalc.facts.region import Region, box_of
 from boundcalc.facts.signs import is_nonnegative, is_positive, side, signs
 
-ONE = sp.S.One
 _LARGEST_EXPANDED_POWER = 8
 _LARGEST_TRIAL_DIVISOR = 1000
 
@@ -48,9 +49,9 @@ def powers_of(term: sp.Expr) -> dict[sp.Expr, sp.Rational]:
 
 
 @lru_cache(maxsize=1 << 14)
-def normal(expr: sp.Expr, region: Assumptions) -> sp.Expr:
-    require_known(expr)
-    if expr.is_Atom:
+def normal(expr: sp.Expr, region: Region) -> sp.Expr:
+    node = node_of(expr)
+    if expr.is_Atom or node.binds:
         return expr
     if expr.is_Add:
         return sp.Add(*(normal(term, region) for term in expr.args))
@@ -68,7 +69,11 @@ def normal(expr: sp.Expr, region: Assumptions) -> sp.Expr:
         inner = normal(expr.args[0], region)
         turn = side(expr.args[0], region) or side(inner, region)
         return build.absolute(inner) if turn is None else turn * inner
-    return _extreme(expr, region)
+    if expr.func in (sp.Min, sp.Max):
+        return _extreme(expr, region)
+    if (definition := node.definition(expr)) is not None:
+        return normal(definition, region)
+    return node.build(*(normal(arg, region) for arg in expr.args))
 
 
 def multiplied(factors: Iterable[sp.Expr]) -> sp.Expr:
@@ -112,7 +117,38 @@ def divided(expr: sp.Expr, powers: dict[sp.Expr, sp.Rational]) -> sp.Expr:
     return sp.Add(*terms)
 
 
-def _factored(expr: sp.Expr, region: Assumptions) -> list[sp.Expr]:
+def cancelled(
+    expr: sp.Expr, powers: dict[sp.Expr, sp.Rational], region: Region, strict: bool
+) -> sp.Expr:
+    """A normal form over those of the `powers` whose sign is known.
+
+    Where the result is not negative, neither is `expr`. If `strict`, they have the same sign.
+    """
+    taken, turn = {}, 1
+    for base, exponent in powers.items():
+        # A base that stands in a denominator is not zero.
+        found = signs(base, region) - ({0} if exponent < 0 else set())
+        found -= set() if exponent.is_Integer else {-1}
+        if 0 in found and strict:
+            continue
+        if found <= {0, 1}:
+            taken[base] = exponent
+        elif found <= {0, -1}:
+            taken[base], turn = exponent, turn * (-1) ** (exponent.p % 2)
+        elif exponent < 0:
+            taken[base] = exponent - exponent % 2
+    return turn * divided(expr, taken) if taken else expr
+
+
+@lru_cache(maxsize=4096)
+def numerator(expr: sp.Expr, region: Region, strict: bool = True) -> sp.Expr:
+    """Likewise, over all the denominators and common factors."""
+    for _ in range(3):  # Multiplying out a denominator can bring up those inside it.
+        expr = cancelled(expr, common_powers(expr), region, strict)
+    return expr
+
+
+def _factored(expr: sp.Expr, region: Region) -> list[sp.Expr]:
     """Factors whose product is `expr`: positive ones, and last a normal form of any sign."""
     written = sp.Mul.make_args(expr)
     taken = [f for f in written if len(written) > 1 and is_positive(f, region)]
@@ -129,7 +165,7 @@ def _factored(expr: sp.Expr, region: Assumptions) -> list[sp.Expr]:
     return [*(f for f in taken if f != 1), rest]
 
 
-def _power(base: sp.Expr, exponent: sp.Expr, region: Assumptions) -> sp.Expr:
+def _power(base: sp.Expr, exponent: sp.Expr, region: Region) -> sp.Expr:
     if base.is_number and exponent.is_Rational and not base.is_Add and not base.is_Mul:
         return _number_power(base, exponent, region)
     if not exponent.is_Rational:
@@ -146,13 +182,13 @@ def _power(base: sp.Expr, exponent: sp.Expr, region: Assumptions) -> sp.Expr:
     return multiplied([*outer, *(_raised(factor, exponent, region) for factor in inside)])
 
 
-def _number_power(base: sp.Expr, exponent: sp.Rational, region: Assumptions) -> sp.Expr:
+def _number_power(base: sp.Expr, exponent: sp.Rational, region: Region) -> sp.Expr:
     plain = base.is_Atom or build.shown_base(base).is_Atom
     inner = build.shown_base(base) if plain else normal(base, region)
     return _settled(build.power(inner, exponent))
 
 
-def _raised(factor: sp.Expr, exponent: sp.Rational, region: Assumptions) -> sp.Expr:
+def _raised(factor: sp.Expr, exponent: sp.Rational, region: Region) -> sp.Expr:
     base, inner = as_power(factor)
     if not inner.is_Integer or is_nonnegative(base, region):  # (b^p)^q = b^(pq) for b >= 0
         return _settled(build.power(base, inner * exponent))
@@ -163,7 +199,7 @@ def _exponential(exponent: sp.Expr) -> sp.Expr:
     return multiplied(build.exponential(term) for term in terms_of(exponent))
 
 
-def logarithm(x: sp.Expr, region: Assumptions) -> sp.Expr:
+def logarithm(x: sp.Expr, region: Region) -> sp.Expr:
     """The normal form of log x. It holds wherever x is positive."""
     if x.is_Rational:
         primes = sp.factorrat(x, limit=_LARGEST_TRIAL_DIVISOR) if max(x.p, x.q) < 10**40 else {x: 1}
@@ -177,18 +213,18 @@ def logarithm(x: sp.Expr, region: Assumptions) -> sp.Expr:
     return sp.Add(*(logarithm(factor, region) for factor in taken), last)
 
 
-def _splits_further(x: sp.Expr, region: Assumptions) -> bool:
+def _splits_further(x: sp.Expr, region: Region) -> bool:
     return bool(x.is_Rational or x.func is sp.exp or (x.is_Pow and is_positive(x.base, region)))
 
 
-def _jump(function: type, inner: sp.Expr, region: Assumptions) -> sp.Expr:
+def _jump(function: type, inner: sp.Expr, region: Region) -> sp.Expr:
     whole = sp.Add(*(term for term in terms_of(inner) if is_whole(term, region.integers)))
     rounded = (build.ceiling if function is sp.ceiling else build.floor)(inner - whole)
     exact = enclose(rounded, box_of(region, rounded)).exact
     return whole + (rounded if exact is None else sp.Rational(exact))
 
 
-def _extreme(expr: sp.Expr, region: Assumptions) -> sp.Expr:
+def _extreme(expr: sp.Expr, region: Region) -> sp.Expr:
     loses = {1, 0} if expr.func is sp.Min else {-1, 0}
     kept = list(dict.fromkeys(normal(arg, region) for arg in expr.args))
     for arg in list(kept):

@@ -11,9 +11,10 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute, symbol
 from boundcalc.expr.enclosure import enclose, holds, refine
-from boundcalc.expr.relation import symbols_of
+from boundcalc.expr.relation import POSITIVE, declared_signs, symbols_of
 from boundcalc.expr.structure import JUMPS, parts
-from boundcalc.facts.region import Assumptions, isolate, limits
+from boundcalc.facts.region import Region, limits
+from boundcalc.facts.solving import guess_root
 
 # A value is a Fraction, or a constant formula if it is irrational or too long to write out.
 Point = dict[str, Fraction | sp.Expr]
@@ -25,13 +26,19 @@ _LONGEST_ROUNDED = 2**4200
 _LEVEL = symbol("level of a jump")
 
 
-def contains(region: Assumptions, point: Point) -> bool:
-    """Whether the point is certain to lie in the region."""
-    positive = (v > 0 if isinstance(v, Fraction) else build.sign(v) == 1 for v in point.values())
-    whole = (_is_integer(point[x.name]) for x in region.integers if x.name in point)
-    return (
-        all(positive) and all(whole) and all(_meets(relation, point) for relation in region.assume)
-    )
+def contains(region: Region, point: Point) -> bool:
+    """Whether the point is certain to lie in the region. Other symbols must be positive."""
+    return _is_declared(region, point) and all(_meets(r, point) for r in region.assume)
+
+
+def _is_declared(region: Region, point: Point) -> bool:
+    """Whether each value has a sign that its symbol may have, and is whole if it must be."""
+    signed = {x.name: x for x in symbols_of(*region.assume) if not x.is_positive}
+    for name, value in point.items():
+        sign = (value > 0) - (value < 0) if isinstance(value, Fraction) else build.sign(value)
+        if sign not in (declared_signs(signed[name]) if name in signed else POSITIVE):
+            return False
+    return all(_is_integer(point[x.name]) for x in region.integers if x.name in point)
 
 
 def _meets(relation: Relation, point: Point) -> bool:
@@ -89,7 +96,7 @@ def around(value: sp.Expr, point: Point, integer: bool) -> list[Fraction | sp.Ex
     return [v for v in values if v != 0]
 
 
-def landmarks(x: sp.Symbol, point: Point, region: Assumptions) -> list[Fraction | sp.Expr]:
+def landmarks(x: sp.Symbol, point: Point, region: Region) -> list[Fraction | sp.Expr]:
     """Values of `x` at the limits that the assumptions put on it, and between them."""
     integer = x in region.integers
     ends = [limit.value for limit in limits(region, x)]
@@ -97,9 +104,7 @@ def landmarks(x: sp.Symbol, point: Point, region: Assumptions) -> list[Fraction 
     return [value for end in ends + middles for value in around(end, point, integer)]
 
 
-def jumps(
-    x: sp.Symbol, point: Point, expr: sp.Expr, region: Assumptions
-) -> list[Fraction | sp.Expr]:
+def jumps(x: sp.Symbol, point: Point, expr: sp.Expr, region: Region) -> list[Fraction | sp.Expr]:
     """Values of `x` on both sides of the nearest jumps of the ceilings and floors in `expr`."""
     values = []
     for part in parts(expr):
@@ -109,26 +114,24 @@ def jumps(
             level = enclose(part, point).upper
         except BoundcalcError:
             continue
-        solved = isolate(part.args[0] - _LEVEL, x)
-        if solved is not None and -_LONGEST_ROUNDED < level < _LONGEST_ROUNDED:
+        root = guess_root(part.args[0] - _LEVEL, x)
+        if root is not None and -_LONGEST_ROUNDED < level < _LONGEST_ROUNDED:
             for shift in (0, -1 if part.func is sp.ceiling else 1):
                 at = {**point, _LEVEL.name: Fraction(level) + shift}
-                values += around(solved[0], at, x in region.integers)
+                values += around(root, at, x in region.integers)
     return values
 
 
-def moved(
-    point: Point, x: sp.Symbol, value: Fraction | sp.Expr, region: Assumptions
-) -> Point | None:
+def moved(point: Point, x: sp.Symbol, value: Fraction | sp.Expr, region: Region) -> Point | None:
     """The point with `x` at `value`. Other symbols give way if an assumption ties them to it."""
     return repaired({**point, x.name: value}, region, {x})
 
 
-def repaired(point: Point, region: Assumptions, fixed: set[sp.Symbol]) -> Point | None:
+def repaired(point: Point, region: Region, fixed: set[sp.Symbol]) -> Point | None:
     """A point of the region that differs from this one in few symbols, and in none of `fixed`."""
     broken = next((r for r in region.assume if not _meets(r, point)), None)
     if broken is None:
-        return point if contains(Assumptions((), region.integers), point) else None
+        return point if _is_declared(region, point) else None
     for y in (y for y in symbols_of(broken) if y not in fixed):
         tried = ({**point, y.name: value} for value in _mending(y, point, region))
         own = [broken, *(r for r in region.assume if {*symbols_of(r)} <= fixed | {y})]
@@ -138,10 +141,10 @@ def repaired(point: Point, region: Assumptions, fixed: set[sp.Symbol]) -> Point 
     return None
 
 
-def _mending(y: sp.Symbol, point: Point, region: Assumptions) -> Iterator[Fraction | sp.Expr]:
+def _mending(y: sp.Symbol, point: Point, region: Region) -> Iterator[Fraction | sp.Expr]:
     yield from landmarks(y, point, region)
     for limit in limits(region, y):
-        if limit.relation.op != "<" and y not in region.integers:
+        if not limit.strict and y not in region.integers:
             try:
                 yield at_point(limit.value, point)
             except BoundcalcError:
@@ -161,7 +164,7 @@ def at_point(expr: sp.Expr, point: Point) -> Fraction | sp.Expr:
 
 
 @lru_cache(maxsize=1024)
-def samples(region: Assumptions, symbols: tuple[sp.Symbol, ...], count: int) -> tuple[Point, ...]:
+def samples(region: Region, symbols: tuple[sp.Symbol, ...], count: int) -> tuple[Point, ...]:
     """Up to `count` points of the region, spread over many sizes. The first is the simplest."""
     symbols = symbols_of(*symbols, *region.assume)
     chance = random.Random(0)

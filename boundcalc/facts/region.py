@@ -1,9 +1,10 @@
-"""The points that the assumptions allow."""
+"""The set of points that some relations allow, and the range of each symbol on it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any, Self
 
 import sympy as sp
 
@@ -12,138 +13,124 @@ from boundcalc.expr import Relation, build, fresh_symbol
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import linked, symbols_of
 from boundcalc.facts.domain import requirements
+from boundcalc.facts.solving import Limit, solve_for
+from boundcalc.syntax import to_text
 
 End = Fraction | float
 Box = dict[str, tuple[End, End]]
 
 
+class Contradiction(BoundcalcError):
+    """No point meets the assumptions."""
+
+
 @dataclass(frozen=True)
-class Assumptions:
-    """Positive values of the symbols, whole for `integers`, at which every assumption holds."""
+class Region:
+    """The points at which each relation holds, the `integers` are whole, and each symbol has a
+    sign that it is declared with. The engines see it as `Assumptions`, which adds the questions.
+    """
 
     assume: tuple[Relation, ...] = ()
     integers: frozenset[sp.Symbol] = frozenset()
 
-    def where(self, *relations: Relation) -> "Assumptions":
-        return Assumptions(tuple(dict.fromkeys((*self.assume, *relations))), self.integers)
+    def __hash__(self) -> int:
+        return self._hash
 
-    def fresh(self, name: str, beside: sp.Expr) -> sp.Symbol:
-        """A symbol on which neither this region nor the formula has any hold."""
-        return fresh_symbol(name, (*symbols_of(beside, *self.assume), *self.integers))
+    @cached_property
+    def _hash(self) -> int:  # It is a key of every cache here.
+        return hash((self.assume, self.integers))
 
-    def about(self, expr: sp.Expr) -> "Assumptions":
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.assume, self.integers)  # Another process has other hashes.
+
+    def where(self, *relations: Relation) -> Self:
+        return replace(self, assume=tuple(dict.fromkeys((*self.assume, *relations))))
+
+    def about(self, expr: sp.Expr) -> Self:
         """A region around this one: it drops the assumptions that nothing ties to `expr`."""
-        kept = linked(self.assume, expr.free_symbols)
-        reached = expr.free_symbols.union(*(r.free_symbols for r in kept))
-        return Assumptions(kept, self.integers & reached)
+        symbols = symbols_of(expr)
+        kept = linked(self.assume, symbols)
+        return type(self)(kept, self.integers.intersection((*symbols, *symbols_of(*kept))))
 
+    def fresh(self, name: str, *beside: sp.Expr) -> sp.Symbol:
+        """A symbol that occurs neither in the assumptions nor in these formulas."""
+        return fresh_symbol(name, (*symbols_of(*beside, *self.assume), *self.integers))
 
-@dataclass(frozen=True)
-class Limit:
-    """An assumption solved for one symbol, which lies above `value` or below it."""
+    def contradiction(self) -> Contradiction:
+        """The error to raise once the region is known to be empty."""
+        whole = ", ".join(x.name for x in symbols_of(*self.assume) if x in self.integers)
+        return Contradiction(
+            f"The assumptions contradict each other: {self} (every symbol is positive"
+            f"{f', and {whole} whole' if whole else ''}). Drop or correct one of them."
+        )
 
-    value: sp.Expr
-    above: bool
-    relation: Relation
+    def __str__(self) -> str:
+        return ", ".join(
+            f"{to_text(r.right.args[0])} has a value"  # As `having_values` says it.
+            if (r.left, r.op, r.right.func) == (0, "<=", sp.Abs)
+            else to_text(r)
+            for r in self.assume
+        )
 
 
 @lru_cache(maxsize=1024)
-def conditions(region: Assumptions) -> tuple[Relation, ...]:
+def conditions(region: Region) -> tuple[Relation, ...]:
     """The assumptions, and what follows from their sides having values."""
     sides = [side for r in region.assume for side in (r.left, r.right)]
     needs = [need for side in sides for need in requirements(side, region.integers)]
     implied = [r for need in needs if len(need.ways) == 1 for r in need.ways[0]]
-    telling = [r for r in implied if build.sign(r.right) != 1]
+    telling = [r for r in implied if build.sign(r.right - r.left) != 1]
     return tuple(dict.fromkeys((*region.assume, *telling)))
 
 
-@lru_cache(maxsize=8192)
-def isolate(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, int | None] | None:
-    """The `x` at which `expr` is zero, if `x` occurs once, and the way `expr` moves with `x`.
-
-    A direction, 1 or -1, is certain: wherever `expr` has a value, so has the root, and `expr` has
-    the sign of direction · (x − root). Without a direction the root is only a guess.
-    """
-    target, direction = sp.S.Zero, 1
-    try:
-        while expr != x:
-            inner = [arg for arg in expr.args if arg.has(x)]
-            if len(inner) != 1 or (undone := _undo(expr, inner[0], target)) is None:
-                return None
-            expr, target, direction = inner[0], undone[0], direction * undone[1]
-    except BoundcalcError:
-        return None
-    return target, direction or None
-
-
-def _undo(expr: sp.Expr, inner: sp.Expr, target: sp.Expr) -> tuple[sp.Expr, int] | None:
-    """The value of `inner` that makes `expr` equal `target`, and the direction (0 if unsure)."""
-    others = [arg for arg in expr.args if arg != inner]
-    if expr.is_Add:
-        return target - sp.Add(*others), 1
-    if expr.is_Mul:
-        factor = sp.Mul(*others)
-        return target * build.power(factor, -1), build.sign(factor) or 0
-    if expr.func is sp.log:
-        return build.exponential(target), 1
-    sure = int(build.sign(target) == 1)
-    if expr.func is sp.exp:
-        return build.logarithm(target), sure
-    if expr.is_Pow and inner == expr.base:
-        one_branch = build.sign(inner) == 1 or (expr.exp.is_Rational and expr.exp.q > 1)
-        direction = sure * one_branch * (build.sign(expr.exp) or 0)
-        return build.power(target, 1 / expr.exp), direction
-    if expr.is_Pow:
-        rate = build.logarithm(expr.base)
-        return build.logarithm(target) * build.power(rate, -1), sure * (build.sign(rate) or 0)
-    return None
-
-
 @lru_cache(maxsize=4096)
-def limits(region: Assumptions, x: sp.Symbol) -> tuple[Limit, ...]:
-    """What each assumption says of `x`, where it can be solved for it."""
-    found = []
-    for relation in conditions(region):
-        solved = isolate(relation.right - relation.left, x) if x in relation.free_symbols else None
-        if solved and solved[1]:
-            sides = (True, False) if relation.op == "==" else (solved[1] == 1,)
-            found += [Limit(solved[0], above, relation) for above in sides]
-    return tuple(found)
+def limits(region: Region, x: sp.Symbol) -> tuple[Limit, ...]:
+    """Limits on `x` that have values and hold all over the region."""
+    return tuple(limit for relation in conditions(region) for limit in limits_from(relation, x))
 
 
-def box_of(region: Assumptions, *formulas: sp.Expr) -> Box:
+@lru_cache(maxsize=8192)
+def limits_from(relation: Relation, x: sp.Symbol) -> tuple[Limit, ...]:
+    """Limits on `x` that have values and hold wherever the relation does."""
+    solved = solve_for(relation, x) if x in symbols_of(relation) else None
+    return solved.limits if solved else ()
+
+
+def box_of(region: Region, *formulas: sp.Expr) -> Box:
     """A closed range for each symbol of the region and of `formulas` that holds all its values."""
     return {**_widest(region, symbols_of(*formulas)), **_box(region)}
 
 
-def _widest(region: Assumptions, symbols: tuple[sp.Symbol, ...]) -> Box:
-    return {x.name: (Fraction(x in region.integers), math.inf) for x in symbols}
+def _widest(region: Region, symbols: tuple[sp.Symbol, ...]) -> Box:
+    def least(x: sp.Symbol) -> End:
+        if x.is_positive:
+            return Fraction(x in region.integers)
+        return Fraction(0) if x.is_nonnegative else -math.inf
+
+    return {x.name: (least(x), math.inf) for x in symbols}
 
 
 @lru_cache(maxsize=1024)
-def _box(region: Assumptions) -> Box:
+def _box(region: Region) -> Box:
     symbols = symbols_of(*region.assume)
     box = _widest(region, symbols)
     for x in symbols * 2:  # The second round passes limits on through chains such as k <= d <= n.
         for limit in limits(region, x):
             low, high = box[x.name]
+            if x in region.integers and limit.value.is_Integer:
+                limit = limit.rounded()
             try:
                 value = enclose(limit.value, box)
             except BoundcalcError:
                 continue
-            if limit.above:
-                low = max(low, value.lower)
-            else:
+            if limit.is_upper:
                 high = min(high, value.upper)
+            else:
+                low = max(low, value.lower)
             if x in region.integers:
-                low, high = _whole_range(low, high, limit)
-            if low <= high and low < math.inf and high > 0:  # Else it is empty: any box will do.
+                low = Fraction(math.ceil(low)) if isinstance(low, Fraction) else low
+                high = Fraction(math.floor(high)) if isinstance(high, Fraction) else high
+            # An empty range shows that the region is empty, and then any box will do.
+            if low <= high and low < math.inf and high > (0 if x.is_positive else -math.inf):
                 box[x.name] = low, high
     return box
-
-
-def _whole_range(low: End, high: End, limit: Limit) -> tuple[End, End]:
-    if limit.relation.op == "<" and limit.value.is_Integer:
-        end = int(limit.value)
-        low, high = (max(low, end + 1), high) if limit.above else (low, min(high, end - 1))
-    return Fraction(math.ceil(low)), high if high == math.inf else Fraction(math.floor(high))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 
 from boundcalc.expr import Relation, build, substitute
+from boundcalc.facts.domain import requirements
 from boundcalc.syntax import to_ascii
 from boundcalc.syntax.read.from_python import adopt, adopt_relation
 from boundcalc.syntax.read.reader import Link
@@ -108,8 +109,8 @@ def domains_of(
 def partial_parts(
     formulas: Iterable[sp.Expr], values: Mapping[str, sp.Expr]
 ) -> tuple[sp.Expr, ...]:
-    """The powers and logarithms, each with the values put in by itself."""
-    found = {part for formula in formulas for part in formula.atoms(sp.Pow, sp.log)}
+    """The parts that may have no value, each with the values put in by itself."""
+    found = {need.part for formula in formulas for need in requirements(formula)}
     return tuple(substitute(part, values) for part in sorted(found, key=sp.default_sort_key))
 
 

@@ -7,11 +7,10 @@ from fractions import Fraction
 import sympy as sp
 
 from boundcalc.enclose.program import Program
-from boundcalc.expr import build
 from boundcalc.expr.enclosure import Values, has_sign
 from boundcalc.expr.program import compile_formula
 from boundcalc.expr.relation import SIGNS_OF, Relation
-from boundcalc.expr.structure import require_known
+from boundcalc.expr.structure import parts
 from boundcalc.numerics.terms import difference
 
 
@@ -60,19 +59,8 @@ def require_language(*formulas: sp.Expr | Relation) -> None:
     """Refuse any node that is not known, before a walker takes it for a constant or a total one."""
     for formula in formulas:
         sides = (formula.left, formula.right) if isinstance(formula, Relation) else (formula,)
-        for node in (node for side in sides for node in sp.preorder_traversal(side)):
-            require_known(node)
-
-
-def having_values(guards: Iterable[sp.Expr]) -> tuple[Relation, ...]:
-    """Relations that hold just where cancelled parts, like the root in √(x − 2)², have values."""
-
-    def may_fail(part: sp.Expr) -> bool:
-        return part.func in (sp.Pow, sp.log) and build.sign(part.args[0]) != 1
-
-    require_language(*(guards := tuple(guards)))
-    risky = (g for g in guards if any(map(may_fail, sp.preorder_traversal(g))))
-    return tuple(Relation(sp.S.Zero, "<=", sp.Abs(g, evaluate=False)) for g in risky)
+        for side in sides:
+            parts(side)
 
 
 def rational(x: Fraction) -> sp.Rational:

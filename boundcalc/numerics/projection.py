@@ -14,10 +14,11 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import build, substitute
 from boundcalc.expr.enclosure import holds
-from boundcalc.expr.relation import Relation, linked
-from boundcalc.numerics.claim import having_values, require_language
-from boundcalc.numerics.isolation import isolate
-from boundcalc.numerics.powers import Facts, Limit, proved_limits
+from boundcalc.expr.relation import SIGNS_OF, Relation, linked
+from boundcalc.facts import Assumptions
+from boundcalc.facts.domain import having_values
+from boundcalc.facts.solving import Limit, plain_limits
+from boundcalc.numerics.claim import require_language
 
 _T = TypeVar("_T")
 
@@ -57,7 +58,7 @@ class Projection:
 
     def _trials(self, y: sp.Symbol, x: sp.Symbol) -> list[sp.Expr]:
         alone = (r for r in self.left if r.free_symbols == {y})
-        ends = [limit.value for r in alone for limit in proved_limits(r, y)]
+        ends = [limit.value for r in alone for limit in plain_limits(r, y)]
         inside = [end * factor for end in ends for factor in (1, 2, sp.S.Half)]
         values = [
             *inside,
@@ -82,7 +83,8 @@ def project(
     >>> project(read_relations("n <= 2 m <= 7"), [symbol("n")], frozenset([symbol("m")])).assume
     (Relation(left=ceiling(n/2), op='<=', right=3),)
     """
-    relations = list(linked(assume, free))
+    given = linked(assume, free)
+    relations = list(given)
     require_language(*relations)
     while len(relations) <= _MOST_RELATIONS:
         # A whole symbol leaves ceilings behind, so it goes last.
@@ -92,7 +94,7 @@ def project(
         if rest is None:
             break
         if any(not r.free_symbols and holds(r) is False for r in rest):
-            raise BoundcalcError("No values meet the assumptions. Loosen one of them.")
+            raise Assumptions(given, integers).contradiction()
         relations = list(linked(rest, free))
     own = tuple(r for r in relations if r.free_symbols <= set(free))
     return Projection(own, tuple(r for r in relations if r not in own), integers)
@@ -101,41 +103,22 @@ def project(
 def _eliminated(relations: list[Relation], y: sp.Symbol, whole: bool) -> list[Relation] | None:
     """Some y fits just where each of its lower limits is below each upper one."""
     rest = [r for r in relations if y not in r.free_symbols]
-    facts = Facts(rest)
+    facts = Assumptions(tuple(rest))
     limits = [Limit(sp.S.Zero, False, True)]
     found: list[Relation] = []
     for relation in (r for r in relations if y in r.free_symbols):
-        slack = relation.right - relation.left
-        for side in (slack, -slack) if relation.op == "==" else (slack,):
-            solved = isolate(side, relation.op == "<", y, facts)
-            if solved is None:
-                return None
-            limits += [solved.limit] if solved.limit else []
-            found += solved.needs
+        if (solved := facts.solve(relation, y)) is None:
+            return None
+        limits += solved.limits
+        found += solved.needs
         parts = (p for s in (relation.left, relation.right) for p in _parts_without(s, y))
         found += having_values(parts)
-    for low, high in itertools.product(map(_whole, limits) if whole else limits, repeat=2):
+    for low, high in itertools.product(map(Limit.rounded, limits) if whole else limits, repeat=2):
         if high.is_upper and not low.is_upper:
             found.append(
                 Relation(low.value, "<" if low.strict or high.strict else "<=", high.value)
             )
     return list(dict.fromkeys([*rest, *(r for r in found if not _is_evident(r, facts))]))
-
-
-def _whole(limit: Limit) -> Limit:
-    return Limit(build.last_whole(limit.value, limit.is_upper, limit.strict), limit.is_upper, False)
-
-
-def whole_limits(assume: Iterable[Relation], integers: Collection[sp.Symbol]) -> Iterator[Relation]:
-    """The assumptions, with a number that limits a whole symbol made whole: T < 7/2 is T ≤ 3."""
-    for relation in assume:
-        x, *more = relation.free_symbols or [None]
-        limits = proved_limits(relation, x) if x in integers and not more else []
-        for limit in map(_whole, limits):
-            sides = (x, limit.value) if limit.is_upper else (limit.value, x)
-            yield Relation(sides[0], "<=", sides[1])
-        if not limits:
-            yield relation
 
 
 def _parts_without(expr: sp.Expr, y: sp.Symbol) -> Iterator[sp.Expr]:
@@ -145,9 +128,9 @@ def _parts_without(expr: sp.Expr, y: sp.Symbol) -> Iterator[sp.Expr]:
         yield from _parts_without(arg, y)
 
 
-def _is_evident(relation: Relation, facts: Facts) -> bool:
+def _is_evident(relation: Relation, facts: Assumptions) -> bool:
     is_total = not having_values([relation.left, relation.right])
-    return is_total and facts.proved(relation.right - relation.left)[0] >= (relation.op == "<")
+    return is_total and facts.signs(relation.right - relation.left) <= SIGNS_OF[relation.op]
 
 
 def _open(relations: Iterable[Relation]) -> Iterator[Relation]:

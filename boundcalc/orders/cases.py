@@ -11,7 +11,9 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, substitute
 from boundcalc.expr.enclosure import Undefined
-from boundcalc.expr.relation import SIGNS_OF
+from boundcalc.expr.relation import NEGATIVE, POSITIVE, SIGNS_OF
+from boundcalc.expr.structure import derivative, unfolded
+from boundcalc.facts import Assumptions
 from boundcalc.orders.cell import Cell, cell_of
 from boundcalc.orders.forms.monomials import TooManyTerms
 from boundcalc.orders.paths.search import open_region
@@ -30,8 +32,9 @@ class Subcase:
     pinned: Mapping[str, sp.Expr] = field(default_factory=dict)
 
     def pin(self, expr: sp.Expr) -> sp.Expr:
+        """`expr` in this case, with the functions of the variables written by their definitions."""
         try:
-            return substitute(expr, self.pinned) if self.pinned else expr
+            return unfolded(substitute(expr, self.pinned), self.setting.variables)
         except Undefined as error:
             if self.when:
                 raise Empty from None  # The formula says nothing on this boundary.
@@ -65,7 +68,11 @@ def by_cases(
     `fits(answer, case)` says that an answer is right for that case too. An equation
     with a symbol of `keep` is not solved: it stays a limit on that symbol.
     """
-    root = Subcase(setting)
+    plain = (
+        Relation(unfolded(r.left, setting.variables), r.op, unfolded(r.right, setting.variables))
+        for r in setting.assume
+    )
+    root = Subcase(replace(setting, assume=tuple(plain)))
     try:
         for equation in (r for r in setting.assume if r.op == "=="):
             if equation.free_symbols.isdisjoint(keep):
@@ -74,10 +81,7 @@ def by_cases(
     except Undefined:
         cases = []
     if not cases:
-        shown = ", ".join(map(to_text, setting.assume))
-        raise BoundcalcError(
-            f"The assumptions contradict each other: no point meets {shown}. Drop or loosen one."
-        )
+        raise Assumptions(setting.assume, setting.integers).contradiction()
     if len(cases) > limits.MAX_CASES:
         reason = f"the constants split the answer into more than {limits.MAX_CASES} cases"
         return [Case((), None, Stuck(reason))]
@@ -130,8 +134,8 @@ def _solved(scope: Subcase, equation: Relation) -> Subcase | None:
     for x in sorted(symbols, key=lambda x: x in setting.integers):
         if x == setting.large or not gap.is_polynomial(x) or sp.degree(gap, x) != 1:
             continue
-        slope = gap.diff(x)
-        if not (slope.is_positive or slope.is_negative):
+        slope = derivative(gap, x)
+        if Assumptions().signs(slope) not in (POSITIVE, NEGATIVE):
             continue
         value = {x.name: -substitute(gap, {x.name: sp.S.Zero}) / slope}
         if x in setting.integers and value[x.name].is_integer is False:

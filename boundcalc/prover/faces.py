@@ -12,10 +12,10 @@ from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import ZERO
 from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.expr.substitution import replaced
-from boundcalc.facts.region import Assumptions
+from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.symbol_domains import Domains
 from boundcalc.prover.goal import Step
-from boundcalc.prover.inequality import Contradiction, Verdict, decide, point_of
+from boundcalc.prover.inequality import Verdict, decide
 from boundcalc.syntax import to_text
 
 
@@ -91,7 +91,7 @@ class _Face:
         """None if it has no points."""
         try:
             face = cls(zeros, claim, region, guards)
-            point_of(face.region)
+            face.region.point()
         except (Undefined, Contradiction):
             return None
         return face

@@ -8,8 +8,8 @@ import sympy as sp
 
 from boundcalc.expr import Relation
 from boundcalc.expr.relation import ZERO
+from boundcalc.facts import Assumptions
 from boundcalc.facts.normal import terms_of
-from boundcalc.facts.region import Assumptions
 from boundcalc.syntax import to_python
 
 
@@ -37,6 +37,10 @@ class Goal:
     @property
     def as_sign(self) -> Relation:
         return Relation(ZERO, "<" if self.strict else "<=", self.slack)
+
+    @property
+    def negation(self) -> Relation:
+        return Relation(self.slack, "<=" if self.strict else "<", ZERO)
 
 
 @dataclass(frozen=True)

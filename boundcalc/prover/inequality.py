@@ -14,18 +14,14 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import Undefined, enclose, holds, refine
 from boundcalc.expr.relation import symbols_of
-from boundcalc.facts.domain import Requirement, requirements
-from boundcalc.facts.points import Point, as_formula, contains, samples
-from boundcalc.facts.region import Assumptions
+from boundcalc.facts import Assumptions
+from boundcalc.facts.domain import Requirement
+from boundcalc.facts.points import Point, as_formula
 from boundcalc.prover.counterexamples.candidates import likely_points, near_suspects, remote_points
 from boundcalc.prover.counterexamples.descent import simplest
 from boundcalc.prover.goal import Goal, Step
 from boundcalc.prover.search import Effort, ProofSearch, efforts
 from boundcalc.syntax import to_text
-
-
-class Contradiction(BoundcalcError):
-    """No point meets the assumptions."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +49,11 @@ class Verdict:
 def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ()) -> Verdict:
     """Whether `claim` holds at every point of the region, and its sides and `guards` have values.
 
-    Raises BoundcalcError if the region is empty, and Undecided if it may be.
+    Raises Contradiction if the region is empty, and Undecided if it may be.
     """
-    base = point_of(region)
+    if signed := [x for x in symbols_of(claim, *region.assume) if not x.is_positive]:
+        raise Undecided(f"the prover takes only positive symbols, which {signed[0]} is not")
+    base = region.point()
     for expr in (claim.left, claim.right, *guards):
         verdict = decide_defined(expr, region)
         if verdict.status != "proved":
@@ -67,7 +65,7 @@ def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ())
 @lru_cache(maxsize=4096)
 def decide_defined(expr: sp.Expr, region: Assumptions) -> Verdict:
     """Whether `expr` has a real value at every point of the region."""
-    for need in requirements(expr, region.integers):
+    for need in region.requirements(expr):
         verdict = _decide_requirement(need, region)
         if verdict.status != "proved":
             return verdict
@@ -98,7 +96,7 @@ def _decide_requirement(need: Requirement, region: Assumptions) -> Verdict:
 def _decide(claim: Relation, region: Assumptions) -> Verdict:
     if claim.op == "==":
         return _decide_equality(claim, region)
-    goal, search, base = Goal.of(claim, region), ProofSearch(), point_of(region)
+    goal, search, base = Goal.of(claim, region), ProofSearch(), region.point()
     if step := search.attempt(goal, Effort.SIGNS):
         return Verdict("proved", proof=replace(step, claim=claim))
     if found := _counterexample(claim, region, likely_points(goal, base)):
@@ -140,7 +138,7 @@ def _counterexample(
 def _confirmed(claim: Relation, region: Assumptions, point: Point) -> Witness | None:
     """Judge a candidate afresh, on the claim and the assumptions as they were written."""
     symbols = symbols_of(claim, *region.assume)
-    if not contains(region, point):
+    if not region.contains(point):
         return None
     try:
         left, right = (_value(side, point) for side in (claim.left, claim.right))
@@ -157,31 +155,3 @@ def _confirmed(claim: Relation, region: Assumptions, point: Point) -> Witness | 
 
 def _value(expr: sp.Expr, point: Point) -> Interval:
     return refine(expr, point, lambda found: found.is_narrow(160) or found.sign == 0, 256)
-
-
-@lru_cache(maxsize=1024)
-def point_of(region: Assumptions) -> Point:
-    """A point of the region. Raises BoundcalcError if there is none, Undecided if none is found."""
-    for count in (1, 16):
-        if found := samples(region, (), count):
-            return found[0]
-    from boundcalc.prover.solver import solve
-
-    suspects: list[Point] = []
-    listed = ", ".join(to_text(relation) for relation in region.assume)
-    false = any(not r.free_symbols and holds(r) is False for r in region.assume)
-    try:
-        empty = false or solve(Goal(sp.S.NegativeOne, region), suspects.append) is not None
-    except Undefined:
-        empty = True
-    except BoundcalcError:
-        empty = False
-    if empty:
-        whole = ", ".join(x.name for x in symbols_of(*region.assume) if x in region.integers)
-        raise Contradiction(
-            f"The assumptions contradict each other: {listed} (every symbol is positive"
-            f"{f', and {whole} whole' if whole else ''}). Drop or correct one of them."
-        )
-    if found := (*suspects, *samples(region, (), 200)):
-        return found[0]
-    raise Undecided(f"no point was found at which the assumptions hold: {listed}")

@@ -7,9 +7,10 @@ from enum import IntEnum
 from functools import partial
 
 from boundcalc.errors import BoundcalcError
+from boundcalc.expr.relation import NONNEGATIVE, POSITIVE
+from boundcalc.facts.decisions import satisfy
 from boundcalc.facts.normal import TooLong, normal, terms_of
 from boundcalc.facts.points import Point
-from boundcalc.facts.signs import NONNEGATIVE, POSITIVE, signs
 from boundcalc.prover.counterexamples.descent import is_refuted, witness_at_jumps
 from boundcalc.prover.goal import Goal, Prove, Step, Tactic
 from boundcalc.prover.tactics.derivative import by_derivative
@@ -144,15 +145,15 @@ class ProofSearch:
         if point := witness_at_jumps(goal):
             self.suspects.append(point)
             return None
-        from boundcalc.prover.solver import solve
-
         # Each irrational constant is one more unknown, but a step without slack needs it exactly.
         exact = cleared(goal)
         forms = (exact, rounded(exact)) if is_small else (rounded(exact), exact)
         for form in dict.fromkeys(forms):
-            if (facts := solve(form, self.suspects.append, patient)) is not None:
-                rule = "the exact solver" + ", with " * bool(facts) + "; ".join(facts)
+            point, lemmas = satisfy(form.region, form.negation, patient)
+            if lemmas is not None:
+                rule = "the exact solver" + ", with " * bool(lemmas) + "; ".join(lemmas)
                 return Step(goal.claim, rule)
+            self.suspects += [] if point is None else [point]
         return None
 
 
@@ -166,7 +167,7 @@ def efforts(goal: Goal) -> list[Effort]:
 
 
 def _is_evident(goal: Goal) -> bool:
-    return signs(goal.slack, goal.region) <= (POSITIVE if goal.strict else NONNEGATIVE)
+    return goal.region.signs(goal.slack) <= (POSITIVE if goal.strict else NONNEGATIVE)
 
 
 def _by_clearing(goal: Goal, _: Prove) -> Step | None:

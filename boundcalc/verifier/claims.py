@@ -11,8 +11,8 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import ZERO
+from boundcalc.facts import Assumptions
 from boundcalc.facts.normal import normal, terms_of
-from boundcalc.facts.region import Assumptions
 from boundcalc.prover.inequality import Verdict, Witness, decide, decide_defined
 from boundcalc.prover.tactics.termwise import groups, scales
 from boundcalc.verifier.findings import REFUTED, Check, Sentence, judged

@@ -7,8 +7,7 @@ import sympy as sp
 from boundcalc.catalog import Use
 from boundcalc.expr import Relation, substitute
 from boundcalc.expr.relation import ZERO
-from boundcalc.facts.monotonicity import trend
-from boundcalc.facts.region import Assumptions
+from boundcalc.facts import Assumptions
 from boundcalc.prover.convexity import concave, nondecreasing
 from boundcalc.prover.inequality import Verdict
 from boundcalc.verifier.arguments import whole_number
@@ -79,7 +78,7 @@ def _limits(replay: Replay, unknowns: dict[Use, sp.Symbol]) -> Iterator[tuple[Re
             limit = replay.fixed(substitute(stated, values))
             moving = [u for u in unknowns.values() if u in limit.free_symbols]
             slack = limit.right - limit.left
-            is_interval = all(trend(slack, u, replay.region) is not None for u in moving)
+            is_interval = all(replay.region.monotonicity(slack, u) is not None for u in moving)
             if not moving or not is_interval or limit.op == "==":
                 continue
             if replay.decide(substitute(stated, use.values)).status != "refuted":

@@ -9,7 +9,7 @@ import sympy as sp
 
 from boundcalc.catalog import Derivation, Result, Use
 from boundcalc.expr import Relation, fresh_symbol, maximum, minimum, substitute, symbol
-from boundcalc.facts.region import Assumptions
+from boundcalc.facts import Assumptions
 from boundcalc.prover.inequality import Verdict, decide
 
 _Formula = TypeVar("_Formula", sp.Expr, Relation)

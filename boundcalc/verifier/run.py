@@ -10,8 +10,8 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, symbol
 from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import ZERO
-from boundcalc.facts.region import Assumptions
-from boundcalc.prover.inequality import Verdict, point_of
+from boundcalc.facts import Assumptions
+from boundcalc.prover.inequality import Verdict
 from boundcalc.timeout import within
 from boundcalc.verifier.arguments import check_assumptions, check_needs
 from boundcalc.verifier.assertions import check_assertions
@@ -71,7 +71,7 @@ class Verifier:
 def _claims(result: Result) -> Iterator[Check | Trust]:
     try:
         region = Assumptions(result.assume, result.integers)
-        point_of(region)
+        region.point()
         if result.derivation is not None:
             yield from _derivation(result, result.derivation, region)
         yield from check_sharpens(result)

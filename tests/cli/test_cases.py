@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+import sympy as sp
 from commandline import ROOT, boundcalc
 
 FOLDER = ROOT / "tests" / "cases"
@@ -16,6 +17,7 @@ KEYS = {
     "why",
     "exit",
     "expect",
+    "at",
     "rel",
     "never",
     "some",
@@ -47,6 +49,9 @@ def test_case(case):
         rel = case.get("rel", 1e-9)
         right = value if isinstance(value, str) else pytest.approx(value, rel=rel, abs=0)
         assert at(found, path) == right, case["why"]
+    for path, (point, value) in case.get("at", {}).items():
+        formula = sp.sympify(at(found, path))
+        assert float(formula.subs(point)) == pytest.approx(value, rel=1e-9), case["why"]
     for path, value in case.get("never", {}).items():
         assert at(found, path) != value, case["why"]
     for path in case.get("some", ()):

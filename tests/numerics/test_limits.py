@@ -172,11 +172,12 @@ def test_single_solutions_known_by_hand(bound, target, limit, value, exact):
     assert (found["value"], found.get("exact"), len(found["ranges"])) == (value, exact, bool(value))
 
 
-@pytest.mark.parametrize(
-    ("bound", "target", "limit"), [("x", 5, "x + log(x) = 3"), ("log(x - 3)", -100, ())]
-)
-def test_solutions_that_cannot_be_written_down_are_not_denied(bound, target, limit):
-    assert bc.solve(bound, unknown="x", target=target, assume=limit).exit_status == 3
+def test_solutions_that_cannot_be_written_down_are_not_denied():
+    assert bc.solve("x", unknown="x", target=5, assume="x + log(x) = 3").exit_status == 3
+
+
+def test_a_solution_closer_to_an_end_than_any_grid_is_found_exactly():
+    assert "x = 3 + exp(−100)" in str(bc.solve("log(x - 3)", unknown="x", target=-100))
 
 
 def test_a_touch_from_below_does_not_split_a_range():

@@ -14,10 +14,10 @@ from boundcalc.api.minimum import numeric_minimum
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, symbol
 from boundcalc.numerics import closed_form, evaluate_array, having_values, least_from
+from boundcalc.numerics.minimize.closed_form import Provisos
 from boundcalc.numerics.minimize.global_minimum import minimise
 from boundcalc.numerics.minimize.polish import polish
 from boundcalc.numerics.minimize.problem import MinimisationProblem
-from boundcalc.numerics.powers import Facts
 from boundcalc.numerics.thresholds.target import solutions
 from boundcalc.syntax import read_formula, read_relations
 
@@ -220,7 +220,7 @@ def test_parameters_that_run_off_to_zero_are_not_reported_as_infinite():
 
 
 def test_a_whole_power_of_a_negative_base_has_no_sign():
-    facts = Facts(read_relations("x < 1"))
+    facts = Provisos(read_relations("x < 1"))
     power = sp.Pow(x - 1, y)
     assert facts.sign(power) == 1
     assert Relation(sp.S.Zero, "<", power) in facts.provided
@@ -240,7 +240,7 @@ def test_a_whole_power_of_a_negative_base_has_no_sign():
         lambda f: least_from(f, f + 1, x, strict=True),
         lambda f: least_from(1 / y, sp.S.One, y, strict=True, assume=[Relation(y, "<", f)]),
         lambda f: having_values([sp.sqrt(x - 1) + f]),
-        lambda f: Facts().proved(f**2 + 1),
+        lambda f: Provisos().proved(f**2 + 1),
         lambda f: evaluate_array(f, {"x": [1, 2]}),
     ],
 )

@@ -111,7 +111,7 @@ def test_assumptions_are_respected(claim, assume, expected):
 
 
 def test_what_cannot_be_answered_is_refused():
-    with pytest.raises(BoundcalcError, match="No whole number"):
+    with pytest.raises(BoundcalcError, match=r"contradict each other: n > 2, n < 3 .*n whole"):
         threshold("1/n < 1", "2 < n < 3")
     with pytest.raises(BoundcalcError, match="gamma"):
         threshold("gamma/n < 1")

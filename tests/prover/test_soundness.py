@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, symbol
 from boundcalc.expr.enclosure import enclose
-from boundcalc.facts import Assumptions, exp_bounds
+from boundcalc.facts import Assumptions, exp_bounds, solver
 from boundcalc.facts.normal import normal
 from boundcalc.facts.signs import signs
-from boundcalc.prover import decide_defined, solver
+from boundcalc.prover import decide_defined
 from boundcalc.prover.counterexamples import descent
 from boundcalc.prover.goal import Goal
 from boundcalc.prover.search import Effort, ProofSearch
@@ -146,8 +146,9 @@ def test_normal_forms_and_signs_agree_with_the_oracle(tree, assumptions):
 def blind():
     """Without the search for witnesses, which would stop a false goal before any tactic saw it."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in (descent, solver, subdivision):
+        for module in (descent, subdivision):
             patch.setattr(module, "fails_at", lambda goal, point: False)
+        patch.setattr(solver, "_holds_at", lambda relation, point: False)
         descent.quick_witness.cache_clear()
         patch.setattr(subdivision, "_MOST_CELLS", 40)
         patch.setattr(solver, "_ROUNDS", 8)

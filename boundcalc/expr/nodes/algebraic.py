@@ -15,6 +15,7 @@ from boundcalc.expr.relation import (
     ZERO,
     Relation,
     Signs,
+    declared_signs,
     definite,
     side,
 )
@@ -33,7 +34,7 @@ class Symbol(_Leaf):
     head = sp.Symbol
 
     def signs(self, expr: sp.Expr, signs_of: SignsOf) -> Signs:
-        return POSITIVE if expr.is_positive else NONNEGATIVE if expr.is_nonnegative else ANY
+        return declared_signs(expr)
 
 
 @register
@@ -180,7 +181,9 @@ class Power(Node):
 
     def partial(self, expr: sp.Expr, index: int) -> sp.Expr:
         base, exponent = expr.args
-        return expr * sp.log(base) if index else exponent * base ** (exponent - 1)
+        if index:
+            return expr * sp.log(base)
+        return exponent * (base ** (exponent - 1) if exponent.is_Rational else expr / base)
 
     def inverse(self, expr: sp.Expr, index: int, value: sp.Expr, signs_of: SignsOf) -> Inverse:
         base, exponent = expr.args

@@ -13,7 +13,7 @@ from mpmath.libmp import finf
 from boundcalc.enclose.arithmetic import ZERO, Arithmetic, Undefined, Value, approximate, signs
 from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.slopes import SlopeForm, linearise
-from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.errors import Undecided
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.program import compile_formula
 from boundcalc.numerics.claim import rational
@@ -150,9 +150,7 @@ class BranchAndBound:
         names = ", ".join(x.name for x in self._problem.over)
         if self._best is None:
             if lower == math.inf:
-                raise BoundcalcError(
-                    f"No values of {names} meet the assumptions. Loosen one of them."
-                )
+                raise self._problem.infeasible()
             raise Undecided(f"no values of {names} that meet the assumptions were found")
         point, value = self._best
         lower = min(lower, value.lower)

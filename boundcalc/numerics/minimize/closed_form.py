@@ -1,6 +1,7 @@
 """Minima in closed form, with constants, where they are provably global."""
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
@@ -11,11 +12,11 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build, substitute
 from boundcalc.expr.enclosure import holds
-from boundcalc.expr.relation import Relation
-from boundcalc.expr.structure import is_smooth, is_whole
+from boundcalc.expr.relation import ANY, Relation, Signs
+from boundcalc.expr.structure import derivative, is_smooth, is_whole
+from boundcalc.facts import Assumptions
+from boundcalc.facts.solving import Limit, Powers, as_powers, solve_exactly, whole_limits
 from boundcalc.numerics.claim import require_language
-from boundcalc.numerics.powers import Facts, Limit, Powers, powers_of
-from boundcalc.numerics.projection import whole_limits
 from boundcalc.numerics.terms import split_terms
 
 _MOST_PARAMETERS = 4  # Every order of them is tried.
@@ -34,6 +35,49 @@ class ClosedForm:
     value: sp.Expr
     provided: tuple[Relation, ...] = ()
     relaxed: bool = False
+
+
+class Provisos:
+    """Signs under assumptions. One that cannot be proved is taken, and kept in `provided`."""
+
+    def __init__(self, assume: Iterable[Relation] = ()) -> None:
+        self.provided: list[Relation] = []
+        self.known = Assumptions(tuple(assume))
+
+    def proved(self, expr: sp.Expr) -> tuple[int, int]:
+        """The least and the greatest sign that `expr` may have, where it has a value."""
+        found = self.known.signs(expr) or ANY
+        return min(found), max(found)
+
+    def sign(self, expr: sp.Expr) -> int:
+        low, high = self.proved(expr)
+        if low == high:
+            return low
+        if expr.is_Mul:
+            return math.prod(map(self.sign, expr.args))
+        if expr.is_Pow and not expr.exp.is_even:
+            # A whole exponent gives the power of a negative base either sign.
+            base = self.sign(expr.base)
+            if base >= 0 or expr.exp.is_odd:
+                return base
+        sign = -1 if high <= 0 else 1
+        self.provided.append(Relation(sp.S.Zero, "<", sign * expr))
+        return sign
+
+    def limits(self, relation: Relation, x: sp.Symbol) -> list[Limit] | None:
+        """`relation` as positive limits on x, or None if it cannot be solved for x."""
+
+        def signs_of(expr: sp.Expr) -> Signs:
+            return self.known.signs(expr) if expr.has(x) else frozenset({self.sign(expr)})
+
+        solved = solve_exactly(relation, x, signs_of)
+        if solved is None or solved.needs:
+            always = relation.op != "==" and self.known.is_positive(relation.right - relation.left)
+            is_total = always and self.known.is_defined(relation.right - relation.left)
+            return [] if is_total else None
+        positive = [limit for limit in solved.limits if self.sign(limit.value) == 1]
+        is_empty = any(limit.is_upper and limit not in positive for limit in solved.limits)
+        return None if is_empty else positive
 
 
 def closed_form(
@@ -67,7 +111,7 @@ def eliminate(
     """The minimum over x alone, and what the assumptions ask of the other symbols."""
     require_language(expr, *assume)
     others = [relation for relation in assume if x not in relation.free_symbols]
-    facts = Facts(others)
+    facts = Provisos(others)
     try:
         found = [facts.limits(r, x) for r in assume if x in r.free_symbols]
         limits = [limit for each in found for limit in each or ()]
@@ -104,7 +148,7 @@ def _in_turn(
 
 
 def _minimum(
-    expr: sp.Expr, x: sp.Symbol, limits: list[Limit], facts: Facts
+    expr: sp.Expr, x: sp.Symbol, limits: list[Limit], facts: Provisos
 ) -> tuple[sp.Expr, sp.Expr] | None:
     """The formula must fall and then rise. Its best feasible point is then the turn, clipped."""
     closed = [limit for limit in limits if not limit.strict]
@@ -124,10 +168,10 @@ def _minimum(
     return choice, substitute(expr, {x.name: choice})
 
 
-def _core(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr:
+def _core(expr: sp.Expr, x: sp.Symbol, facts: Provisos) -> sp.Expr:
     """`expr` without the increasing functions around it, which move no minimum."""
     inner = [arg for arg in expr.args if arg.has(x)]
-    if len(inner) != 1 or powers_of(expr, x) is not None:
+    if len(inner) != 1 or as_powers(expr, x) is not None:
         return expr
     increases = (
         expr.is_Add
@@ -144,14 +188,14 @@ def _core(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr:
     return _core(inner[0], x, facts) if increases else expr
 
 
-def _turn(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
+def _turn(expr: sp.Expr, x: sp.Symbol, facts: Provisos) -> sp.Expr | None:
     """Where x·f′(x) changes sign from − to +: 0 if it always rises, oo if it always falls.
 
     By Descartes' rule, one change of sign among the coefficients means exactly one root.
     """
     if not is_smooth(expr, x):
         return None
-    slope = powers_of(sp.Add(*(x * term.diff(x) for term in sp.Add.make_args(expr))), x)
+    slope = as_powers(sp.Add(*(x * derivative(term, x) for term in sp.Add.make_args(expr))), x)
     if not slope:
         return None
     exponents = sorted(slope, key=cmp_to_key(lambda e, f: _order(e, f, facts)))
@@ -164,7 +208,7 @@ def _turn(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
     return _root(terms) or _root_of_factor(dict(terms), x, facts)
 
 
-def _order(e: sp.Expr, f: sp.Expr, facts: Facts) -> int:
+def _order(e: sp.Expr, f: sp.Expr, facts: Provisos) -> int:
     known = facts.proved(e - f)
     if known[0] == known[1]:
         return known[0]
@@ -183,7 +227,7 @@ def _root(terms: list[tuple[sp.Expr, sp.Expr]]) -> sp.Expr | None:
     return build.power(sp.factor_terms(root), 2 / (f - e))
 
 
-def _root_of_factor(slope: Powers, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
+def _root_of_factor(slope: Powers, x: sp.Symbol, facts: Provisos) -> sp.Expr | None:
     """The one positive root, if it is that of a linear or quadratic factor."""
     if not all(e.is_Integer for e in slope) or max(slope) - min(slope) > _LARGEST_FACTORED_DEGREE:
         return None
@@ -192,16 +236,16 @@ def _root_of_factor(slope: Powers, x: sp.Symbol, facts: Facts) -> sp.Expr | None
         return None
     for factor in sp.Mul.make_args(sp.factor(polynomial)):
         for side in (factor, -factor):
-            terms = sorted((powers_of(side, x) or {}).items())
+            terms = sorted((as_powers(side, x) or {}).items())
             ends = [facts.proved(terms[i][1]) for i in (0, -1)] if terms else []
             if ends == [(-1, -1), (1, 1)]:
                 return _root(terms)
     return None
 
 
-def _crossing(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
+def _crossing(expr: sp.Expr, x: sp.Symbol, facts: Provisos) -> sp.Expr | None:
     """The larger of a falling and a rising term is least where they meet."""
-    parts = [powers_of(arg, x) or {} for arg in expr.args]
+    parts = [as_powers(arg, x) or {} for arg in expr.args]
     if [len(part) for part in parts] != [1, 1]:
         return None
     (e, c), (f, d) = sorted((t for p in parts for t in p.items()), key=lambda t: facts.sign(t[0]))
@@ -210,7 +254,7 @@ def _crossing(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
     return _root([(e, -c), (f, d)])
 
 
-def _clipped(turn: sp.Expr, limits: list[Limit], facts: Facts) -> sp.Expr | None:
+def _clipped(turn: sp.Expr, limits: list[Limit], facts: Provisos) -> sp.Expr | None:
     """The feasible point nearest to `turn`; None if that is an end which is not allowed."""
     if turn in (sp.S.Zero, sp.oo):
         ends = [limit for limit in limits if limit.is_upper == (turn is sp.oo)]
@@ -233,9 +277,9 @@ def _clipped(turn: sp.Expr, limits: list[Limit], facts: Facts) -> sp.Expr | None
     return choice
 
 
-def _balanced_value(expr: sp.Expr, x: sp.Symbol, facts: Facts) -> sp.Expr | None:
+def _balanced_value(expr: sp.Expr, x: sp.Symbol, facts: Provisos) -> sp.Expr | None:
     """min (A·x^a + B·x^−b) = (a + b)·(A/b)^(b/(a+b))·(B/a)^(a/(a+b)), by weighted AM–GM."""
-    terms = powers_of(expr, x) or {}
+    terms = as_powers(expr, x) or {}
     constant = terms.pop(sp.S.Zero, sp.S.Zero)
     if len(terms) != 2 or any(facts.sign(c) != 1 for c in terms.values()):
         return None

@@ -8,13 +8,13 @@ from boundcalc.errors import Undecided
 from boundcalc.expr import build, substitute
 from boundcalc.expr.enclosure import Undefined, holds
 from boundcalc.expr.relation import Relation
+from boundcalc.facts.solving import as_powers
 from boundcalc.numerics.expansions.tail import limit
 from boundcalc.numerics.minimize.attainment import tidied
 from boundcalc.numerics.minimize.branch_and_bound import BranchAndBound
 from boundcalc.numerics.minimize.closed_form import ClosedForm, eliminate
 from boundcalc.numerics.minimize.problem import MinimisationProblem, Minimum
 from boundcalc.numerics.minimize.univariate import minimise_on_line, paths_to_ends
-from boundcalc.numerics.powers import powers_of
 
 _BITS_IN_SEVERAL_PARAMETERS = 34
 
@@ -64,7 +64,7 @@ def _by_equation(
 ) -> tuple[ClosedForm, tuple[Relation, ...]] | None:
     """x from an equation such as x + y = 3, on which no box would find a feasible point."""
     for relation in problem.assume:
-        line = powers_of(relation.right - relation.left, x) if relation.op == "==" else None
+        line = as_powers(relation.right - relation.left, x) if relation.op == "==" else None
         if line and line.keys() == {sp.S.Zero, sp.S.One} and build.sign(line[sp.S.One]):
             choice = -line[sp.S.Zero] / line[sp.S.One]
             others = [substitute(r, {x.name: choice}) for r in problem.assume if r != relation]

@@ -10,12 +10,13 @@ from typing import TypeAlias
 import sympy as sp
 
 from boundcalc.enclose.interval import Interval
-from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined, Values, enclose, refine
 from boundcalc.expr.relation import Relation
+from boundcalc.facts import Assumptions, Contradiction
+from boundcalc.facts.domain import having_values
+from boundcalc.facts.solving import plain_limits
 from boundcalc.numerics.claim import SignCondition, all_hold
-from boundcalc.numerics.powers import proved_limits
 
 Point: TypeAlias = Mapping[str, sp.Expr]  # exact constants
 Range: TypeAlias = tuple[Fraction, Fraction | float]  # The upper end may be infinite.
@@ -45,7 +46,7 @@ class MinimisationProblem:
     def limits(self, x: sp.Symbol) -> tuple[sp.Expr | None, sp.Expr | None]:
         """The exact lower and upper limit that assumptions on x alone set, where they set one."""
         alone = [r for r in self.assume if r.free_symbols == {x}]
-        found = [limit for r in alone for limit in proved_limits(r, x)]
+        found = [limit for r in alone for limit in plain_limits(r, x)]
         lower = [limit.value for limit in found if not limit.is_upper]
         upper = [limit.value for limit in found if limit.is_upper]
         return build.maximum(*lower) if lower else None, build.minimum(*upper) if upper else None
@@ -59,8 +60,16 @@ class MinimisationProblem:
             low = Fraction(max(1, math.ceil(low)))
             high = high if high == math.inf else Fraction(math.floor(high))
         if low > high:
-            raise BoundcalcError(f"No value of {x} meets the assumptions. Loosen one of them.")
+            raise self.infeasible()
         return low, high
+
+    def infeasible(self) -> Contradiction:
+        """The error for a problem that has no allowed point at which `expr` has a value."""
+        return (
+            Assumptions(self.assume, self.integers)
+            .where(*having_values([self.expr]))
+            .contradiction()
+        )
 
     def allows(self, point: Values) -> bool | None:
         """True if the assumptions hold at a point or all over a box, False if nowhere there."""

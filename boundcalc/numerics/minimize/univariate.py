@@ -8,7 +8,7 @@ import sympy as sp
 from mpmath.libmp import fninf
 
 from boundcalc.enclose.interval import Interval
-from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.errors import Undecided
 from boundcalc.expr.enclosure import constant_sign, enclose, refine
 from boundcalc.expr.relation import Relation
 from boundcalc.numerics.claim import SignCondition, rational
@@ -58,7 +58,7 @@ def _pinned(problem: MinimisationProblem, choice: sp.Expr) -> Minimum:
     value = problem.value_at(point)
     is_whole = x not in problem.integers or choice.is_Integer
     if value is None or not is_whole:
-        raise BoundcalcError(f"No value of {x} meets the assumptions. Loosen one of them.")
+        raise problem.infeasible()
     return Minimum(value, value, point)
 
 

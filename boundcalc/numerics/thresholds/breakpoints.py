@@ -17,13 +17,12 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.expr.enclosure import Undefined, enclose
 from boundcalc.expr.program import compile_formula
 from boundcalc.expr.structure import JUMPS
+from boundcalc.facts.solving import guess_root
 from boundcalc.numerics.claim import SignCondition, all_hold, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
 from boundcalc.numerics.expansions.scale import NoExpansion, Window
 from boundcalc.numerics.expansions.series import Series, SeriesRing, relative_range
 from boundcalc.numerics.expansions.tail import expand
-from boundcalc.numerics.isolation import isolate
-from boundcalc.numerics.powers import Facts
 
 _PRECISION = 256
 _ORDERS = (1, 2, 4)  # of Taylor's formula
@@ -102,9 +101,8 @@ class Side:
 def _proposals(formulas: Iterable[sp.Expr], x: sp.Symbol, near: sp.Expr) -> Iterator[sp.Expr]:
     for formula in formulas:
         for vanishing in (formula, *_switches(formula, x, near)):
-            solved = isolate(vanishing, False, x, Facts()) if vanishing.has(x) else None
-            if solved and solved.limit:
-                yield solved.limit.value
+            if (root := guess_root(vanishing, x)) is not None:
+                yield root
     value = enclose(near, {}, _PRECISION)
     if isinstance(value.lower, Fraction):
         yield rational(value.lower.limit_denominator(_LARGEST_DENOMINATOR))

@@ -8,6 +8,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr.relation import Relation
+from boundcalc.facts import Assumptions
 from boundcalc.numerics.claim import SignCondition
 from boundcalc.numerics.expansions.tail import LARGEST_BITS, Tail, integer_tail
 from boundcalc.numerics.projection import project
@@ -85,7 +86,7 @@ def _allowed_integers(n: sp.Symbol, assume: tuple[Relation, ...]) -> tuple[int, 
         failing = (Sweep(c.opposite(), Integers(n), or_undefined=True) for c in claims)
         lowered = min(sweep.descend(top, 1) for sweep in failing) - 1
         if lowered < 1:
-            raise BoundcalcError(f"No whole number {n} meets the assumptions. Loosen one of them.")
+            raise Assumptions(assume, frozenset([n])).contradiction()
         if lowered == top:
             break
         top = lowered

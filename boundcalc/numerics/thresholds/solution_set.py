@@ -13,6 +13,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import Relation
+from boundcalc.facts import Assumptions
 from boundcalc.numerics.claim import SignCondition, all_hold
 from boundcalc.numerics.decimals import DIGITS, Toward, as_formula, to_decimal
 from boundcalc.numerics.thresholds.breakpoints import Side, breakpoints, is_near
@@ -36,9 +37,10 @@ class SolutionSet:
     @staticmethod
     def of(expr: sp.Expr, axis: Axis, assume: Iterable[Relation]) -> "SolutionSet":
         """Where the assumptions hold and `expr` has a value."""
+        assume = tuple(assume)
         allowed = SolutionSet(axis, (), (Piece(1 if axis.whole else None, None),)).meeting(*assume)
         if not allowed.pieces:
-            raise BoundcalcError(f"No range of {axis.x} meets the assumptions. Loosen one of them.")
+            raise Assumptions(assume, frozenset([axis.x] * axis.whole)).contradiction()
         defined = allowed._with(SignCondition(sp.Mul(0, expr, evaluate=False), False))
         if not defined.pieces:
             raise BoundcalcError(f"The formula has no real value on any allowed range of {axis.x}.")

@@ -11,7 +11,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, substitute, symbol
-from boundcalc.orders import polynomial
+from boundcalc.facts import Assumptions
 from boundcalc.orders.forms.certificate import Fact, denial_of
 from boundcalc.orders.forms.monomials import ONE, Form, Mono, atoms, inverse, single, times
 from boundcalc.orders.paths.candidates import guesses
@@ -138,8 +138,7 @@ def _with_room(setting: Setting) -> Setting:
 
 
 def _contradictory(setting: Setting) -> bool:
-    whole = [Relation(sp.S.One, "<=", x) for x in setting.integers]
-    if not polynomial.may_hold([*setting.assume, *whole], sorted(setting.integers, key=str)):
+    if Assumptions(setting.assume, setting.integers).is_empty():
         return True
     for relation in (r for r in setting.assume if r.op != "=="):
         others = AsymptoticRegion(

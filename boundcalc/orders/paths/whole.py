@@ -2,18 +2,18 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from boundcalc.errors import BoundcalcError
-from boundcalc.expr import substitute
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.expr import Relation, substitute
 from boundcalc.expr.enclosure import enclose, holds
 from boundcalc.expr.structure import is_whole
-from boundcalc.orders import polynomial
+from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.orders.cell import Cell
 from boundcalc.orders.forms.monomials import ONE
 from boundcalc.orders.setting import Empty, Setting
@@ -50,10 +50,23 @@ def _point(cell: Cell, wanted: tuple[sp.Expr, ...]) -> Point | None:
     for values in itertools.islice(roundings, _MOST_ROUNDINGS):
         if fits(point := cell.point | dict(zip(near, map(Fraction, values), strict=True))):
             return point
-    if not polynomial.may_hold(cell.relations, wanted):
-        raise Empty
-    point = near | cell.point | (polynomial.point(cell.relations, wanted) or {})
-    return point if fits(point) else None
+    try:
+        found = with_whole(cell.facts, wanted).point()
+    except Contradiction:
+        raise Empty from None
+    except Undecided:
+        return None
+    point = {x: found.get(x, value) for x, value in (near | cell.point).items()}
+    return point if all(isinstance(v, Fraction) for v in point.values()) and fits(point) else None
+
+
+def with_whole(facts: Assumptions, formulas: Sequence[sp.Expr]) -> Assumptions:
+    """The part of the region where the formulas, which stand for whole symbols, are whole."""
+    for formula in formulas:
+        k = formula if formula.is_Symbol else facts.fresh("k", *formulas)
+        tied = facts.where(*([] if k == formula else [Relation(k, "==", formula)]))
+        facts = Assumptions(tied.assume, facts.integers | {k})
+    return facts
 
 
 def stays_whole(

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from boundcalc.expr import Relation, build
+from boundcalc.expr import Relation
+from boundcalc.facts.solving import whole_limits
 from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import ONE, Mono, greatest, single
 from boundcalc.orders.forms.terms import IsConstant, distributed, split
@@ -56,17 +57,8 @@ def inequalities(relation: Relation, is_constant: IsConstant) -> list[Relation]:
 
 
 def tightened(relation: Relation, whole: Collection[sp.Symbol]) -> Relation:
-    """For an integer, T > 1 is T ≥ 2, and 2T ≤ 5 is T ≤ 2."""
-    if relation.op == "==" or len(relation.free_symbols) != 1:
-        return relation
-    (x,) = relation.free_symbols
-    line = build.linear(relation.right - relation.left, x) if x in whole else None
-    if line is None or not build.sign(line[0]):
-        return relation
-    slope, offset = line
-    is_upper = build.sign(slope) == -1
-    end = build.last_whole(-offset / slope, is_upper, relation.op == "<")
-    return Relation(x, "<=", end) if is_upper else Relation(end, "<=", x)
+    """For an integer, T > 1 is T ≥ 2, and 2T ≤ 5 is T ≤ 2. An equation stays as it is."""
+    return relation if relation.op == "==" else next(whole_limits([relation], whole))
 
 
 def _is_plain(relation: Relation) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import sympy as sp
 
 from boundcalc.expr import Relation
-from boundcalc.orders.cell import NONNEGATIVE
+from boundcalc.expr.relation import NONNEGATIVE
 from boundcalc.orders.forms.certificate import facts_of, facts_of_same
 from boundcalc.orders.forms.monomials import (
     ONE,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from boundcalc.expr import Relation
-from boundcalc.expr.structure import require_known
+from boundcalc.expr.node import node_of
 from boundcalc.orders.forms.certificate import facts_of, facts_of_same
 from boundcalc.orders.forms.monomials import (
     ONE,
@@ -36,13 +36,17 @@ _MOST_PRODUCTS = 100
 
 
 def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
-    require_known(expr)
+    node = node_of(expr)
     if region.is_constant(expr):
         sign = region.cell.sign(expr)
         return Signed(sign, ONE if sign else ZERO)
     if expr.is_Symbol:
         return Signed(1, region.stand_ins.get(expr) or single(Mono.of(expr)))
-    return _RULES[expr.func](region, expr)
+    if expr.func in _RULES:
+        return _RULES[expr.func](region, expr)
+    if (definition := node.definition(expr)) is None:
+        raise Stuck(f"no rule gives the order of {to_text(expr)}")
+    return region.signed(definition)
 
 
 def size(region: "AsymptoticRegion", expr: sp.Expr) -> Form:

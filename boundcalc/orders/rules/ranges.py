@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
 
-from boundcalc.expr import Relation, power
-from boundcalc.orders.forms.monomials import tidy
+from boundcalc.expr import Relation, build
+from boundcalc.expr.relation import ANY, Signs
+from boundcalc.facts.solving import Limit, solve_exactly
 from boundcalc.orders.forms.terms import distributed, over_common_denominator
 from boundcalc.orders.rules import assumptions
 from boundcalc.orders.setting import Stuck
@@ -15,14 +16,9 @@ if TYPE_CHECKING:
     from boundcalc.orders.rules.region import AsymptoticRegion
 
 
-class End(NamedTuple):
-    value: sp.Expr
-    strict: bool
-
-
 class Range(NamedTuple):
-    lows: list[End]
-    highs: list[End]
+    lows: list[Limit]
+    highs: list[Limit]
 
     def room(self) -> list[Relation]:
         """What it takes for some value to lie in the range."""
@@ -40,42 +36,39 @@ def range_of(region: "AsymptoticRegion", relations: Iterable[Relation], x: sp.Sy
         for inequality in assumptions.inequalities(
             relation, lambda part: x not in part.free_symbols
         ):
-            solved = isolated(region, inequality, x)
-            if solved is not None:
-                (found.lows if solved[0] > 0 else found.highs).append(solved[1])
+            for limit in isolated(region, inequality, x):
+                (found.highs if limit.is_upper else found.lows).append(limit)
     return Range(list(dict.fromkeys(found.lows)), list(dict.fromkeys(found.highs)))
 
 
-def isolated(
-    region: "AsymptoticRegion", relation: Relation, x: sp.Symbol
-) -> tuple[int, End] | None:
-    """(1, end) if the inequality says x ≥ end, and (−1, end) if it says x ≤ end."""
+def isolated(region: "AsymptoticRegion", relation: Relation, x: sp.Symbol) -> list[Limit]:
+    """The positive limit on x that an inequality amounts to, by the signs of the region."""
 
     def is_free(part: sp.Expr) -> bool:
         return x not in part.free_symbols
+
+    exponents = {
+        y
+        for p in relation.right.atoms(sp.Pow) | relation.left.atoms(sp.Pow)
+        if p.base.has(x)
+        for y in p.exp.free_symbols
+    }
+
+    def signs_of(expr: sp.Expr) -> Signs:
+        """Raises Split on an exponent, whose sign tells an upper limit from a lower one."""
+        if not is_free(expr) or expr.is_Rational:
+            return build.evident_signs(expr)
+        if region.is_constant(expr) and expr.free_symbols <= exponents:
+            return frozenset({region.cell.sign(expr)})
+        return next((frozenset({s}) for s in (1, -1) if region.is_positive(s * expr)), ANY)
 
     terms = distributed(relation.right - relation.left, is_free)
     cleared, denominator = over_common_denominator(terms, is_free)
     if denominator != 1 and x in region.varying and region.is_positive(denominator):
         terms = cleared
-    parts = [term.as_independent(x, as_Add=False) for term in terms]
-    exponents = [e for _, rest in parts if (e := _exponent(region, rest, x)) is not None]
-    if len(parts) != 2 or len(exponents) != 2:
-        return None
-    if region.sign(parts[0][0]) == -1:
-        parts, exponents = parts[::-1], exponents[::-1]
-    gain, loss, gap = parts[0][0], -parts[1][0], tidy(exponents[0] - exponents[1])
     try:
-        if not (region.is_positive(gain) and region.is_positive(loss)) or not region.cell.sign(gap):
-            return None
+        solved = solve_exactly(Relation(sp.S.Zero, relation.op, sp.Add(*terms)), x, signs_of)
+        limits = solved.limits if solved and not solved.needs else ()
+        return [limit for limit in limits if region.is_positive(limit.value)]
     except Stuck:
-        return None
-    return region.cell.sign(gap), End(power(loss / gain, 1 / gap), relation.op == "<")
-
-
-def _exponent(region: "AsymptoticRegion", factor: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
-    if factor == 1:
-        return sp.S.Zero
-    pairs = [part.as_base_exp() for part in sp.Mul.make_args(factor)]
-    plain = all(b == x and region.is_constant(e) and not e.has(x) for b, e in pairs)
-    return sp.Add(*(exponent for _, exponent in pairs)) if plain else None
+        return []

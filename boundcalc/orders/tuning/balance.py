@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 import sympy as sp
 
 from boundcalc.expr import Relation, maximum, minimum, substitute
+from boundcalc.facts.solving import Limit
 from boundcalc.orders.forms.monomials import (
     Form,
     Mono,
@@ -21,7 +22,7 @@ from boundcalc.orders.forms.monomials import (
     times,
 )
 from boundcalc.orders.rules.display import express
-from boundcalc.orders.rules.ranges import End, Range, range_of
+from boundcalc.orders.rules.ranges import Range, range_of
 from boundcalc.orders.rules.region import AsymptoticRegion
 
 # The terms free of x can be met by a rising term, by a falling one, or be left alone.
@@ -124,8 +125,8 @@ def _at(term: Mono, x: sp.Symbol, value: Form) -> Form:
 
 def _closed(limits: Range, margin: int) -> Range:
     """Limits that may be attained: a strict one is moved inward."""
-    lows = [End(end.value * (2 if end.strict else margin), False) for end in limits.lows]
-    highs = [End(end.value / (2 if end.strict else margin), False) for end in limits.highs]
+    lows = [Limit(end.value * (2 if end.strict else margin), False, False) for end in limits.lows]
+    highs = [Limit(end.value / (2 if end.strict else margin), True, False) for end in limits.highs]
     return Range(lows, highs)
 
 

@@ -12,7 +12,7 @@ from boundcalc.expr import build
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts.normal import terms_of
-from boundcalc.facts.points import Point, jumps, ladder, landmarks, moved, samples
+from boundcalc.facts.points import Point, jumps, ladder, landmarks, moved
 from boundcalc.prover.goal import Goal
 
 _QUICK_SAMPLES = 16
@@ -52,7 +52,7 @@ def margin(goal: Goal, point: Point) -> float:
 
 
 def sampled(goal: Goal) -> tuple[Point, ...]:
-    return samples(goal.region, symbols_of(goal.slack), _QUICK_SAMPLES)
+    return goal.region.samples(symbols_of(goal.slack), _QUICK_SAMPLES)
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 """Proof by the derivative: the slack is least at one point, and is not negative there."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import sympy as sp
 
@@ -8,13 +9,12 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, substitute
 from boundcalc.expr.relation import ZERO, symbols_of
 from boundcalc.expr.structure import derivative, is_smooth
+from boundcalc.facts import Assumptions
 from boundcalc.facts.domain import requirements
-from boundcalc.facts.normal import divided, normal, powers_of, terms_of
-from boundcalc.facts.region import Assumptions, Limit, isolate, limits
-from boundcalc.facts.signs import is_positive
+from boundcalc.facts.normal import divided, normal, numerator, powers_of, terms_of
+from boundcalc.facts.solving import Limit, guess_root
 from boundcalc.prover.counterexamples.descent import is_refuted
 from boundcalc.prover.goal import Goal, Prove, Step, by_all
-from boundcalc.prover.tactics.termwise import cleared
 from boundcalc.syntax import to_text
 
 _MOST_FORMS = 8
@@ -39,23 +39,23 @@ def by_derivative(goal: Goal, prove: Prove) -> Step | None:
 def _forms(goal: Goal) -> Iterator[sp.Expr]:
     """The slack over positive factors. Over its leading term it is monotone in a tail."""
     forms = [goal.slack]
-    for term in sorted(terms_of(goal.slack), key=lambda t: not is_positive(t, goal.region))[
+    for term in sorted(terms_of(goal.slack), key=lambda t: not goal.region.is_positive(t))[
         :_MOST_FORMS
     ]:
-        powers = {b: k for b, k in powers_of(term).items() if is_positive(b, goal.region)}
+        powers = {b: k for b, k in powers_of(term).items() if goal.region.is_positive(b)}
         # Differentiating removes a logarithm only if it stands alone.
         forms.append(divided(goal.slack, {b: k for b, k in powers.items() if b.func is not sp.log}))
-        if is_positive(term, goal.region):
+        if goal.region.is_positive(term):
             forms.append(divided(goal.slack, powers))
     yield from list(dict.fromkeys(forms))[:_MOST_FORMS]
 
 
 def _anchors(goal: Goal, slope: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     """Where the slack may be least: at a limit of `x`, or where the slope vanishes."""
-    ends = [limit.value for limit in limits(goal.region, x)]
-    flat = isolate(cleared(Goal(normal(slope, goal.region), goal.region, True)).slack, x)
+    ends = [limit.value for limit in goal.region.limits(x)]
+    flat = guess_root(numerator(normal(slope, goal.region), goal.region), x)
     others = [y for y in symbols_of(goal.slack) if y != x]
-    guesses = [*([flat[0]] if flat else []), sp.S.One, *others]
+    guesses = [*([] if flat is None else [flat]), sp.S.One, *others]
     return list(dict.fromkeys([*ends, ZERO, *guesses]))
 
 
@@ -63,18 +63,19 @@ def _from_anchor(
     goal: Goal, slack: sp.Expr, x: sp.Symbol, anchor: sp.Expr, prove: Prove
 ) -> Step | None:
     """Walk from the anchor to `x`. On the way `x` is real, and keeps only its limits ahead."""
-    own = limits(goal.region, x)
+    own = goal.region.limits(x)
     kept = tuple(r for r in goal.region.assume if x not in r.free_symbols)
     rest = Assumptions(kept, goal.region.integers - {x})
     at_anchor = [Goal(substitute(slack, {x.name: anchor}), goal.region, goal.strict)]
     slopes, smooth = [], []
     for turn in (1, -1):
-        behind = [limit for limit in own if limit.above == (turn == -1) and limit.value == anchor]
-        if behind or (turn == -1 and anchor == 0):
+        ahead = [limit for limit in own if limit.is_upper == (turn == 1)]
+        if any(limit.value == anchor for limit in ahead) or (turn == -1 and anchor == 0):
             continue  # `x` never lies on this side of the anchor.
         start = Relation(anchor, "<", x) if turn == 1 else Relation(x, "<", anchor)
-        ahead = [_as_relation(limit, x) for limit in own if limit.above == (turn == -1)]
-        path = rest.where(*([] if anchor == 0 else [start]), *ahead)
+        # The slope matters only strictly between the anchor and `x`.
+        ends = [replace(limit, strict=True).on(x) for limit in ahead]
+        path = rest.where(*([] if anchor == 0 else [start]), *ends)
         slopes.append(Goal(turn * derivative(slack, x), path))
         smooth += has_value(slack, path, x, {})
     if goal.strict and _avoids(anchor, own) and is_refuted(at_anchor[0]):
@@ -94,13 +95,8 @@ def _from_anchor(
     return by_all(goal, rule, [*at_anchor, *slopes], prove)
 
 
-def _as_relation(limit: Limit, x: sp.Symbol) -> Relation:
-    """Strict, since the slope matters only strictly between the anchor and `x`."""
-    return Relation(limit.value, "<", x) if limit.above else Relation(x, "<", limit.value)
-
-
 def _avoids(anchor: sp.Expr, own: tuple[Limit, ...]) -> bool:
-    return anchor == 0 or any(limit.value == anchor and limit.relation.op == "<" for limit in own)
+    return anchor == 0 or any(limit.value == anchor and limit.strict for limit in own)
 
 
 def has_value(

@@ -9,9 +9,7 @@ from boundcalc.expr import Relation, build
 from boundcalc.expr.relation import symbols_of
 from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.expr.substitution import replaced
-from boundcalc.facts.monotonicity import trend
 from boundcalc.facts.normal import multiplied, powers_of, terms_of
-from boundcalc.facts.signs import is_nonnegative, side
 from boundcalc.prover.goal import Goal, Prove, Step, by_all
 from boundcalc.prover.tactics.derivative import has_value
 from boundcalc.syntax import to_text
@@ -33,7 +31,7 @@ def by_powers(goal: Goal, prove: Prove) -> Step | None:
     """Give a root a side to itself: a ≤ b follows from aᵏ ≤ bᵏ and b ≥ 0."""
     terms = terms_of(goal.slack)
     roots = [term for term in terms if 1 < _root_degree(term) <= _LARGEST_DEGREE]
-    added = [term for term in roots if is_nonnegative(term, goal.region)]
+    added = [term for term in roots if goal.region.is_nonnegative(term)]
     owed = [term for term in roots if term not in added]
     if len(terms) > _MOST_TERMS or 1 not in (len(owed), len(added)):
         return None
@@ -63,7 +61,7 @@ def _logarithms(slack: sp.Expr) -> dict[sp.Expr, Logs]:
 def by_one_logarithm(goal: Goal, prove: Prove) -> Step | None:
     """Gather a sum of logarithms into log(p/q), which is at least 1 − q/p and has its sign."""
     for factor, logs in _logarithms(goal.slack).items():
-        turn = side(factor, goal.region)
+        turn = goal.region.side(factor)
         weights = [abs(k) for x, k in logs.items() if not x.is_number]
         rest = goal.slack - sp.Add(*(k * factor * sp.log(x) for x, k in logs.items()))
         is_all = rest.is_number and factor.is_number
@@ -94,7 +92,7 @@ def by_bernoulli(goal: Goal, prove: Prove) -> Step | None:
         factors = sp.Mul.make_args(term)
         exponent = sp.Add(*(f.exp for f in factors if f.func is sp.exp))
         weight = sp.Mul(*(f for f in factors if f.func is not sp.exp))
-        if not exponent.has(sp.log) or not is_nonnegative(weight, goal.region):
+        if not exponent.has(sp.log) or not goal.region.is_nonnegative(weight):
             continue
         for k in (x for x in symbols_of(exponent) if x in goal.region.integers):
             log_base = multiplied([exponent, 1 / k])
@@ -118,7 +116,7 @@ def by_inner_smoothing(goal: Goal, prove: Prove) -> Step | None:
     sound, slack = [Goal(low, goal.region, strict=True)], sp.S.Zero
     for term in terms_of(goal.slack):
         moving = replaced(term, {jump: u})
-        way = trend(moving, u, around)
+        way = around.monotonicity(moving, u)
         if way is None:
             return None
         sound += has_value(moving, around, None, {}) if way else []

@@ -10,8 +10,7 @@ from boundcalc.expr.relation import ZERO, symbols_of
 from boundcalc.expr.structure import CORNERS, JUMPS, parts
 from boundcalc.expr.substitution import replaced
 from boundcalc.facts.normal import logarithm, powers_of, terms_of
-from boundcalc.facts.region import Assumptions, limits
-from boundcalc.facts.signs import is_nonnegative, is_positive, side
+from boundcalc.facts.region import limits_from
 from boundcalc.prover.goal import Goal, Prove, Step, by_all
 from boundcalc.syntax import to_text
 
@@ -20,12 +19,12 @@ def by_equation(goal: Goal, prove: Prove) -> Step | None:
     """Put in the value that an assumed equation gives to a symbol, a real one if possible."""
     region = goal.region
     for x in sorted(symbols_of(goal.slack), key=lambda x: x in region.integers):
-        for limit in (limit for limit in limits(region, x) if limit.relation.op == "=="):
-            others = (r for r in (*region.assume, Relation(ZERO, "<", x)) if r != limit.relation)
-            kept = tuple(substitute(r, {x.name: limit.value}) for r in others)
-            slack = substitute(goal.slack, {x.name: limit.value})
-            part = Goal(slack, Assumptions(kept, region.integers), goal.strict)
-            return by_all(goal, f"using {to_text(limit.relation)}", [part], prove)
+        for equation in (r for r in region.assume if r.op == "==" and limits_from(r, x)):
+            value = {x.name: limits_from(equation, x)[0].value}
+            others = (r for r in (*region.assume, Relation(ZERO, "<", x)) if r != equation)
+            kept = replace(region, assume=tuple(substitute(r, value) for r in others))
+            part = Goal(substitute(goal.slack, value), kept, goal.strict)
+            return by_all(goal, f"using {to_text(equation)}", [part], prove)
     return None
 
 
@@ -34,11 +33,11 @@ def by_logarithms(goal: Goal, prove: Prove) -> Step | None:
     bases = [(b, k) for term in terms_of(goal.slack) for b, k in powers_of(term).items()]
     if not any(base.func is sp.exp or max(abs(k.p), k.q) > 4 for base, k in bases):
         return None
-    right = sp.Add(*(t for t in terms_of(goal.slack) if is_nonnegative(t, goal.region)))
+    right = sp.Add(*(t for t in terms_of(goal.slack) if goal.region.is_nonnegative(t)))
     left = right - goal.slack
     if left.is_Add and right.is_Add:
         return None
-    if not is_positive(left, goal.region) or not is_positive(right, goal.region):
+    if not goal.region.is_positive(left) or not goal.region.is_positive(right):
         return None
     slack = logarithm(right, goal.region) - logarithm(left, goal.region)
     return by_all(goal, "taking logarithms", [replace(goal, slack=slack)], prove)
@@ -47,7 +46,7 @@ def by_logarithms(goal: Goal, prove: Prove) -> Step | None:
 def by_zero_base(goal: Goal, prove: Prove) -> Step | None:
     """A power with a symbolic exponent has a logarithm only where its base is not zero."""
     for part in parts(goal.slack):
-        if not part.is_Pow or part.exp.is_Rational or is_positive(part.base, goal.region):
+        if not part.is_Pow or part.exp.is_Rational or goal.region.is_positive(part.base):
             continue
         region = goal.region
         cases = [
@@ -95,7 +94,7 @@ def by_smoothing(goal: Goal, prove: Prove) -> Step | None:
 
 def _smoothed(goal: Goal, term: sp.Expr, jump: sp.Expr, exponent: sp.Rational) -> Iterator[Goal]:
     rest = replaced(term, {jump: sp.S.One})
-    turn = side(rest, goal.region)
+    turn = goal.region.side(rest)
     if turn is None or rest * jump**exponent != term:
         return
     low = jump.args[0] - int(jump.func is sp.floor)

@@ -17,8 +17,8 @@ from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import enclose, holds
 from boundcalc.expr.relation import symbols_of
 from boundcalc.expr.structure import derivative, is_smooth
-from boundcalc.facts.points import Point, repaired, samples
-from boundcalc.facts.region import Box, End, box_of
+from boundcalc.facts.points import Point, repaired
+from boundcalc.facts.region import Box, End
 from boundcalc.prover.counterexamples.descent import fails_at
 from boundcalc.prover.goal import Goal, Prove, Step, by_all
 
@@ -39,7 +39,7 @@ def by_subdivision(goal: Goal, prove: Prove, suspect: Callable[[Point], None]) -
     tails: list[Step] = []
     tails_tried = cells = 0
     # Breadth first: an endless tail or a point without slack must not starve the other cells.
-    pending = deque([box_of(goal.region, goal.slack)])
+    pending = deque([goal.region.box(goal.slack)])
     for _ in range(_MOST_CELLS):
         if not pending:
             rule = f"interval arithmetic on {cells:,} cell{'s' * (cells != 1)}"
@@ -105,7 +105,7 @@ def _mean_value_bound(goal: Goal, cell: Box, slopes: dict[sp.Symbol, sp.Expr]) -
 
 def _inside(goal: Goal, cell: Box) -> Point | None:
     symbols = symbols_of(goal.slack)
-    point = dict(next(iter(samples(goal.region, symbols, 4)), {}))
+    point = dict(next(iter(goal.region.samples(symbols, 4)), {}))
     for x in symbols_of(goal.slack, *goal.region.assume):
         if x in symbols or x.name not in point:
             middle = _middle(*cell[x.name])

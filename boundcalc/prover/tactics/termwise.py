@@ -9,9 +9,8 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import symbols_of
-from boundcalc.facts.normal import common_powers, divided, powers_of, terms_of
-from boundcalc.facts.region import Assumptions
-from boundcalc.facts.signs import is_nonnegative, is_positive, side, signs
+from boundcalc.facts import Assumptions
+from boundcalc.facts.normal import cancelled, common_powers, numerator, powers_of, terms_of
 from boundcalc.prover.counterexamples.descent import is_refuted, sampled
 from boundcalc.prover.goal import Goal, Prove, Step, by_all
 from boundcalc.syntax import to_text
@@ -24,50 +23,31 @@ def reduced(goal: Goal) -> Goal:
     """A goal that implies this one, without the factors of known sign that all terms share."""
     terms = [powers_of(term) for term in terms_of(goal.slack)]
     shared = {b: k for b, k in common_powers(goal.slack).items() if all(b in t for t in terms)}
-    goal = _without(goal, shared)
+    goal = replace(goal, slack=cancelled(goal.slack, shared, goal.region, goal.strict))
     if not goal.slack.is_Add:
         return goal
     factors = [sp.Mul.make_args(term) for term in terms_of(goal.slack.primitive()[1])]
-    constants = {f for f in factors[0] if f.is_number and is_positive(f, goal.region)}
+    constants = {f for f in factors[0] if f.is_number and goal.region.is_positive(f)}
     constants.intersection_update(*factors)
     left = (sp.Mul(*(f for f in term if f not in constants)) for term in factors)
     return replace(goal, slack=sp.Add(*left))
 
 
 def cleared(goal: Goal) -> Goal:
-    """Likewise, and without denominators. For a strict goal the slack keeps its sign everywhere."""
-    for _ in range(3):  # Multiplying out a denominator can bring up those inside it.
-        goal = _without(goal, common_powers(goal.slack))
-    return goal
+    """Likewise, and without denominators."""
+    return replace(goal, slack=numerator(goal.slack, goal.region, goal.strict))
 
 
 def rounded(goal: Goal) -> Goal:
     """A goal that implies this one, with irrational coefficients rounded against it."""
     terms = []
     for key, coefficient in groups(terms_of(goal.slack), symbols_of(goal.slack)).items():
-        turn = side(key, goal.region)
+        turn = goal.region.side(key)
         if turn is not None and not coefficient.is_Rational:
             lower = enclose(turn * coefficient, {}, _COEFFICIENT_BITS).lower
             coefficient = turn * sp.Rational(lower) if lower != -math.inf else coefficient
         terms.append(coefficient * key)
     return replace(goal, slack=sp.Add(*terms))
-
-
-def _without(goal: Goal, powers: dict[sp.Expr, sp.Rational]) -> Goal:
-    taken, turn = {}, 1
-    for base, exponent in powers.items():
-        # A base that stands in a denominator is not zero.
-        found = signs(base, goal.region) - ({0} if exponent < 0 else set())
-        found -= set() if exponent.is_Integer else {-1}
-        if 0 in found and goal.strict:
-            continue
-        if found <= {0, 1}:
-            taken[base] = exponent
-        elif found <= {0, -1}:
-            taken[base], turn = exponent, turn * (-1) ** (exponent.p % 2)
-        elif exponent < 0:
-            taken[base] = exponent - exponent % 2
-    return replace(goal, slack=turn * divided(goal.slack, taken)) if taken else goal
 
 
 def groups(terms: Iterable[sp.Expr], symbols: Sequence[sp.Symbol]) -> dict[sp.Expr, sp.Expr]:
@@ -94,7 +74,7 @@ def by_groups(goal: Goal, prove: Prove) -> Step | None:
     choices = [scales(terms, goal.region), *((x,) for x in symbols if len(symbols) > 1)]
     for chosen in dict.fromkeys(choices):
         collected = groups(terms, chosen)
-        turns = [turn for key in collected if (turn := side(key, goal.region))]
+        turns = [turn for key in collected if (turn := goal.region.side(key))]
         if not 1 < len(collected) == len(turns):
             continue
         pieces = [(t * key, t * collected[key]) for t, key in zip(turns, collected, strict=True)]
@@ -116,20 +96,20 @@ def _by_pieces(
     if step is None or not goal.strict:
         return step
     for weight, piece in pieces:
-        if is_positive(weight, goal.region) and (margin := prove(Goal(piece, goal.region, True))):
+        if goal.region.is_positive(weight) and (margin := prove(Goal(piece, goal.region, True))):
             return replace(step, steps=(*step.steps, margin))
     return None
 
 
 def _is_plain(goal: Goal) -> bool:
     """Whether the goal only says that a sum of terms, none of them negative, is not negative."""
-    return all(is_nonnegative(term, goal.region) for term in terms_of(goal.slack))
+    return all(goal.region.is_nonnegative(term) for term in terms_of(goal.slack))
 
 
 def by_matching(goal: Goal, prove: Prove) -> Step | None:
     """Charge each subtracted term to the added term that covers it best at the sample points."""
     terms = terms_of(goal.slack)
-    added = [term for term in terms if is_nonnegative(term, goal.region)]
+    added = [term for term in terms if goal.region.is_nonnegative(term)]
     owed = [term for term in terms if term not in added]
     if len(added) < 2 or len(added) * len(owed) > _LARGEST_MATCHING:
         return None
@@ -144,7 +124,7 @@ def by_matching(goal: Goal, prove: Prove) -> Step | None:
 def by_shares(goal: Goal, prove: Prove) -> Step | None:
     """Divide the one added term among the others, with equal room to spare for each."""
     terms = terms_of(goal.slack)
-    added = [term for term in terms if is_nonnegative(term, goal.region)]
+    added = [term for term in terms if goal.region.is_nonnegative(term)]
     if len(added) != 1 or len(terms) < 3:
         return None
     needed = {term: _share(term, added[0], goal) for term in terms if term not in added}

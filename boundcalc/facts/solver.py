@@ -1,27 +1,25 @@
-"""The exact solver, z3. Facts about exp and log are added as its candidate solutions break them."""
+"""Satisfiability by z3. A true fact about exp is added only once a model breaks it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
+from typing import NamedTuple
 
 import sympy as sp
 import z3
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
-from boundcalc.expr.enclosure import enclose
+from boundcalc.expr.enclosure import enclose, holds
 from boundcalc.expr.relation import ZERO, symbols_of
 from boundcalc.expr.structure import JUMPS, is_whole
 from boundcalc.facts import smt
 from boundcalc.facts.encoding import Encoding, Term
 from boundcalc.facts.exp_bounds import FACTS, tangents
-from boundcalc.facts.normal import normal
+from boundcalc.facts.normal import normal, numerator
 from boundcalc.facts.points import Point, contains
-from boundcalc.facts.region import Assumptions, conditions
-from boundcalc.prover.counterexamples.descent import fails_at
-from boundcalc.prover.goal import Goal
-from boundcalc.prover.tactics.termwise import cleared
+from boundcalc.facts.region import Region, conditions
 
 _RESOURCES = 400_000
 _HURRY = 6  # An impatient run gets this many times less.
@@ -29,55 +27,65 @@ _ROUNDS = 30
 _LARGEST_TANGENT = 3000
 
 
-def solve(
-    goal: Goal, suspect: Callable[[Point], None], patient: bool = True
-) -> tuple[str, ...] | None:
-    """The facts by which the goal holds, or None. A point at which it fails goes to `suspect`."""
-    assume = [_as_sign(relation, goal.region) for relation in conditions(goal.region)]
+class Outcome(NamedTuple):
+    """A confirmed `point`, or the `lemmas` by which there is none, or neither."""
+
+    point: Point | None = None
+    lemmas: tuple[str, ...] | None = None
+
+
+def satisfy(region: Region, wanted: Relation, patient: bool = True) -> Outcome:
+    """Look for a point of the region at which `wanted` holds, under a limit on z3's work."""
+    assume = [_as_sign(relation, region) for relation in conditions(region)]
     resources = _RESOURCES if patient else _RESOURCES // _HURRY
-    return smt.run(lambda session: _Refinement(session, goal, assume, resources).run(suspect))
+    return smt.run(lambda session: _Refinement(session, region, assume, wanted, resources).run())
 
 
-def _as_sign(relation: Relation, region: Assumptions) -> Relation:
-    slack = normal(relation.right - relation.left, region)
-    slack = cleared(Goal(slack, region, strict=True)).slack
+def _as_sign(relation: Relation, region: Region) -> Relation:
+    slack = numerator(normal(relation.right - relation.left, region), region)
     # Simplified in its own light, an assumption such as log n > 0 would become 1 > 0.
     return relation if slack.is_number else Relation(ZERO, relation.op, slack)
 
 
 class _Refinement:
     def __init__(
-        self, session: smt.Session, goal: Goal, assume: list[Relation], resources: int
+        self,
+        session: smt.Session,
+        region: Region,
+        assume: list[Relation],
+        wanted: Relation,
+        resources: int,
     ) -> None:
-        sides = [goal.slack, *(side for r in assume for side in (r.left, r.right))]
-        self.session, self.goal, self.resources = session, goal, resources
-        self.encoding = encoding = Encoding(session.context, sides, goal.region)
-        claims = [z3.Not(encoding.holds(goal.as_sign)), *map(encoding.holds, assume)]
-        self.symbols = {x: encoding.term(x) for x in symbols_of(goal.slack, *goal.region.assume)}
-        if goal.slack.has(*JUMPS) and is_whole(goal.slack, goal.region.integers):
-            encoding.whole.append(encoding.term(goal.slack))
+        sides = [side for r in (wanted, *assume) for side in (r.left, r.right)]
+        self.session, self.resources = session, resources
+        self.region, self.wanted = region, wanted
+        self.encoding = encoding = Encoding(session.context, sides, region)
+        claims = [encoding.holds(relation) for relation in (wanted, *assume)]
+        self.symbols = {x: encoding.term(x) for x in symbols_of(wanted, *region.assume)}
+        for side in (wanted.left, wanted.right):
+            if side.has(*JUMPS) and is_whole(side, region.integers):
+                encoding.whole.append(encoding.term(side))
         encoding.link_logarithms()
         self.constraints = [*encoding.constraints, *claims]
         self.used: dict[object, str] = {}
 
-    def run(self, suspect: Callable[[Point], None]) -> tuple[str, ...] | None:
+    def run(self) -> Outcome:
         for turn in range(_ROUNDS):
             solvable, model = self._check(self.constraints)
-            if solvable is False or (turn == 4 and self._holds_over_integers()):
-                return tuple(dict.fromkeys(filter(None, self.used.values())))
+            if solvable is False or (turn == 4 and self._is_empty_over_integers()):
+                return Outcome(lemmas=tuple(dict.fromkeys(filter(None, self.used.values()))))
             if not solvable:
-                return None
+                break
             point = self._point(model)
-            if contains(self.goal.region, point) and fails_at(self.goal, point):
-                suspect(point)
-                return None
+            if contains(self.region, point) and _holds_at(self.wanted, point):
+                return Outcome(point)
             lemmas = [*self._facts(model), *self._cuts(model)] or list(self._tangents(model))
             if not lemmas:
-                return None
+                break
             self.constraints += [z3.Or(clause) for clause in lemmas]
-        return None
+        return Outcome()
 
-    def _holds_over_integers(self) -> bool:
+    def _is_empty_over_integers(self) -> bool:
         """Cuts alone never see parity, as in ⌈n/2⌉ + ⌊n/2⌋ = n. The integer solver does."""
         encoding = self.encoding
         if not encoding.whole or encoding.curve:
@@ -87,7 +95,7 @@ class _Refinement:
 
     def _point(self, model: z3.ModelRef) -> Point:
         values = {x: _value(model, term) for x, term in self.symbols.items()}
-        integers = self.goal.region.integers
+        integers = self.region.integers
         return {x.name: Fraction(round(v)) if x in integers else v for x, v in values.items()}
 
     def _cuts(self, model: z3.ModelRef) -> Iterator[tuple[Term, ...]]:
@@ -132,6 +140,10 @@ class _Refinement:
     def _check(self, constraints: list[Term], integers: bool = False) -> tuple[bool | None, Term]:
         left = self.resources - self.session.spent
         return self.session.check(constraints, left, integers) if left > 0 else (None, None)
+
+
+def _holds_at(relation: Relation, point: Point) -> bool:
+    return bool(holds(relation, point))
 
 
 def _value(model: z3.ModelRef, term: Term) -> Fraction:
