@@ -14,6 +14,7 @@ from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import NEGATIVE, POSITIVE, SIGNS_OF
 from boundcalc.expr.structure import derivative, unfolded
 from boundcalc.facts import Assumptions
+from boundcalc.facts.region import limits_from
 from boundcalc.orders.cell import Cell, cell_of
 from boundcalc.orders.forms.monomials import TooManyTerms
 from boundcalc.orders.paths.search import open_region
@@ -68,11 +69,7 @@ def by_cases(
     `fits(answer, case)` says that an answer is right for that case too. An equation
     with a symbol of `keep` is not solved: it stays a limit on that symbol.
     """
-    plain = (
-        Relation(unfolded(r.left, setting.variables), r.op, unfolded(r.right, setting.variables))
-        for r in setting.assume
-    )
-    root = Subcase(replace(setting, assume=tuple(plain)))
+    root = Subcase(_unfolded(setting))
     try:
         for equation in (r for r in setting.assume if r.op == "=="):
             if equation.free_symbols.isdisjoint(keep):
@@ -86,6 +83,17 @@ def by_cases(
         reason = f"the constants split the answer into more than {limits.MAX_CASES} cases"
         return [Case((), None, Stuck(reason))]
     return _merged(cases, fits, _constant_relations(root.setting))
+
+
+def _unfolded(setting: Setting) -> Setting:
+    """With each function written by its definition, after the limits that its inverse gives."""
+    assume: list[Relation] = []
+    for r in setting.assume:
+        left, right = (unfolded(side, setting.variables) for side in (r.left, r.right))
+        assume.append(Relation(left, r.op, right))
+        for x in setting.variables if assume[-1] != r else ():
+            assume += [limit.on(x) for limit in limits_from(r, x) if limit.on(x) != r]
+    return replace(setting, assume=tuple(dict.fromkeys(assume)))
 
 
 def _explore(scope: Subcase, solve: Callable[[Subcase], _T]) -> Iterator[Case[_T]]:
