@@ -28,6 +28,10 @@ _GUARD_BITS = 20
 _LARGEST_ROOT = 16
 _LARGEST_EXPONENT = libmp.mpf_shift(fone, 2048)
 
+# A search moves one symbol at a time, and both ends of a point are the same number.
+_exp = lru_cache(maxsize=1024)(libmp.mpf_exp)
+_log = lru_cache(maxsize=1024)(libmp.mpf_log)
+
 
 class Undefined(BoundcalcError):
     """The formula has no real value anywhere on the box."""
@@ -241,13 +245,17 @@ class Arithmetic:
             if mpf_sign(x) > 0:
                 return finf if way == UP else self._exp_end(_LARGEST_EXPONENT, way)
             return fzero if way == DOWN else self._exp_end(libmp.mpf_neg(_LARGEST_EXPONENT), way)
-        end = self._pad(libmp.mpf_exp(x, self.precision + _GUARD_BITS), way)
+        bits = self.precision + _GUARD_BITS
+        if x[2] >= 0 and x[2] + x[3] > 32:
+            # mpmath would raise e to this whole power, which is slow. A step outward is not whole.
+            x = libmp.mpf_add(x, libmp.from_man_exp(1 if way == UP else -1, -bits))
+        end = self._pad(_exp(x, bits), way)
         return fone if mpf_lt(end, fone) != (mpf_sign(x) < 0) else end
 
     def _log_end(self, x: Mpf, way: str) -> Mpf:
         if x in (fzero, finf):
             return finf if x == finf else fninf
-        return self._pad(libmp.mpf_log(x, max(self.precision, x[3]) + _GUARD_BITS), way)
+        return self._pad(_log(x, max(self.precision, x[3]) + _GUARD_BITS), way)
 
     def exp(self, x: Value) -> Value:
         if x == ZERO:
