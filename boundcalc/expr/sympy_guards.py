@@ -1,18 +1,21 @@
 """What sympy may conclude by itself, whenever two formulas are added or multiplied.
 
 sympy's operators ask for signs from inside every product and power, and keep the answers on
-objects that the whole process shares. No constructor of ours can stop that, so three of sympy's
+objects that the whole process shares. No constructor of ours can stop that, so four of sympy's
 own steps are replaced:
 
 - It judges a constant by `evalf(2)`, which takes 1/2 − 10¹³·log(1 + 10⁻¹³) to be positive. A real
   constant of the formula language is now judged by an enclosure.
 - It looks for the sign of a sum through derivatives and roots, in time exponential in the nesting.
   During our calls a sum has only the sign that its terms share.
+- It searches the whole argument of each exponential for logarithms to combine, in time exponential
+  in the nesting. During our calls it leaves them apart.
 - To expand (x + 0.123)^999999 it raises 1000 to that power, in one step that no time limit can
   interrupt. During our calls such a power is refused.
 """
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import sympy as sp
@@ -21,12 +24,15 @@ from sympy.core.cache import clear_cache
 
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr.enclosure import enclosed_sign
+from boundcalc.expr.enclosure import enclose, enclosed_sign
 from boundcalc.timeout import is_in_call
 
 _sympy_has_sign = sp.Expr._eval_is_extended_positive_negative
+_sympy_is_comparable = sp.Expr._eval_is_comparable
 _sympy_difference = relational._n2
 _sympy_monotonic_sign = exprtools._monotonic_sign
+_simplify: Any = import_module("sympy.simplify.simplify")  # A function hides the module's name.
+_sympy_logcombine = _simplify.logcombine
 
 
 def _has_sign(self: sp.Expr, positive: bool) -> Any:
@@ -44,6 +50,16 @@ def _has_sign(self: sp.Expr, positive: bool) -> Any:
     return False if is_zero else None
 
 
+def _is_comparable(self: sp.Expr) -> Any:
+    """Whether it is a real constant. sympy evaluates it, in time exponential in the nesting."""
+    if not is_in_call() or not self.is_number:
+        return _sympy_is_comparable(self)
+    try:
+        return not enclose(self).partial
+    except BoundcalcError:
+        return _sympy_is_comparable(self)
+
+
 def _difference(a: sp.Expr, b: sp.Expr) -> Any:
     """A number with the sign of a − b, for comparisons; None if no enclosure shows it."""
     if a.is_number and b.is_number and not (a.is_Number and b.is_Number):
@@ -57,6 +73,10 @@ def _difference(a: sp.Expr, b: sp.Expr) -> Any:
 
 def _monotonic_sign(expr: sp.Expr) -> Any:
     return None if is_in_call() else _sympy_monotonic_sign(expr)
+
+
+def _logcombine(expr: sp.Expr, force: bool = False) -> Any:
+    return expr if is_in_call() else _sympy_logcombine(expr, force)
 
 
 def _bounded(power: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -75,8 +95,10 @@ def _bounded(power: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 
 def install() -> None:
     exprtools._monotonic_sign = _monotonic_sign
+    _simplify.logcombine = _logcombine
     for number in (sp.Rational, sp.Integer):
         number._eval_power = _bounded(number._eval_power)
     sp.Expr._eval_is_extended_positive_negative = _has_sign
+    sp.Expr._eval_is_comparable = _is_comparable
     relational._n2 = _difference
     clear_cache()  # It may hold formulas that were rewritten by an earlier guess.

@@ -23,7 +23,7 @@ from boundcalc.facts.region import Region, conditions
 
 _RESOURCES = 400_000
 _HURRY = 6  # An impatient run gets this many times less.
-_ROUNDS = 12
+_ROUNDS = 16
 _LARGEST_TANGENT = 3000
 
 
