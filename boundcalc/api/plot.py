@@ -14,8 +14,8 @@ from boundcalc.api.value_grid import Labels, ValueGrid
 from boundcalc.catalog.formulas import named
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import symbol
+from boundcalc.files import figure_format
 from boundcalc.report.document import Document, Paragraph
-from boundcalc.report.files import figure_format
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 
 if TYPE_CHECKING:

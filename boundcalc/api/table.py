@@ -17,10 +17,10 @@ from boundcalc.api.table_values import value_sheet, wants_values
 from boundcalc.api.value_grid import Labels, ValueGrid
 from boundcalc.catalog.formulas import named
 from boundcalc.errors import BoundcalcError, Undecided, require_type
+from boundcalc.files import output_path, write_atomically
 from boundcalc.limits import MAX_TABLE_DIGITS
 from boundcalc.report import latex, markdown, spreadsheet
 from boundcalc.report.document import Document, Inline
-from boundcalc.report.files import output_path, write_atomically
 from boundcalc.report.sheet import Sheet
 from boundcalc.report.wrapping import plain
 from boundcalc.timeout import DEFAULT_TIMEOUT, within

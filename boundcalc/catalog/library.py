@@ -13,7 +13,7 @@ from boundcalc.catalog.entry import Entry
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.schema import Contents, contents
-from boundcalc.catalog.theorem_file import read_file
+from boundcalc.catalog.theorem_file import parse_file, read_file
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.notices import notice
 from boundcalc.pickling import Immutable
@@ -172,7 +172,7 @@ def builtin() -> Catalog:
     paths = sorted(folder.glob("*.toml"))
     if not paths:
         raise BoundcalcError("The built-in theorem files are missing. Install boundcalc again.")
-    return Catalog(contents(read_file(path)) for path in paths)
+    return Catalog(contents(parse_file(path, path.read_text("utf-8"))) for path in paths)
 
 
 def load(sources: Loadable | None = (), timeout: float | None = None) -> Catalog:

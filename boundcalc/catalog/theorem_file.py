@@ -1,6 +1,5 @@
 """A theorem file as text and TOML, with errors that give the file, the line and the key."""
 
-import codecs
 import re
 import tomllib
 from collections.abc import Iterator
@@ -12,13 +11,8 @@ from typing import Any
 
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
+from boundcalc.files import decode
 
-BYTE_ORDER_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 _DOTTED_PARTS = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n.]*"|'[^'\n.]*')[ \t]*)+""")
 SINGLE_QUOTES = "Write LaTeX in single quotes, as in '\\frac{1}{n}'."
 # Each is looked for in the faulty line, with tomllib's complaint on the line after it.
@@ -79,7 +73,11 @@ def _dotted(key: str) -> tuple[str, ...]:
 
 
 def read_file(path: Path) -> TheoremFile:
-    text = _decoded(path, _bytes(path)).replace("\r\n", "\n").replace("\r", "\n")
+    """A file of the user's, in any of the encodings that `decode` reads."""
+    return parse_file(path, decode(str(path), _bytes(path)))
+
+
+def parse_file(path: Path, text: str) -> TheoremFile:
     if not text.strip():
         raise FileError(f"{path} is empty. A theorem file starts with the line: format = 1")
     # tomllib takes quadratic time over the parts of a dotted key.
@@ -108,21 +106,6 @@ def _bytes(path: Path) -> bytes:
             f"{limits.MAX_THEOREM_FILE_BYTES:,} bytes. Split it, and load each part."
         )
     return data
-
-
-def _decoded(path: Path, data: bytes) -> str:
-    encoding = next((name for mark, name in BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
-    binary = FileError(f"{path} is a binary file. A theorem file is TOML text, saved as UTF-8.")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if b"\0" in data:
-            raise binary from None
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FileError(f"{path}, line {line}: This is not UTF-8 text. Save it as UTF-8.") from None
-    if "\0" in text:
-        raise binary
-    return text.lstrip("\ufeff")
 
 
 def _syntax_message(path: Path, text: str, complaint: str) -> str:

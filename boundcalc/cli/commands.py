@@ -113,7 +113,7 @@ def _plot(arguments: Namespace) -> "Answer":
 
 def _figure_path(path: str) -> str:
     """Refuses a bad name at once, not after a long computation."""
-    from boundcalc.report.files import figure_format
+    from boundcalc.files import figure_format
 
     try:
         figure_format(path)

@@ -73,6 +73,11 @@ def test_files_from_other_systems(write, encoding, newline):
     assert bc.load(saved).tail.expr == python("gamma + sigma0*sqrt(log(1/delta)/n)")
 
 
+def test_a_file_from_western_windows(write):
+    text = HEAD + '[results.a]\nbound = "1/n"\ntitle = "Hölder’s bound"\n'
+    assert bc.load(write(text.encode("cp1252"))).a.title == "Hölder’s bound"
+
+
 @pytest.mark.parametrize(
     ("entry", "says"),
     [
@@ -132,7 +137,7 @@ def test_a_faulty_entry(write, entry, says):
     [
         (b"", "is empty"),
         (bytes(range(256)), "binary"),
-        ("# é\n".encode("cp1252"), "line 1: This is not UTF-8"),
+        ("# 損失の上界。\n".encode("shift-jis"), "unknown encoding"),
         (b"[symbols]", "format is missing"),
         (b"format = 2\nnew = 1", "later version"),
         (b"format = true", "format = 1"),

@@ -115,7 +115,7 @@ def test_a_usage_error_does_not_wait_for_sympy():
     [
         (["--help"], {"sympy", "numpy", "rich"}),
         (["simulate", "--help"], {"sympy", "numpy", "rich"}),
-        (["compare", "thm1", "prior"], {"numpy", "scipy", "matplotlib", "z3", "rich"}),
+        (["compare", "thm1", "prior"], {"numpy", "scipy", "matplotlib", "z3", "rich", "bs4"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(words, unneeded):

@@ -15,9 +15,9 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
+from boundcalc.files import figure_format, write_atomically
 from boundcalc.report import mathematics
 from boundcalc.report.document import Inline, leaves
-from boundcalc.report.files import figure_format, write_atomically
 from boundcalc.report.wrapping import leaf_text
 
 WIDTH, HEIGHT = 3.4, 2.6  # inches: a column of a two-column page

@@ -1,7 +1,7 @@
 """Reading a data file, or taking arrays."""
 
-import io
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ import numpy as np
 import scipy.sparse
 
 from boundcalc import limits
-from boundcalc.catalog.theorem_file import BYTE_ORDER_MARKS
 from boundcalc.errors import BoundcalcError
+from boundcalc.files import decode
 from boundcalc.simulation.data.dataset import (
     Dataset,
     check_cells,
@@ -34,34 +34,18 @@ _PACKED = {
 }
 
 
-def _encoding(name: str, content: bytes) -> str:
+def read_bytes(name: str, content: bytes, label: str | int | None = None) -> Dataset:
     for start, what in _PACKED.items():
         if content.startswith(start):
             raise BoundcalcError(f"{name} is {what}.")
-    for mark, encoding in BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    if b"\0" in content:
-        if len(content) > 8 and 2 * content[1:200:2].count(0) > len(content[1:200:2]):
-            return "utf-16-le"
-        raise BoundcalcError(f"{name} is not a text file. Give CSV, TSV or LIBSVM data.")
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return "cp1252"  # what Excel saves on Western Windows
-    return "utf-8-sig"
-
-
-def read_bytes(name: str, content: bytes, label: str | int | None = None) -> Dataset:
-    encoding = _encoding(name, content)
-    # Counting bytes is quick, so a file past a limit is refused before it is parsed.
-    rows = max(content.count(b"\n"), content.count(b"\r"))
+    text = decode(name, content)
+    # Counting is quick, so a file past a limit is refused before it is parsed.
+    rows = text.count("\n")
     if rows > limits.MAX_DATA_ROWS:
         raise too_large(name, f"{limits.MAX_DATA_ROWS:,} rows")
 
     def lines() -> Iterator[str]:
-        text = io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace")
-        return (_bounded(name, line) for line in text)
+        return (_bounded(name, line[0]) for line in re.finditer(r".*\n|.+", text))
 
     if not any(line.strip() for line in lines()):
         raise BoundcalcError(f"{name} is empty. Give a file with rows of features and a label.")
@@ -69,7 +53,7 @@ def read_bytes(name: str, content: bytes, label: str | int | None = None) -> Dat
         return read_delimited(name, lines, rows, label)
     if label is not None and str(label) != "1":
         raise BoundcalcError(f"{name} is in LIBSVM's format, with the label first. Omit --label.")
-    check_cells(name, content.count(b":"))
+    check_cells(name, text.count(":"))
     return read_libsvm(name, lines())
 
 

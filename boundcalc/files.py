@@ -1,4 +1,4 @@
-"""Writing an output file whole or not at all."""
+"""The user's files: decoding those that are read, and writing output atomically."""
 
 import errno
 import os
@@ -7,6 +7,31 @@ import stat
 from pathlib import Path
 
 from boundcalc.errors import BoundcalcError, require_type
+
+
+def decode(name: str, data: bytes) -> str:
+    r"""The text of the file `name`, with "\n" for every line ending.
+
+    >>> decode("sizes.csv", "Größe\r\n".encode("cp1252"))
+    'Größe\n'
+    """
+    import logging
+
+    from bs4 import UnicodeDammit
+
+    log = logging.getLogger("bs4.dammit")
+    if not log.handlers:  # Python would print its warning beside the error below.
+        log.addHandler(logging.NullHandler())
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    text = decoded.unicode_markup or ""
+    # Any other encoding is a guess, which depends on the detectors that happen to be installed.
+    known = decoded.original_encoding in ("utf-8", "cp1252", decoded.detector.sniffed_encoding)
+    if "\0" in text or (text and (decoded.contains_replacement_characters or not known)):
+        raise BoundcalcError(
+            f"{name} is not a text file: it is binary, or in an unknown encoding. "
+            "Save it as text in UTF-8."
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def output_path(path: str | os.PathLike[str]) -> Path:
