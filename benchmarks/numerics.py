@@ -12,7 +12,7 @@ from harness import Row, median_seconds, seconds
 
 import boundcalc as bc
 from boundcalc.api.inputs import ask
-from boundcalc.api.minimum import numeric_minimum
+from boundcalc.api.optimize import numeric_minimum
 from boundcalc.theorems import thm1
 
 _NINE_THRESHOLDS = """

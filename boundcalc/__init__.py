@@ -20,14 +20,14 @@ _HOMES = {
     "Result": "catalog",
     "compare": "api.compare",
     "evaluate": "api.evaluate",
-    "list_results": "api.listing",
-    "load": "api.parse",
+    "list_results": "api.results",
+    "load": "api.results",
     "optimize": "api.optimize",
-    "parse": "api.parse",
+    "parse": "api.results",
     "plot": "api.plot",
     "prove": "api.prove",
     "rate": "api.rate",
-    "show": "api.show",
+    "show": "api.results",
     "simulate": "api.simulate",
     "solve": "api.solve",
     "table": "api.table",
@@ -38,14 +38,14 @@ if TYPE_CHECKING:
     from boundcalc.api.answer import Answer as Answer
     from boundcalc.api.compare import compare as compare
     from boundcalc.api.evaluate import evaluate as evaluate
-    from boundcalc.api.listing import list_results as list_results
     from boundcalc.api.optimize import optimize as optimize
-    from boundcalc.api.parse import load as load
-    from boundcalc.api.parse import parse as parse
     from boundcalc.api.plot import plot as plot
     from boundcalc.api.prove import prove as prove
     from boundcalc.api.rate import rate as rate
-    from boundcalc.api.show import show as show
+    from boundcalc.api.results import list_results as list_results
+    from boundcalc.api.results import load as load
+    from boundcalc.api.results import parse as parse
+    from boundcalc.api.results import show as show
     from boundcalc.api.simulate import simulate as simulate
     from boundcalc.api.solve import solve as solve
     from boundcalc.api.table import table as table

@@ -1,13 +1,29 @@
-"""What every answer can do."""
+"""What every answer can do, and the decorator that every public function has.
 
+A usage error loads this module, so it must not import sympy.
+"""
+
+import functools
+import inspect
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from boundcalc import notices
+from boundcalc.errors import Undecided
 from boundcalc.pickling import Immutable
 from boundcalc.report.document import Document, Paragraph, Styled
+from boundcalc.timeout import whole_call
+
+if TYPE_CHECKING:
+    from boundcalc.catalog import Question
+    from boundcalc.orders.outcome import Outcome
 
 ANSWERED, FAILED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
+PROOF_STATUSES = {"proved": ANSWERED, "refuted": FAILED, "unknown": UNDECIDED}
+
+_F = TypeVar("_F", bound=Callable[..., Any])
 
 
 class Answer(Immutable, ABC):
@@ -77,3 +93,85 @@ class _Explained(Answer):
     @property
     def exit_status(self) -> int:
         return self.answer.exit_status
+
+
+class OrderAnswer(Answer):
+    """An answer that rests on one search for orders."""
+
+    _outcome: "Outcome[Any]"
+
+    @property
+    def reason(self) -> str | None:
+        """What left the answer undecided, if anything did."""
+        return self._outcome.reason
+
+    @property
+    def exit_status(self) -> int:
+        return UNDECIDED if self.reason else ANSWERED
+
+
+@dataclass(frozen=True, repr=False)
+class Unknown(Answer):
+    """`reason` names what stopped the search. Whatever was asked for is None."""
+
+    question: "Question | None"
+    reason: str
+    _keys: tuple[str, ...]
+    status = "unknown"
+
+    def __getattr__(self, name: str) -> str | None:
+        if name not in self.__dict__.get("_keys", ()):
+            raise AttributeError(name)
+        return self.status if name == "verdict" else None
+
+    @property
+    def exit_status(self) -> int:
+        return UNDECIDED
+
+    def _json(self) -> dict[str, Any]:
+        asked = {key: getattr(self, key) for key in self._keys}
+        return {"status": self.status, "reason": self.reason, **asked}
+
+    def _document(self, explain: bool) -> Document:
+        from boundcalc.views.question import unknown_document
+
+        return unknown_document(self.question, self.reason)
+
+
+def settled(answer: Any) -> Any:
+    """The answer, or Undecided if it is unknown: for the parts of a table or a figure."""
+    if answer.exit_status == UNDECIDED:
+        raise Undecided(answer.reason)
+    return answer
+
+
+def public(*asked: str, whole: bool = True) -> Callable[[_F], _F]:
+    """Decorate a public function. `asked` are the attributes of its answer.
+
+    An answer that is cut short has None for each. The `timeout` covers the `whole` call, unless the
+    function limits its parts itself, as it must if it names no attributes.
+    """
+
+    def decorate(function: _F) -> _F:
+        is_limited = whole and bool(asked)
+        default = inspect.signature(function).parameters["timeout"].default if is_limited else None
+
+        @functools.wraps(function)
+        def call(*bounds: Any, **options: Any) -> Any:
+            timeout = options.get("timeout", default) if is_limited else None
+            with notices.same_warning_filters(), notices.collected() as found:
+                try:
+                    result = whole_call(timeout, lambda: function(*bounds, **options))
+                except Undecided as stop:
+                    if not asked:
+                        raise
+                    result = Unknown(None, str(stop), asked)
+            if isinstance(result, Answer):
+                object.__setattr__(result, "warnings", tuple(found))
+            else:
+                notices.warn(found)
+            return result
+
+        return cast(_F, call)
+
+    return decorate

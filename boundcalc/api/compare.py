@@ -1,40 +1,39 @@
 """`compare`: which of two bounds is better, when, by how much, and from which n on."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
 import sympy as sp
 
-from boundcalc.api import orders
-from boundcalc.api.compare_view import ComparisonCase, ComparisonView, own_hypotheses, stops
-from boundcalc.api.crossings import (
+from boundcalc.api.answer import OrderAnswer, public
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.catalog import Question
+from boundcalc.catalog.setting import order_setting
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.numerics.thresholds.crossings import (
     CROSSOVER,
     LEFT,
     RIGHT,
     Crossings,
-    Example,
-    crossings_of,
-    examples_of,
+    Operand,
+    find_crossings,
 )
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
-from boundcalc.api.public import public
-from boundcalc.catalog import Question
-from boundcalc.catalog.setting import order_setting
-from boundcalc.errors import Undecided
-from boundcalc.orders import comparison as engine
+from boundcalc.orders import Setting, find_rate
 from boundcalc.orders.cases import Case
+from boundcalc.orders.comparison import OrderComparison, compare_orders, largest_gain
+from boundcalc.orders.outcome import ComparisonCase, Outcome, run_search
 from boundcalc.report.document import Document
-from boundcalc.syntax import to_python
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
+from boundcalc.views.compare import ComparisonView, Example, common, stops
 
 _SECONDS_FOR_EXTRAS = 3.0
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(orders.OrderAnswer):
+class Comparison(OrderAnswer):
     """`verdict` is smaller, larger, same, incomparable or unknown; None if the `cases` differ.
 
     `gain` is the order of the largest ratio of the worse bound to the better. `crossover` and
@@ -43,26 +42,26 @@ class Comparison(orders.OrderAnswer):
 
     question: Question
     cases: tuple[ComparisonCase, ...]
-    _outcome: orders.Outcome[engine.OrderComparison]
+    _outcome: Outcome[OrderComparison]
     _crossings: Crossings | None
     _examples: tuple[Example, ...]
 
     @property
     def verdict(self) -> str | None:
-        verdict: str | None = self._shared("verdict")
+        verdict: str | None = common(self.cases, "verdict")
         return verdict
 
     @property
     def left_rate(self) -> sp.Expr | None:
-        return self._shared("left_rate")
+        return common(self.cases, "left_rate")
 
     @property
     def right_rate(self) -> sp.Expr | None:
-        return self._shared("right_rate")
+        return common(self.cases, "right_rate")
 
     @property
     def gain(self) -> sp.Expr | None:
-        return self._shared("gain")
+        return common(self.cases, "gain")
 
     @property
     def crossover(self) -> int | None:
@@ -82,47 +81,17 @@ class Comparison(orders.OrderAnswer):
             reasons += self._crossings.open.values()
         return next(filter(None, reasons), None)
 
-    def _shared(self, name: str) -> Any:
-        first, *others = (getattr(case, name) for case in self.cases)
-        return first if all(other == first for other in others) else None
-
-    def _json(self) -> dict[str, Any]:
-        left, right = self.question.bounds
-        return {
-            "left": to_python(left.expr),
-            "right": to_python(right.expr),
-            **_summary(self),
-            "cases": [
-                self._outcome.conditions(case) | _summary(found)
-                for case, found in zip(self._outcome.cases, self.cases, strict=True)
-            ],
-            **(self._crossings.to_dict() if self._crossings else {}),
-            "hypotheses": dict(
-                zip(("left_only", "right_only"), own_hypotheses(self.question), strict=True)
-            ),
-            "examples": [
-                {
-                    "values": {name: to_python(v) for name, v in example.values.items()},
-                    "left_rate": orders.python_of(example.rates[0]),
-                    "right_rate": orders.python_of(example.rates[1]),
-                    **example.crossings.to_dict(),
-                }
-                for example in self._examples
-            ],
-            **({"reason": self.reason} if self.reason else {}),
-            **orders.setting_to_dict(self.question, self._outcome),
-        }
-
-    def _document(self, explain: bool) -> Document:
-        view = ComparisonView(
+    @property
+    def _view(self) -> ComparisonView:
+        return ComparisonView(
             self.question, self.cases, self._outcome, self._crossings, self._examples
         )
-        return view.document(explain)
 
+    def _json(self) -> dict[str, Any]:
+        return self._view.json(self.reason)
 
-def _summary(found: Comparison | ComparisonCase) -> dict[str, Any]:
-    formulas = {"left_rate": found.left_rate, "right_rate": found.right_rate, "gain": found.gain}
-    return {"verdict": found.verdict} | {k: orders.python_of(v) for k, v in formulas.items()}
+    def _document(self, explain: bool) -> Document:
+        return self._view.document(explain)
 
 
 @public("verdict", "left_rate", "right_rate", "gain", "crossover", "nonvacuous", "cases")
@@ -151,23 +120,59 @@ def compare(
     options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
     question = ask([left, right], symbols, track_confidence=False, **options)
     a, b = (bound.expr for bound in question.bounds)
-    outcome = orders.searched(
-        order_setting(question), lambda s: engine.compare_orders(a, b, s), timeout
-    )
-    crossings = crossings_of(
-        question, timeout, math.inf if question.values else _SECONDS_FOR_EXTRAS
-    )
+    outcome = run_search(order_setting(question), lambda s: compare_orders(a, b, s), timeout)
+    crossings = _crossings(question, timeout, math.inf if question.values else _SECONDS_FOR_EXTRAS)
     cases = tuple(_case(case, timeout) for case in outcome.cases)
-    examples = () if crossings else tuple(examples_of(question, timeout))
+    examples = () if crossings else tuple(_examples(question, timeout))
     return Comparison(question, cases, outcome, crossings, examples)
 
 
-def _case(case: Case[engine.OrderComparison], timeout: float | None) -> ComparisonCase:
+def _case(case: Case[OrderComparison], timeout: float | None) -> ComparisonCase:
     found = case.answer
     if found is None:
         return ComparisonCase(case.when, "unknown", None, None, None)
     try:
-        gain = within(timeout, lambda: engine.largest_gain(case), effort=_SECONDS_FOR_EXTRAS)
+        gain = within(timeout, lambda: largest_gain(case), effort=_SECONDS_FOR_EXTRAS)
     except Undecided:
         gain = None
     return ComparisonCase(case.when, found.verdict, found.left_rate, found.right_rate, gain)
+
+
+def _crossings(
+    question: Question, timeout: float | None, effort: float = math.inf
+) -> Crossings | None:
+    """The thresholds, if both bounds have constants and only the large variable is left."""
+    left, right = question.bounds
+    n = question.large
+    free = left.expr.free_symbols | right.expr.free_symbols
+    if n is None or free != {n} or not (left.explicit and right.explicit):
+        return None
+    a, b = (Operand(bound.expr, bound.assume, bound.guards) for bound in (left, right))
+    return find_crossings(a, b, n, question.assume, question.integers, timeout, effort)
+
+
+def _examples(question: Question, timeout: float | None) -> Iterator[Example]:
+    """The comparison at the example values of the theorem file, when the user gave none."""
+    if question.values:
+        return
+    symbols = {name for bound in question.originals for name in bound.symbols}
+    for example in next((bound.examples for bound in question.originals if bound.examples), ()):
+        values = {name: value for name, value in example.items() if name in symbols}
+        try:
+            posed = ask(question.originals, values, assume=question.assume, load=question.catalog)
+            crossings = _crossings(posed, timeout)
+            if crossings is None:
+                return
+            setting = order_setting(posed)
+            rates = tuple(_rate(bound.expr, setting, timeout) for bound in posed.bounds)
+        except BoundcalcError:
+            continue  # The example breaks an assumption of the other bound, or the user's.
+        yield Example(values, rates, crossings)
+
+
+def _rate(expr: sp.Expr, setting: Setting, timeout: float | None) -> sp.Expr | None:
+    try:
+        first, *others = within(timeout, lambda: find_rate(expr, setting))
+    except Undecided:
+        return None
+    return None if others or first.answer is None else first.answer.rate

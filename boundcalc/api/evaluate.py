@@ -1,41 +1,36 @@
-"""The value of a bound, at a point or over arrays."""
+"""`evaluate`: the value of a bound, at a point or over arrays."""
 
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any, NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-import sympy as sp
-
-from boundcalc.api.answer import Answer
+from boundcalc.api.answer import Answer, Unknown, public
 from boundcalc.api.consistency import refuse_contradiction
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
-from boundcalc.api.numeric import enclosure, require_numbers, setting, unchecked_note
-from boundcalc.api.public import public
-from boundcalc.api.unknown import Unknown
+from boundcalc.api.inputs import (
+    Assume,
+    Bound,
+    Loadable,
+    Names,
+    Values,
+    ask,
+    require_numbers,
+    split_assumptions,
+)
 from boundcalc.catalog import Question
+from boundcalc.catalog.derivation import no_such_symbol
 from boundcalc.catalog.formulas import named
-from boundcalc.enclose.arithmetic import Arithmetic
-from boundcalc.enclose.interval import Interval
-from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr import Relation
-from boundcalc.expr.enclosure import Undefined, refine, sign_at
-from boundcalc.numerics.decimals import to_decimal, to_double
-from boundcalc.numerics.terms import split_terms
-from boundcalc.report.document import Document, Grid, Paragraph, Styled
-from boundcalc.report.numbers import rounded
-from boundcalc.syntax import terms, to_python
+from boundcalc.errors import Undecided
+from boundcalc.expr import Relation, symbol
+from boundcalc.expr.enclosure import sign_at
+from boundcalc.numerics.evaluation import PointValue, Term, evaluate_point
+from boundcalc.report.document import Document
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
+from boundcalc.views.evaluate import array_document, array_json, value_document, value_json
 
-_BITS = 112  # More than the 30 digits of the enclosure.
-
-
-class Term(NamedTuple):
-    """A term of the bound, its value, and that value as a fraction of the whole."""
-
-    expr: sp.Expr
-    value: float | None
-    share: float | None
+if TYPE_CHECKING:
+    from boundcalc.numerics.array_evaluation import Floats
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,64 +48,37 @@ class Evaluation(Answer):
     terms: tuple[Term, ...]
     vacuous: bool
     unchecked: tuple[Relation, ...]
-    _term_values: tuple[Decimal, ...]
+    _found: PointValue
 
     def __float__(self) -> float:
         return float(self.upper) if self.value is None else self.value
 
     def _json(self) -> dict[str, Any]:
-        dominant = self._dominant()
-        return {
-            "formula": to_python(self.question.originals[0].expr),
-            "values": {name: to_python(value) for name, value in self.question.values.items()},
-            "value": self.value,
-            "lower": self.lower,
-            "upper": self.upper,
-            "terms": [
-                {"term": to_python(term.expr), "value": term.value, "share": term.share}
-                for term in self.terms
-            ],
-            "dominant": to_python(dominant.expr),
-            "vacuous": self.vacuous,
-            "unchecked": [to_python(relation) for relation in self.unchecked],
-        }
-
-    def _dominant(self) -> Term:
-        sizes = [value.copy_abs() for value in self._term_values]
-        return self.terms[sizes.index(max(sizes))]
+        return value_json(self.question, self._found, self.vacuous)
 
     def _document(self, explain: bool) -> Document:
-        is_lower = self.question.bounds[0].direction == "lower"
-        shown = rounded(self.lower, 6, "down") if is_lower else rounded(self.upper, 6, "up")
-        is_exact = shown == Decimal(self.lower) == Decimal(self.upper)
-        note = "" if is_exact else f" (rounded {'down' if is_lower else 'up'})"
-        blocks: list[Any] = [
-            setting(self.question, self.question.originals[0].assume if explain else ()),
-            Paragraph(("Value: ", Styled(shown, "strong"), note)),
-        ]
-        if self.vacuous:
-            blocks.append(
-                Paragraph((Styled("Vacuous", "warn"), " for a loss in [0, 1]: it is at least 1."))
-            )
-        if len(self.terms) > 1:
-            rows = tuple(map(self._row, self.terms, self._term_values))
-            blocks.append(Grid(("Term", "Value", "Share"), rows, "lrr"))
-        if explain:
-            blocks.append(
-                Paragraph(f"Interval arithmetic puts it between {self.lower} and {self.upper}.")
-            )
-        return (*blocks, *unchecked_note(self.unchecked))
+        return value_document(self.question, self._found, self.vacuous, explain)
 
-    def _row(self, term: Term, value: Decimal) -> tuple[Any, ...]:
-        if term.share is None:
-            share = "–"
-        else:
-            share = "<0.1%" if 0 < term.share < 0.0005 else f"{term.share:.1%}"
-        return (
-            term.expr,
-            "≈ 0" if term.value is None and not value else rounded(value),
-            Styled(share, "strong") if term == self._dominant() else share,
-        )
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ArrayEvaluation(Answer):
+    """`value` is a read-only array of doubles, good to about 12 digits but not certified."""
+
+    question: Question
+    value: "Floats"
+    unchecked: tuple[Relation, ...]
+    _arrays: Mapping[str, Any]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy as np
+
+        return np.array(self.value, dtype=dtype)
+
+    def _json(self) -> dict[str, Any]:
+        return array_json(self.question, self.value, self.unchecked)
+
+    def _document(self, explain: bool) -> Document:
+        return array_document(self.question, self._arrays, self.value, self.unchecked)
 
 
 @public("value", "lower", "upper", "terms", "vacuous")
@@ -141,13 +109,11 @@ def evaluate(
     scalars = {name: value for name, value in given.items() if name not in arrays}
     question = ask([bound], scalars, assume=assume, vars=vars, load=load, swept=arrays)
     if arrays:
-        from boundcalc.api.evaluate_arrays import evaluate_arrays
+        import_module("numpy")  # Here, so that the time limit cannot interrupt the import.
     else:
         refuse_contradiction(question, timeout)
     try:
-        return within(
-            timeout, lambda: evaluate_arrays(question, arrays) if arrays else _at(question)
-        )
+        return within(timeout, lambda: _over_arrays(question, arrays) if arrays else _at(question))
     except Undecided as error:
         return Unknown(question, str(error), ("value", "lower", "upper", "terms"))
 
@@ -161,47 +127,23 @@ def _is_array(value: object) -> bool:
 def _at(question: Question) -> Evaluation:
     bound = question.bounds[0]
     require_numbers(bound)
-    total = _enclosed(bound.expr, {})
-    if total.partial or not (total.is_narrow(53) or _is_negligible(total)):
-        raise Undecided(
-            "the value is too large to enclose, or lies too close to a jump or a pole to tell"
-        )
-    parts = _parts(question, total)
-    return Evaluation(
-        question,
-        to_double(total) if total.sign else 0.0,
-        *enclosure(total),
-        tuple(Term(term, to_double(value), _share(value, total)) for term, value in parts),
-        bound.direction == "upper" and sign_at(bound.expr - 1) in (0, 1),
-        question.assume,
-        tuple(to_decimal(value, 17) for _, value in parts),
-    )
+    found = evaluate_point(bound.expr, question.originals[0].expr, question.values)
+    vacuous = bound.direction == "upper" and sign_at(bound.expr - 1) in (0, 1)
+    numbers = found.value, found.lower, found.upper, found.terms
+    return Evaluation(question, *numbers, vacuous, question.assume, found)
 
 
-def _enclosed(expr: sp.Expr, point: Any) -> Interval:
-    try:
-        return refine(expr, point, lambda x: x.sign == 0 or x.is_narrow(_BITS), _BITS + 48)
-    except Undefined as error:
-        raise BoundcalcError(f"The formula has no real value here: {error}.") from None
+def _over_arrays(question: Question, given: Mapping[str, Any]) -> ArrayEvaluation:
+    """`question` has every value but those of `given`, which are broadcast together."""
+    from boundcalc.numerics.array_evaluation import broadcast, evaluate_checked
 
-
-def _is_negligible(value: Interval) -> bool:
-    """Whether it is zero as far as a double can tell, though not certainly zero."""
-    return not value.sign and -sys.float_info.min < value.lower <= value.upper < sys.float_info.min
-
-
-def _parts(question: Question, total: Interval) -> list[tuple[sp.Expr, Interval]]:
-    """The terms of the bound as it was written, each with its value."""
-    whole = question.originals[0].expr
-    point = {name: value for name, value in question.values.items() if value.is_number}
-    try:
-        return [(term, _enclosed(term, point)) for term in terms(sp.Add(*split_terms(whole)))]
-    except BoundcalcError:  # Symbols without a value may have cancelled between the terms.
-        return [(whole, total)]
-
-
-def _share(part: Interval, total: Interval) -> float | None:
-    if not total.sign:
-        return None
-    share = Interval(Arithmetic(_BITS + 48).divide(part.value, total.value))
-    return 0.0 if float(share) == 0 else to_double(share)
+    bound = question.bounds[0]
+    known = {*bound.symbols, *(s.name for r in question.assume for s in r.free_symbols)}
+    for name in given.keys() - known - question.originals[0].symbols.keys():
+        raise no_such_symbol(name, [bound.label], known)
+    free = [symbol(name) for name in given]
+    require_numbers(bound, free)
+    arrays = broadcast(given, question.integers)
+    usable, unchecked = split_assumptions(question, free)
+    value = evaluate_checked(bound.expr, arrays, usable, bound.guards)
+    return ArrayEvaluation(question, value, unchecked, arrays)

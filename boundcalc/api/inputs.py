@@ -1,4 +1,4 @@
-"""The options that the public functions share, made into a question."""
+"""The options that the public functions share, and the checks on them."""
 
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,16 +7,28 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from boundcalc import catalog
-from boundcalc.catalog import Bound, Loadable, Question
+from boundcalc.catalog import Bound, Loadable, Question, Result
 from boundcalc.catalog.formulas import from_reading, named
-from boundcalc.catalog.question import listed, symbol_names
+from boundcalc.catalog.question import ask, listed, symbol_names
 from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.notices import notice
+from boundcalc.numerics.projection import project
 from boundcalc.syntax.read.reader import read_links
 
-__all__ = ["Assume", "Bound", "Loadable", "Names", "Values", "ask", "ask_claim", "whole"]
+__all__ = [
+    "Assume",
+    "Bound",
+    "Loadable",
+    "Names",
+    "Values",
+    "ask",
+    "ask_claim",
+    "require_numbers",
+    "split_assumptions",
+    "whole",
+]
 
 Values: TypeAlias = Mapping[Any, Any] | None
 Assume: TypeAlias = str | Relation | sp.Basic | Iterable[str | Relation | sp.Basic]
@@ -31,35 +43,6 @@ def whole(option: str, value: Any, least: int, most: int) -> int:
             f"--{option} must be a whole number from {least} to {most:,}, not {value!r}."
         )
     return int(value)
-
-
-def ask(
-    bounds: Sequence[Bound],
-    symbols: Values = None,
-    *,
-    values: Values = None,
-    assume: Assume = (),
-    vars: Names = None,
-    load: Loadable = (),
-    over: Names = (),
-    track_confidence: bool = True,
-    extra: Sequence[Bound] = (),
-    swept: Iterable[str] = (),
-) -> Question:
-    """`symbols` are the function's keywords; the other options are passed on as they came."""
-    question = catalog.pose(
-        bounds,
-        values=named(values, symbols),
-        assume=assume,
-        vars=vars,
-        over=() if over is None else over,
-        catalog=catalog.load(load),
-        track_confidence=track_confidence,
-        extra=extra,
-        swept=swept,
-    )
-    notice(*question.domains.warnings)
-    return question
 
 
 def ask_claim(
@@ -99,3 +82,25 @@ def ask_claim(
         if x.name not in given:
             notice(f"|{x}| was read as {x}, since symbols are taken as positive.")
     return sign, question
+
+
+def require_numbers(bound: Result, free: Iterable[sp.Symbol] = ()) -> None:
+    """Refuse a bound that would not be a number once the symbols `free` had values."""
+    if not bound.explicit:
+        raise BoundcalcError(
+            f"{bound.label} has only a rate, without constants, so it has no numeric value. "
+            "Ask for its rate instead."
+        )
+    needed = bound.expr.free_symbols.union(*(guard.free_symbols for guard in bound.guards))
+    missing = sorted(s.name for s in needed - set(free))
+    if missing:
+        example = " ".join(f"{name}=..." for name in missing)
+        raise BoundcalcError(f"{bound.label} needs a value for {', '.join(missing)}. Add {example}")
+
+
+def split_assumptions(
+    question: Question, free: Iterable[sp.Symbol] = ()
+) -> tuple[tuple[Relation, ...], tuple[Relation, ...]]:
+    """What the assumptions say of `free` alone, and those that want a value to be checked."""
+    usable = project(question.assume, set(free), question.integers).assume
+    return usable, tuple(r for r in question.assume if r not in usable)

@@ -1,6 +1,7 @@
 """`optimize`: the best λ, σ or T, and what it gives."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -8,37 +9,46 @@ from typing import Any
 
 import sympy as sp
 
-from boundcalc.api import choices, orders
+from boundcalc.api.answer import Answer, OrderAnswer, Unknown, public
 from boundcalc.api.consistency import refuse_contradiction
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
-from boundcalc.api.minimum import numeric_minimum
-from boundcalc.api.numeric import question_rows
-from boundcalc.api.public import public
+from boundcalc.api.inputs import (
+    Assume,
+    Bound,
+    Loadable,
+    Names,
+    Values,
+    ask,
+    require_numbers,
+    split_assumptions,
+)
 from boundcalc.catalog import Question
 from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, substitute, symbol
-from boundcalc.numerics import ClosedForm, closed_form
-from boundcalc.orders.tuning.optimal_ranges import OptimalRange
+from boundcalc.numerics import ClosedForm, closed_form, having_values
+from boundcalc.numerics.minimize.argmin import RoundedMinimum, round_minimum
+from boundcalc.numerics.minimize.global_minimum import minimise
+from boundcalc.numerics.minimize.problem import MinimisationProblem
+from boundcalc.orders.outcome import OptimumCase, Outcome, run_search
+from boundcalc.orders.tuning.grading import Gap, Grade, gap_to, grades
 from boundcalc.orders.tuning.tuner import Tuned, tune
-from boundcalc.report.document import BigO, Block, Document, Fields, Grid, Inline, Styled, joined
-from boundcalc.syntax import to_python
+from boundcalc.report.document import Document
+from boundcalc.syntax import read_name
+from boundcalc.syntax.read.reader import spelt_name
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
+from boundcalc.views.minimum import minimum_document, minimum_json
+from boundcalc.views.optimize import OptimumView
+
+Choice = str | Mapping[Any, Any]
 
 _SECONDS_FOR_A_CLOSED_FORM = 2.0
-
-
-@dataclass(frozen=True)
-class OptimumCase:
-    """The best rate and a choice that gives it, for the constants that meet `when`."""
-
-    when: tuple[Relation, ...]
-    rate: sp.Expr | None
-    argmin: Mapping[str, sp.Expr] | None
+_NUMERIC_KEYS = ("value", "lower", "upper", "argmin", "attained")
+# A comma, semicolon or space before NAME= starts the next parameter, unless a bracket is open.
+_NEXT_PARAMETER = re.compile(r"[,;\s]+(?=[^\s=,;()]+\s*=)")
 
 
 @dataclass(frozen=True, repr=False)
-class Optimum(orders.OrderAnswer):
+class Optimum(OrderAnswer):
     """The best order. `rate` and `argmin` are None if they take several `cases`, or are undecided.
 
     If the bound can be made as small as one likes, `rate` is 0 and `attained` is False.
@@ -46,10 +56,10 @@ class Optimum(orders.OrderAnswer):
     """
 
     question: Question
-    grades: tuple[choices.Grade, ...]
-    _outcome: orders.Outcome[Tuned]
+    grades: tuple[Grade, ...]
+    _outcome: Outcome[Tuned]
     _exact: ClosedForm | None
-    _gaps: tuple[choices.Gap, ...]
+    _gaps: tuple[Gap, ...]
 
     @property
     def cases(self) -> tuple[OptimumCase, ...]:
@@ -81,129 +91,42 @@ class Optimum(orders.OrderAnswer):
         ungraded = any(grade.source == "your" and grade.optimal is None for grade in self.grades)
         return super().reason or ("the claimed choice could not be graded" if ungraded else None)
 
+    @property
+    def _view(self) -> OptimumView:
+        return OptimumView(self.question, self._outcome, self.grades, self._gaps, self._exact)
+
     def _json(self) -> dict[str, Any]:
-        best, exact = self._outcome.sole, self._exact
-        return {
-            "status": "unknown" if self._outcome.reason else "proved",
-            "formula": to_python(self.question.bounds[0].expr),
-            "rate": orders.python_of(self.rate),
-            "argmin": _formulas(self.argmin),
-            "attained": self.attained,
-            "cases": [
-                {
-                    **self._outcome.conditions(case),
-                    "rate": orders.python_of(case.answer and case.answer.rate),
-                    "argmin": _formulas(case.answer.argmin if case.answer else None),
-                    "needs": list(map(to_python, case.answer.needs if case.answer else ())),
-                }
-                for case in self._outcome.cases
-            ],
-            "ranges": {
-                span.parameter.name: {
-                    "from": orders.python_of(span.low),
-                    "to": orders.python_of(span.high),
-                }
-                for span in (best.spans if best else ())
-            },
-            "needs": list(map(to_python, best.needs if best else ())),
-            "closed_form": exact
-            and {
-                "argmin": _formulas({x.name: value for x, value in exact.argmin.items()}),
-                "value": to_python(exact.value),
-                "provided": list(map(to_python, exact.provided)),
-                **({"relaxed": True} if exact.relaxed else {}),
-            },
-            "choices": [grade._to_dict() for grade in self.grades],
-            "lower_bounds": [gap._to_dict() for gap in self._gaps],
-            **orders.setting_to_dict(self.question, self._outcome),
-            **({"reason": self.reason} if self.reason else {}),
-        }
+        return self._view.json(self.attained, self.reason)
 
     def _document(self, explain: bool) -> Document:
-        question, outcome = self.question, self._outcome
-        blocks: list[Block] = [Fields(tuple(question_rows(question)))]
-        if outcome.sole is not None:
-            blocks.append(Fields(tuple(self._best_rows(outcome.sole))))
-        elif len(outcome.cases) > 1:
-            cells = (
-                (
-                    (outcome.label(case), _needs(case.answer)),
-                    _choice(case.answer),
-                    _rate(case.answer),
-                )
-                for case in outcome.cases
-            )
-            blocks.append(Grid(("When", "Best choice", "Rate"), tuple(cells)))
-        hinted = outcome.with_hints
-        blocks += orders.unknown_note(
-            outcome, hinted and (_choice(hinted), " gives ", _rate(hinted))
-        )
-        further = [grade._row() for grade in self.grades] + [gap._row() for gap in self._gaps]
-        further += self._exact_rows()
-        blocks += [Fields(tuple(further))] if further else []
-        for best in (case.answer for case in outcome.cases if explain and case.answer):
-            blocks.append(
-                orders.explained(
-                    best.upper, ("At this choice, ", best.upper.left), best.upper.right
-                )
-            )
-            if best.lower is not None:
-                blocks.append(
-                    orders.explained(best.lower, ("At every choice, ", best.rate), "the bound")
-                )
-        return (*blocks, orders.scope_note(question, outcome))
-
-    def _best_rows(self, best: Tuned) -> Iterator[tuple[Inline, Inline]]:
-        if best.argmin is None:
-            yield (
-                "infimum",
-                ("0, ", Styled("not attained", "warn"), ": the bound falls without end"),
-            )
-            return
-        yield "best choice", Styled(_choice(best), "strong")
-        yield "rate", (Styled(_rate(best), "strong"), "; no feasible choice does better")
-        for span in best.spans:
-            yield "as good", _span(span, retuned=len(best.argmin) > 1)
-        if best.needs:
-            yield "feasible if", joined(best.needs)
-
-    def _exact_rows(self) -> Iterator[tuple[Inline, Inline]]:
-        if self._exact is not None:
-            argmin = joined((x, " = ", value) for x, value in self._exact.argmin.items())
-            real = self._exact.relaxed
-            yield "with constants", (argmin, ", before rounding" if real else "")
-            provided = (", provided ", joined(self._exact.provided)) if self._exact.provided else ""
-            yield "minimum", ("at least " * real, self._exact.value, provided)
+        return self._view.document(explain)
 
 
-def _formulas(choice: Mapping[str, sp.Expr] | None) -> dict[str, str] | None:
-    return None if choice is None else {name: to_python(value) for name, value in choice.items()}
+@dataclass(frozen=True, repr=False)
+class NumericMinimum(Answer):
+    """`value` is the global minimum, which the decimal strings `lower` and `upper` enclose.
 
+    If it is not `attained` it is an infimum, and `argmin` is what is approached: 0, inf, or a
+    limit that is not allowed. `attained` is None where that is not known. Where no doubles are
+    feasible, as under x = 1/3, `argmin` has the nearest and `exact` has the point.
+    """
 
-def _choice(best: Tuned | None) -> Inline:
-    if best is None or best.argmin is None:
-        return "unknown" if best is None else "not attained"
-    return joined((symbol(name), " = ", value) for name, value in best.argmin.items())
+    question: Question
+    value: float | None
+    lower: str
+    upper: str
+    argmin: Mapping[str, int | float | None]
+    exact: Mapping[str, sp.Expr] | None
+    attained: bool | None
+    unchecked: tuple[Relation, ...]
+    _usable: tuple[Relation, ...]
+    _found: RoundedMinimum
 
+    def _json(self) -> dict[str, Any]:
+        return minimum_json(self.question, self._found, self.unchecked)
 
-def _needs(best: Tuned | None) -> Inline:
-    return ("; feasible if ", joined(best.needs)) if best and best.needs else ""
-
-
-def _rate(best: Tuned | None) -> Inline:
-    return "unknown" if best is None else BigO(best.rate)
-
-
-def _span(span: OptimalRange, retuned: bool) -> Inline:
-    low = (" from order ", span.low) if span.low is not None else ""
-    high = (" up to order ", span.high) if span.high is not None else ""
-    return (
-        "any feasible ",
-        span.parameter,
-        low,
-        high,
-        ", with the rest retuned" if retuned else "",
-    )
+    def _document(self, explain: bool) -> Document:
+        return minimum_document(self.question, self._found, self._usable, self.unchecked, explain)
 
 
 @public("argmin", "rate", "value", "attained", "cases")
@@ -212,7 +135,7 @@ def optimize(
     /,
     over: Names = None,
     *,
-    claimed: choices.Claim | None = None,
+    claimed: Choice | None = None,
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
@@ -238,35 +161,33 @@ def optimize(
     if not question.over:
         raise BoundcalcError("Name the parameters to choose, as in --over sigma.")
     original, placed = question.originals[0], question.bounds[0]
-    claims = {} if claimed is None else {"your": choices.read_claim(claimed, question)}
+    claims = {} if claimed is None else {"your": _read_choice(claimed, question)}
     if (placed.explicit or question.values) and not claims and _is_numeric(question):
         refuse_contradiction(question, timeout)
         return numeric_minimum(question, question.over, timeout)
     if paper := {x: v for x, v in original.choices.items() if symbol(x) in question.over}:
         claims["paper's"] = {x: substitute(value, question.values) for x, value in paper.items()}
 
-    outcome = orders.searched(
-        order_setting(question), lambda s: tune(placed.expr, question.over, s), timeout
-    )
-    grades = [
+    setting = order_setting(question)
+    outcome = run_search(setting, lambda s: tune(placed.expr, question.over, s), timeout)
+    graded = [
         grade
         for source, choice in claims.items()
         for case in outcome.cases
-        for grade in (
-            choices.grades(source, choice, question, case, timeout) if case.answer else ()
-        )
+        if case.answer
+        for grade in grades(source, choice, placed.expr, question.over, setting, case, timeout)
     ]
     gaps, exact = [], None
     with suppress(Undecided):
         if (best := outcome.sole) is not None:
-            gaps = within(timeout, lambda: list(choices.gaps(question, best)))
+            gaps = within(timeout, lambda: list(_gaps(question, best)))
         if placed.explicit:
             exact = within(
                 timeout,
                 lambda: closed_form(placed.expr, question.over, question.assume, question.integers),
                 effort=_SECONDS_FOR_A_CLOSED_FORM,
             )
-    return Optimum(question, tuple(grades), outcome, exact, tuple(gaps))
+    return Optimum(question, tuple(graded), outcome, exact, tuple(gaps))
 
 
 def _is_numeric(question: Question) -> bool:
@@ -278,3 +199,65 @@ def _is_numeric(question: Question) -> bool:
     limits = [r.free_symbols for r in question.assume if r.free_symbols & over]
     tracked = set(question.variables) - over
     return question.bounds[0].expr.free_symbols <= over and not any(s & tracked for s in limits)
+
+
+def _parameters(claimed: str) -> Iterator[str]:
+    start = 0
+    for gap in _NEXT_PARAMETER.finditer(claimed):
+        part, name = claimed[start : gap.start()], claimed[gap.end() :].partition("=")[0]
+        if sum(map(part.count, "([{")) <= sum(map(part.count, ")]}")) and spelt_name(name):
+            yield part
+            start = gap.end()
+    yield claimed[start:]
+
+
+def _read_choice(claimed: Choice, question: Question) -> dict[str, sp.Expr]:
+    if isinstance(claimed, str):
+        pairs = [part.partition("=") for part in _parameters(claimed.strip())]
+        if not all(name and value for name, _, value in pairs):
+            raise BoundcalcError('A choice is written as in --claimed "sigma=1/sqrt(n)".')
+        claimed = {name: value for name, _, value in pairs}
+    if not isinstance(claimed, Mapping):
+        raise BoundcalcError('A choice is a text or a mapping, such as {"sigma": "1/sqrt(n)"}.')
+    names = [read_name(str(name).strip()) for name in claimed]
+    for name in names:
+        if symbol(name) not in question.over:
+            raise BoundcalcError(f"--claimed gives {name}, which is not among those of --over.")
+    posed = ask(question.originals, {**question.values, **claimed}, load=question.catalog)
+    return {name: posed.values[name] for name in names}
+
+
+def _gaps(question: Question, best: Tuned) -> Iterator[Gap]:
+    """The distance to each lower bound on the same quantity that the catalog has."""
+    bound = question.originals[0]
+    setting = order_setting(question).without(*question.over).assuming(*best.needs)
+    for lower in question.catalog.values() if bound.quantity and best.argmin else ():
+        if lower.direction != "lower" or lower.quantity != bound.quantity or not lower.id:
+            continue
+        if gap := gap_to(lower.id, substitute(lower.expr, question.values), best, setting):
+            yield gap
+
+
+def numeric_minimum(question: Question, over: Sequence[sp.Symbol], timeout: float | None) -> Any:
+    """The global minimum of the question's bound over `over`, its only symbols."""
+    require_numbers(question.bounds[0], over)
+    try:
+        return within(timeout, lambda: _minimum(question, tuple(over)))
+    except Undecided as error:
+        return Unknown(question, str(error), _NUMERIC_KEYS)
+
+
+def _minimum(question: Question, over: tuple[sp.Symbol, ...]) -> NumericMinimum:
+    bound = question.bounds[0]
+    usable, unchecked = split_assumptions(question, over)
+    assume = (*usable, *having_values(bound.guards))
+    problem = MinimisationProblem(bound.expr, over, assume, question.integers & frozenset(over))
+    found = minimise(problem)
+    attained = found.attained
+    if attained is False and found.may_tie:
+        from boundcalc.prover.attainment import settle_attainment
+
+        found, attained = settle_attainment(problem, found)
+    least = round_minimum(problem, found, attained)
+    numbers = least.value, least.lower, least.upper, least.argmin, least.exact
+    return NumericMinimum(question, *numbers, attained, unchecked, usable, least)

@@ -5,30 +5,23 @@ from typing import Any
 
 import sympy as sp
 
-from boundcalc.api.answer import Answer
-from boundcalc.api.evidence import point_line, proof_tree, values_line, witness_to_dict
+from boundcalc.api.answer import PROOF_STATUSES, Answer, OrderAnswer, public
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask_claim
-from boundcalc.api.order_proof import LOOKS, prove_rate
-from boundcalc.api.public import public
 from boundcalc.catalog import Question
+from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
-from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.notices import notice
+from boundcalc.orders import OrderProof, prove_order
+from boundcalc.orders.evidence import DominanceProof, RefutingPath
+from boundcalc.orders.outcome import Outcome, run_search
 from boundcalc.prover import Verdict, decide_with_zeros
-from boundcalc.report.document import (
-    Block,
-    Display,
-    Document,
-    Fields,
-    Inline,
-    Paragraph,
-    Styled,
-    joined,
-)
-from boundcalc.syntax import to_ascii, to_python
+from boundcalc.report.document import Document
+from boundcalc.syntax import to_ascii
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
+from boundcalc.views.orders import order_proof_document, order_proof_json
+from boundcalc.views.proofs import ProofView
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,52 +49,53 @@ class Proof(Answer):
 
     @property
     def exit_status(self) -> int:
-        return LOOKS[self.status][0]
+        return PROOF_STATUSES[self.status]
 
     @property
-    def _symbols(self) -> tuple[sp.Symbol, ...]:
-        return symbols_of(self.claim, *self._region.assume)
-
-    @property
-    def _whole(self) -> list[sp.Symbol]:
-        return [x for x in self._symbols if x in self._region.integers]
+    def _view(self) -> ProofView:
+        return ProofView(self.claim, self._region, self._verdict, self._zeros)
 
     def _json(self) -> dict[str, Any]:
-        verdict = self._verdict
-        return {
-            "status": self.status,
-            "claim": to_python(self.claim),
-            "assume": [to_python(relation) for relation in self._region.assume],
-            "integers": [x.name for x in self._whole],
-            "domains": {
-                x.name: "nonnegative" if x in self._zeros else "positive" for x in self._symbols
-            },
-            **({"certificate": verdict.proof.to_dict()} if verdict.proof else {}),
-            **({"witness": witness_to_dict(verdict.witness)} if verdict.witness else {}),
-            **({"reason": verdict.reason} if verdict.reason else {}),
-        }
+        return self._view.json()
 
     def _document(self, explain: bool) -> Document:
-        verdict = self._verdict
-        rows: list[tuple[Inline, Inline]] = []
-        if self.claim.free_symbols:
-            whole = (", and ", joined(self._whole), " whole") if self._whole else ()
-            zeros = [x for x in self._symbols if x in self._zeros]
-            also = (", also 0 for ", joined(zeros)) if zeros else ()
-            rows.append(("for", ("all positive values of the symbols", *also, *whole)))
-        if self._region.assume:
-            rows.append(("assuming", joined(self._region.assume)))
-        if verdict.witness:
-            rows += [("fails at", point_line(verdict.witness))] * bool(verdict.witness.point)
-            rows.append(("values", values_line(verdict.witness)))
-        if verdict.reason:
-            rows.append(("stopped", verdict.reason))
-        headline = Styled(f"{self.status.capitalize()}:", LOOKS[self.status][1])
-        blocks: list[Block] = [Paragraph(headline), Display(self.claim)]
-        blocks += [Fields(tuple(rows))] if rows else []
-        if explain and verdict.proof:
-            blocks.append(proof_tree(verdict.proof))
-        return tuple(blocks)
+        return self._view.document(explain)
+
+
+@dataclass(frozen=True, repr=False)
+class RateProof(OrderAnswer):
+    """`status` is proved, refuted or unknown. `witness` maps each variable to its path."""
+
+    question: Question
+    _outcome: Outcome[DominanceProof | RefutingPath]
+
+    @property
+    def status(self) -> str:
+        return self._proof.status
+
+    @property
+    def witness(self) -> dict[str, sp.Expr] | None:
+        found = self._proof.deciding.answer
+        return dict(found.values) if isinstance(found, RefutingPath) else None
+
+    @property
+    def reason(self) -> str | None:
+        """What left the claim undecided. One refuted case settles it, whatever the others are."""
+        return super().reason if self.status == "unknown" else None
+
+    @property
+    def exit_status(self) -> int:
+        return PROOF_STATUSES[self.status]
+
+    @property
+    def _proof(self) -> OrderProof:
+        return OrderProof(self._outcome.cases)
+
+    def _json(self) -> dict[str, Any]:
+        return order_proof_json(self.question, self._outcome)
+
+    def _document(self, explain: bool) -> Document:
+        return order_proof_document(self.question, self._outcome, explain)
 
 
 @public("witness")
@@ -129,12 +123,20 @@ def prove(
     sign, question = ask_claim(claim, symbols, values=values, assume=assume, vars=vars, load=load)
     if sign == "<~":
         notice(*question.domains.warnings)
-        return prove_rate(question, timeout)
+        return _up_to_a_constant(question, timeout)
     if rate := next((bound for bound in question.bounds if not bound.explicit), None):
         raise BoundcalcError(
             f"{rate.label} has only a rate, so it cannot be compared with constants. Use <~."
         )
     return _as_written(question, sign, timeout)
+
+
+def _up_to_a_constant(question: Question, timeout: float | None) -> RateProof:
+    left, right = (bound.expr for bound in question.bounds)
+    outcome = run_search(
+        order_setting(question), lambda setting: prove_order(left, right, setting).cases, timeout
+    )
+    return RateProof(question, outcome)
 
 
 def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:

@@ -1,25 +1,23 @@
-"""Does a result hold on actual learning problems, and with how much slack?"""
+"""`simulate`: does a result hold on actual learning problems, and with how much slack?"""
 
 import numbers
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from boundcalc import limits
-from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer
+from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer, public
 from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask, whole
-from boundcalc.api.public import public
-from boundcalc.api.sweeps import read_sweep
 from boundcalc.catalog import Question, Result
 from boundcalc.catalog.derivation import check_value
 from boundcalc.catalog.formulas import as_values, named, with_values
 from boundcalc.catalog.scopes import scope_of
+from boundcalc.catalog.sweeps import read_sweep
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.report import simulation as report
 from boundcalc.report.document import Document
-from boundcalc.simulation import meanings, study
+from boundcalc.simulation import study
 from boundcalc.simulation.blas import one_blas_thread
 from boundcalc.simulation.checks import SampleCheck
 from boundcalc.simulation.claim import Claim
@@ -27,8 +25,8 @@ from boundcalc.simulation.data import read_data
 from boundcalc.simulation.runner import Progress, running
 from boundcalc.simulation.series import Series
 from boundcalc.simulation.statistics import Verdict
-from boundcalc.syntax import to_python
 from boundcalc.timeout import within
+from boundcalc.views.simulation import simulation_document, simulation_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -62,44 +60,19 @@ class Simulation(Answer):
 
     def figure(self) -> "Figure":
         """What was observed, against the bound, over n."""
-        from boundcalc.report.figures.simulation import observed_against_bound
+        from boundcalc.views.figures import simulation_figure
 
-        claim = self._claim
-        title = claim.label + (f", tightened by {claim.tighten:g}" if claim.tighten != 1 else "")
-        return observed_against_bound(title, claim.quantity, self.series)
+        return simulation_figure(self._claim, self.series)
 
     def _json(self) -> dict[str, Any]:
-        claim = self._claim
-        return {
-            "id": claim.label,
-            "quantity": claim.quantity,
-            "measured": meanings.definition(claim),
-            "formula": to_python(claim.result.expr),
-            "tighten": claim.tighten,
-            "seed": self.seed,
-            "verdict": self.verdict,
-            "reason": self.reason,
-            "checks": [_check_dict(check) for check in self.checks],
-            "series": [_series_dict(each) for each in self.series],
-            "unchecked": list(claim.unchecked),
-            "notes": list(self.notes),
-        }
+        return simulation_json(
+            self._claim, self.series, self.seed, self.verdict, self.reason, self.notes
+        )
 
     def _document(self, explain: bool) -> Document:
         stopped = (f"Stopped early: {self.reason}.",) if self.reason else ()
         notes = self.notes + stopped
-        return report.document(self._claim, self.series, self.verdict, notes, explain)
-
-
-def _check_dict(check: SampleCheck) -> dict[str, Any]:
-    plain = {field.name: getattr(check, field.name) for field in fields(check)}
-    return plain | {"values": dict(check.values), "sources": dict(check.sources)}
-
-
-def _series_dict(series: Series) -> dict[str, Any]:
-    kept = ("problem", "about", "learner", "witness", "stated_slope")
-    slope = None if series.slope is None else asdict(series.slope)
-    return {x: getattr(series, x) for x in kept} | {"slope": slope, "notes": list(series.notes)}
+        return simulation_document(self._claim, self.series, self.verdict, notes, explain)
 
 
 def _factor(tighten: Any) -> float:

@@ -1,29 +1,45 @@
-"""Tables for a paper."""
+"""`table`: values, formulas and rates of several bounds, or the summary of a paper."""
 
 import os
 import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+import sympy as sp
+
 from boundcalc import catalog
-from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer
+from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer, public, settled
+from boundcalc.api.compare import compare
+from boundcalc.api.consistency import refuse_contradiction
+from boundcalc.api.evaluate import evaluate
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, whole
-from boundcalc.api.public import public
-from boundcalc.api.table_rates import formula_sheet, rate_sheet
-from boundcalc.api.table_summary import summary_sheet
-from boundcalc.api.table_values import value_sheet, wants_values
-from boundcalc.api.value_grid import Labels, ValueGrid
+from boundcalc.api.optimize import numeric_minimum, optimize
+from boundcalc.api.rate import rate
+from boundcalc.catalog import Catalog, Result
 from boundcalc.catalog.formulas import named
+from boundcalc.catalog.library import own_ids
+from boundcalc.catalog.sweeps import Labels, Point, Sweep
 from boundcalc.errors import BoundcalcError, Undecided, require_type
+from boundcalc.expr import symbol
 from boundcalc.files import output_path, write_atomically
 from boundcalc.limits import MAX_TABLE_DIGITS
 from boundcalc.report import latex, markdown, spreadsheet
-from boundcalc.report.document import Document, Inline
+from boundcalc.report.document import Document
 from boundcalc.report.sheet import Sheet
-from boundcalc.report.wrapping import plain
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
+from boundcalc.views.tables import (
+    Gain,
+    Improvement,
+    Rates,
+    ValueCell,
+    formula_sheet,
+    rate_sheet,
+    summary_sheet,
+    table_json,
+    value_cell,
+    value_sheet,
+)
 
 Format: TypeAlias = Literal["latex", "markdown", "csv"]
 
@@ -40,12 +56,8 @@ class Table(Answer):
     standalone: bool
 
     def _json(self) -> dict[str, Any]:
-        sheet = self._sheet
         return {
-            "caption": plain(sheet.caption),
-            "columns": [spreadsheet.cell(name) for name in sheet.data.header],
-            "rows": [[_json(cell) for cell in row] for row in sheet.data.rows],
-            "notes": list(map(plain, sheet.notes)),
+            **table_json(self._sheet),
             "format": self.format,
             "text": str(self),
             **({"reason": self.reason} if self.reason else {}),
@@ -81,12 +93,6 @@ class Table(Answer):
 
     def _document(self, explain: bool) -> Document:
         return self._sheet.document(explain)
-
-
-def _json(cell: Inline) -> Any:
-    if isinstance(cell, Decimal) and Decimal(str(float(cell))) == cell:
-        return int(cell) if cell == cell.to_integral_value() else float(cell)
-    return cell if cell is None or isinstance(cell, int) else spreadsheet.cell(cell)
 
 
 def _format(given: str | None, output: Path | None, standalone: bool) -> Format | None:
@@ -153,11 +159,11 @@ def table(
                     "The summary takes no values, --assume, --vars, --over or --names. Name the "
                     "bounds to tabulate, as in: table thm1 prior gamma=1/n"
                 )
-            return summary_sheet(catalog.load(load))
-        survey = ValueGrid.of(bounds, given, names, assume=assume, vars=vars, load=load, over=over)
-        if wants_values(survey):
-            return value_sheet(survey, digits)
-        return rate_sheet(survey) if survey.sweeps else formula_sheet(survey)
+            return _summary(catalog.load(load))
+        sweep = Sweep.of(bounds, given, names, assume=assume, vars=vars, load=load, over=over)
+        if sweep.stated:
+            refuse_contradiction(sweep.question)
+        return _value_table(sweep, digits) if _wants_values(sweep) else _rate_table(sweep)
 
     try:
         sheet = within(timeout, compute)
@@ -167,3 +173,117 @@ def table(
     if output is not None and not answer.reason:
         write_atomically(output, f"{answer}\n".encode(errors="backslashreplace"))
     return answer
+
+
+def _wants_values(sweep: Sweep) -> bool:
+    """Whether the sample size, or else every symbol, has been given numbers."""
+    question = sweep.question
+    numeric = {name for name, values in sweep.lists.items() if values[0].expr.is_number}
+    if "n" in numeric or ("n" in question.values and question.values["n"].is_number):
+        return True
+    results = (*question.bounds, *question.extra)
+    left = {s for result in results for s in result.expr.free_symbols} - set(question.over)
+    is_asked = bool(sweep.lists or question.values or question.over)
+    return is_asked and {s.name for s in left} <= sweep.lists.keys()
+
+
+def _value_table(sweep: Sweep, digits: int) -> Sheet:
+    refusals: list[str] = []
+    columns = [_column(sweep, bound, digits, refusals) for bound in sweep.question.bounds]
+    return value_sheet(sweep, list(zip(*columns, strict=True)), refusals)
+
+
+def _column(
+    sweep: Sweep, bound: Result, digits: int, refusals: list[str]
+) -> list[ValueCell | None]:
+    """A cell is empty where the bound does not apply. If it applies nowhere, that is an error."""
+    cells: list[ValueCell | None] = []
+    errors = []
+    for point in sweep.points():
+        try:
+            cells.append(_value(sweep, bound, point, digits))
+        except BoundcalcError as error:
+            cells.append(None)
+            errors.append(error)
+    if len(errors) == len(cells):
+        raise errors[0]
+    refusals += map(str, errors[:1])
+    return cells
+
+
+def _value(sweep: Sweep, bound: Result, point: Point, digits: int) -> ValueCell:
+    over = [each for each in sweep.question.over if bound.expr.has(each)]
+    if over:
+        answer = settled(numeric_minimum(sweep.ask(bound, point, over=over), over, None))
+    else:
+        answer = settled(evaluate(bound, timeout=None, **sweep.options(bound, point)))
+    return value_cell(answer.lower, answer.upper, bound, digits, answer._found if over else None)
+
+
+def _rate_table(sweep: Sweep) -> Sheet:
+    bounds = sweep.question.bounds
+    if not sweep.lists:
+        return formula_sheet(sweep, [(_rates(sweep, x, {}), _tuned(sweep, x, {})) for x in bounds])
+
+    def cell(bound: Result, point: Point) -> Rates:
+        tuned = _tuned(sweep, bound, point) if sweep.question.over else None
+        return tuned or _rates(sweep, bound, point)
+
+    return rate_sheet(sweep, [[cell(x, point) for x in bounds] for point in sweep.points()])
+
+
+def _rates(sweep: Sweep, bound: Result, point: Point) -> Rates:
+    answer = rate(bound, timeout=None, **sweep.rate_options(bound, point))
+    return Rates(answer.cases, answer.reason, bound.direction == "lower")
+
+
+def _tuned(sweep: Sweep, bound: Result, point: Point) -> Rates | None:
+    """Over the parameters that were asked for, or else those that the result's file names."""
+    names = [each.name for each in sweep.question.over] or bound.tune
+    over = [name for name in names if bound.expr.has(symbol(name)) and name not in point]
+    if not over:
+        return None
+    answer = optimize(bound, over=over, timeout=None, **sweep.rate_options(bound, point))
+    # The answer is a number, without cases, if nothing else is left to vary.
+    return Rates(answer.cases, answer.reason) if hasattr(answer, "cases") else None
+
+
+def _summary(catalog: Catalog) -> Sheet:
+    """A row for each result with a `setting`: those of the user's files, if any were loaded."""
+    ids = own_ids(catalog)
+    results = [catalog[id_] for id_ in ids if "setting" in catalog.summary(id_)]
+    if not results:
+        raise BoundcalcError(
+            f"No result of {', '.join(catalog.files)} has the key `setting`, so there is no "
+            f"summary. Add it, or name the bounds to tabulate: {' '.join(ids[:3])}"
+        )
+    return summary_sheet(list(map(_improvement, results)))
+
+
+def _best(result: Result) -> tuple[Rates, Rates | None]:
+    """The best rate of a result, and the same again if it comes from tuning."""
+    sweep = Sweep.of([result], {})
+    tuned = _tuned(sweep, result, {})
+    return tuned or _rates(sweep, result, {}), tuned
+
+
+def _improvement(result: Result) -> Improvement:
+    best, tuned = _best(result)
+    own = best
+    if result.tune and result.choices:
+        chosen = Sweep.of([result], result.choices)
+        own = _rates(chosen, chosen.question.bounds[0], {})
+    if not result.improves:
+        return Improvement(result, own, tuned, None, None)
+    earlier = result.catalog[result.improves]
+    prior, _ = _best(earlier)
+    return Improvement(result, own, tuned, prior, _gain(result, earlier, best.sole, prior.sole))
+
+
+def _gain(result: Result, earlier: Result, new: sp.Expr | None, old: sp.Expr | None) -> Gain | None:
+    if new is None or old is None:
+        return None
+    # The rates alone would lose the variables and the assumptions of their results.
+    sides = (replace(x, expr=expr, explicit=False) for x, expr in ((result, new), (earlier, old)))
+    answer = compare(*sides, timeout=None)
+    return Gain(answer.verdict, answer.gain, answer.reason)

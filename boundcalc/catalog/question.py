@@ -21,7 +21,8 @@ from boundcalc.catalog.formulas import (
     verdict,
     with_values,
 )
-from boundcalc.catalog.library import Catalog
+from boundcalc.catalog.library import Catalog, Loadable
+from boundcalc.catalog.library import load as load_files
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.scopes import declaring, scope_of
@@ -131,6 +132,22 @@ def pose(
         catalog=catalog,
         domains=replace(domains, implied=implied),
     )
+
+
+def ask(
+    bounds: Sequence[Bound],
+    symbols: Mapping[Any, Any] | None = None,
+    *,
+    values: Mapping[Any, Any] | None = None,
+    load: Loadable = (),
+    over: Any = (),
+    **options: Any,
+) -> Question:
+    """`pose` for a public function: `symbols` are its keywords. Warnings are given as notices."""
+    given, over = named(values, symbols), () if over is None else over
+    question = pose(bounds, values=given, over=over, catalog=load_files(load), **options)
+    notice(*question.domains.warnings)
+    return question
 
 
 def _domains(

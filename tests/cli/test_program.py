@@ -90,7 +90,7 @@ def test_a_timeout_is_status_3():
 
 def test_a_fault_of_our_own_is_not_reported_as_a_refutation(monkeypatch, capsys):
     monkeypatch.delenv("BOUNDCALC_TRACEBACK", raising=False)
-    monkeypatch.setattr("boundcalc.api.show.ask", None)
+    monkeypatch.setattr("boundcalc.api.results.ask", None)
     assert run(["show", "thm1"]) == 3
     assert "fault in boundcalc" in capsys.readouterr().err
 

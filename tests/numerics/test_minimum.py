@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from random_formulas import formulas, number
 
 from boundcalc.api.inputs import ask
-from boundcalc.api.minimum import numeric_minimum
+from boundcalc.api.optimize import numeric_minimum
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, symbol
 from boundcalc.numerics import closed_form, evaluate_array, having_values, least_from

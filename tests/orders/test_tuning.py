@@ -178,7 +178,7 @@ def test_a_choice_that_was_not_graded_is_not_called_feasible(monkeypatch):
     def give_up(*_):
         raise Undecided("out of time")
 
-    monkeypatch.setattr("boundcalc.api.choices._grades", give_up)
+    monkeypatch.setattr("boundcalc.orders.tuning.grading._grades", give_up)
     answer = bc.optimize("x + 1/(n x)", over="x", claimed="x=1/n", assume="x >= 1")
     (grade,) = answer.to_dict()["choices"]
     assert (grade["feasible"], grade["optimal"], answer.exit_status) == (None, None, 3)

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boundcalc as bc
-from boundcalc.api.sweeps import read_sweep
+from boundcalc.catalog.sweeps import read_sweep
 from boundcalc.syntax import read_formula
 
 PAPER = r"""

@@ -1,14 +1,9 @@
-"""What a bound says, under which assumptions, resting on what."""
+"""A result with its conditions and what it rests on, and the list of results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from boundcalc.api.answer import Answer
-from boundcalc.api.consistency import refuse_contradiction
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
-from boundcalc.api.numeric import formula_of, values_rows
-from boundcalc.api.public import public
 from boundcalc.catalog import Question, Result
 from boundcalc.expr import symbol
 from boundcalc.report.document import (
@@ -27,7 +22,7 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.syntax import to_latex, to_python
-from boundcalc.timeout import DEFAULT_TIMEOUT
+from boundcalc.views.question import formula_of, values_rows
 
 _NOT_REVIEWED = "model-derived, not peer-reviewed"
 # Hypotheses of one word, which speak of the loss.
@@ -36,17 +31,15 @@ _OF_THE_LOSS = {
 }
 
 
-@dataclass(frozen=True, repr=False)
-class Statement(Answer):
-    """A bound with its conditions. `to_latex()` gives it as a theorem environment."""
-
+@dataclass(frozen=True)
+class StatementView:
     question: Question
 
     @property
     def result(self) -> Result:
         return self.question.bounds[0]
 
-    def _json(self) -> dict[str, Any]:
+    def json(self) -> dict[str, Any]:
         result, question = self.result, self.question
         return {
             "id": result.id,
@@ -73,9 +66,7 @@ class Statement(Answer):
             "erratum": result.erratum,
         }
 
-    def to_latex(self, *, explain: bool = False) -> str:
-        from boundcalc.report import latex
-
+    def theorem(self) -> Document:
         result = self.result
         conditions = self._hypotheses()
         opening = [
@@ -89,9 +80,9 @@ class Statement(Answer):
             result.title or result.id or "Bound",
             _NOT_REVIEWED * (result.origin == "model-derived"),
         ]
-        return latex.render((Theorem("; ".join(filter(None, notes)), tuple(body)),))
+        return (Theorem("; ".join(filter(None, notes)), tuple(body)),)
 
-    def _document(self, explain: bool) -> Document:
+    def document(self) -> Document:
         result = self.result
         heading = f"{result.id}: {result.title}" if result.id and result.title else result.id
         blocks: list[Block] = [Heading(heading)] if heading else []
@@ -158,29 +149,6 @@ class Statement(Answer):
         return Grid(("Symbol", "Name", "Role", "Meaning"), tuple(rows))
 
 
-@public("result")
-def show(
-    bound: Bound,
-    /,
-    *,
-    values: Values = None,
-    assume: Assume = (),
-    vars: Names = None,
-    load: Loadable = (),
-    timeout: float | None = DEFAULT_TIMEOUT,
-    **symbols: Any,
-) -> Statement:
-    """What a result or a formula says, under which assumptions, and what it rests on.
-
-    >>> said = show("thm1(gamma=lemB2)").to_dict()
-    >>> said["assume"], said["rests_on"]
-    (['n >= 2', 'delta < exp(-1)'], ['thm1', 'lemB2'])
-    """
-    question = ask([bound], symbols, values=values, assume=assume, vars=vars, load=load)
-    refuse_contradiction(question, timeout)
-    return Statement(question)
-
-
 def _cited(result: Result) -> list[Result]:
     """The entries that a result uses directly, looking through unnamed formulas."""
     uses = result.derivation.all_uses if result.derivation else ()
@@ -205,3 +173,10 @@ def _source(result: Result) -> str | None:
     if result.source and work:
         return f"{result.source} [{work}]"
     return result.source or work or None
+
+
+def listing_document(results: Sequence[tuple[str, str, str | None]], hint: str) -> Document:
+    if not results:
+        return (Paragraph(f"No result matches.{hint}"),)
+    rows = tuple((Styled(id_, "code"), title, quantity or "") for id_, title, quantity in results)
+    return (Grid(("Id", "Title", "Bounds"), rows),)

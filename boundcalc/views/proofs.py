@@ -1,6 +1,7 @@
-"""Witnesses and proofs of inequalities, as JSON and as parts of a document."""
+"""Inequalities with constants: their proofs and their counterexamples."""
 
 import math
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -9,13 +10,80 @@ import sympy as sp
 
 from boundcalc.enclose.interval import Interval
 from boundcalc.expr import Relation
-from boundcalc.prover import Step, Witness
-from boundcalc.report.document import Inline, Styled, Tree, joined, leaves
+from boundcalc.expr.relation import symbols_of
+from boundcalc.facts import Assumptions
+from boundcalc.prover import Step, Verdict, Witness
+from boundcalc.report.document import (
+    Block,
+    Display,
+    Document,
+    Fields,
+    Inline,
+    Paragraph,
+    Styled,
+    Tree,
+    joined,
+    leaves,
+)
 from boundcalc.report.numbers import rounded
 from boundcalc.syntax import to_ascii, to_python, to_text
+from boundcalc.views.orders import STATUS_STYLES
 
 _LONG = 10**7
 _MOST_DIGITS = 45
+
+
+@dataclass(frozen=True)
+class ProofView:
+    claim: Relation
+    region: Assumptions
+    verdict: Verdict
+    zeros: frozenset[sp.Symbol]  # The symbols that may be 0.
+
+    @property
+    def _symbols(self) -> tuple[sp.Symbol, ...]:
+        return symbols_of(self.claim, *self.region.assume)
+
+    @property
+    def _whole(self) -> list[sp.Symbol]:
+        return [x for x in self._symbols if x in self.region.integers]
+
+    def json(self) -> dict[str, Any]:
+        verdict = self.verdict
+        return {
+            "status": verdict.status,
+            "claim": to_python(self.claim),
+            "assume": [to_python(relation) for relation in self.region.assume],
+            "integers": [x.name for x in self._whole],
+            "domains": {
+                x.name: "nonnegative" if x in self.zeros else "positive" for x in self._symbols
+            },
+            **({"certificate": verdict.proof.to_dict()} if verdict.proof else {}),
+            **({"witness": witness_to_dict(verdict.witness)} if verdict.witness else {}),
+            **({"reason": verdict.reason} if verdict.reason else {}),
+        }
+
+    def document(self, explain: bool) -> Document:
+        verdict = self.verdict
+        rows: list[tuple[Inline, Inline]] = []
+        if self.claim.free_symbols:
+            whole = (", and ", joined(self._whole), " whole") if self._whole else ()
+            zeros = [x for x in self._symbols if x in self.zeros]
+            also = (", also 0 for ", joined(zeros)) if zeros else ()
+            rows.append(("for", ("all positive values of the symbols", *also, *whole)))
+        if self.region.assume:
+            rows.append(("assuming", joined(self.region.assume)))
+        if verdict.witness:
+            rows += [("fails at", point_line(verdict.witness))] * bool(verdict.witness.point)
+            rows.append(("values", values_line(verdict.witness)))
+        if verdict.reason:
+            rows.append(("stopped", verdict.reason))
+        headline = Styled(f"{verdict.status.capitalize()}:", STATUS_STYLES[verdict.status])
+        blocks: list[Block] = [Paragraph(headline), Display(self.claim)]
+        blocks += [Fields(tuple(rows))] if rows else []
+        if explain and verdict.proof:
+            blocks.append(proof_tree(verdict.proof))
+        return tuple(blocks)
 
 
 def as_text(inline: Inline) -> str:
@@ -42,7 +110,7 @@ def _spelt(value: sp.Expr) -> str | None:
 
 
 def _digits(witness: Witness) -> int:
-    """Enough to tell the two sides apart."""
+    """Enough digits to tell the two sides apart."""
     ends = witness.left.lower, witness.right.lower
     if not all(isinstance(end, Fraction) for end in ends):
         return 4

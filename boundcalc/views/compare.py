@@ -1,23 +1,17 @@
-"""How a comparison is shown."""
+"""The comparison of two bounds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import sympy as sp
 
-from boundcalc.api import orders
-from boundcalc.api.crossings import (
-    CROSSOVER,
-    LEFT,
-    RIGHT,
-    Crossings,
-    Example,
-)
-from boundcalc.api.numeric import formula_of, shown_value, unchecked_note, values_rows
 from boundcalc.catalog import Question
-from boundcalc.expr import Relation, symbol
-from boundcalc.orders import comparison as engine
+from boundcalc.expr import symbol
+from boundcalc.numerics.thresholds.crossings import CROSSOVER, LEFT, RIGHT, Crossings
+from boundcalc.orders.comparison import OrderComparison
 from boundcalc.orders.evidence import DominanceProof, RefutingPath
+from boundcalc.orders.outcome import ComparisonCase, Outcome
 from boundcalc.orders.setting import Stuck
 from boundcalc.report.document import (
     BigO,
@@ -30,21 +24,31 @@ from boundcalc.report.document import (
     Styled,
     joined,
 )
+from boundcalc.syntax import to_python
+from boundcalc.views.orders import (
+    case_conditions,
+    case_label,
+    explained,
+    path_of,
+    scope_note,
+    setting_to_dict,
+    unknown_note,
+    when_of,
+)
+from boundcalc.views.question import formula_of, python_of, shown_value, unchecked_note, values_rows
 
 
 @dataclass(frozen=True)
-class ComparisonCase:
-    """The comparison for the constants that meet `when`."""
+class Example:
+    """The comparison at example values from a theorem file."""
 
-    when: tuple[Relation, ...]
-    verdict: str
-    left_rate: sp.Expr | None
-    right_rate: sp.Expr | None
-    gain: sp.Expr | None
+    values: Mapping[str, sp.Expr]
+    rates: tuple[sp.Expr | None, ...]
+    crossings: Crossings
 
 
-def stops(outcome: orders.Outcome[engine.OrderComparison]) -> Iterator[Stuck]:
-    """What left a direction open although both rates are known."""
+def stops(outcome: Outcome[OrderComparison]) -> Iterator[Stuck]:
+    """Why A ≲ B or B ≲ A is undecided, in the cases where both rates are known."""
     for found in (case.answer for case in outcome.cases if case.answer):
         yield from (e for e in (found.forward, found.backward) if isinstance(e, Stuck))
 
@@ -59,7 +63,7 @@ def own_hypotheses(question: Question) -> list[list[str]]:
 class ComparisonView:
     question: Question
     cases: tuple[ComparisonCase, ...]
-    outcome: orders.Outcome[engine.OrderComparison]
+    outcome: Outcome[OrderComparison]
     crossings: Crossings | None
     examples: tuple[Example, ...]
 
@@ -67,6 +71,33 @@ class ComparisonView:
     def _names(self) -> tuple[str, str]:
         left, right = (bound.id for bound in self.question.originals)
         return (left or "A", right or "B") if left != right else ("A", "B")
+
+    def json(self, reason: str | None) -> dict[str, Any]:
+        left, right = self.question.bounds
+        return {
+            "left": to_python(left.expr),
+            "right": to_python(right.expr),
+            **_summary(*self.cases),
+            "cases": [
+                case_conditions(self.outcome, case) | _summary(found)
+                for case, found in zip(self.outcome.cases, self.cases, strict=True)
+            ],
+            **(_crossings_json(self.crossings) if self.crossings else {}),
+            "hypotheses": dict(
+                zip(("left_only", "right_only"), own_hypotheses(self.question), strict=True)
+            ),
+            "examples": [
+                {
+                    "values": {name: to_python(v) for name, v in example.values.items()},
+                    "left_rate": python_of(example.rates[0]),
+                    "right_rate": python_of(example.rates[1]),
+                    **_crossings_json(example.crossings),
+                }
+                for example in self.examples
+            ],
+            **({"reason": reason} if reason else {}),
+            **setting_to_dict(self.question, self.outcome),
+        }
 
     def document(self, explain: bool) -> Document:
         question, outcome = self.question, self.outcome
@@ -78,7 +109,7 @@ class ComparisonView:
         elif outcome.sole is not None:
             blocks.append(Fields(tuple(self._verdict_rows(outcome.sole))))
         hinted = outcome.with_hints
-        blocks += orders.unknown_note(outcome, hinted and self._headline(hinted.verdict))
+        blocks += unknown_note(outcome, hinted and self._headline(hinted.verdict))
         blocks += [Paragraph((Styled("Unknown", "warn"), f": {stop}.")) for stop in stops(outcome)]
         blocks += (
             [Fields(rows_)] if (rows_ := (*self._crossing_rows(), *self._differences())) else []
@@ -86,9 +117,9 @@ class ComparisonView:
         blocks += unchecked_note(self.crossings.unchecked) if self.crossings else ()
         blocks += self._example_table() if self.examples else []
         for case in outcome.cases if explain else ():
-            blocks += [Paragraph(("When ", orders.when_of(case.when), ":"))] if case.when else []
+            blocks += [Paragraph(("When ", when_of(case.when), ":"))] if case.when else []
             blocks += self._evidence(case.answer) if case.answer else []
-        return (*blocks, orders.scope_note(question, outcome))
+        return (*blocks, scope_note(question, outcome))
 
     def _headline(self, verdict: str) -> str:
         a = self._names[0]
@@ -100,7 +131,7 @@ class ComparisonView:
             "unknown": "unknown",
         }[verdict]
 
-    def _verdict_rows(self, found: engine.OrderComparison) -> Iterator[tuple[Inline, Inline]]:
+    def _verdict_rows(self, found: OrderComparison) -> Iterator[tuple[Inline, Inline]]:
         a, b = self._names
         left, right = self.question.originals
         yield f"rate of {a}", BigO.facing(left.direction, found.left_rate)
@@ -109,8 +140,8 @@ class ComparisonView:
         by = (", by a factor of up to ", gain) if gain is not None else ""
         yield "verdict", (Styled(self._headline(found.verdict), "strong"), by)
         if isinstance(found.forward, RefutingPath) and isinstance(found.backward, RefutingPath):
-            yield f"{a} wins", orders.path_of(found.backward)
-            yield f"{b} wins", orders.path_of(found.forward)
+            yield f"{a} wins", path_of(found.backward)
+            yield f"{b} wins", path_of(found.forward)
 
     def _case_table(self) -> Grid:
         def cell(expr: sp.Expr | None, missing: str) -> Inline:
@@ -118,7 +149,7 @@ class ComparisonView:
 
         rows = (
             (
-                self.outcome.label(searched),
+                case_label(self.outcome, searched),
                 cell(case.left_rate, "unknown"),
                 cell(case.right_rate, "unknown"),
                 case.verdict,
@@ -137,9 +168,9 @@ class ComparisonView:
 
     def _threshold(self, crossings: Crossings, key: str) -> Inline:
         if key in crossings.open:
-            return crossings.shown(key), f": {crossings.open[key]}"
+            return _shown(crossings, key), f": {crossings.open[key]}"
         n, last = crossings.n, crossings.last[key]
-        least = Styled(crossings.shown(key), "strong")
+        least = Styled(_shown(crossings, key), "strong")
         every = ("for every ", "" if n in self.question.integers else "whole ", n)
         if crossings.found[key] is not None:
             return (every, " ≥ ", least) if last is None else (every, " from ", least, " to ", last)
@@ -171,7 +202,7 @@ class ComparisonView:
             (
                 *(shown_value(e.values[x]) if x in e.values else "" for x in varied),
                 *("unknown" if rate is None else rate for rate in e.rates),
-                *map(e.crossings.shown, (CROSSOVER, LEFT, RIGHT)),
+                *(_shown(e.crossings, key) for key in (CROSSOVER, LEFT, RIGHT)),
             )
             for e in self.examples
         )
@@ -186,14 +217,39 @@ class ComparisonView:
         grid = Grid(header, tuple(rows), "l" * (len(varied) + 2) + "rrr")
         return [Paragraph((*title, " from which each inequality holds for good.")), grid]
 
-    def _evidence(self, found: engine.OrderComparison) -> list[Block]:
+    def _evidence(self, found: OrderComparison) -> list[Block]:
         a, b = self._names
         given = isinstance(found.forward, DominanceProof)
         ways = ((found.forward, a, b, True), (found.backward, b, a, not given))
-        return [
-            orders.explained(e, x, y, rules=r) for e, x, y, r in ways if not isinstance(e, Stuck)
-        ]
+        return [explained(e, x, y, rules=r) for e, x, y, r in ways if not isinstance(e, Stuck)]
 
 
 def _guarantee(direction: str, expectation: bool) -> str:
     return f"{direction} bound" + (" in expectation" if expectation else "")
+
+
+def common(cases: Sequence[ComparisonCase], name: str) -> Any:
+    """The attribute of this name if all cases agree on it, and otherwise None."""
+    first, *others = (getattr(case, name) for case in cases)
+    return first if all(other == first for other in others) else None
+
+
+def _summary(*cases: ComparisonCase) -> dict[str, Any]:
+    formulas = {key: python_of(common(cases, key)) for key in ("left_rate", "right_rate", "gain")}
+    return {"verdict": common(cases, "verdict"), **formulas}
+
+
+def _crossings_json(crossings: Crossings) -> dict[str, Any]:
+    # Null says that there is no such n, so a threshold that is not settled has no key.
+    return {
+        **{key: value for key, value in crossings.found.items() if key == CROSSOVER},
+        "nonvacuous": {key: value for key, value in crossings.found.items() if key != CROSSOVER},
+        **({"undecided": dict(crossings.open)} if crossings.open else {}),
+        **({"unchecked": list(map(to_python, crossings.unchecked))} if crossings.unchecked else {}),
+    }
+
+
+def _shown(crossings: Crossings, key: str) -> Inline:
+    if key in crossings.open:
+        return Styled("unknown", "warn")
+    return "never" if crossings.found[key] is None else crossings.found[key]

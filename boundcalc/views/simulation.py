@@ -1,7 +1,9 @@
 """The checks of a simulation, in words and tables."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict, fields
 from decimal import Decimal
+from typing import Any
 
 from boundcalc.expr import symbol
 from boundcalc.report.document import (
@@ -18,16 +20,73 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.report.numbers import rounded
-from boundcalc.simulation import meanings
 from boundcalc.simulation.checks import SampleCheck
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.series import Series
 from boundcalc.simulation.statistics import FALSE_ALARM, Verdict
+from boundcalc.syntax import to_python
 
 _STYLES: dict[Verdict, Style] = {"holds": "good", "violated": "bad", "inconclusive": "warn"}
 _LEARNERS = {"rrm": "RRM", "sgd": "SGD", "memoriser": "The memoriser"}
 _SOURCES = ("given", "default", "exact", "upper bound", "upper confidence limit")
 _MOST_COLUMNS_OF_VALUES = 1
+
+# What is measured under the name of each quantity, since a user's result may mean something else.
+_KERNEL = "U is the mean of a kernel over the pairs of the sample; b bounds its size"
+_CHANGE = "the largest change of a pair's loss"
+_VISITS = "the steps of pairwise SGD whose pair includes"
+
+# Where a name alone is in common use for something else.
+_SUBJECTS = {
+    "deviation": "absolute deviation of a pairwise U-statistic from its mean",
+    "upper deviation": "upper deviation of a pairwise U-statistic from its mean",
+    "lower deviation": "lower deviation of a pairwise U-statistic from its mean",
+}
+_DEFINITIONS = {
+    "generalization gap": "{gap} at the learnt w, for a loss of pairs",
+    "pointwise generalization gap": "{gap} at the learnt w, for a loss of single examples",
+    "excess risk": "R(w) − R(u) for a loss of pairs, where w is learnt and u minimises R",
+    "empirical risk": "R_S(w) at the learnt w, for a loss of pairs",
+    "optimisation error": (
+        "R_S(w) − R_S(u) for a loss of pairs, where w is learnt and u minimises R"
+    ),
+    "distance": "‖w − w*‖ for a pairwise learner, where w* minimises R plus any regulariser",
+    "squared distance": (
+        "‖w − w*‖² for a pairwise learner, where w* minimises R plus any regulariser"
+    ),
+    "deviation": f"|U − E U|, where {_KERNEL}",
+    "upper deviation": f"U − E U, where {_KERNEL}",
+    "lower deviation": f"E U − U, where {_KERNEL}",
+    "uniform stability": f"{_CHANGE} when one example is replaced",
+    "rms stability": (
+        f"{_CHANGE} when the example at a position is replaced, in root mean square over positions"
+    ),
+    "stability at one position": f"{_CHANGE} when the first example is replaced",
+    "change of the loss under two replacements": f"{_CHANGE} when two examples are replaced",
+    "mean change of the loss under two replacements": (
+        f"{_CHANGE} when the examples at two positions are replaced, averaged over positions"
+    ),
+    "on-average stability": (
+        "the mean rise of the loss at a pair of the sample when both its examples are drawn afresh"
+    ),
+    "squared move under one replacement": (
+        "‖w − w′‖² for a pairwise learner, where w′ is learnt with one example drawn afresh"
+    ),
+    "visits to one position": f"{_VISITS} the first example",
+    "rms visits to a position": f"{_VISITS} an example, in root mean square over the examples",
+    "visits to the busiest position": f"{_VISITS} an example, for the example with the most",
+}
+
+
+def _subject(claim: Claim) -> str:
+    """The quantity, as the subject of a sentence."""
+    absolute = claim.quantity.endswith("gap") and claim.statistic != "mean"
+    return "absolute " * absolute + _SUBJECTS.get(claim.quantity, claim.quantity)
+
+
+def _definition(claim: Claim) -> str:
+    gap = "R(w) − R_S(w)" if claim.statistic == "mean" else "|R(w) − R_S(w)|"
+    return _DEFINITIONS[claim.quantity].format(gap=gap)
 
 
 def _size(n: int) -> Inline:
@@ -52,7 +111,7 @@ def _verdict(verdict: Verdict) -> Inline:
 
 def _statement(claim: Claim) -> Inline:
     result = claim.result
-    subject = "expected " * result.expectation + meanings.subject(claim)
+    subject = "expected " * result.expectation + _subject(claim)
     lower = claim.sign < 0
     if result.explicit:
         relation = (" is at least " if lower else " is at most ", result.expr)
@@ -151,14 +210,14 @@ def _summary(checks: Sequence[SampleCheck], verdict: Verdict) -> Inline:
     )
 
 
-def document(
+def simulation_document(
     claim: Claim, series: Sequence[Series], verdict: Verdict, notes: Sequence[str], explain: bool
 ) -> Document:
     title = claim.result.title
     blocks: list[Block] = [
         Heading((claim.label, f": {title}" if title and title != claim.label else "")),
         Paragraph(_statement(claim)),
-        Paragraph(f"Measured: {meanings.definition(claim)}."),
+        Paragraph(f"Measured: {_definition(claim)}."),
     ]
     if claim.tighten != 1:
         blocks.append(
@@ -171,3 +230,38 @@ def document(
     if claim.unchecked:
         blocks.append(Paragraph(f"Hypotheses not checked: {'; '.join(claim.unchecked)}."))
     return (*blocks, *map(Paragraph, notes))
+
+
+def simulation_json(
+    claim: Claim,
+    series: Sequence[Series],
+    seed: int,
+    verdict: Verdict,
+    reason: str | None,
+    notes: Sequence[str],
+) -> dict[str, Any]:
+    return {
+        "id": claim.label,
+        "quantity": claim.quantity,
+        "measured": _definition(claim),
+        "formula": to_python(claim.result.expr),
+        "tighten": claim.tighten,
+        "seed": seed,
+        "verdict": verdict,
+        "reason": reason,
+        "checks": [_check_dict(check) for each in series for check in each.checks],
+        "series": [_series_dict(each) for each in series],
+        "unchecked": list(claim.unchecked),
+        "notes": list(notes),
+    }
+
+
+def _check_dict(check: SampleCheck) -> dict[str, Any]:
+    plain = {field.name: getattr(check, field.name) for field in fields(check)}
+    return plain | {"values": dict(check.values), "sources": dict(check.sources)}
+
+
+def _series_dict(series: Series) -> dict[str, Any]:
+    kept = ("problem", "about", "learner", "witness", "stated_slope")
+    slope = None if series.slope is None else asdict(series.slope)
+    return {x: getattr(series, x) for x in kept} | {"slope": slope, "notes": list(series.notes)}
