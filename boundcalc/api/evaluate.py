@@ -19,8 +19,8 @@ from boundcalc.api.inputs import (
     split_assumptions,
 )
 from boundcalc.catalog import Question
-from boundcalc.catalog.derivation import no_such_symbol
 from boundcalc.catalog.formulas import named
+from boundcalc.catalog.result import no_such_symbol
 from boundcalc.errors import Undecided
 from boundcalc.expr import Relation, symbol
 from boundcalc.expr.enclosure import sign_at

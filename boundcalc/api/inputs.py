@@ -8,9 +8,8 @@ import sympy as sp
 
 from boundcalc import catalog
 from boundcalc.catalog import Bound, Loadable, Question, Result
-from boundcalc.catalog.formulas import from_reading, named
+from boundcalc.catalog.formulas import from_reading, named, scope_of
 from boundcalc.catalog.question import ask, listed, symbol_names
-from boundcalc.catalog.scopes import scope_of
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.notices import notice

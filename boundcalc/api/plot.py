@@ -16,7 +16,7 @@ from boundcalc.api.optimize import numeric_minimum
 from boundcalc.api.rate import rate
 from boundcalc.catalog import Question
 from boundcalc.catalog.formulas import named
-from boundcalc.catalog.sweeps import Labels, Sweep
+from boundcalc.catalog.sweeps import Labels, ParameterSweep
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import substitute, symbol
 from boundcalc.files import figure_format
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 class _NotDrawn(BoundcalcError, Undecided):
-    """A figure cannot be `unknown`, so this is an error. The command still ends with status 3."""
+    """An undecided figure. The function raises it, and the command exits with status 3."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,7 +83,7 @@ def plot(
     >>> figure.axes[0].get_xscale(), [text.get_text() for text in figure.legends[0].texts]
     ('log', ['thm1', 'prior'])
     """
-    from boundcalc.report.figures.style import save
+    from boundcalc.report.figures import save
 
     if not bounds:
         raise BoundcalcError('Name a bound to draw, as in plot("thm1", "prior").')
@@ -115,14 +115,16 @@ def plot(
     return figure
 
 
-def _sweep(bounds: Sequence[Bound], given: Mapping[str, Any], options: Mapping[str, Any]) -> Sweep:
-    sweep = Sweep.of(bounds, given, **options)
+def _sweep(
+    bounds: Sequence[Bound], given: Mapping[str, Any], options: Mapping[str, Any]
+) -> ParameterSweep:
+    sweep = ParameterSweep.of(bounds, given, **options)
     if sweep.stated:
         refuse_contradiction(sweep.question)
     return sweep
 
 
-def _example_values(sweep: Sweep, given: Mapping[str, Any]) -> dict[str, Any]:
+def _example_values(sweep: ParameterSweep, given: Mapping[str, Any]) -> dict[str, Any]:
     """Symbols that were left out take the first example values of the bounds' theorem files."""
     question = sweep.question
     left = {s for result in (*question.bounds, *question.extra) for s in result.expr.free_symbols}
@@ -144,7 +146,7 @@ def _require_numbers(questions: Sequence[Question], free: Iterable[sp.Symbol]) -
         raise BoundcalcError(f"A figure needs a value for {', '.join(names)}, such as {example}.")
 
 
-def _axis(sweep: Sweep) -> sp.Symbol:
+def _axis(sweep: ParameterSweep) -> sp.Symbol:
     question = sweep.question
     if len(sweep.ranges) > 1:
         names = " and ".join(sorted(sweep.ranges))
@@ -158,7 +160,7 @@ def _axis(sweep: Sweep) -> sp.Symbol:
     raise BoundcalcError("Every symbol has a value. Give one of them a range, as in n=1e2..1e12.")
 
 
-def _growth(sweep: Sweep) -> "Figure":
+def _growth(sweep: ParameterSweep) -> "Figure":
     """Bounds against n, or against the symbol that has a range."""
     from boundcalc.views.figures import growth_figure
 
@@ -198,7 +200,7 @@ def _crossover(questions: Sequence[Question], n: sp.Symbol) -> "Crossover | None
     return None
 
 
-def _tuning(sweep: Sweep) -> "Figure":
+def _tuning(sweep: ParameterSweep) -> "Figure":
     """A bound's terms against its first parameter, with any others at their best."""
     from boundcalc.views.figures import EXTREME, tuning_figure
 
@@ -224,7 +226,7 @@ def _tuning(sweep: Sweep) -> "Figure":
     return tuning_figure(sweep, member, question, optimum, argmin[x.name])
 
 
-def _symbolic_exponent(sweep: Sweep) -> sp.Symbol | None:
+def _symbolic_exponent(sweep: ParameterSweep) -> sp.Symbol | None:
     """The symbol in an exponent of n that has no value, or a range, while n has none."""
     question = sweep.question
     n = question.large
@@ -242,7 +244,7 @@ def _symbolic_exponent(sweep: Sweep) -> sp.Symbol | None:
     return free[0] if free else None
 
 
-def _exponents(sweep: Sweep, a: sp.Symbol) -> "Figure":
+def _exponents(sweep: ParameterSweep, a: sp.Symbol) -> "Figure":
     """The exponent of n in each rate, against the symbolic exponent `a`."""
     from boundcalc.views.figures import exponents_figure
 

@@ -11,20 +11,18 @@ from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer, public
 from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask, whole
 from boundcalc.catalog import Question, Result
-from boundcalc.catalog.derivation import check_value
-from boundcalc.catalog.formulas import as_values, named, with_values
-from boundcalc.catalog.scopes import scope_of
+from boundcalc.catalog.formulas import as_values, named, scope_of, with_values
+from boundcalc.catalog.result import check_value
 from boundcalc.catalog.sweeps import read_sweep
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.report.document import Document
 from boundcalc.simulation import study
-from boundcalc.simulation.blas import one_blas_thread
-from boundcalc.simulation.checks import SampleCheck
+from boundcalc.simulation.checks import SampleCheck, Series
 from boundcalc.simulation.claim import Claim
 from boundcalc.simulation.data import read_data
 from boundcalc.simulation.runner import Progress, running
-from boundcalc.simulation.series import Series
 from boundcalc.simulation.statistics import Verdict
+from boundcalc.simulation.workers import one_blas_thread
 from boundcalc.timeout import within
 from boundcalc.views.simulation import simulation_document, simulation_json
 

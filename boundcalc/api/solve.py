@@ -129,7 +129,7 @@ def solve(
 
 
 def _asks_for_order(question: Question, x: sp.Symbol) -> bool:
-    """With a numeric target and numbers for some symbols, one that is left was forgotten."""
+    """Whether an order is wanted: the target is symbolic, or no variable was given a value."""
     if question.extra[0].expr.free_symbols - {x}:
         return True
     has_variables = not (question.bounds[0].expr.free_symbols - {x}).isdisjoint(question.variables)

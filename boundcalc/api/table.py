@@ -19,14 +19,14 @@ from boundcalc.api.rate import rate
 from boundcalc.catalog import Catalog, Result
 from boundcalc.catalog.formulas import named
 from boundcalc.catalog.library import own_ids
-from boundcalc.catalog.sweeps import Labels, Point, Sweep
+from boundcalc.catalog.sweeps import Labels, ParameterSweep, Point
 from boundcalc.errors import BoundcalcError, Undecided, require_type
 from boundcalc.expr import symbol
 from boundcalc.files import output_path, write_atomically
 from boundcalc.limits import MAX_TABLE_DIGITS
-from boundcalc.report import latex, markdown, spreadsheet
+from boundcalc.report import latex, markdown
 from boundcalc.report.document import Document
-from boundcalc.report.sheet import Sheet
+from boundcalc.report.sheet import Sheet, to_csv
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 from boundcalc.views.tables import (
     Gain,
@@ -76,7 +76,7 @@ class Table(Answer):
 
     def to_csv(self) -> str:
         """One fact a cell. The formulas are in Python's syntax."""
-        return spreadsheet.render(self._sheet.data)
+        return to_csv(self._sheet.data)
 
     def __str__(self) -> str:
         writers = {"latex": self.to_latex, "markdown": self.to_markdown, "csv": self.to_csv}
@@ -160,7 +160,9 @@ def table(
                     "bounds to tabulate, as in: table thm1 prior gamma=1/n"
                 )
             return _summary(catalog.load(load))
-        sweep = Sweep.of(bounds, given, names, assume=assume, vars=vars, load=load, over=over)
+        sweep = ParameterSweep.of(
+            bounds, given, names, assume=assume, vars=vars, load=load, over=over
+        )
         if sweep.stated:
             refuse_contradiction(sweep.question)
         return _value_table(sweep, digits) if _wants_values(sweep) else _rate_table(sweep)
@@ -175,7 +177,7 @@ def table(
     return answer
 
 
-def _wants_values(sweep: Sweep) -> bool:
+def _wants_values(sweep: ParameterSweep) -> bool:
     """Whether the sample size, or else every symbol, has been given numbers."""
     question = sweep.question
     numeric = {name for name, values in sweep.lists.items() if values[0].expr.is_number}
@@ -187,14 +189,14 @@ def _wants_values(sweep: Sweep) -> bool:
     return is_asked and {s.name for s in left} <= sweep.lists.keys()
 
 
-def _value_table(sweep: Sweep, digits: int) -> Sheet:
+def _value_table(sweep: ParameterSweep, digits: int) -> Sheet:
     refusals: list[str] = []
     columns = [_column(sweep, bound, digits, refusals) for bound in sweep.question.bounds]
     return value_sheet(sweep, list(zip(*columns, strict=True)), refusals)
 
 
 def _column(
-    sweep: Sweep, bound: Result, digits: int, refusals: list[str]
+    sweep: ParameterSweep, bound: Result, digits: int, refusals: list[str]
 ) -> list[ValueCell | None]:
     """A cell is empty where the bound does not apply. If it applies nowhere, that is an error."""
     cells: list[ValueCell | None] = []
@@ -211,7 +213,7 @@ def _column(
     return cells
 
 
-def _value(sweep: Sweep, bound: Result, point: Point, digits: int) -> ValueCell:
+def _value(sweep: ParameterSweep, bound: Result, point: Point, digits: int) -> ValueCell:
     over = [each for each in sweep.question.over if bound.expr.has(each)]
     if over:
         answer = settled(numeric_minimum(sweep.ask(bound, point, over=over), over, None))
@@ -220,7 +222,7 @@ def _value(sweep: Sweep, bound: Result, point: Point, digits: int) -> ValueCell:
     return value_cell(answer.lower, answer.upper, bound, digits, answer._found if over else None)
 
 
-def _rate_table(sweep: Sweep) -> Sheet:
+def _rate_table(sweep: ParameterSweep) -> Sheet:
     bounds = sweep.question.bounds
     if not sweep.lists:
         return formula_sheet(sweep, [(_rates(sweep, x, {}), _tuned(sweep, x, {})) for x in bounds])
@@ -232,12 +234,12 @@ def _rate_table(sweep: Sweep) -> Sheet:
     return rate_sheet(sweep, [[cell(x, point) for x in bounds] for point in sweep.points()])
 
 
-def _rates(sweep: Sweep, bound: Result, point: Point) -> Rates:
+def _rates(sweep: ParameterSweep, bound: Result, point: Point) -> Rates:
     answer = rate(bound, timeout=None, **sweep.rate_options(bound, point))
     return Rates(answer.cases, answer.reason, bound.direction == "lower")
 
 
-def _tuned(sweep: Sweep, bound: Result, point: Point) -> Rates | None:
+def _tuned(sweep: ParameterSweep, bound: Result, point: Point) -> Rates | None:
     """Over the parameters that were asked for, or else those that the result's file names."""
     names = [each.name for each in sweep.question.over] or bound.tune
     over = [name for name in names if bound.expr.has(symbol(name)) and name not in point]
@@ -262,7 +264,7 @@ def _summary(catalog: Catalog) -> Sheet:
 
 def _best(result: Result) -> tuple[Rates, Rates | None]:
     """The best rate of a result, and the same again if it comes from tuning."""
-    sweep = Sweep.of([result], {})
+    sweep = ParameterSweep.of([result], {})
     tuned = _tuned(sweep, result, {})
     return tuned or _rates(sweep, result, {}), tuned
 
@@ -271,7 +273,7 @@ def _improvement(result: Result) -> Improvement:
     best, tuned = _best(result)
     own = best
     if result.tune and result.choices:
-        chosen = Sweep.of([result], result.choices)
+        chosen = ParameterSweep.of([result], result.choices)
         own = _rates(chosen, chosen.question.bounds[0], {})
     if not result.improves:
         return Improvement(result, own, tuned, None, None)

@@ -8,15 +8,14 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import lru_cache
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy as sp
 
 from boundcalc.catalog import roles
-from boundcalc.catalog.derivation import Derivation, derive, no_such_symbol
-from boundcalc.catalog.result import Result
+from boundcalc.catalog.result import Derivation, Namespace, Result, derive, no_such_symbol
 from boundcalc.catalog.roles import Declaration
-from boundcalc.catalog.schema import Contents
+from boundcalc.catalog.theorem_file import Contents
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation
 from boundcalc.facts.symbol_domains import Stated, domains_of
@@ -24,16 +23,13 @@ from boundcalc.syntax import Scope
 from boundcalc.syntax.read.builder import Reading
 from boundcalc.syntax.read.reader import read, read_links, relation
 
-if TYPE_CHECKING:
-    from boundcalc.catalog.library import Catalog
-
 # The same assumptions and rates recur from entry to entry.
 _read = lru_cache(maxsize=256)(read)
 _read_links = lru_cache(maxsize=256)(read_links)
 
 
 class Entry:
-    """Read in two steps, so that the results that it cites can be made in between."""
+    """An entry being read: first the ids that it cites, and once those are made, its `result`."""
 
     def __init__(self, id_: str, contents: Contents, scope: Scope) -> None:
         self.id = id_
@@ -83,7 +79,7 @@ class Entry:
                     yield found
 
     def warnings(self, result: Result) -> list[str]:
-        """No assumption changes a domain in a file."""
+        """Warnings on assumptions that allow 0 or negative values, which a file cannot do."""
         found = domains_of(self.stated, result.symbols.values()).warnings
         return [f"In {self.contents.file.path}, {warning}" for warning in found]
 
@@ -92,7 +88,7 @@ class Entry:
             {name: self.formula(key, text).shape for name, text in table.items()}
         )
 
-    def result(self, catalog: Catalog) -> Result:
+    def result(self, catalog: Namespace) -> Result:
         with self.at("derivation"):
             derivation = derive(self.reading, catalog) if self.reading else None
         # The remaining keys are attributes of a Result as they stand.
@@ -120,7 +116,7 @@ class Entry:
             declared=MappingProxyType(self.declared(result, derivation, catalog)),
         )
 
-    def formulas(self, derivation: Derivation | None, catalog: Catalog) -> dict[str, Any]:
+    def formulas(self, derivation: Derivation | None, catalog: Namespace) -> dict[str, Any]:
         bound, rate, failure = (
             self.formula(key) if key in self.keys else None for key in ("bound", "rate", "failure")
         )
@@ -154,7 +150,7 @@ class Entry:
         return tuple(dict.fromkeys([*self.keys.get("hypotheses", ()), *inherited]))
 
     def declared(
-        self, result: Result, derivation: Derivation | None, catalog: Catalog
+        self, result: Result, derivation: Derivation | None, catalog: Namespace
     ) -> dict[str, Declaration]:
         uses = derivation.all_uses if derivation else ()
         cited = roles.merged(use.result.declared for use in uses)
@@ -193,7 +189,7 @@ class Entry:
 
 
 def _walk(reading: Reading | None) -> Iterator[Reading]:
-    """In the order of `Derivation.walk`."""
+    """A formula and its arguments at every depth, in the order of `Derivation.walk`."""
     if reading is not None:
         yield reading
         for call in reading.calls:

@@ -1,24 +1,26 @@
-"""Formulas on the command line and in Python: they inherit from the results in them."""
+"""Reading the user's formulas. A formula inherits the conditions of the results that it uses.
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+All formulas of a question are read in one scope, since a symbol of one decides how another splits
+into words.
+"""
+
+from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
 import sympy as sp
 
 from boundcalc.catalog import roles
-from boundcalc.catalog.derivation import Derivation, Use, check_arguments, derive
-from boundcalc.catalog.library import Catalog, builtin
-from boundcalc.catalog.result import Result
-from boundcalc.catalog.scopes import scope_of
+from boundcalc.catalog.result import Derivation, Namespace, Result, Use, check_arguments, derive
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.enclosure import Undefined, holds
-from boundcalc.syntax import Scope, read_name, to_ascii
+from boundcalc.syntax import Scope, names, read_name, to_ascii
 from boundcalc.syntax.read.builder import Reading
 from boundcalc.syntax.read.from_python import adopt, guards_of
-from boundcalc.syntax.read.reader import read
+from boundcalc.syntax.read.reader import definition, read, words_of
 from boundcalc.syntax.read.source import Source
 
 # A result, an id or a formula as text, a number, or a sympy expression.
@@ -33,8 +35,8 @@ _IDENTITY = (
 )
 
 
-def as_result(given: Bound | Source, catalog: Catalog, scope: Scope | None = None) -> Result:
-    """`scope` is that of the question of which this is a part."""
+def as_result(given: Bound | Source, catalog: Namespace, scope: Scope | None = None) -> Result:
+    """An id, formula or number as a result. `scope` is that of the question that it is in."""
     if isinstance(given, Result):
         return given
     if isinstance(given, str) and given.strip() in catalog:
@@ -45,7 +47,7 @@ def as_result(given: Bound | Source, catalog: Catalog, scope: Scope | None = Non
     return Result(expr=expr, label=to_ascii(expr), catalog=catalog, guards=guards_of(given))
 
 
-def from_reading(reading: Reading, catalog: Catalog) -> Result:
+def from_reading(reading: Reading, catalog: Namespace) -> Result:
     derivation = derive(reading, catalog)
     sole = derivation.sole
     if sole and not sole.arguments and not derivation.has_order and len(derivation.uses) == 1:
@@ -67,7 +69,7 @@ def named(*tables: Mapping[Any, Any] | None) -> dict[str, Any]:
     return found
 
 
-def as_values(given: Mapping[str, Any], catalog: Catalog, scope: Scope) -> dict[str, Result]:
+def as_values(given: Mapping[str, Any], catalog: Namespace, scope: Scope) -> dict[str, Result]:
     values = {}
     for name, value in given.items():
         try:
@@ -77,23 +79,14 @@ def as_values(given: Mapping[str, Any], catalog: Catalog, scope: Scope) -> dict[
     return values
 
 
-def catalog_of(given: Iterable[object], catalog: Catalog | None = None) -> Catalog:
-    """The catalog in which to read text: the one given, else that of the results given."""
-    found = [catalog, *(item.catalog for item in given if isinstance(item, Result))]
-    return next((each for each in found if each is not None and each.files), builtin())
-
-
-def call(result: Result, values: Mapping[str, Any] | None, symbols: Mapping[str, Any]) -> Result:
-    if not isinstance(values, Mapping | None):
-        raise BoundcalcError(f"A result takes its values by name, as in {result.label}(n=100).")
-    given = named(values, symbols)
-    catalog = catalog_of([result, *given.values()])
+def call(result: Result, given: Mapping[str, Any], catalog: Namespace) -> Result:
+    """`result` with the values put in. A name that is not one of its symbols is an error."""
     arguments = as_values(given, catalog, scope_of(catalog, given.values(), result.symbols))
     check_arguments(result, {name: value.expr for name, value in arguments.items()})
     return _applied(result, arguments, catalog) if given else result
 
 
-def _applied(result: Result, values: Mapping[str, Result], catalog: Catalog) -> Result:
+def _applied(result: Result, values: Mapping[str, Result], catalog: Namespace) -> Result:
     """`result` with `values` put in all at once."""
     arguments = {name: _as_derivation(value) for name, value in values.items()}
     use = Use(sp.Dummy(positive=True), result, MappingProxyType(arguments))
@@ -102,7 +95,7 @@ def _applied(result: Result, values: Mapping[str, Result], catalog: Catalog) -> 
     return _inheriting(Derivation(use.placeholder, (use,), text), catalog)
 
 
-def with_values(result: Result, values: Mapping[str, Result], catalog: Catalog) -> Result:
+def with_values(result: Result, values: Mapping[str, Result], catalog: Namespace) -> Result:
     """`result` with those of `values` that are its own put in. It keeps its id and its label."""
     own = {name: value for name, value in values.items() if name in result.symbols}
     if not own:
@@ -112,7 +105,7 @@ def with_values(result: Result, values: Mapping[str, Result], catalog: Catalog) 
     return replace(done, **kept, as_call=done)
 
 
-def _inheriting(derivation: Derivation, catalog: Catalog) -> Result:
+def _inheriting(derivation: Derivation, catalog: Namespace) -> Result:
     """The formula as a result, with the conditions of every result in it."""
     uses = derivation.all_uses
     results = [use.result for use in uses]
@@ -173,9 +166,9 @@ def verdict(relation: Relation) -> bool | None:
 
 
 def _regime(use: Use) -> Iterator[Relation]:
-    """A regime only guides asymptotics, so one that the values break is dropped.
+    """The result's regime with the values put in, less the relations that these decide.
 
-    Orders see no guards. So it also says where the values leave a cancelled root its value.
+    The engine for orders ignores guards, so a square root that cancelled adds `radicand >= 0`.
     """
     roots = (g.base for g in use.result.guards if g.is_Pow and g.exp == sp.S.Half)
     moved = (base for base in roots if any(x.name in use.values for x in base.free_symbols))
@@ -210,3 +203,48 @@ def _as_derivation(value: Result) -> Derivation:
         return Derivation(value.expr, (), value.label, value.guards, not value.explicit)
     use = Use(sp.Dummy(positive=True), value, {})
     return Derivation(use.placeholder, (use,), value.label)
+
+
+def scope_of(catalog: Namespace, inputs: Iterable[object], named: Iterable[str] = ()) -> Scope:
+    """`inputs` are the formulas, values and assumptions, and `named` are known to be symbols."""
+    named = set(named)
+    scope = declaring(catalog.scope(), named)
+    plain = _PlainSymbols(catalog, scope, tuple(inputs))
+    return replace(scope, given=named | catalog.own_symbols, plain=plain)
+
+
+def symbols_in(catalog: Namespace, texts: Iterable[str], named: Iterable[str]) -> Container[str]:
+    """The symbols of these texts, with results written out. Nothing is worked out or refused."""
+    sources = [found.formula if (found := definition(text)) else text for text in texts]
+    return scope_of(catalog, sources, named).plain
+
+
+def declaring(scope: Scope, symbols: Iterable[str]) -> Scope:
+    return replace(scope, symbols={*scope.symbols, *symbols})
+
+
+@dataclass(frozen=True)
+class _PlainSymbols:
+    """The symbols that occur without a following bracket, also inside results. Computed lazily."""
+
+    catalog: Namespace
+    scope: Scope
+    inputs: tuple[object, ...]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {name for item in self.inputs for name in self._of(item)}
+
+    def _of(self, item: object) -> Iterable[str]:
+        if isinstance(item, str | Source):
+            words = words_of(item, self.scope)
+            results = [self.catalog[word] for word in words if word in self.scope.results]
+            return words.union(*map(self._of, results))
+        if isinstance(item, Result):
+            return item.symbols
+        if isinstance(item, sp.Basic | Relation):
+            return {names.parts(str(x)).name for x in item.free_symbols}
+        return ()

@@ -10,10 +10,10 @@ from typing import Any, TypeAlias
 
 from boundcalc import limits
 from boundcalc.catalog.entry import Entry
+from boundcalc.catalog.formulas import call, named
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
-from boundcalc.catalog.schema import Contents, contents
-from boundcalc.catalog.theorem_file import parse_file, read_file
+from boundcalc.catalog.theorem_file import Contents, contents, parse_file, read_file
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.notices import notice
 from boundcalc.pickling import Immutable
@@ -98,6 +98,10 @@ class Catalog(Immutable, Mapping[str, Result]):
     def _recipe(self) -> Any:
         return (builtin, ()) if self is builtin() else super()._recipe()
 
+    def _call(self, result: Result, *values: Mapping[str, Any] | None) -> Result:
+        given = named(*values)
+        return call(result, given, catalog_of(given.values(), self))
+
     def summary(self, id_: str) -> Mapping[str, str]:
         """What an entry says in words, found without reading its formulas."""
         home = self._homes.get(id_) or (self._behind or self)._homes[id_]
@@ -113,7 +117,7 @@ class Catalog(Immutable, Mapping[str, Result]):
         return self._scope(None)
 
     def _scope(self, file: Contents | None) -> Scope:
-        """Nearest first: a file's own words, then other files', then the catalog's."""
+        """The names that a file sees. Its own shadow other files', which shadow built-in ones."""
         if file not in self._scopes:
             behind = self._behind or self
             own = {name for f in ([file] if file else self._files) for name in f.symbols}
@@ -196,6 +200,12 @@ def load(sources: Loadable | None = (), timeout: float | None = None) -> Catalog
         within(timeout, partial(catalog.__getitem__, id_))
     notice(*catalog._warnings)
     return catalog
+
+
+def catalog_of(given: Iterable[object], catalog: Catalog | None = None) -> Catalog:
+    """The catalog in which to read text: the one given, else that of the results given."""
+    found = [catalog, *(item.catalog for item in given if isinstance(item, Result))]
+    return next((each for each in found if isinstance(each, Catalog) and each.files), builtin())
 
 
 def own_ids(catalog: Catalog) -> list[str]:

@@ -9,23 +9,22 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.catalog import roles
-from boundcalc.catalog.derivation import check_value, no_such_symbol
 from boundcalc.catalog.formulas import (
     Bound,
     as_result,
     as_values,
-    catalog_of,
+    declaring,
     from_reading,
     named,
+    scope_of,
     still_open,
     verdict,
     with_values,
 )
-from boundcalc.catalog.library import Catalog, Loadable
+from boundcalc.catalog.library import Catalog, Loadable, catalog_of
 from boundcalc.catalog.library import load as load_files
-from boundcalc.catalog.result import Result
+from boundcalc.catalog.result import Result, check_value, no_such_symbol
 from boundcalc.catalog.roles import Declaration
-from boundcalc.catalog.scopes import declaring, scope_of
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation, symbol
 from boundcalc.facts.symbol_domains import Domains, Stated, domains_of, overlooked, partial_parts
@@ -239,7 +238,7 @@ def _check_names(
     assumed: Sequence[Relation],
     chosen: Sequence[str],
 ) -> None:
-    """A name is taken for misspelt unless values or assumptions tie it to a bound."""
+    """Refuse a name as misspelt unless values or assumptions connect it to a bound."""
     own = {name for result in sources for name in result.symbols}
     ties = list(map(_names, assumed))
     known, more = set(), set(own)

@@ -19,7 +19,7 @@ class Declaration:
 
 
 def merged(declarations: Iterable[Mapping[str, Declaration]]) -> dict[str, Declaration]:
-    """Where results disagree on a symbol, tracking it loses nothing."""
+    """One declaration for each symbol. Where results disagree, variable wins over constant."""
     found: dict[str, Declaration] = {}
     for name, declared in (item for table in declarations for item in table.items()):
         if name not in found or ROLES.index(declared.role) < ROLES.index(found[name].role):

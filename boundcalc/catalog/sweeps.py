@@ -10,10 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import sympy as sp
 
-from boundcalc.catalog.derivation import no_such_symbol
 from boundcalc.catalog.formulas import Bound
 from boundcalc.catalog.question import Question, ask
-from boundcalc.catalog.result import Result
+from boundcalc.catalog.result import Result, no_such_symbol
 from boundcalc.errors import BoundcalcError, require_type
 from boundcalc.expr import Relation, symbol
 from boundcalc.limits import MAX_CURVES, MAX_TABLE_ROWS
@@ -116,7 +115,7 @@ class Member(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sweep:
+class ParameterSweep:
     """`question` has all the bounds, with the single values put in and the swept symbols left."""
 
     question: Question
@@ -129,7 +128,7 @@ class Sweep:
     @classmethod
     def of(
         cls, bounds: Sequence[Bound], given: Mapping[str, Any], names: Labels = None, **options: Any
-    ) -> "Sweep":
+    ) -> "ParameterSweep":
         sweeps = {name: x for name, value in given.items() if (x := read_sweep(name, value))}
         single = {name: value for name, value in given.items() if name not in sweeps}
         items = [item for sweep in sweeps.values() for item in sweep.items]

@@ -1,13 +1,16 @@
-"""Reading the command line. Nothing here imports sympy, so that help and usage errors are quick."""
+"""Reading the command line: the command, its options, its operands and its NAME=VALUE words.
+
+Only an ambiguous NAME=VALUE makes this import sympy, so that help and usage errors are quick.
+"""
 
 import argparse
 import re
 import textwrap
+from argparse import Namespace
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from boundcalc import __version__
-from boundcalc.cli.assignments import assignments
 from boundcalc.cli.commands import COMMANDS, AddNames, Command
 from boundcalc.errors import BoundcalcError, did_you_mean
 
@@ -34,6 +37,10 @@ exit status: 0 answered; 1 refuted, unsupported or violated; 2 bad input;
 
 See `boundcalc COMMAND --help` for a command's options, and `boundcalc
 --version` for the version."""
+
+_ASSIGNMENT = re.compile(r"\s*([^\s=<>!()~][^=<>!()~]*?)\s*=(?!=)(.*)", re.DOTALL)
+_ORDER_SIGN = re.compile(r"[O𝒪][\s}]*(?:\(|\\)")
+_NUMERALS = re.compile(r"(?:[-+.,\s]|[0-9][0-9_]*+[eE]?)*+")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -102,10 +109,10 @@ def _check_flags(parser: _Parser, words: Sequence[str]) -> None:
         parser.error(f"there is no option --{flag}.{hint}")
 
 
-def _split(parser: _Parser, command: Command, arguments: argparse.Namespace) -> None:
+def _split(parser: _Parser, command: Command, arguments: Namespace) -> None:
     """Sort the words that are not options into `operands` and `values`."""
     arguments.operands, arguments.values = [], {}
-    for word, pair in zip(arguments.words, assignments(command, arguments), strict=True):
+    for word, pair in zip(arguments.words, _assignments(command, arguments), strict=True):
         if pair is None:
             arguments.operands.append(word)
         elif pair.name in arguments.values:
@@ -140,7 +147,7 @@ def _unshielded(value: object) -> object:
     return value[1:] if isinstance(value, str) and value.startswith(" -") else value
 
 
-def read_arguments(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
+def read_arguments(words: Sequence[str]) -> tuple[Command, Namespace]:
     """The command and its arguments. Raises SystemExit after printing the help or the version."""
     name, *rest = _command_first(words)
     if "--version" in words or name in ("-h", "--help"):
@@ -160,3 +167,58 @@ def read_arguments(words: Sequence[str]) -> tuple[Command, argparse.Namespace]:
     vars(arguments).update({key: _unshielded(value) for key, value in vars(arguments).items()})
     _split(parser, command, arguments)
     return command, arguments
+
+
+class Assignment(NamedTuple):
+    name: str
+    value: str
+
+
+def _assignments(command: Command, arguments: Namespace) -> list[Assignment | None]:
+    """For each word its name and value, or None if it is an operand."""
+    words = arguments.words
+    pairs = [_assignment(word) if command.takes_values else None for word in words]
+    missing = max(command.least, 1) - pairs.count(None)
+    if command.usage == "CLAIM" and missing > 0:  # n = O(n^2) looks like a value.
+        operands = [next((i for i, word in enumerate(words) if _ORDER_SIGN.search(word)), 0)]
+    elif missing > 0:
+        operands = _named_formulas(pairs, arguments)[: missing if command.most else None]
+    elif command.most is None and any(" = " in word for word in words):
+        operands = [i for i in _named_formulas(pairs, arguments) if " = " in words[i]]
+    else:
+        operands = []
+    return [None if index in operands else pair for index, pair in enumerate(pairs)]
+
+
+def _assignment(word: str) -> Assignment | None:
+    match = _ASSIGNMENT.fullmatch(word)
+    if match and not match[1].isidentifier():  # It may be spelt as in a formula: R^*, \hat L.
+        from boundcalc.syntax.read.reader import spelt_name
+
+        match = match if spelt_name(match[1]) else None
+    return match and Assignment(match[1], match[2].strip())
+
+
+def _named_formulas(pairs: Sequence[Assignment | None], arguments: Namespace) -> list[int]:
+    """Where `name = formula` stands with a name that occurs in no other argument."""
+    found = {i: x for i, x in enumerate(pairs) if x and not _NUMERALS.fullmatch(x.value)}
+    if not found:
+        return []
+    from boundcalc.catalog import load
+    from boundcalc.catalog.formulas import symbols_in
+    from boundcalc.syntax.read.reader import spelt_name
+    from boundcalc.timeout import DEFAULT_TIMEOUT, within
+
+    names = {i: spelt_name(pair.name) for i, pair in enumerate(pairs) if pair}
+    texts = [
+        pair.value if pair else word for pair, word in zip(pairs, arguments.words, strict=True)
+    ]
+
+    def is_free(index: int) -> bool:
+        others = [*texts[:index], *texts[index + 1 :], *arguments.assume]
+        return bool(names[index]) and names[index] not in symbols_in(
+            catalog, others, names.values()
+        )
+
+    catalog = within(arguments.timeout or DEFAULT_TIMEOUT, lambda: load(arguments.load))
+    return list(filter(is_free, found))

@@ -1,7 +1,10 @@
 """Each command: its help, its own options and the function that it calls."""
 
+import sys
+import time
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import boundcalc as bc
@@ -9,6 +12,19 @@ from boundcalc.errors import BoundcalcError
 
 if TYPE_CHECKING:
     from boundcalc.api.answer import Answer
+
+_SIMULATE_OPTIONS = (
+    "problem",
+    "loss",
+    "data",
+    "label",
+    "trials",
+    "seed",
+    "jobs",
+    "scheduler",
+    "tighten",
+)
+_QUIET_SECONDS = 1.0  # A run shorter than this shows no bar.
 
 
 class Command(NamedTuple):
@@ -76,16 +92,56 @@ def _verify(arguments: Namespace) -> "Answer":
     return bc.verify(*arguments.operands, strict=arguments.strict, **options)
 
 
-def _simulate(arguments: Namespace) -> "Answer":
-    from boundcalc.cli import simulate
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
+    """A bar on standard error, if that is a terminal. It leaves nothing behind."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
 
-    answer = simulate.run(arguments.operands[0], arguments, _common(arguments))
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,} of {task.total:,} trials"),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        auto_refresh=False,  # A drawing thread must not be running when workers are forked.
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task, draw_from = bar.add_task(""), time.monotonic() + _QUIET_SECONDS
+
+    def show(label: str, done: int, total: int) -> None:
+        nonlocal draw_from
+        if done < bar.tasks[0].completed:
+            bar.reset(task)
+        bar.update(task, description=label, completed=done, total=total)
+        if time.monotonic() >= draw_from:
+            draw_from = time.monotonic() + 0.1
+            bar.start()
+            bar.refresh()
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def _simulate(arguments: Namespace) -> "Answer":
+    options = {name: getattr(arguments, name) for name in _SIMULATE_OPTIONS}
+    given = {name: value for name, value in options.items() if value is not None}
+    with _progress_bar() as show:
+        answer = bc.simulate(arguments.operands[0], on_progress=show, **given, **_common(arguments))
     if arguments.plot and answer.reason:
         from boundcalc.cli.output import not_written
 
         not_written(arguments.plot)
     elif arguments.plot:
-        from boundcalc.report.figures.style import save
+        from boundcalc.report.figures import save
 
         save(answer.figure(), arguments.plot)
     return answer
@@ -157,10 +213,34 @@ def _verify_options(parser: ArgumentParser) -> None:
     )
 
 
-def _simulate_options(parser: ArgumentParser) -> None:
-    from boundcalc.cli import simulate
+def count(text: str) -> int:
+    """A whole number, which may be written 1e6. argparse shows this function's name."""
+    if text.isdecimal():
+        return int(text)
+    if not float(text).is_integer():
+        raise ValueError(text)
+    return int(float(text))
 
-    simulate.add_arguments(parser)
+
+def _simulate_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--problem",
+        metavar="NAME",
+        help="ranking, auc, metric, witness, or a witness's name (default: ranking and witnesses)",
+    )
+    add(
+        "--loss",
+        metavar="NAME",
+        help="hinge, logistic (the default), squared-hinge, huber or least-squares",
+    )
+    add("--data", metavar="FILE", help="a CSV, TSV or LIBSVM file, whose rows are the population")
+    add("--label", metavar="COLUMN", help="the column of labels: its name, or its number from 1")
+    add("--trials", type=count, metavar="N", help="samples for each check (default: by their cost)")
+    add("--seed", type=count, metavar="N", help="fixes the numbers, for any --jobs (default: 0)")
+    add("--jobs", type=count, metavar="N", help="worker processes (default: 1)")
+    add("--scheduler", metavar="ADDRESS", help="run the trials on this Dask cluster")
+    add("--tighten", type=float, metavar="K", help="divide the bound by K, to see a check fail")
     _plot_option(parser)
 
 

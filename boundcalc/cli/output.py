@@ -51,9 +51,9 @@ def show(answer: Answer, arguments: Namespace, warnings: list[str]) -> None:
     elif getattr(answer, "format", None):
         _print_file(str(answer))
     else:
-        from boundcalc.report import terminal
+        from boundcalc.report import text
 
-        terminal.write(answer._document(arguments.explain), sys.stdout)
+        text.write(answer._document(arguments.explain), sys.stdout)
 
 
 def _tell(kind: str, message: str) -> None:

@@ -1,4 +1,4 @@
-"""Running a command, and ending well whatever happens."""
+"""Running a command, and turning every error into a message and an exit status."""
 
 import errno
 import gc

@@ -1,4 +1,4 @@
-"""Keeping text as text: on a terminal, in ASCII and in LaTeX."""
+"""Escaping and transliterating text: for a terminal, for ASCII and for LaTeX."""
 
 import codecs
 import re

@@ -36,7 +36,7 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def _formula(latex: str) -> str:
-    """A bar would end a table's cell, and Markdown eats a backslash before punctuation."""
+    """LaTeX without `|` or a backslash before punctuation, which Markdown would take as its own."""
     for old, new in ((r"\{", r"\lbrace "), (r"\}", r"\rbrace "), ("|", r"\vert "), (r"\!", "")):
         latex = latex.replace(old, new)
     return latex.strip()

@@ -1,9 +1,24 @@
-"""A table that stands by itself, with its caption and notes, in each format."""
+"""A table with its caption and notes: as a document, as LaTeX floats, and as CSV."""
 
+import csv
+import io
 from dataclasses import dataclass
+from decimal import Decimal
 
 from boundcalc.report import latex
-from boundcalc.report.document import Document, Grid, Inline, Paragraph, Styled, joined
+from boundcalc.report.characters import printable
+from boundcalc.report.document import (
+    BigO,
+    Document,
+    Grid,
+    Inline,
+    Paragraph,
+    Styled,
+    joined,
+    leaves,
+)
+from boundcalc.report.numbers import Number
+from boundcalc.syntax import to_python
 
 
 @dataclass(frozen=True)
@@ -38,3 +53,30 @@ class Sheet:
         return between.join(
             f"\\begin{{table}}[htbp]\n\\centering\n{x}\n\\end{{table}}" for x in bodies
         )
+
+
+def _leaf(leaf: Inline) -> str:
+    if isinstance(leaf, str):
+        return printable(leaf).replace(" ≍ ", " = ")  # A choice, as the command line takes it.
+    if isinstance(leaf, Number):
+        is_plain = isinstance(leaf, Decimal) and 0 <= leaf.adjusted() < 16
+        return f"{leaf:f}" if is_plain else str(leaf)
+    return to_python(leaf.expr if isinstance(leaf, BigO) else leaf)
+
+
+def csv_cell(content: Inline) -> str:
+    return "".join(_leaf(leaf) for leaf, _ in leaves(content))
+
+
+def _guarded(content: Inline) -> str:
+    """The cell, with an apostrophe in front if a spreadsheet would run it (CSV injection)."""
+    text = csv_cell(content)
+    runs = text.lstrip().startswith(("=", "+", "-", "@")) and not isinstance(content, Number)
+    return "'" + text if runs else text
+
+
+def to_csv(grid: Grid) -> str:
+    buffer = io.StringIO()
+    rows = (map(_guarded, row) for row in (grid.header, *grid.rows))
+    csv.writer(buffer, lineterminator="\n").writerows(rows)
+    return buffer.getvalue().removesuffix("\n")

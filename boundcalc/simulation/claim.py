@@ -13,7 +13,7 @@ from boundcalc.expr import Relation
 from boundcalc.simulation.experiments import EXPERIMENTS, Experiment, experiment_for
 from boundcalc.simulation.learners import Learner, Rrm, Sgd
 from boundcalc.simulation.losses import LOSSES
-from boundcalc.simulation.population import Problem
+from boundcalc.simulation.problems import Problem
 
 UNDERSTOOD = (
     "convex",
@@ -116,7 +116,7 @@ class Claim:
 
     @property
     def statistic(self) -> Literal["mean", "quantile", "maximum"]:
-        """What of the trials the bound is held against."""
+        """The statistic of the trials that is compared with the bound."""
         if self.is_fixed_supremum:
             return "maximum"
         if self.result.expectation or self.quantity == "on-average stability":
@@ -125,7 +125,7 @@ class Claim:
 
     @property
     def sign(self) -> float:
-        """A lower bound on X is an upper bound on −X."""
+        """1 for an upper bound and −1 for a lower one, which is an upper bound on −X."""
         return -1.0 if self.result.direction == "lower" else 1.0
 
     @cached_property

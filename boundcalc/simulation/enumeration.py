@@ -10,7 +10,7 @@ from scipy.special import gammaln, xlogy
 
 from boundcalc.simulation.learners import Learner
 from boundcalc.simulation.losses import Floats, Integers
-from boundcalc.simulation.population import Problem
+from boundcalc.simulation.problems import Problem
 from boundcalc.simulation.solvers import Fit
 
 # Arrays of (trials, pairs) with this many entries stay in the processor's cache.
@@ -59,7 +59,7 @@ def probabilities(counts: Integers, mass: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Census:
+class Enumeration:
     """A deterministic learner's model for every sample."""
 
     learner: Learner

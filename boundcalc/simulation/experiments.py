@@ -10,7 +10,7 @@ import numpy as np
 
 from boundcalc.simulation import quantities, sgd
 from boundcalc.simulation.enumeration import (
-    Census,
+    Enumeration,
     batch_size,
     count_vectors,
     probabilities,
@@ -19,7 +19,7 @@ from boundcalc.simulation.enumeration import (
 )
 from boundcalc.simulation.learners import Learner, Sgd
 from boundcalc.simulation.losses import Floats, Integers
-from boundcalc.simulation.population import Problem
+from boundcalc.simulation.problems import Problem
 from boundcalc.simulation.quantities import Neighbours, Train
 from boundcalc.simulation.solvers import Fit
 from boundcalc.simulation.statistics import Observed
@@ -54,7 +54,7 @@ class Experiment(ABC):
             return max(1, min(_SGD_BATCH, _SGD_ENTRIES // learner.problem.pairs))
         return batch_size(learner.problem)
 
-    def outcomes(self, census: Census) -> Outcomes | None:
+    def outcomes(self, enumeration: Enumeration) -> Outcomes | None:
         """Every outcome, or None if there are too many."""
         return None
 
@@ -78,16 +78,16 @@ class OfSample(Experiment):
         counts = learner.problem.draw(rng, learner.n, trials)
         return self.measure(learner, counts, partial(learner.train, counts, rng))
 
-    def outcomes(self, census: Census) -> Outcomes | None:
-        learner = census.learner
+    def outcomes(self, enumeration: Enumeration) -> Outcomes | None:
+        learner = enumeration.learner
         samples = min(sample_count(learner.n, learner.problem.atoms), _MOST_SAMPLES)
-        return self._enumerate(census) if _can_enumerate(learner, samples) else None
+        return self._enumerate(enumeration) if _can_enumerate(learner, samples) else None
 
-    def _enumerate(self, census: Census) -> Outcomes:
-        for part in slices(len(census.counts), self.batch(census.learner)):
-            counts = census.counts[part]
-            seen = self.measure(census.learner, counts, partial(census.look_up, counts))
-            yield seen, census.chance[part]
+    def _enumerate(self, enumeration: Enumeration) -> Outcomes:
+        for part in slices(len(enumeration.counts), self.batch(enumeration.learner)):
+            counts = enumeration.counts[part]
+            seen = self.measure(enumeration.learner, counts, partial(enumeration.look_up, counts))
+            yield seen, enumeration.chance[part]
 
 
 @dataclass(frozen=True)
@@ -121,20 +121,20 @@ class OfNeighbours(Experiment):
             fit = Fit(flat.w.reshape(trials, 2, -1), flat.error.reshape(trials, 2))
         return replace(self.measure(problem, Neighbours(fit, endings, _TWO_DRAWS)), visits=visits)
 
-    def outcomes(self, census: Census) -> Outcomes | None:
-        n, atoms = census.learner.n, census.learner.problem.atoms
+    def outcomes(self, enumeration: Enumeration) -> Outcomes | None:
+        n, atoms = enumeration.learner.n, enumeration.learner.problem.atoms
         endings = sample_count(self.replaced, atoms)
         losses = endings * min(sample_count(n - self.replaced, atoms), _MOST_SAMPLES)
-        few = endings <= _MOST_ENDINGS and _can_enumerate(census.learner, losses)
-        return self._enumerate(census) if few and self.enumerable else None
+        few = endings <= _MOST_ENDINGS and _can_enumerate(enumeration.learner, losses)
+        return self._enumerate(enumeration) if few and self.enumerable else None
 
-    def _enumerate(self, census: Census) -> Outcomes:
-        problem = census.learner.problem
-        shared = count_vectors(census.learner.n - self.replaced, problem.atoms)
+    def _enumerate(self, enumeration: Enumeration) -> Outcomes:
+        problem = enumeration.learner.problem
+        shared = count_vectors(enumeration.learner.n - self.replaced, problem.atoms)
         endings = count_vectors(self.replaced, problem.atoms)
         chance, each = probabilities(shared, problem.mass), probabilities(endings, problem.mass)
         for part in slices(len(shared), max(1, 16 * batch_size(problem) // len(endings))):
-            fit = census.look_up(shared[part, None] + endings)
+            fit = enumeration.look_up(shared[part, None] + endings)
             near = Neighbours(fit, endings[None], np.outer(each, each))
             yield self.measure(problem, near), chance[part]
 
@@ -145,7 +145,7 @@ def _as_sgd(learner: Learner) -> Sgd:
 
 
 def root_mean_square(values: Floats, n: int) -> Floats:
-    """Over n positions, of which those not listed have the value 0."""
+    """The root mean square over n positions, of which those not listed have the value 0."""
     return np.asarray(np.sqrt(np.square(values).sum(axis=-1) / n))
 
 
@@ -196,11 +196,14 @@ class OfVisits(Experiment):
         visits = (np.unique(touched, return_counts=True)[1].astype(np.float64) for touched in draws)
         return Observed(np.array([self.summary(each, learner.n) for each in visits]))
 
-    def outcomes(self, census: Census) -> Outcomes | None:
+    def outcomes(self, enumeration: Enumeration) -> Outcomes | None:
         if self.summary is not None:
             return None
         # Each step touches the position with probability 2/n, so the count is binomial.
-        counts, share = count_vectors(_as_sgd(census.learner).steps, 2), 2 / census.learner.n
+        counts, share = (
+            count_vectors(_as_sgd(enumeration.learner).steps, 2),
+            2 / enumeration.learner.n,
+        )
         chance = probabilities(counts, np.array([share, 1 - share]))
         possible = slice(None) if share < 1 else slice(-1, None)
         return iter([(Observed(counts[possible, 0].astype(np.float64)), chance[possible])])

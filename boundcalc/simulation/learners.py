@@ -8,7 +8,7 @@ import numpy as np
 
 from boundcalc.simulation import sgd
 from boundcalc.simulation.losses import Floats, Integers
-from boundcalc.simulation.population import Problem
+from boundcalc.simulation.problems import Problem
 from boundcalc.simulation.solvers import Fit, minimise
 
 _VANISHING = (1e-2, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12)

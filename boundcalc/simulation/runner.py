@@ -1,20 +1,25 @@
 """Running trials here, in worker processes or on a Dask cluster, with the same numbers."""
 
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from boundcalc.errors import BoundcalcError
-from boundcalc.simulation.cluster import Cluster
+from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.simulation.experiments import Experiment
 from boundcalc.simulation.learners import Learner
 from boundcalc.simulation.statistics import Observed
 from boundcalc.simulation.workers import may_start_processes, processes
+
+_WATCH_SECONDS = 1.0
+_CLOSE_SECONDS = 1.0
+_GRACE_SECONDS = 60.0  # for workers to come back, as after a restart
 
 _T = TypeVar("_T")
 
@@ -25,6 +30,69 @@ _TASK_WORK = 5e7  # Enough to repay sending the problem to a worker.
 _TASK_TRIALS = 20_000
 _CONNECT_SECONDS = 5
 _WAIT_SECONDS = 0.05
+
+
+class Cluster:
+    """A connection to Dask. Its calls cannot be interrupted, so a separate thread makes them."""
+
+    def __init__(self, address: str, connect_seconds: float) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise BoundcalcError(
+                '--scheduler needs Dask. Install it with: pip install "boundcalc[cluster]"'
+            ) from None
+        self.connection: Future[tuple[Executor, int]] = Future()  # with the workers' threads
+        self._address = address
+        self._workers_seen = time.monotonic()
+        self._finished = threading.Event()
+        self._thread = threading.Thread(
+            target=self._attend,
+            args=(lambda: Client(address, timeout=connect_seconds, set_as_default=False),),
+            daemon=True,
+        )
+        self._thread.start()
+
+    def _attend(self, connect: Callable[[], Any]) -> None:
+        try:
+            with connect() as client:
+                threads = sum(client.nthreads().values())
+                self.connection.set_result((client.get_executor(pure=False), threads))
+                while not self._finished.wait(_WATCH_SECONDS):
+                    if client.nthreads():
+                        self._workers_seen = time.monotonic()
+        except Exception as error:  # Once connected, the tasks or `check` report the loss.
+            if not self.connection.done():
+                self.connection.set_exception(
+                    BoundcalcError(
+                        f"Cannot reach a Dask scheduler at {self._address}: {error}. "
+                        "Give the address that `dask scheduler` printed, as tcp://HOST:PORT."
+                    )
+                )
+
+    def check(self) -> None:
+        """Raise Undecided once there has long been no worker to wait for."""
+        if time.monotonic() - self._workers_seen > _GRACE_SECONDS:
+            raise Undecided(
+                f"the Dask cluster at {self._address} has had no workers for {_GRACE_SECONDS:g} s"
+            )
+
+    def failure(self, error: Exception) -> Exception:
+        """What to raise for the error of a task."""
+        if isinstance(error, ImportError):
+            return BoundcalcError(
+                f"The Dask cluster at {self._address} cannot load the trials: {error}. "
+                "Install this version of boundcalc on its scheduler and its workers."
+            )
+        if isinstance(error, BoundcalcError | Undecided):
+            return error
+        cause = f"{type(error).__name__}: {error}".rstrip(":. ")
+        return Undecided(f"the Dask cluster at {self._address} did not finish a task ({cause})")
+
+    def close(self) -> None:
+        self._finished.set()
+        if self.connection.done():
+            self._thread.join(_CLOSE_SECONDS)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from boundcalc.simulation.losses import Floats, Integers
-from boundcalc.simulation.population import Problem
+from boundcalc.simulation.problems import Problem
 
 # Steps are prepared in blocks of about this many numbers, so memory does not grow with T.
 _BLOCK = 100_000

@@ -6,7 +6,7 @@ import numpy as np
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.simulation.losses import HINGE, Floats
-from boundcalc.simulation.population import Problem
+from boundcalc.simulation.problems import Problem
 
 # Allowance for rounding in a sum, relative to the sizes of its terms.
 ROUNDING = 16 * float(np.finfo(np.float64).eps)

@@ -7,20 +7,26 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.simulation import witnesses
-from boundcalc.simulation.checks import SampleCheck, run_check
+from boundcalc.simulation.checks import (
+    LEAST_FOR_SLOPE,
+    SampleCheck,
+    Series,
+    caveats,
+    judged_together,
+    run_check,
+    slopes,
+)
 from boundcalc.simulation.claim import Claim, Unsuitable, choose
-from boundcalc.simulation.constants import COMPUTED
 from boundcalc.simulation.data import Dataset, as_problem
-from boundcalc.simulation.enumeration import Census
+from boundcalc.simulation.enumeration import Enumeration
 from boundcalc.simulation.experiments import EXPERIMENTS, OfPositions, OfVisits
 from boundcalc.simulation.learners import Rrm, comparator, solve_work
 from boundcalc.simulation.losses import LOGISTIC, LOSSES, Loss
 from boundcalc.simulation.problems import FAMILIES, synthetic
 from boundcalc.simulation.runner import Runner
-from boundcalc.simulation.series import LEAST_FOR_SLOPE, Series, caveats, judged_together, slopes
 from boundcalc.simulation.statistics import FALSE_ALARM
-from boundcalc.simulation.symbols import parameters, settable, settle
-from boundcalc.simulation.witnesses import WITNESSES, Stage
+from boundcalc.simulation.symbols import COMPUTED, choose_values, parameters, settable
+from boundcalc.simulation.witnesses import WITNESSES, Scenario
 
 _HEAVY_SOLVE = 3e6
 _SGD_SWEEP = (100, 300, 1000, 2000, 5000, 10_000, 20_000, 50_000)
@@ -39,8 +45,8 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Run:
-    stage: Stage
+class PlannedRun:
+    scenario: Scenario
     values: Mapping[str, sp.Expr]
     sizes: tuple[int | sp.Expr, ...]  # An int is a default, which is dropped if it does not suit.
     witness: bool
@@ -70,12 +76,12 @@ def _check_names(request: Request) -> None:
         )
 
 
-def _default_sizes(claim: Claim, stage: Stage) -> tuple[int, ...]:
+def _default_sizes(claim: Claim, scenario: Scenario) -> tuple[int, ...]:
     if claim.uses_sgd:
         if isinstance(claim.experiment, OfPositions):
             return (10, 30, 100)
         return (100, 1000, 10_000) if claim.result.explicit else _SGD_SWEEP
-    heavy = solve_work(stage.problem) > _HEAVY_SOLVE
+    heavy = solve_work(scenario.problem) > _HEAVY_SOLVE
     if not claim.result.explicit:
         return tuple(10**k for k in (range(7, 13) if heavy else range(2, 13)))
     # Only enumeration gives the true stability, and only the true one makes these checks sharp.
@@ -83,17 +89,17 @@ def _default_sizes(claim: Claim, stage: Stage) -> tuple[int, ...]:
     small = tuple(
         n
         for n in ((2, 3) if claim.needs_on_average else (2,) if exact.is_supremum else ())
-        if exact.outcomes(Census(Rrm(stage.problem, n, 1.0), True)) is not None
+        if exact.outcomes(Enumeration(Rrm(scenario.problem, n, 1.0), True)) is not None
     )
     if claim.needs_on_average and small:
         return small
-    if exact.replaced and stage.problem.smoothness is None:
+    if exact.replaced and scenario.problem.smoothness is None:
         # At a kink the certified error is about √ε, which hides one example among many more.
         return (*small, 100, 10**4, 10**6)
     return (*small, *(10**k for k in ((2, 6, 12) if heavy else (2, 4, 6, 9, 12))))
 
 
-def _ordinary(request: Request, family: str, loss: Loss | None) -> Stage:
+def _family_scenario(request: Request, family: str, loss: Loss | None) -> Scenario:
     claim = request.claim
     if loss is None:
         loss = LOSSES[choose("loss", claim.result.loss, LOSSES)] if claim.result.loss else LOGISTIC
@@ -104,25 +110,27 @@ def _ordinary(request: Request, family: str, loss: Loss | None) -> Stage:
         problem = as_problem(request.data, family, loss)
         population = f"{problem.atoms} rows of {request.data.name}"
     if isinstance(claim.experiment, OfVisits):
-        return Stage(replace(problem, name="indices"), "only the positions that it draws matter")
-    return Stage(problem, f"{population}, with the {loss.name} loss")
+        return Scenario(replace(problem, name="indices"), "only the positions that it draws matter")
+    return Scenario(problem, f"{population}, with the {loss.name} loss")
 
 
-def _run(request: Request, stage: Stage, *, witness: bool, optional: bool = False) -> Run:
-    own = stage.sizes if request.claim.result.explicit or len(stage.sizes) > 2 else ()
-    sizes = request.sizes or own or _default_sizes(request.claim, stage)
-    return Run(stage, request.values, sizes, witness, optional)
+def _run(
+    request: Request, scenario: Scenario, *, witness: bool, optional: bool = False
+) -> PlannedRun:
+    own = scenario.sizes if request.claim.result.explicit or len(scenario.sizes) > 2 else ()
+    sizes = request.sizes or own or _default_sizes(request.claim, scenario)
+    return PlannedRun(scenario, request.values, sizes, witness, optional)
 
 
-def _beside(request: Request, name: str) -> Run:
-    """A witness next to an ordinary problem keeps its own sizes, parameters and constants."""
-    claim, stage = request.claim, WITNESSES[name](request.claim, None)
-    own = {"T", "N", *COMPUTED, *parameters(claim), *stage.settings}
+def _witness_run(request: Request, name: str) -> PlannedRun:
+    """A witness that is run beside the requested problem, at its own sizes and parameters."""
+    claim, scenario = request.claim, WITNESSES[name](request.claim, None)
+    own = {"T", "N", *COMPUTED, *parameters(claim), *scenario.settings}
     values = {k: v for k, v in request.values.items() if k not in own and not claim.needed(k)}
-    return _run(Request(claim, values), stage, witness=True, optional=True)
+    return _run(Request(claim, values), scenario, witness=True, optional=True)
 
 
-def plan(request: Request) -> list[Run]:
+def plan(request: Request) -> list[PlannedRun]:
     _check_names(request)
     claim, result = request.claim, request.claim.result
     named = (choose("witness", result.witness, WITNESSES),) if result.witness else ()
@@ -134,10 +142,11 @@ def plan(request: Request) -> list[Run]:
     else:
         name = choose("problem", result.problem or "ranking", [*FAMILIES, *WITNESSES])
     if name in FAMILIES:
-        runs = [_run(request, _ordinary(request, name, loss), witness=False)]
+        runs = [_run(request, _family_scenario(request, name, loss), witness=False)]
         if request.problem is None and request.data is None:
             runs += [
-                _beside(request, each) for each in dict.fromkeys(named + witnesses.suited(claim))
+                _witness_run(request, each)
+                for each in dict.fromkeys(named + witnesses.suited(claim))
             ]
         return runs
     names = (named or witnesses.suited(claim)) if name == "witness" else (name,)
@@ -154,15 +163,15 @@ def plan(request: Request) -> list[Run]:
 
 
 def _checks(
-    request: Request, run: Run, runner: Runner, level: float
+    request: Request, run: PlannedRun, runner: Runner, level: float
 ) -> tuple[list[SampleCheck], list[str]]:
-    request.claim.admit_problem(run.stage.problem)
+    request.claim.admit_problem(run.scenario.problem)
     checks, refusals = [], {}
     for size in run.sizes:
         default = size if isinstance(size, int) else None
         given = run.values if default else {**run.values, "n": size}
         try:
-            symbols = settle(request.claim, run.stage, given, default, runner, level)
+            symbols = choose_values(request.claim, run.scenario, given, default, runner, level)
             checks.append(run_check(symbols, request.trials))
         except Unsuitable as refusal:
             if default is None:
@@ -173,8 +182,8 @@ def _checks(
     return checks, [f"n = {n:,} is left out: {refusal}" for n, refusal in refusals.items()]
 
 
-def _series(request: Request, run: Run, runner: Runner, level: float) -> Series:
-    claim, problem = request.claim, run.stage.problem
+def _series(request: Request, run: PlannedRun, runner: Runner, level: float) -> Series:
+    claim, problem = request.claim, run.scenario.problem
     checks, left_out = _checks(request, run, runner, level)
     notes = [*problem.notes, *left_out, *caveats(checks, claim)]
     if claim.quantity == "excess risk" and not comparator(problem).minimises:
@@ -182,11 +191,11 @@ def _series(request: Request, run: Run, runner: Runner, level: float) -> Series:
             "The risk has no minimiser within reach, as on separable data. The bounds hold for "
             "any comparator u, and here u minimises R + σ‖w‖²/2 with σ = 1e-12."
         )
-    learner = "memoriser" if run.stage.memorises else "sgd" if claim.uses_sgd else "rrm"
+    learner = "memoriser" if run.scenario.memorises else "sgd" if claim.uses_sgd else "rrm"
     judged = judged_together(checks, claim)
     return Series(
         problem.name,
-        run.stage.about,
+        run.scenario.about,
         learner,
         run.witness,
         judged,
@@ -195,7 +204,7 @@ def _series(request: Request, run: Run, runner: Runner, level: float) -> Series:
     )
 
 
-def perform(request: Request, runs: list[Run], runner: Runner) -> Iterator[Series | str]:
+def perform(request: Request, runs: list[PlannedRun], runner: Runner) -> Iterator[Series | str]:
     """Each problem's checks, or the reason why a witness was left out."""
     level = FALSE_ALARM / (_LIMITS_IN_A_CHECK * sum(len(run.sizes) for run in runs))
     for run in runs:
@@ -204,4 +213,4 @@ def perform(request: Request, runs: list[Run], runner: Runner) -> Iterator[Serie
         except Unsuitable as refusal:
             if not run.optional:
                 raise
-            yield f"The witness {run.stage.problem.name} is left out: {refusal}"
+            yield f"The witness {run.scenario.problem.name} is left out: {refusal}"

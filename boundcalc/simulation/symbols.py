@@ -6,22 +6,35 @@ import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, TypeAlias
 
+import numpy as np
 import sympy as sp
 
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import substitute
 from boundcalc.expr.enclosure import Undefined, enclose, holds
+from boundcalc.simulation import quantities
 from boundcalc.simulation.claim import Claim, Unsuitable
-from boundcalc.simulation.constants import Gauge, Measured, Source, of_problem
-from boundcalc.simulation.enumeration import Census
-from boundcalc.simulation.experiments import EXPERIMENTS, OfVisits
-from boundcalc.simulation.learners import Learner, Memoriser, Rrm, Sgd
+from boundcalc.simulation.enumeration import Enumeration, batch_size, slices
+from boundcalc.simulation.experiments import EXPERIMENTS, Experiment, OfSample, OfVisits
+from boundcalc.simulation.learners import Learner, Memoriser, Rrm, Sgd, comparator
+from boundcalc.simulation.losses import Floats
+from boundcalc.simulation.problems import Problem
+from boundcalc.simulation.quantities import range_of
 from boundcalc.simulation.runner import Runner
-from boundcalc.simulation.statistics import TOLERANCE
-from boundcalc.simulation.witnesses import Stage
+from boundcalc.simulation.statistics import TOLERANCE, Range, Tally
+from boundcalc.simulation.witnesses import Scenario
 from boundcalc.syntax import read_formula, to_ascii
+
+Source: TypeAlias = Literal["given", "default", "exact", "upper bound", "upper confidence limit"]
+Measured: TypeAlias = tuple[float, Source]
+
+COMPUTED = frozenset(["L", "alpha", "B", "d", "r0", "W", "D", "Rstar", "b", "sigma0", "M"])
+
+_PILOT_WORK = 5e7
+_PILOT_TRIALS = (50, 2000)
 
 # Of each list, the first that meets the result's assumptions is taken.
 _DEFAULTS = {
@@ -47,6 +60,96 @@ _SHARES = ("0.99", "0.5", "1e-3", "1e-12")  # of an upper estimate, tried as the
 _LEAST_PARAMETER, _GREATEST_PARAMETER = 1e-30, 1e30
 
 
+def of_problem(name: str, problem: Problem) -> float | None:
+    """The constant of this name, if the problem alone determines it."""
+    match name:
+        case "L" if problem.loss.lipschitz is not None:
+            return problem.lipschitz(0.0)
+        case "alpha":
+            return problem.smoothness
+        case "B":
+            return problem.input_norm
+        case "d":
+            return problem.features.dimension
+        case "r0":
+            return 0.0
+        case "W" | "D":  # SGD starts at 0.
+            return float(np.linalg.norm(comparator(problem).w))
+        case "Rstar":
+            return comparator(problem).risk
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    """Estimates a learner's constants: exactly by enumeration, or else by an upper bound."""
+
+    enumeration: Enumeration
+    runner: Runner
+    level: float  # the chance that one confidence limit is wrong
+
+    @property
+    def _learner(self) -> Learner:
+        return self.enumeration.learner
+
+    @cached_property
+    def _kernel(self) -> Floats:
+        return np.asarray(self._learner.problem.losses(self._learner.target.w)[0])
+
+    def kernel_size(self) -> Measured:
+        return float(np.abs(self._kernel).max()), "exact"
+
+    def kernel_deviation(self) -> Measured:
+        mass = self._learner.problem.pair_mass
+        return math.sqrt(mass @ (self._kernel - mass @ self._kernel) ** 2), "exact"
+
+    def mean_loss(self) -> Measured:
+        """sup |E ℓ(A(S); z, z′)|. For SGD that must hold whatever the indices."""
+        most = max(map(abs, self._learner.loss_range))
+        if isinstance(self._learner, Sgd):
+            return most, "upper bound"
+        largest = OfSample(quantities.largest_loss)
+        if largest.outcomes(self.enumeration) is None:
+            return self._mean(largest, (0.0, most))  # E sup |ℓ| ≥ sup |E ℓ|
+        problem, counts, chance = (
+            self._learner.problem,
+            self.enumeration.counts,
+            self.enumeration.chance,
+        )
+        fit, size = self.enumeration.look_up(counts), batch_size(problem)
+        parts = slices(len(counts), size)
+        means = sum(chance[part] @ problem.losses(fit.w[part]) for part in parts)
+        error = chance @ quantities.loss_error(problem, fit)
+        return float(np.abs(means).max() + error), "exact"
+
+    def quantity(self, name: str) -> Measured:
+        experiment, possible = EXPERIMENTS[name], range_of(name, self._learner)
+        if experiment.is_supremum:
+            outcomes = experiment.outcomes(self.enumeration)
+            if outcomes is None:
+                return self._stability(experiment)
+            tops = (np.max(seen.value + seen.error + seen.rounding) for seen, _ in outcomes)
+            return min(float(max(tops)), possible[1]), "exact"
+        if name == "on-average stability" and experiment.outcomes(self.enumeration) is None:
+            return self._stability(experiment)
+        return self._mean(experiment, possible)
+
+    def _stability(self, experiment: Experiment) -> Measured:
+        """Replacing k examples moves the loss by at most k times the uniform stability."""
+        return experiment.replaced * self._learner.stability, "upper bound"
+
+    def _mean(self, experiment: Experiment, possible: Range) -> Measured:
+        tally, outcomes = Tally(possible), experiment.outcomes(self.enumeration)
+        if outcomes is not None:
+            for seen, chance in outcomes:
+                tally.add(seen, 0.0, chance)
+            return tally.mean_interval(None)[1], "exact"
+        trials = int(np.clip(_PILOT_WORK / experiment.work(self._learner), *_PILOT_TRIALS))
+        for seen in self.runner.observe(experiment, self._learner, trials, stream=1):
+            tally.add(seen, 0.0)
+        return tally.mean_interval(self.level)[1], "upper confidence limit"
+
+
 def parameters(claim: Claim) -> dict[str, tuple[str, str]]:
     """The learner's parameters that have two names, each with the other and how it follows."""
     return _STEP_ALIASES if claim.uses_sgd else _ALIASES
@@ -62,11 +165,11 @@ def _at(point: Mapping[str, sp.Expr]) -> str:
 
 
 @dataclass(eq=False)
-class Symbols:
-    """Works each value out when it is first asked for, so values may be given in any order."""
+class SymbolValues:
+    """The values of one check's symbols. Each is computed on first use, so order is irrelevant."""
 
     claim: Claim
-    stage: Stage
+    scenario: Scenario
     given: Mapping[str, sp.Expr]
     defaults: Mapping[str, sp.Expr]
     runner: Runner
@@ -99,7 +202,7 @@ class Symbols:
         if measured is None:
             raise Unsuitable(
                 f"{self.claim.label} has the symbol {name}, which the problem "
-                f"{self.stage.problem.name} does not determine. Give it a value: {name}=1."
+                f"{self.scenario.problem.name} does not determine. Give it a value: {name}=1."
             )
         if not math.isfinite(measured[0]):
             raise Unsuitable(f"No finite {name} is known for this learner. Take a smaller step.")
@@ -122,23 +225,23 @@ class Symbols:
         return float(enclose(self[name]))
 
     def _measure(self, name: str) -> Measured | None:
-        problem, needed = self.stage.problem, self.claim.needed(name)
+        problem, needed = self.scenario.problem, self.claim.needed(name)
         if needed is not None:
             measurable = needed in EXPERIMENTS and not EXPERIMENTS[needed].needs_sgd
-            return self._gauge.quantity(needed) if measurable else None
+            return self._estimator.quantity(needed) if measurable else None
         if (constant := of_problem(name, problem)) is not None:
             return constant, "exact"
         match name:
             case "b" if self.claim.quantity.endswith("deviation"):
-                return self._gauge.kernel_size()
+                return self._estimator.kernel_size()
             case "b":
                 return problem.loss_at_zero, "exact"
             case "sigma0":
-                return self._gauge.kernel_deviation()
+                return self._estimator.kernel_deviation()
             case "M" if "bounded" in self.claim.hypotheses:
                 return self.learner.loss_range[1], "upper bound"
             case "M":
-                return self._gauge.mean_loss()
+                return self._estimator.mean_loss()
         return None
 
     def _whole(self, name: str, least: int, most: int, reason: str) -> int:
@@ -166,8 +269,8 @@ class Symbols:
 
     @cached_property
     def learner(self) -> Learner:
-        problem = self.stage.problem
-        if self.stage.memorises:
+        problem = self.scenario.problem
+        if self.scenario.memorises:
             return Memoriser(problem, self.n, self._parameter("gamma"))
         if self.claim.uses_sgd:
             steps = self._whole("T", 1, limits.MAX_SGD_STEPS, ": SGD takes each of its T steps")
@@ -175,12 +278,12 @@ class Symbols:
         return Rrm(problem, self.n, self._parameter("sigma"))
 
     @cached_property
-    def census(self) -> Census:
-        return Census(self.learner, carries_error=not self.claim.about_any_learner)
+    def enumeration(self) -> Enumeration:
+        return Enumeration(self.learner, carries_error=not self.claim.about_any_learner)
 
     @cached_property
-    def _gauge(self) -> Gauge:
-        return Gauge(self.census, self.runner, self.level)
+    def _estimator(self) -> Estimator:
+        return Estimator(self.enumeration, self.runner, self.level)
 
     def admit(self) -> None:
         """Raise Unsuitable unless the values meet the result's assumptions and hypotheses."""
@@ -204,7 +307,7 @@ class Symbols:
                 meaning = _MEANINGS.get(name) or f"the {self.claim.needed(name) or 'constant'}"
                 raise Unsuitable(
                     f"{self.claim.label} needs {name} to bound {meaning}, which on the problem "
-                    f"{self.stage.problem.name} at n = {self.n:,} is {measured[0]:.6g} "
+                    f"{self.scenario.problem.name} at n = {self.n:,} is {measured[0]:.6g} "
                     f"({measured[1]}), more than {name} = {self.number(name):.6g}. "
                     f"Leave {name} out, and it is computed."
                 )
@@ -229,7 +332,7 @@ class Symbols:
         ]
 
     def shown(self) -> dict[str, tuple[float, Source]]:
-        """The symbols of the result and the parameters of the learner, but for n."""
+        """The value and source of the result's symbols and the learner's parameters, except n."""
         names = set(self.claim.names)
         if isinstance(self.learner, Rrm) and not names & set(_ALIASES):
             names.add("sigma")
@@ -241,7 +344,9 @@ class Symbols:
         return {name: (self.number(name), self.sources[name]) for name in sorted(names - {"n"})}
 
 
-def _options(claim: Claim, stage: Stage, given: Mapping[str, sp.Expr]) -> dict[str, list[sp.Expr]]:
+def _options(
+    claim: Claim, scenario: Scenario, given: Mapping[str, sp.Expr]
+) -> dict[str, list[sp.Expr]]:
     """The candidate defaults of each setting that is not given."""
     aliases = parameters(claim)
     texts = {name: _DEFAULTS[name] for name in sorted(claim.names & {"delta", "eps"})}
@@ -250,13 +355,17 @@ def _options(claim: Claim, stage: Stage, given: Mapping[str, sp.Expr]) -> dict[s
         texts["T"] = ("n",) if "n" in claim.names and "T" not in claim.names else _DEFAULTS["T"]
     usual = "c" if claim.uses_sgd else "lam" if "lam" in claim.names else "sigma"
     texts[usual] = _DEFAULTS[usual]
-    if given.get("gamma", 0) != 0 and usual == "sigma" and stage.problem.loss.lipschitz is not None:
+    if (
+        given.get("gamma", 0) != 0
+        and usual == "sigma"
+        and scenario.problem.loss.lipschitz is not None
+    ):
         free = {symbol.name for symbol in given["gamma"].free_symbols}
-        if stage.problem.lipschitz(0.0) > 0 and not free & set(aliases):
+        if scenario.problem.lipschitz(0.0) > 0 and not free & set(aliases):
             texts[usual] = ("4 L^2/(n gamma)", "8 L^2/(n gamma)")  # regularise until γ-stable
     options = {name: [read_formula(text) for text in each] for name, each in texts.items()}
     chosen = {} if claim.result.explicit else dict(claim.result.choices)
-    chosen |= {name: read_formula(text) for name, text in stage.settings.items()}
+    chosen |= {name: read_formula(text) for name, text in scenario.settings.items()}
     fallback = {name: each for name, each in options.items() if name != "T"}
     options |= {name: [formula, *fallback.get(name, [])] for name, formula in chosen.items()}
     leading = next(name for name in (*given, *reversed(chosen), usual) if name in aliases)
@@ -269,21 +378,21 @@ def _candidates(options: Mapping[str, list[sp.Expr]]) -> Iterator[dict[str, sp.E
     return (dict(zip(options, each, strict=True)) for each in itertools.product(*options.values()))
 
 
-def settle(
+def choose_values(
     claim: Claim,
-    stage: Stage,
+    scenario: Scenario,
     given: Mapping[str, sp.Expr],
     size: int | None,
     runner: Runner,
     level: float,
-) -> Symbols:
+) -> SymbolValues:
     """Values for all symbols, with the first defaults that the result admits."""
-    options = _options(claim, stage, given)
+    options = _options(claim, scenario, given)
     if size is not None:
         options["n"] = [sp.Integer(size)]
     refusals = []
     for defaults in _candidates(options):
-        symbols = Symbols(claim, stage, given, defaults, runner, level)
+        symbols = SymbolValues(claim, scenario, given, defaults, runner, level)
         try:
             symbols.admit()
         except Unsuitable as refusal:

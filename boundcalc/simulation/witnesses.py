@@ -18,12 +18,11 @@ from boundcalc.simulation.losses import (
     Floats,
     Loss,
 )
-from boundcalc.simulation.population import Problem
-from boundcalc.simulation.problems import FAMILIES, Points, auc, equally_likely
+from boundcalc.simulation.problems import FAMILIES, Points, Problem, auc, equally_likely
 
 
 @dataclass(frozen=True)
-class Stage:
+class Scenario:
     """A problem, with the sizes and the values (as formulas) at which to run it by default."""
 
     problem: Problem
@@ -48,32 +47,32 @@ def _on_signs(name: str, loss: Loss, offsets: Floats, slopes: Floats) -> Problem
     return replace(problem, pointwise=loss is LINEAR and additive)
 
 
-def _additive(claim: Claim, loss: Loss | None) -> Stage:
+def _additive(claim: Claim, loss: Loss | None) -> Scenario:
     a = np.array([-1.0, 0.0, 1.0])
     about = "z = ±1 and A = (z + z′)/2, with the loss "
     if claim.uses_sgd:
         problem = _on_signs("additive", HUBER, a / 2 - 1, a)
-        return Stage(problem, about + "Huber(A/2 + wA − 1)", (1000,))
+        return Scenario(problem, about + "Huber(A/2 + wA − 1)", (1000,))
     if "smooth" in claim.hypotheses and "lipschitz" not in claim.hypotheses:
         problem = _on_signs("additive", LEAST_SQUARES, 1 + a, -np.ones(3))
-        return Stage(problem, about + "(w − A)²", (1000,), {"sigma": "160"})
+        return Scenario(problem, about + "(w − A)²", (1000,), {"sigma": "160"})
     if not claim.about_any_learner:
         problem = _on_signs("additive", LINEAR, a / 2, a)
         size = 1000 if claim.result.expectation else 10**12
-        return Stage(problem, about + "1 − A/2 − wA", (size,), {"sigma": "4"})
+        return Scenario(problem, about + "1 − A/2 − wA", (size,), {"sigma": "4"})
     if claim.hypotheses & {"nonnegative", "bounded"}:
         problem = _on_signs("additive", LINEAR, (1 - a) / 2, 0 * a)
-        return Stage(problem, about + "(1 + A)/2, whatever the model", (10**6,))
+        return Scenario(problem, about + "(1 + A)/2, whatever the model", (10**6,))
     problem = _on_signs("additive", LINEAR, 1 - a, 0 * a)
-    return Stage(problem, about + "A, whatever the model", (10**6,))
+    return Scenario(problem, about + "A, whatever the model", (10**6,))
 
 
-def _product(claim: Claim, loss: Loss | None) -> Stage:
+def _product(claim: Claim, loss: Loss | None) -> Scenario:
     problem = _on_signs("product", LINEAR, np.array([0.0, 2.0, 0.0]), np.zeros(3))
-    return Stage(problem, "z = ±1, with the kernel z z′", (2,), {"delta": "3/4"})
+    return Scenario(problem, "z = ±1, with the kernel z z′", (2,), {"delta": "3/4"})
 
 
-def _three_atoms(claim: Claim, loss: Loss | None) -> Stage:
+def _three_atoms(claim: Claim, loss: Loss | None) -> Scenario:
     family = choose("problem", claim.result.problem or "ranking", FAMILIES)
     # Metric learning needs a swap between a like and an unlike atom, and AUC has two classes.
     x, y = {
@@ -87,7 +86,9 @@ def _three_atoms(claim: Claim, loss: Loss | None) -> Stage:
     atoms = ", ".join(f"({a:g}, {b:g})" for a, b in zip(x, y, strict=True)).replace("-", "−")
     about = f"{family} with (x, y) = {atoms} and the {problem.loss.name} loss"
     size = 8 if claim.needs_on_average else 50
-    return Stage(problem, about, (size,), {"eta": "1/1000"} if claim.uses_sgd else {"sigma": "1"})
+    return Scenario(
+        problem, about, (size,), {"eta": "1/1000"} if claim.uses_sgd else {"sigma": "1"}
+    )
 
 
 def _on_indicators(name: str, loss: Loss, atoms: int, offset: float, sign: float) -> Problem:
@@ -98,19 +99,19 @@ def _on_indicators(name: str, loss: Loss, atoms: int, offset: float, sign: float
     return Problem(name, loss, mass, first, second, offsets, FeatureTable(rows))
 
 
-def _one_hot(claim: Claim, loss: Loss | None) -> Stage:
+def _one_hot(claim: Claim, loss: Loss | None) -> Scenario:
     problem = _on_indicators("one-hot", LINEAR, 32, 0.0, 1.0)
     about = "32 atoms, with a loss linear in the indicator vector of {z, z′}"
-    return Stage(problem, about, (2,), {"sigma": "4"})
+    return Scenario(problem, about, (2,), {"sigma": "4"})
 
 
-def _memoriser(claim: Claim, loss: Loss | None) -> Stage:
+def _memoriser(claim: Claim, loss: Loss | None) -> Scenario:
     problem = _on_indicators("memoriser", HINGE, 128, 1.0, -1.0)
     about = "128 atoms, with the loss γ for each of z and z′ that is not in the sample"
-    return Stage(problem, about, (4,), {"gamma": "1/100"}, memorises=True)
+    return Scenario(problem, about, (4,), {"gamma": "1/100"}, memorises=True)
 
 
-def _geometric(claim: Claim, loss: Loss | None) -> Stage:
+def _geometric(claim: Claim, loss: Loss | None) -> Scenario:
     """Each halving of σ brings in one more rare atom, so the excess risk is of order σ."""
     x, y = np.vstack([np.zeros(30), np.eye(30)]), np.append(0.0, np.ones(30))
     rare = 0.5 ** np.arange(1, 31)
@@ -125,15 +126,15 @@ def _geometric(claim: Claim, loss: Loss | None) -> Stage:
     largest = 8 if claim.result.explicit or optimistic else 12
     sizes = () if claim.uses_sgd else tuple(10**k for k in range(3, largest + 1))
     settings = {"sigma": "8 alpha/n"} if optimistic else {}
-    return Stage(replace(problem, name="geometric"), about, sizes, settings)
+    return Scenario(replace(problem, name="geometric"), about, sizes, settings)
 
 
-def _one_step(claim: Claim, loss: Loss | None) -> Stage:
+def _one_step(claim: Claim, loss: Loss | None) -> Scenario:
     problem = replace(_three_atoms(claim, loss).problem, name="one step")
-    return Stage(problem, "a single step of SGD", (100,), {"T": "1", "delta": "1/100"})
+    return Scenario(problem, "a single step of SGD", (100,), {"T": "1", "delta": "1/100"})
 
 
-WITNESSES: dict[str, Callable[[Claim, Loss | None], Stage]] = {
+WITNESSES: dict[str, Callable[[Claim, Loss | None], Scenario]] = {
     "additive": _additive,
     "geometric": _geometric,
     "memoriser": _memoriser,

@@ -1,6 +1,7 @@
 """Worker processes that can be stopped at any moment, and that never outlive their parent.
 
-The standard library's pools cannot end a running task safely: their workers share one pipe.
+The standard library's pools cannot end a running task safely: their workers share one pipe. A new
+worker imports this module before it can ignore Ctrl-C, so it must not import numpy.
 """
 
 import multiprocessing
@@ -20,7 +21,26 @@ from threadpoolctl import threadpool_limits
 
 from boundcalc.errors import BoundcalcError
 
+_LIMITED = threading.Lock()
+
 _POLL_SECONDS = 0.2
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Limit BLAS to one thread. The matrices are small, and this makes rounding reproducible.
+
+    The limit is global, and only the thread that set it can lift it. So a call that starts while
+    another holds it leaves it alone: it would otherwise restore the other's limit for good.
+    """
+    if not _LIMITED.acquire(blocking=False):
+        yield
+        return
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        _LIMITED.release()
 
 
 def _exit_with_parent(parent_id: int) -> None:

@@ -10,24 +10,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from boundcalc.catalog import Question
-from boundcalc.catalog.sweeps import Member, Sweep
+from boundcalc.catalog.sweeps import Member, ParameterSweep
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, maximum, minimum, symbol
 from boundcalc.numerics.array_evaluation import allowed, sampled
 from boundcalc.numerics.minimize.argmin import RoundedMinimum
 from boundcalc.orders.outcome import RateCase
+from boundcalc.report import figures
 from boundcalc.report.document import Inline, Styled, joined
-from boundcalc.report.figures import charts, style
-from boundcalc.report.figures.charts import Array, Curve, Frame, Mark
+from boundcalc.report.figures import Array, Curve, Frame, Mark
 from boundcalc.report.numbers import rounded
 from boundcalc.syntax import terms, to_ascii
 from boundcalc.views.minimum import printed_argmin
 from boundcalc.views.question import bound_names, equation, given_values
 
 if TYPE_CHECKING:
-    from boundcalc.simulation.checks import SampleCheck
+    from boundcalc.simulation.checks import SampleCheck, Series
     from boundcalc.simulation.claim import Claim
-    from boundcalc.simulation.series import Series
 
 _SAMPLES = 700
 EXTREME = 1e250  # Nearer to the ends of the doubles, the margins of a log axis overflow.
@@ -44,13 +43,13 @@ class Crossover(NamedTuple):
     lower: sp.Expr
 
 
-def _curve_name(sweep: Sweep, member: Member) -> Inline:
+def _curve_name(sweep: ParameterSweep, member: Member) -> Inline:
     listed = [equation(name, value.expr) for name, value in member.point.items()]
     is_named = len(sweep.question.bounds) > 1 or not listed
     return joined([*[bound_names(sweep)[member.place]] * is_named, *listed])
 
 
-def _given_span(sweep: Sweep, x: sp.Symbol) -> tuple[float, float] | None:
+def _given_span(sweep: ParameterSweep, x: sp.Symbol) -> tuple[float, float] | None:
     if x.name not in sweep.lists:
         return None
     points = [value.expr for value in sweep.lists[x.name]]
@@ -91,7 +90,7 @@ def _bound_curve(name: Inline, question: Question, x: sp.Symbol, grid: Array) ->
     return curve
 
 
-def _frame(sweep: Sweep, x: sp.Symbol) -> Frame:
+def _frame(sweep: ParameterSweep, x: sp.Symbol) -> Frame:
     quantities = {result.quantity for result in sweep.question.bounds}
     quantity = quantities.pop() if len(quantities) == 1 else None
     is_short = quantity and len(quantity) <= 26
@@ -106,7 +105,7 @@ def _crossover_mark(crossover: Crossover, n: sp.Symbol) -> Mark:
 
 
 def growth_figure(
-    sweep: Sweep,
+    sweep: ParameterSweep,
     x: sp.Symbol,
     posed: Sequence[tuple[Member, Question]],
     crossovers: Sequence[Crossover],
@@ -120,7 +119,7 @@ def growth_figure(
     curves = [_bound_curve(_curve_name(sweep, m), question, x, grid) for m, question in posed]
     visible = [mark for mark in marks if span[0] <= mark.x <= span[1] and mark.y > 0]
     can_be_vacuous = any(m.bound.explicit and m.bound.direction == "upper" for m, _ in posed)
-    return charts.bounds_figure(_frame(sweep, x), curves, visible, can_be_vacuous)
+    return figures.bounds_figure(_frame(sweep, x), curves, visible, can_be_vacuous)
 
 
 def _groups(expr: sp.Expr, x: sp.Symbol) -> list[tuple[Inline, sp.Expr]]:
@@ -147,7 +146,11 @@ def _span_around(question: Question, x: sp.Symbol, best: float | None) -> tuple[
 
 
 def tuning_figure(
-    sweep: Sweep, member: Member, question: Question, optimum: RoundedMinimum, best: float | None
+    sweep: ParameterSweep,
+    member: Member,
+    question: Question,
+    optimum: RoundedMinimum,
+    best: float | None,
 ) -> Figure:
     """A bound's terms against its first parameter. In `question` the others are at their best."""
     x, *others = sweep.question.over
@@ -164,7 +167,7 @@ def tuning_figure(
         mark = Mark(note, best, least)
     frame = _frame(sweep, x)
     title = [*frame.title, *(shown[each.name] for each in others)]
-    return charts.terms_figure(frame._replace(title=title), total, parts, mark)
+    return figures.terms_figure(frame._replace(title=title), total, parts, mark)
 
 
 def _degree(expr: sp.Expr, n: sp.Symbol) -> sp.Expr:
@@ -214,7 +217,7 @@ def _pieces(cases: Sequence[RateCase], n: sp.Symbol, a: sp.Symbol, grid: Array) 
 
 
 def exponents_figure(
-    sweep: Sweep, a: sp.Symbol, posed: Sequence[tuple[Member, Sequence[RateCase]]]
+    sweep: ParameterSweep, a: sp.Symbol, posed: Sequence[tuple[Member, Sequence[RateCase]]]
 ) -> Figure:
     """The exponent of n in each rate, against the symbolic exponent `a`."""
     n = sweep.question.large
@@ -229,7 +232,7 @@ def exponents_figure(
     fixed = sorted(set(sweep.question.constants + sweep.question.variables) - {n, a}, key=str)
     title = [equation(*pair) for pair in sweep.question.values.items()]
     title += [(joined(fixed), " fixed")] * bool(fixed)
-    return charts.exponents_figure(
+    return figures.exponents_figure(
         Frame(("exponent ", a), ("exponent of ", n, " in the rate"), title), bounds
     )
 
@@ -242,11 +245,11 @@ def _positive(checks: Sequence["SampleCheck"], values: Sequence[float | None]) -
 
 def _draw(axes: Axes, series: "Series", index: int) -> None:
     checks = series.checks
-    look = {"color": style.line(index)["color"], "marker": _MARKERS[index % len(_MARKERS)]}
+    look = {"color": figures.line(index)["color"], "marker": _MARKERS[index % len(_MARKERS)]}
     kind = "rate" if checks[0].bound is None else "bound"
     stated = _positive(checks, [c.rate if c.bound is None else c.bound for c in checks])
     observed = _positive(checks, [check.observed for check in checks])
-    name = style.label(series.problem)
+    name = figures.label(series.problem)
     axes.plot(*stated, label=f"{name}: {kind}", linestyle="--", markerfacecolor="white", **look)
     axes.plot(*observed, label=f"{name}: observed", **look)
 
@@ -254,9 +257,9 @@ def _draw(axes: Axes, series: "Series", index: int) -> None:
 def simulation_figure(claim: "Claim", series: Sequence["Series"]) -> Figure:
     """What was observed, against the bound, over n."""
     title = claim.label + (f", tightened by {claim.tighten:g}" if claim.tighten != 1 else "")
-    with style.canvas() as (figure, axes):
+    with figures.canvas() as (figure, axes):
         axes.set(xscale="log", yscale="log", xlabel="sample size $n$")
-        axes.set(title=style.label(title), ylabel=style.label(claim.quantity))
+        axes.set(title=figures.label(title), ylabel=figures.label(claim.quantity))
         for index, each in enumerate(series):
             _draw(axes, each, index)
         broken = [c for each in series for c in each.checks if c.verdict == "violated"]
@@ -264,5 +267,5 @@ def simulation_figure(claim: "Claim", series: Sequence["Series"]) -> Figure:
             points = _positive(broken, [check.observed for check in broken])
             axes.plot(*points, "x", color="black", markersize=7, label="violated")
         if series:
-            style.legend(axes)
+            figures.legend(axes)
     return figure

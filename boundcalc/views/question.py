@@ -15,7 +15,7 @@ from boundcalc.report.document import BigO, Document, Fields, Inline, Paragraph,
 from boundcalc.syntax import to_python
 
 if TYPE_CHECKING:
-    from boundcalc.catalog.sweeps import Sweep
+    from boundcalc.catalog.sweeps import ParameterSweep
 
 
 def python_of(expr: sp.Expr | None) -> str | None:
@@ -67,7 +67,7 @@ def unknown_document(question: Question | None, reason: str) -> Document:
     return (stopped,) if question is None else (question_fields(question), stopped)
 
 
-def bound_names(sweep: "Sweep") -> list[Inline]:
+def bound_names(sweep: "ParameterSweep") -> list[Inline]:
     """The names that the user gave. Otherwise a result goes by its id, and a formula by itself."""
     if sweep.labels is not None:
         return list(sweep.labels)
@@ -75,7 +75,7 @@ def bound_names(sweep: "Sweep") -> list[Inline]:
     return [Styled(x.label, "code") if x.id or x.derivation else formula_of(x) for x in originals]
 
 
-def given_values(sweep: "Sweep") -> list[Inline]:
+def given_values(sweep: "ParameterSweep") -> list[Inline]:
     """The single values and the user's assumptions."""
     return [*(equation(*pair) for pair in sweep.question.values.items()), *sweep.stated]
 

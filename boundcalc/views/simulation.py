@@ -20,9 +20,8 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.report.numbers import rounded
-from boundcalc.simulation.checks import SampleCheck
+from boundcalc.simulation.checks import SampleCheck, Series
 from boundcalc.simulation.claim import Claim
-from boundcalc.simulation.series import Series
 from boundcalc.simulation.statistics import FALSE_ALARM, Verdict
 from boundcalc.syntax import to_python
 

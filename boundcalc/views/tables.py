@@ -10,15 +10,14 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from boundcalc.catalog import Result
-from boundcalc.catalog.sweeps import Sweep
+from boundcalc.catalog.sweeps import ParameterSweep
 from boundcalc.expr import symbol
 from boundcalc.numerics.minimize.argmin import RoundedMinimum
 from boundcalc.orders.outcome import OptimumCase, RateCase
-from boundcalc.report import spreadsheet
 from boundcalc.report.document import BigO, Fields, Grid, Inline, Styled, joined, leaves
 from boundcalc.report.numbers import rounded
-from boundcalc.report.sheet import Sheet
-from boundcalc.report.wrapping import plain
+from boundcalc.report.sheet import Sheet, csv_cell
+from boundcalc.report.text import plain
 from boundcalc.syntax import to_text
 from boundcalc.views.minimum import printed_argmin
 from boundcalc.views.orders import tightest, when_of
@@ -58,7 +57,7 @@ def value_cell(
     return ValueCell(Decimal(lower), Decimal(upper), printed, is_upper, choices, approached)
 
 
-def _headers(sweep: Sweep) -> tuple[list[Inline], Inline]:
+def _headers(sweep: ParameterSweep) -> tuple[list[Inline], Inline]:
     """Names that fit above columns, and a note on the letters that stand for long ones."""
     names = bound_names(sweep)
     headers, key = list(names), []
@@ -83,7 +82,7 @@ def _best(row: Sequence[ValueCell | None]) -> list[int]:
     return [i for i, value in rivals.items() if value.lower <= least]
 
 
-def _as_powers(sweep: Sweep) -> dict[tuple[str, Inline], sp.Expr]:
+def _as_powers(sweep: ParameterSweep) -> dict[tuple[str, Inline], sp.Expr]:
     """A column that holds only powers of ten shows them as such."""
     powers: dict[tuple[str, Inline], sp.Expr] = {}
     for name, values in sweep.lists.items():
@@ -119,7 +118,7 @@ def _notes(values: Sequence[ValueCell], refusals: Sequence[str]) -> tuple[Inline
 
 
 def _grid(
-    sweep: Sweep,
+    sweep: ParameterSweep,
     rows: Sequence[Sequence[ValueCell | None]],
     names: Sequence[Inline],
     marked: bool,
@@ -150,7 +149,7 @@ def _grid(
 
 
 def value_sheet(
-    sweep: Sweep, rows: Sequence[Sequence[ValueCell | None]], refusals: Sequence[str]
+    sweep: ParameterSweep, rows: Sequence[Sequence[ValueCell | None]], refusals: Sequence[str]
 ) -> Sheet:
     """A row for each combination of values, and a column for each bound and each best choice."""
     question = sweep.question
@@ -262,7 +261,7 @@ def _sheet(caption: Inline, shown: Grid, data: Grid, notes: Iterable[Inline]) ->
     return Sheet(caption, grid, data, remarks, stopped=next(iter(reasons), None))
 
 
-def _conventions(sweep: Sweep) -> list[Inline]:
+def _conventions(sweep: ParameterSweep) -> list[Inline]:
     question = sweep.question
     fixed = [each for each in question.constants if each.name not in sweep.lists]
     conditions = joined(tightest((*question.assume, *question.regime)))
@@ -272,7 +271,7 @@ def _conventions(sweep: Sweep) -> list[Inline]:
     ]
 
 
-def _caption(what: str, sweep: Sweep) -> Inline:
+def _caption(what: str, sweep: ParameterSweep) -> Inline:
     values = [equation(*pair) for pair in sweep.question.values.items()]
     return (what, " for ", joined(values), ".") if values else f"{what}."
 
@@ -285,7 +284,7 @@ def _lines(name: Inline, formula: Inline, order: Inline, *tuned: Inline) -> Iter
         yield name and "", "tuned", (tuned[1], " at ", tuned[0])
 
 
-def formula_sheet(sweep: Sweep, rates: Sequence[tuple[Rates, Rates | None]]) -> Sheet:
+def formula_sheet(sweep: ParameterSweep, rates: Sequence[tuple[Rates, Rates | None]]) -> Sheet:
     """A row for each bound: its formula, its rate and, if it has a parameter, its tuned rate."""
     rows = tuple(
         (
@@ -308,7 +307,7 @@ def formula_sheet(sweep: Sweep, rates: Sequence[tuple[Rates, Rates | None]]) -> 
     return _sheet(_caption("Bounds and their rates", sweep), shown, data, _conventions(sweep))
 
 
-def rate_sheet(sweep: Sweep, rates: Sequence[Sequence[Rates]]) -> Sheet:
+def rate_sheet(sweep: ParameterSweep, rates: Sequence[Sequence[Rates]]) -> Sheet:
     """A row for each combination of values, and a column of rates for each bound."""
     question = sweep.question
     rows = tuple(
@@ -372,7 +371,7 @@ def summary_sheet(improvements: Sequence[Improvement]) -> Sheet:
 def table_json(sheet: Sheet) -> dict[str, Any]:
     return {
         "caption": plain(sheet.caption),
-        "columns": [spreadsheet.cell(name) for name in sheet.data.header],
+        "columns": [csv_cell(name) for name in sheet.data.header],
         "rows": [[_cell_json(cell) for cell in row] for row in sheet.data.rows],
         "notes": list(map(plain, sheet.notes)),
     }
@@ -381,4 +380,4 @@ def table_json(sheet: Sheet) -> dict[str, Any]:
 def _cell_json(cell: Inline) -> Any:
     if isinstance(cell, Decimal) and Decimal(str(float(cell))) == cell:
         return int(cell) if cell == cell.to_integral_value() else float(cell)
-    return cell if cell is None or isinstance(cell, int) else spreadsheet.cell(cell)
+    return cell if cell is None or isinstance(cell, int) else csv_cell(cell)

@@ -69,7 +69,7 @@ def reason_text(finding: Finding) -> str:
 
 
 def _standing(finding: Finding) -> str:
-    """Its status, but "proved" only if no assertion lies beneath it."""
+    """The status to show: "conditional" for a proof that rests on an assertion."""
     is_conditional = finding.status == "proved" and finding.is_conditional
     return "conditional" if is_conditional else finding.status
 
@@ -83,7 +83,7 @@ def _beneath(findings: tuple[Finding, ...], seen: set[Finding]) -> Iterator[Find
 
 
 def is_failure(finding: Finding) -> bool:
-    """An erratum excuses an unsupported result, and is itself wrong if the result is proved."""
+    """Whether the result is unsupported without an erratum, or proved despite one."""
     return finding.status == ("unsupported" if finding.result.erratum is None else "proved")
 
 

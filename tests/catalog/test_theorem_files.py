@@ -13,7 +13,7 @@ from syntax.meaning import python
 import boundcalc as bc
 from boundcalc import limits
 from boundcalc.catalog import builtin
-from boundcalc.catalog.schema import RESULT_KEYS
+from boundcalc.catalog.theorem_file import RESULT_KEYS
 from boundcalc.syntax import to_python
 
 FROZEN = Path(__file__).with_name("format1.toml")

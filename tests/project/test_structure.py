@@ -3,6 +3,8 @@
 import ast
 import inspect
 import sys
+from collections import Counter
+from graphlib import CycleError, TopologicalSorter
 
 import pytest
 from commandline import ROOT, process
@@ -43,19 +45,43 @@ def nodes(path):
     return ast.walk(ast.parse(path.read_text(encoding="utf-8")))
 
 
-def imported_layers(path):
-    """Also the imports inside functions."""
+def imported_names(path):
+    """Also the imports inside functions and under TYPE_CHECKING."""
     for node in nodes(path):
-        names = []
         if isinstance(node, ast.ImportFrom):
             assert not node.level, f"{path} has a relative import"
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
-            names = [alias.name for alias in node.names]
-        for name in names:
-            top, layer, *_ = [*name.split("."), "__init__"]
-            if top == "boundcalc":
-                yield layer if layer in RANK else "__init__"
+            yield from (alias.name for alias in node.names)
+
+
+def imported_layers(path):
+    for name in imported_names(path):
+        top, layer, *_ = [*name.split("."), "__init__"]
+        if top == "boundcalc":
+            yield layer if layer in RANK else "__init__"
+
+
+def import_graph(root):
+    """For each module of the package at `root`, those that it takes a name from."""
+    paths = {
+        ".".join(path.relative_to(root.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
+        for path in root.rglob("*.py")
+    }
+    return {
+        module: {x if x in paths else x.rpartition(".")[0] for x in imported_names(path)} & {*paths}
+        for module, path in paths.items()
+    }
+
+
+def circle_in(graph):
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1]
+    return None
 
 
 def test_imports_point_only_to_earlier_layers():
@@ -66,6 +92,27 @@ def test_imports_point_only_to_earlier_layers():
         if RANK[layer] > RANK[name.parts[0].removesuffix(".py")]
     ]
     assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = import_graph(PACKAGE)
+    # EXCEPTION: orders/ still has circles.
+    graph = {name: uses for name, uses in graph.items() if not name.startswith("boundcalc.orders")}
+    assert circle_in(graph) is None
+
+
+def test_an_import_inside_a_function_closes_a_circle(tmp_path):
+    (root := tmp_path / "p").mkdir()
+    (root / "a.py").write_text("from p import b")
+    (root / "b.py").write_text("def f():\n    from p.a import x")
+    assert set(circle_in(import_graph(root))) == {"p.a", "p.b"}
+
+
+def test_no_class_name_is_defined_twice():
+    everything = (node for path in MODULES.values() for node in nodes(path))
+    counts = Counter(node.name for node in everything if isinstance(node, ast.ClassDef))
+    allowed = {"Limit", "End", "Minimum", "Power", "Product"}  # EXCEPTION: still to be renamed.
+    assert {name for name, count in counts.items() if count > 1} <= allowed
 
 
 def called(path):

@@ -11,8 +11,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from boundcalc.report import markdown, spreadsheet
+from boundcalc.report import markdown
 from boundcalc.report.document import Fields, Grid, Paragraph, Styled, Tree
+from boundcalc.report.sheet import to_csv
 from boundcalc.syntax import read_formula
 
 NASTY = st.text("_*%&\\γ=+-@|`$<>[]()#~!.1a;\"', ", min_size=1).map(str.strip).filter(bool)
@@ -57,12 +58,12 @@ def test_a_bar_in_a_formula_does_not_end_a_cell():
 
 @given(NASTY)
 def test_csv_keeps_text_and_starts_no_formula(text):
-    _, (cell, last) = csv.reader(io.StringIO(spreadsheet.render(Grid(("a", "b"), ((text, 1),)))))
+    _, (cell, last) = csv.reader(io.StringIO(to_csv(Grid(("a", "b"), ((text, 1),)))))
     assert (cell, last) == ("'" + text if text[0] in "=+-@" else text, "1")
 
 
 def test_csv_has_plain_numbers_and_python_formulas():
     row = (10**7, Decimal("-1.5e-7"), read_formula("λ²/√n"), None)
-    assert spreadsheet.render(Grid(tuple("abcd"), (row,))).splitlines()[1] == (
+    assert to_csv(Grid(tuple("abcd"), (row,))).splitlines()[1] == (
         "10000000,-1.5E-7,lam**2/sqrt(n),"
     )

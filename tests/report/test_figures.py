@@ -10,7 +10,7 @@ import pytest
 from commandline import boundcalc
 
 import boundcalc as bc
-from boundcalc.report.figures import style
+from boundcalc.report.figures import canvas
 
 EXAMPLE = {"gamma": "1/sqrt(n)", "M": 1, "delta": 0.01}
 
@@ -122,7 +122,7 @@ def test_figures_made_on_several_threads_are_those_made_alone(tmp_path):
 
 def test_a_setting_that_the_caller_makes_while_a_figure_is_drawn_stays():
     with mpl.rc_context():
-        with style.canvas():
+        with canvas():
             mpl.rcParams["image.cmap"] = "gray"
         assert mpl.rcParams["image.cmap"] == "gray"
 

@@ -14,7 +14,6 @@ import pytest
 from threadpoolctl import threadpool_info
 
 import boundcalc as bc
-from boundcalc.simulation import cluster as clusters
 from boundcalc.simulation.runner import running
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
@@ -157,7 +156,7 @@ def test_the_timeout_covers_dask_workers_that_go_away(cluster):
 def test_without_a_timeout_a_cluster_with_no_workers_is_given_up(cluster, monkeypatch):
     def lose_workers():
         cluster.scale(0)
-        monkeypatch.setattr(clusters, "_GRACE_SECONDS", 1.5)
+        monkeypatch.setattr("boundcalc.simulation.runner._GRACE_SECONDS", 1.5)
 
     answer = simulate_until(cluster, lose_workers)
     assert (answer.verdict, "no workers" in answer.reason) == ("inconclusive", True)

@@ -12,7 +12,7 @@ from boundcalc.simulation.experiments import EXPERIMENTS, experiment_for
 from boundcalc.simulation.learners import Rrm, Sgd
 from boundcalc.simulation.losses import LOSSES
 from boundcalc.simulation.problems import FAMILIES, synthetic
-from boundcalc.simulation.ranges import range_of
+from boundcalc.simulation.quantities import range_of
 
 DIRECTIONS = st.sampled_from(["upper", "lower"])
 FACTORS = st.sampled_from([0.001, 0.5, 0.999, 1.001, 2, 1000])

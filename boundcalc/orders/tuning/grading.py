@@ -113,7 +113,7 @@ def _grades(
 
 
 def _is_met(limit: Relation, setting: Setting, by_order: bool) -> bool:
-    """A choice is given up to a constant, so σ = 1/n meets σ ≥ 8α/n unless its constant matters."""
+    """Whether the constraint holds, up to a constant if `by_order`: σ = 1/n meets σ ≥ 8α/n."""
     if AsymptoticRegion(setting).surely_holds(limit):
         return True
     return (

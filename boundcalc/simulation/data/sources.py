@@ -1,8 +1,11 @@
-"""Reading a data file, or taking arrays."""
+"""Reading a data file, in LIBSVM's format or delimited, or taking arrays."""
 
+import math
 import os
 import re
-from collections.abc import Callable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +24,9 @@ from boundcalc.simulation.data.dataset import (
     usual_label,
 )
 from boundcalc.simulation.data.delimited import read_delimited
-from boundcalc.simulation.data.libsvm import is_libsvm, read_libsvm
 from boundcalc.simulation.losses import Floats
+
+_ROW = re.compile(r"[^\s,;:]+(\s+qid:\S+)?\s+\d+:[^\s;:]*(\s+\d+:|\s*$)")
 
 _ARRAYS = "the data"
 _PACKED = {
@@ -32,6 +36,65 @@ _PACKED = {
     b"BZh91AY": "compressed. Unpack it first",
     b"\xfd7zXZ": "compressed. Unpack it first",
 }
+
+
+def _rows(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    stripped = (line.partition("#")[0].strip() for line in lines)
+    return ((number, line) for number, line in enumerate(stripped, 1) if line)
+
+
+def is_libsvm(lines: Iterable[str]) -> bool:
+    return any(_ROW.match(line) for _, line in islice(_rows(lines), 50))
+
+
+def _number(text: str) -> float | None:
+    try:
+        # The format has no marks for thousands, so a comma can only be a decimal mark.
+        value = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and "_" not in text else None
+
+
+def _entries(place: str, items: list[str]) -> dict[int, float]:
+    entries: dict[int, float] = {}
+    for column, item in enumerate(items, 2):
+        index, _, text = item.partition(":")
+        if index == "qid":
+            continue
+        value = _number(text)
+        if not index.isdecimal() or len(index) > 12 or value is None:
+            fault = "is not index:number. Correct it, or delete the row"
+        elif int(index) > limits.MAX_DATA_COLUMNS:
+            fault = f"has an index above {limits.MAX_DATA_COLUMNS:,}, the limit. Renumber them"
+        elif int(index) in entries:
+            fault = "repeats an index. Give each feature once"
+        else:
+            entries[int(index)] = value
+            continue
+        raise BoundcalcError(f"{place}, column {column}: {short(item)} {fault}.")
+    return entries
+
+
+def read_libsvm(name: str, lines: Iterable[str]) -> Dataset:
+    """Each row has a label, then `index:value` for each feature that is not zero."""
+    y, values, indices, ends = array("d"), array("d"), array("q"), array("q", [0])
+    for number, line in _rows(lines):
+        first, *items = line.split()
+        label = _number(first)
+        if label is None:
+            raise BoundcalcError(
+                f"{name}, row {number}, column 1: {short(first)} is not a number. "
+                "A row of a LIBSVM file starts with one numeric label."
+            )
+        entries = _entries(f"{name}, row {number}", items)
+        y.append(label)
+        values.extend(entries.values())
+        indices.extend(entries)
+        ends.append(len(values))
+    parts = np.array(values), np.array(indices), np.array(ends)
+    x = scipy.sparse.csr_array(parts, shape=(len(y), max(indices, default=0) + 1))
+    return Dataset(name, x, np.array(y))
 
 
 def read_bytes(name: str, content: bytes, label: str | int | None = None) -> Dataset:

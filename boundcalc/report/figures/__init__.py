@@ -1,1 +1,0 @@
-"""Figures. Importing a module of this package imports matplotlib."""
