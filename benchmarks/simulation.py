@@ -22,8 +22,7 @@ from boundcalc.simulation import sgd
 from boundcalc.simulation.enumeration import batch_size
 from boundcalc.simulation.learners import Rrm
 from boundcalc.simulation.losses import HINGE, LOGISTIC
-from boundcalc.simulation.population import Problem
-from boundcalc.simulation.problems import ranking, synthetic
+from boundcalc.simulation.problems import Problem, ranking, synthetic
 from boundcalc.simulation.solvers import minimise
 
 N, SIGMA, GAP = 1000, 1000**-0.5, 1e-9

@@ -9,7 +9,7 @@ import sympy as sp
 from boundcalc.errors import Undecided
 from boundcalc.expr import Relation
 from boundcalc.expr.relation import linked
-from boundcalc.numerics.claim import having_values
+from boundcalc.numerics import having_values
 from boundcalc.numerics.thresholds.least_integer import threshold
 from boundcalc.timeout import within
 
