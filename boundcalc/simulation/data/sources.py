@@ -1,8 +1,11 @@
-"""Reading a data file, or taking arrays."""
+"""Reading a data file, in LIBSVM's format or delimited, or taking arrays."""
 
-import io
+import math
 import os
-from collections.abc import Callable, Iterator
+import re
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +13,8 @@ import numpy as np
 import scipy.sparse
 
 from boundcalc import limits
-from boundcalc.catalog.theorem_file import BYTE_ORDER_MARKS
 from boundcalc.errors import BoundcalcError
+from boundcalc.files import decode
 from boundcalc.simulation.data.dataset import (
     Dataset,
     check_cells,
@@ -21,8 +24,9 @@ from boundcalc.simulation.data.dataset import (
     usual_label,
 )
 from boundcalc.simulation.data.delimited import read_delimited
-from boundcalc.simulation.data.libsvm import is_libsvm, read_libsvm
 from boundcalc.simulation.losses import Floats
+
+_ROW = re.compile(r"[^\s,;:]+(\s+qid:\S+)?\s+\d+:[^\s;:]*(\s+\d+:|\s*$)")
 
 _ARRAYS = "the data"
 _PACKED = {
@@ -34,34 +38,77 @@ _PACKED = {
 }
 
 
-def _encoding(name: str, content: bytes) -> str:
-    for start, what in _PACKED.items():
-        if content.startswith(start):
-            raise BoundcalcError(f"{name} is {what}.")
-    for mark, encoding in BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    if b"\0" in content:
-        if len(content) > 8 and 2 * content[1:200:2].count(0) > len(content[1:200:2]):
-            return "utf-16-le"
-        raise BoundcalcError(f"{name} is not a text file. Give CSV, TSV or LIBSVM data.")
+def _rows(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    stripped = (line.partition("#")[0].strip() for line in lines)
+    return ((number, line) for number, line in enumerate(stripped, 1) if line)
+
+
+def is_libsvm(lines: Iterable[str]) -> bool:
+    return any(_ROW.match(line) for _, line in islice(_rows(lines), 50))
+
+
+def _number(text: str) -> float | None:
     try:
-        content.decode()
-    except UnicodeDecodeError:
-        return "cp1252"  # what Excel saves on Western Windows
-    return "utf-8-sig"
+        # The format has no marks for thousands, so a comma can only be a decimal mark.
+        value = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and "_" not in text else None
+
+
+def _entries(place: str, items: list[str]) -> dict[int, float]:
+    entries: dict[int, float] = {}
+    for column, item in enumerate(items, 2):
+        index, _, text = item.partition(":")
+        if index == "qid":
+            continue
+        value = _number(text)
+        if not index.isdecimal() or len(index) > 12 or value is None:
+            fault = "is not index:number. Correct it, or delete the row"
+        elif int(index) > limits.MAX_DATA_COLUMNS:
+            fault = f"has an index above {limits.MAX_DATA_COLUMNS:,}, the limit. Renumber them"
+        elif int(index) in entries:
+            fault = "repeats an index. Give each feature once"
+        else:
+            entries[int(index)] = value
+            continue
+        raise BoundcalcError(f"{place}, column {column}: {short(item)} {fault}.")
+    return entries
+
+
+def read_libsvm(name: str, lines: Iterable[str]) -> Dataset:
+    """Each row has a label, then `index:value` for each feature that is not zero."""
+    y, values, indices, ends = array("d"), array("d"), array("q"), array("q", [0])
+    for number, line in _rows(lines):
+        first, *items = line.split()
+        label = _number(first)
+        if label is None:
+            raise BoundcalcError(
+                f"{name}, row {number}, column 1: {short(first)} is not a number. "
+                "A row of a LIBSVM file starts with one numeric label."
+            )
+        entries = _entries(f"{name}, row {number}", items)
+        y.append(label)
+        values.extend(entries.values())
+        indices.extend(entries)
+        ends.append(len(values))
+    parts = np.array(values), np.array(indices), np.array(ends)
+    x = scipy.sparse.csr_array(parts, shape=(len(y), max(indices, default=0) + 1))
+    return Dataset(name, x, np.array(y))
 
 
 def read_bytes(name: str, content: bytes, label: str | int | None = None) -> Dataset:
-    encoding = _encoding(name, content)
-    # Counting bytes is quick, so a file past a limit is refused before it is parsed.
-    rows = max(content.count(b"\n"), content.count(b"\r"))
+    for start, what in _PACKED.items():
+        if content.startswith(start):
+            raise BoundcalcError(f"{name} is {what}.")
+    text = decode(name, content)
+    # Counting is quick, so a file past a limit is refused before it is parsed.
+    rows = text.count("\n")
     if rows > limits.MAX_DATA_ROWS:
         raise too_large(name, f"{limits.MAX_DATA_ROWS:,} rows")
 
     def lines() -> Iterator[str]:
-        text = io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace")
-        return (_bounded(name, line) for line in text)
+        return (_bounded(name, line[0]) for line in re.finditer(r".*\n|.+", text))
 
     if not any(line.strip() for line in lines()):
         raise BoundcalcError(f"{name} is empty. Give a file with rows of features and a label.")
@@ -69,7 +116,7 @@ def read_bytes(name: str, content: bytes, label: str | int | None = None) -> Dat
         return read_delimited(name, lines, rows, label)
     if label is not None and str(label) != "1":
         raise BoundcalcError(f"{name} is in LIBSVM's format, with the label first. Omit --label.")
-    check_cells(name, content.count(b":"))
+    check_cells(name, text.count(":"))
     return read_libsvm(name, lines())
 
 
