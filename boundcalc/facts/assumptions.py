@@ -12,7 +12,7 @@ from boundcalc.facts import decisions, monotonicity, points, region, signs
 from boundcalc.facts.domain import Requirement, requirements
 from boundcalc.facts.points import Point
 from boundcalc.facts.region import Box, Contradiction, Region
-from boundcalc.facts.solving import Limit, Solution, solve_exactly
+from boundcalc.facts.solving import Limit, SolvedForm, solve_exactly
 
 
 class Assumptions(Region):
@@ -48,7 +48,7 @@ class Assumptions(Region):
         """A closed range of numbers for each symbol of the assumptions and of `formulas`."""
         return region.box_of(self, *formulas)
 
-    def solve(self, relation: Relation, x: sp.Symbol) -> Solution | None:
+    def solve(self, relation: Relation, x: sp.Symbol) -> SolvedForm | None:
         """A further relation as the equivalent limits on `x`."""
         return solve_exactly(relation, x, self.signs)
 

@@ -33,14 +33,14 @@ from boundcalc.facts.region import Contradiction, Region
 from boundcalc.facts.signs import signs
 
 if TYPE_CHECKING:
-    from boundcalc.facts.solver import Outcome
+    from boundcalc.facts.solver import SolverResult
 
 _DRAWS = 300
 _SAMPLES = 8
 _MOST_TRADES = 3
 
 
-def satisfy(region: Region, wanted: Relation, patient: bool = True) -> "Outcome":
+def satisfy(region: Region, wanted: Relation, patient: bool = True) -> "SolverResult":
     from boundcalc.facts import solver
 
     return solver.satisfy(region, wanted, patient)

@@ -27,14 +27,14 @@ _ROUNDS = 16
 _LARGEST_TANGENT = 3000
 
 
-class Outcome(NamedTuple):
+class SolverResult(NamedTuple):
     """A confirmed `point`, or the `lemmas` by which there is none, or neither."""
 
     point: Point | None = None
     lemmas: tuple[str, ...] | None = None
 
 
-def satisfy(region: Region, wanted: Relation, patient: bool = True) -> Outcome:
+def satisfy(region: Region, wanted: Relation, patient: bool = True) -> SolverResult:
     """Look for a point of the region at which `wanted` holds, under a limit on z3's work."""
     assume = [_as_sign(relation, region) for relation in conditions(region)]
     resources = _RESOURCES if patient else _RESOURCES // _HURRY
@@ -69,21 +69,21 @@ class _Refinement:
         self.constraints = [*encoding.constraints, *claims]
         self.used: dict[object, str] = {}
 
-    def run(self) -> Outcome:
+    def run(self) -> SolverResult:
         for turn in range(_ROUNDS):
             solvable, model = self._check(self.constraints)
             if solvable is False or (turn == 4 and self._is_empty_over_integers()):
-                return Outcome(lemmas=tuple(dict.fromkeys(filter(None, self.used.values()))))
+                return SolverResult(lemmas=tuple(dict.fromkeys(filter(None, self.used.values()))))
             if not solvable:
                 break
             point = self._point(model)
             if contains(self.region, point) and _holds_at(self.wanted, point):
-                return Outcome(point)
+                return SolverResult(point)
             lemmas = [*self._facts(model), *self._cuts(model)] or list(self._tangents(model))
             if not lemmas:
                 break
             self.constraints += [z3.Or(clause) for clause in lemmas]
-        return Outcome()
+        return SolverResult()
 
     def _is_empty_over_integers(self) -> bool:
         """Cuts alone never see parity, as in ⌈n/2⌉ + ⌊n/2⌋ = n. The integer solver does."""

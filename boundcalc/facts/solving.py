@@ -45,7 +45,7 @@ class Limit:
 
 
 @dataclass(frozen=True)
-class Solution:
+class SolvedForm:
     """Wherever the relation has a value, it holds just if the `needs` and the `limits` do."""
 
     limits: tuple[Limit, ...]
@@ -54,7 +54,7 @@ class Solution:
 
 def solve_for(
     relation: Relation, x: sp.Symbol, signs_of: SignsOf = build.evident_signs
-) -> Solution | None:
+) -> SolvedForm | None:
     """None if x occurs more than once, other than in two powers, or if a sign is open."""
     try:
         return _undo(relation, x, signs_of)
@@ -64,7 +64,7 @@ def solve_for(
 
 def solve_exactly(
     relation: Relation, x: sp.Symbol, signs_of: SignsOf = build.evident_signs
-) -> Solution | None:
+) -> SolvedForm | None:
     """As `solve_for`, but only if whether the relation has a value does not depend on x."""
     needs = (need for side in (relation.left, relation.right) for need in requirements(side))
     is_total = all(need.is_met(signs_of) for need in needs if need.part.has(x))
@@ -99,7 +99,7 @@ def guess_root(expr: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
     return solved.limits[0].value if solved else None
 
 
-def _undo(relation: Relation, x: sp.Symbol, signs_of: SignsOf) -> Solution | None:
+def _undo(relation: Relation, x: sp.Symbol, signs_of: SignsOf) -> SolvedForm | None:
     # The relation says expr ≥ target if `way` is 1, expr ≤ target if -1, and expr = target if 0.
     expr, target, way = relation.right - relation.left, ZERO, int(relation.op != "==")
     needs: list[Relation] = []
@@ -120,14 +120,14 @@ def _undo(relation: Relation, x: sp.Symbol, signs_of: SignsOf) -> Solution | Non
             if not signs_of(turn * (expr - end)) <= POSITIVE:
                 return None
             if way == turn:
-                return Solution((), tuple(needs)) if room <= NONPOSITIVE else None
+                return SolvedForm((), tuple(needs)) if room <= NONPOSITIVE else None
             needs.append(Relation(ZERO, "<", turn * (target - end)))
         inverse = node.inverse(expr, inner[0], target, signs_of)
         if inverse is None or inverse.direction is None:
             return None
         expr, target, way = expr.args[inner[0]], inverse.argument, way * inverse.direction
     sides = (way < 0,) if way else (False, True)
-    return Solution(tuple(Limit(target, s, relation.op == "<") for s in sides), tuple(needs))
+    return SolvedForm(tuple(Limit(target, s, relation.op == "<") for s in sides), tuple(needs))
 
 
 def _one_power(expr: sp.Expr, x: sp.Symbol) -> sp.Expr | None:

@@ -39,7 +39,7 @@ LOG_WORD = re.compile("lg|(?:log|ln|lg){2,}")
 
 # Read as symbols, these would silently change a formula's meaning.
 _FOREIGN_FUNCTIONS = (
-    "sin cos tan cot sec sinh cosh tanh arcsin arccos arctan asin acos atan erf erfc factorial "
+    "sin cos tan cot sec arcsin arccos arctan asin acos atan erf erfc factorial "
     "binom binomial sign sgn round sum prod int lim sup inf argmin argmax det log1p expm1 poly "
     "polylog mod"
 )

@@ -111,8 +111,7 @@ def test_an_import_inside_a_function_closes_a_circle(tmp_path):
 def test_no_class_name_is_defined_twice():
     everything = (node for path in MODULES.values() for node in nodes(path))
     counts = Counter(node.name for node in everything if isinstance(node, ast.ClassDef))
-    allowed = {"Limit", "End", "Minimum", "Power", "Product"}  # EXCEPTION: still to be renamed.
-    assert {name for name, count in counts.items() if count > 1} <= allowed
+    assert [name for name, count in counts.items() if count > 1] == []
 
 
 def called(path):

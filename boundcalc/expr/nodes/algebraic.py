@@ -62,7 +62,7 @@ class Pi(E):
 
 
 @register
-class Sum(Node):
+class Addition(Node):
     head = sp.Add
     operation = "add"
 
@@ -92,7 +92,7 @@ class Sum(Node):
 
 
 @register
-class Product(Node):
+class Multiplication(Node):
     head = sp.Mul
     operation = "multiply"
 
@@ -124,7 +124,7 @@ class Product(Node):
 
 
 @register
-class Power(Node):
+class Exponentiation(Node):
     """A negative base takes only whole exponents, and 0 only positive ones."""
 
     head = sp.Pow

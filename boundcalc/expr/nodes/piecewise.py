@@ -40,7 +40,7 @@ class _Extremum(Node):
 
 
 @register
-class Minimum(_Extremum):
+class Min(_Extremum):
     head = sp.Min
     spellings = ("min", "Min")
     operation = "minimum"
@@ -51,7 +51,7 @@ class Minimum(_Extremum):
 
 
 @register
-class Maximum(_Extremum):
+class Max(_Extremum):
     head = sp.Max
     spellings = ("max", "Max")
     operation = "maximum"

@@ -66,6 +66,7 @@ def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
         lambda: _combined_logs(region, expr),
         lambda: derivatives.signed(region, expr) if _is_curved(expr) else None,
         lambda: attempts.rewritten(range(3, _DEEPEST_EXPANSION + 1)),
+        lambda: _as_quotient(region, expr),
     ]
     fallback = None
     for rule in rules_:
@@ -225,6 +226,20 @@ def _combined_logs(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
     combined = sp.Add(*(rest * sp.log(sp.Mul(*factors)) for rest, factors in groups.items()))
     merged = [factors for factors in groups.values() if len(factors) > 1]
     return region.signed(combined) if merged and combined != expr else None
+
+
+def _as_quotient(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
+    """Clear the denominators before expanding: the series of a quotient has far more terms."""
+    terms = distributed(expr, region.is_constant)
+    cleared, denominator = over_common_denominator(terms, region.is_constant)
+    if not _is_curved(denominator) or len(cleared) > _MOST_TERMS_TRADED:
+        return None
+    above, below = region.signed(sp.Add(*cleared)), region.signed(denominator)
+    if not below.form or region.vanishes(below.form):
+        return None
+    form = region.pruned(times(above.form, inverse(below.form)))
+    region.note(expr, form, "difference", "it equals ", sp.Add(*cleared) / denominator)
+    return Signed(above.sign * below.sign, form)
 
 
 def _gap(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:

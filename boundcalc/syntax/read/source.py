@@ -46,7 +46,7 @@ _TYPESETTING = re.compile(
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\r": "r", "\n": "n"}
 _SWALLOWED = re.compile(
     r"[\a\b\f\v]|\r[a-zA-Z]"
-    r"|(?:\t(?:au|heta|imes|ilde|frac|ext[a-z]*|ag)|\n(?:u|onumber|otag|abla))(?![a-zA-Z])"
+    r"|(?:\t(?:anh|au|heta|imes|ilde|frac|ext[a-z]*|ag)|\n(?:u|onumber|otag|abla))(?![a-zA-Z])"
 )
 
 
