@@ -8,6 +8,7 @@ monomials that stay away from 0, one of which tends to ∞, to get exactly 1.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import sympy as sp
@@ -78,6 +79,7 @@ def facts_of_same(left: Form, right: Form, reason: str) -> list[Fact]:
     return facts_of(left, right, reason) + facts_of(right, left, reason)
 
 
+@lru_cache(maxsize=1 << 13)
 def denial_of(term: Term, upper: Term, strict: bool) -> Fact:
     """The fact that one minimum is not O of another, or not o of it if `strict`."""
     options = tuple(tuple(Inequality(m / r, not strict) for m in term) for r in upper)

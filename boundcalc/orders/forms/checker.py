@@ -1,6 +1,7 @@
 """Confirms a certificate in exact arithmetic. It shares nothing with the search but the data."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -50,7 +51,7 @@ def _closes(
     options = [list(map(_row, option)) for option in proof.fact.options]
     return (
         len(options) == len(proof.cases)
-        and any(_same_options(options, fact) for fact in facts)
+        and (options in facts or any(_same_options(options, fact) for fact in facts))
         and all(
             _closes(case, facts, given + option, has_sign)
             for option, case in zip(options, proof.cases, strict=True)
@@ -78,15 +79,43 @@ def _signed(value: sp.Expr, signs: set[int], has_sign: HasSign) -> bool:
         return (value.p > 0) - (value.p < 0) in signs
     if not value.has(EPSILON):
         return has_sign(value, signs)
-    above, below = (sp.Poly(part, EPSILON) for part in sp.fraction(sp.cancel(value)))
-    lowest = above.terms()[-1][1] / below.terms()[-1][1]
-    return has_sign(below.terms()[-1][1] ** 2, {1}) and has_sign(
-        lowest, signs if len(above.terms()) == 1 else signs - {0}
-    )
+    (above, is_alone), (below, _) = _lowest_terms(value)
+    return has_sign(below**2, {1}) and has_sign(above / below, signs if is_alone else signs - {0})
+
+
+@lru_cache(maxsize=4096)
+def _lowest_terms(value: sp.Expr) -> list[tuple[sp.Expr, bool]]:
+    """Above and below the bar: the coefficient of the lowest power of ε, and if no other occurs."""
+    if (quotient := _rational_function(value)) is None:
+        terms = [sp.Poly(part, EPSILON).terms() for part in sp.fraction(sp.cancel(value))]
+        return [(part[-1][1], len(part) == 1) for part in terms]
+    index, found = quotient.field.symbols.index(EPSILON), []
+    for part in quotient.numer.cancel(quotient.denom):
+        degrees = {powers[index] for powers in part} or {0}
+        found.append((part.coeff_wrt(index, min(degrees)).as_expr(), len(degrees) == 1))
+    return found
 
 
 def _vanishes(value: sp.Expr) -> bool:
-    return bool(value == 0 or (not value.is_Rational and sp.cancel(value) == 0))
+    if value.is_Rational:
+        return bool(value.p == 0)
+    quotient = _rational_function(value)
+    return bool(sp.cancel(value) == 0 if quotient is None else not quotient.numer)
+
+
+@lru_cache(maxsize=4096)
+def _rational_function(value: sp.Expr) -> Any:
+    """`value` in the field of rational functions of its symbols, or None if it is not in it."""
+    symbols = frozenset(value.free_symbols)
+    try:
+        return _field(symbols).from_expr(value) if symbols else None
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
+@lru_cache(maxsize=256)
+def _field(symbols: frozenset[sp.Symbol]) -> Any:
+    return sp.sfield(list(symbols))[0]
 
 
 def _row(inequality: Inequality) -> _Row:
@@ -103,7 +132,6 @@ def _same(a: _Row, b: _Row) -> bool:
 
 
 def _same_options(a: list[list[_Row]], b: list[list[_Row]]) -> bool:
-    return a == b or (
-        [len(option) for option in a] == [len(option) for option in b]
-        and all(_same(r, s) for x, y in zip(a, b, strict=True) for r, s in zip(x, y, strict=True))
+    return list(map(len, a)) == list(map(len, b)) and all(
+        _same(r, s) for x, y in zip(a, b, strict=True) for r, s in zip(x, y, strict=True)
     )

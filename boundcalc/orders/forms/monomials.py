@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
@@ -17,10 +18,53 @@ from boundcalc.orders.setting import Stuck
 Atom: TypeAlias = Any
 
 
-@lru_cache(maxsize=1 << 14)
 def tidy(exponent: sp.Expr) -> sp.Expr:
-    """One spelling for equal exponents, so that equal monomials compare equal."""
-    return exponent if exponent.is_Atom else sp.cancel(exponent)
+    """An exponent in lowest terms, so that equal monomials compare equal."""
+    return exponent if exponent.is_Atom else _cancelled(exponent)
+
+
+@lru_cache(maxsize=1 << 14)
+def _cancelled(expr: sp.Expr) -> sp.Expr:
+    """What `sp.cancel` returns. Sparse polynomials get there sooner for a rational function."""
+    if symbols := frozenset(expr.free_symbols):
+        with suppress(_NotRational):
+            above, below = _fraction(expr, _ring(symbols))
+            above, below = above.cancel(below)
+            return above.as_expr() / below.as_expr()
+    return sp.cancel(expr)
+
+
+class _NotRational(Exception):
+    """The formula is no quotient of polynomials in its symbols."""
+
+
+@lru_cache(maxsize=256)
+def _ring(symbols: frozenset[sp.Symbol]) -> Any:
+    """Integer polynomials, with the symbols in the order that fixes the signs in `sp.cancel`."""
+    return sp.sring(list(symbols))[0]
+
+
+def _fraction(expr: sp.Expr, ring: Any) -> tuple[Any, Any]:
+    """A numerator and a nonzero denominator, which may have a common factor."""
+    if expr.is_Rational:
+        return ring.ground_new(expr.p), ring.ground_new(expr.q)
+    if expr.is_Symbol:
+        return ring.gens[ring.symbols.index(expr)], ring.one
+    if expr.is_Pow and expr.exp.is_Integer:
+        above, below = _fraction(expr.base, ring)[:: 1 if expr.exp.p > 0 else -1]
+        if above and below:
+            return above ** abs(expr.exp.p), below ** abs(expr.exp.p)
+    if not (expr.is_Add or expr.is_Mul):
+        raise _NotRational
+    (above, below), *others = (_fraction(arg, ring) for arg in expr.args)
+    for p, q in others:
+        if expr.is_Mul:
+            above, below = above * p, below * q
+        elif q == below:
+            above = above + p
+        else:
+            above, below = above * q + p * below, below * q
+    return above, below
 
 
 class Mono:
@@ -61,7 +105,10 @@ class Mono:
         return Mono(powers)
 
     def __truediv__(self, other: "Mono") -> "Mono":
-        return self * other**-1
+        powers = dict(self.powers)
+        for atom, e in other.powers.items():
+            powers[atom] = tidy(powers[atom] - e if atom in powers else -e)
+        return Mono(powers)
 
     def __pow__(self, exponent: sp.Expr) -> "Mono":
         return Mono({atom: tidy(e * exponent) for atom, e in self.powers.items()})
@@ -99,6 +146,8 @@ class Exp:
 Term: TypeAlias = tuple[Mono, ...]  # their minimum
 Form: TypeAlias = tuple[Term, ...]  # their maximum, which has the order of their sum
 
+_PLAIN = frozenset({sp.S.One, sp.S.NegativeOne})
+
 UNIT = Mono({})
 ZERO: Form = ()
 ONE: Form = ((UNIT,),)
@@ -113,7 +162,7 @@ class Signed(NamedTuple):
 
 def length(mono: Mono) -> int:
     """About how long the monomial is to write."""
-    return sum(_length(atom) + (abs(exponent) != 1) for atom, exponent in mono.powers.items())
+    return sum(_length(atom) + (e not in _PLAIN) for atom, e in mono.powers.items())
 
 
 def _length(atom: Atom) -> int:

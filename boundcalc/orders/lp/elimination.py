@@ -12,6 +12,7 @@ from boundcalc.orders.forms.monomials import tidy
 from boundcalc.orders.setting import Stuck
 
 _MOST_ROWS = 20_000
+_ZERO = Fraction(0)
 
 
 class TooManyRows(Stuck):
@@ -61,9 +62,14 @@ class Elimination:
         for unknown, rows in reversed(self.stages):
             lows, highs = list[Endpoint](), list[Endpoint]()
             for row in rows:
-                rest = sum(c * values[x] for x, c in row.coefficients.items() if values.get(x))
+                above, below = 0, 1  # The rest of the row, as a fraction that is reduced once.
+                for x, c in row.coefficients.items():
+                    if value := values.get(x):
+                        p, q = value.as_integer_ratio()
+                        above, below = above * q + c * p * below, below * q
                 own = row.coefficients[unknown]
-                (lows if own > 0 else highs).append(Endpoint(Fraction(-rest, own), row.strict))
+                end = Fraction(-above, below * own) if above else _ZERO
+                (lows if own > 0 else highs).append(Endpoint(end, row.strict))
             high = min(highs, key=lambda end: (end.value, not end.strict), default=None)
             values[unknown] = choose(max(lows, default=None), high)
         return values
@@ -127,11 +133,11 @@ def _combinations(rows: list[Row], unknown: Any, most_sources: int) -> list[Row]
 def nearest_zero(low: Endpoint | None, high: Endpoint | None) -> Fraction:
     """A value between the ends: zero, or else as near to zero as is convenient."""
     for end, other, step in ((low, high, 1), (high, low, -1)):
-        if end is not None and (end.value * step > 0 or (end.strict and not end.value)):
+        if end is not None and (end.value.numerator * step > 0 or (end.strict and not end.value)):
             if not end.strict:
                 return end.value
             return end.value + step if other is None else (end.value + other.value) / 2
-    return Fraction(0)
+    return _ZERO
 
 
 def origins(row: Row) -> list[Any]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -27,8 +27,15 @@ class Model(NamedTuple):
     rows: tuple[elimination.Row, ...]
 
 
+class _Cases(NamedTuple):
+    fact: Fact
+    cases: tuple["_Cases | elimination.Row", ...]
+
+
 class _Closed(NamedTuple):
-    proof: Proof
+    """Branches that all end in a contradictory row, and the inequalities and facts they use."""
+
+    tree: _Cases | elimination.Row
     inequalities: frozenset[Inequality]
     facts: frozenset[Fact]
 
@@ -45,15 +52,16 @@ class CertificateSearch:
         self._atoms: list[Atom] = []
         self._rows: dict[Inequality, elimination.Row] = {}
         self._options: dict[Fact, _Options] = {}
+        self._solved: dict[tuple[Inequality, ...], dict[int, int] | elimination.Row] = {}
         self._programs = 0
 
     def refute(self, facts: Sequence[Fact]) -> tuple[Proof, frozenset[Fact]] | None:
         """A proof that the facts contradict each other, and those that it uses."""
-        found = self._run(facts, symbolic=True)
-        return None if isinstance(found, Model) else (found.proof, found.facts)
+        found = self._run(facts)
+        return None if isinstance(found, Model) else (self._written(found.tree), found.facts)
 
     def satisfy(self, facts: Sequence[Fact]) -> Model | None:
-        found = self._run(facts, symbolic=False)
+        found = self._run(facts)
         return found if isinstance(found, Model) else None
 
     def unknown(self, atom: Atom) -> int:
@@ -62,37 +70,39 @@ class CertificateSearch:
             self._atoms.append(atom)
         return self.unknowns[atom]
 
-    def _run(self, facts: Sequence[Fact], symbolic: bool) -> _Closed | Model:
+    def _run(self, facts: Sequence[Fact]) -> _Closed | Model:
         self._programs = 0
         pending = [(fact, self._options_of(fact)) for fact in facts]
-        return self._extend([], pending, {}, symbolic)
+        return self._extend([], pending, {})
 
     def _extend(
         self,
         rows: list[elimination.Row],
         pending: list[tuple[Fact, _Options]],
         sources: dict[Inequality, Fact],
-        symbolic: bool,
     ) -> _Closed | Model:
         while True:
             self._programs += 1
             if self._programs > _MOST_PROGRAMS:
                 raise Stuck("the minima and logarithms leave too many cases to go through")
-            solved = _solve(rows)
+            key = tuple(row.origin for row in rows)
+            if (solved := self._solved.get(key)) is None:
+                solved = self._solved[key] = _solve(rows)
             if isinstance(solved, elimination.Row):
-                return self._close(solved, sources, symbolic)
-            values = _whole(solved)
-            broken = [entry for entry in pending if not _meets(entry[1], values)]
+                used = frozenset(elimination.origins(solved))
+                return _Closed(solved, used, frozenset(sources[i] for i in used if i in sources))
+            broken = [entry for entry in pending if _first_met(entry[1], solved) is None]
             if not broken:
-                met = (_first_met(options, values) for _, options in pending)
+                met = (_first_met(options, solved) or () for _, options in pending)
                 return Model(
                     tuple({row.origin: row for part in (rows, *met) for row in part}.values())
                 )
             certain = [entry for entry in broken if len(entry[1]) == 1][:_FACTS_ADDED_AT_ONCE]
             taken = certain or [min(broken, key=lambda entry: len(entry[1]))]
-            pending = [entry for entry in pending if not any(entry is other for other in taken)]
+            gone = set(map(id, taken))
+            pending = [entry for entry in pending if id(entry) not in gone]
             if not certain:
-                return self._branch(rows, pending, sources, taken[0], symbolic)
+                return self._branch(rows, pending, sources, taken[0])
             rows = rows + [row for _, options in certain for row in options[0]]
             sources = {i: fact for fact, _ in certain for i in fact.options[0]} | sources
 
@@ -102,66 +112,64 @@ class CertificateSearch:
         pending: list[tuple[Fact, _Options]],
         sources: dict[Inequality, Fact],
         entry: tuple[Fact, _Options],
-        symbolic: bool,
     ) -> _Closed | Model:
         fact, options = entry
         given = {row.origin for row in rows}
         cases, inequalities, facts = [], set[Inequality](), {fact}
         for option, further in zip(fact.options, options, strict=True):
-            found = self._extend(rows + further, pending, sources, symbolic)
+            found = self._extend(rows + further, pending, sources)
             if isinstance(found, Model) or found.inequalities <= given:
                 return found  # A proof that ignores the option serves for every option.
-            cases.append(found.proof)
+            cases.append(found.tree)
             inequalities |= found.inequalities - (set(option) - given)
             facts |= found.facts
-        return _Closed(Branch(fact, tuple(cases)), frozenset(inequalities), frozenset(facts))
+        return _Closed(_Cases(fact, tuple(cases)), frozenset(inequalities), frozenset(facts))
 
-    def _close(
-        self, row: elimination.Row, sources: dict[Inequality, Fact], symbolic: bool
-    ) -> _Closed:
-        used: list[Inequality] = elimination.origins(row)
-        facts = frozenset(sources[i] for i in used if i in sources)
-        if not symbolic:
-            return _Closed(Combination((), EPSILON), frozenset(used), facts)
+    def _written(self, tree: _Cases | elimination.Row) -> Proof:
+        """The proof with exact weights. Only branches that the search has kept pay for them."""
+        if isinstance(tree, _Cases):
+            return Branch(tree.fact, tuple(map(self._written, tree.cases)))
+        used: list[Inequality] = elimination.origins(tree)
         exponents = (e for i in used for m in (i.mono, i.small) for e in m.powers.values())
         epsilon = sp.Rational(SMALL) if all(e.is_Rational for e in exponents) else EPSILON
 
         def exact(inequality: Inequality, unknown: int) -> sp.Expr:
             atom = self._atoms[unknown]
-            return inequality.mono[atom] + epsilon * inequality.small[atom]
+            plain = inequality.mono[atom]
+            return plain + epsilon * inequality.small[atom] if inequality.small else plain
 
-        weights = elimination.weights(row, exact)
+        weights = elimination.weights(tree, exact)
         # Scaled by a weight that must not vanish, the others need no more than their signs.
         scale = weights[max((i for i in used if i.strict), key=lambda i: len(i.mono))]
         scaled = tuple((i, tidy(weight / scale)) for i, weight in weights.items())
-        return _Closed(Combination(scaled, epsilon), frozenset(used), facts)
+        return Combination(scaled, epsilon)
 
     def _options_of(self, fact: Fact) -> _Options:
-        if fact not in self._options:
-            self._options[fact] = [list(map(self._row, option)) for option in fact.options]
-        return self._options[fact]
+        if (options := self._options.get(fact)) is None:
+            options = self._options[fact] = [list(map(self._row, o)) for o in fact.options]
+        return options
 
     def _row(self, inequality: Inequality) -> elimination.Row:
         if inequality not in self._rows:
-            coefficients: dict[Any, Fraction] = {}
-            for mono, scale in ((inequality.mono, 1), (inequality.small, SMALL)):
-                for atom, exponent in mono.powers.items():
-                    x = self.unknown(atom)
-                    coefficients[x] = coefficients.get(x, 0) + scale * self.cell.sample(exponent)
+            sample = self.cell.sample
+            coefficients = {self.unknown(a): sample(e) for a, e in inequality.mono.powers.items()}
+            for atom, exponent in inequality.small.powers.items():
+                x = self.unknown(atom)
+                coefficients[x] = coefficients.get(x, 0) + SMALL * sample(exponent)
             self._rows[inequality] = elimination.row_of(coefficients, inequality.strict, inequality)
         return self._rows[inequality]
 
 
-def _solve(rows: list[elimination.Row]) -> dict[int, Fraction] | elimination.Row:
+def _solve(rows: list[elimination.Row]) -> dict[int, int] | elimination.Row:
     """A solution, or the contradiction that the rows lead to."""
     try:
         solved = elimination.eliminate(rows, most=_MOST_ROWS_COMBINED)
     except elimination.TooManyRows:
         found = simplex.solve(rows)
         if isinstance(found, dict):
-            return found
+            return _whole(found)
         solved = elimination.eliminate(found)
-    return solved.contradiction or solved.solution(elimination.nearest_zero, {})
+    return solved.contradiction or _whole(solved.solution(elimination.nearest_zero, {}))
 
 
 def _whole(values: dict[int, Fraction]) -> dict[int, int]:
@@ -170,9 +178,11 @@ def _whole(values: dict[int, Fraction]) -> dict[int, int]:
     return {x: v.numerator * (scale // v.denominator) for x, v in values.items() if v}
 
 
-def _meets(options: _Options, values: dict[int, int]) -> bool:
-    return any(all(row.holds_at(values) for row in option) for option in options)
-
-
-def _first_met(options: _Options, values: dict[int, int]) -> list[elimination.Row]:
-    return next(option for option in options if all(row.holds_at(values) for row in option))
+def _first_met(options: _Options, values: dict[int, int]) -> list[elimination.Row] | None:
+    for option in options:
+        for row in option:
+            if not row.holds_at(values):
+                break
+        else:
+            return option
+    return None

@@ -1,6 +1,7 @@
 """Normal forms back into formulas of the same order."""
 
 import math
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -49,12 +50,17 @@ def neat(region: "AsymptoticRegion", exponent: sp.Expr) -> sp.Expr:
     if sp.denom(exponent).is_number:
         return sp.expand(exponent)
     sign, factors = 1, []
-    for factor in sp.Mul.make_args(sp.factor(exponent)):
+    for factor in sp.Mul.make_args(_factored(exponent)):
         base, power = factor.as_base_exp()
         if base.is_Add and power.is_Integer and region.cell.signs(base) == {-1}:
             sign, factor = sign * (-1) ** power, (-base) ** power
         factors.append(factor)
     return sp.Mul(sign, *factors)
+
+
+@lru_cache(maxsize=1024)
+def _factored(exponent: sp.Expr) -> sp.Expr:
+    return sp.factor(exponent)
 
 
 def stays_above_one(region: "AsymptoticRegion", x: sp.Expr) -> bool:

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 import sympy as sp
 
@@ -43,6 +43,7 @@ def shortest(
     return best
 
 
+@lru_cache(maxsize=4096)
 def written_length(expr: sp.Expr) -> int:
     return len(re.findall(r"\w+|[-+/,]", to_python(expr)))
 
