@@ -45,7 +45,8 @@ _NUMBER, _NAMED_NUMBER, _SIZE, _GREEK, _LATIN, _SUM, _ROOT, _OTHER, _LOG, _EXP =
 
 def is_negative(term: sp.Expr) -> bool:
     """Whether the term is written with a minus sign."""
-    return bool(term.as_coeff_Mul()[0].is_negative)
+    number = term.as_coeff_Mul()[0]
+    return bool(number.p < 0 if number.is_Rational else number.is_negative)
 
 
 def terms(expr: sp.Expr) -> list[sp.Expr]:
