@@ -16,6 +16,7 @@ SUMS: dict[str, Callable[[int, int], str]] = {
     "powers with logs": lambda k, count: f"n^({k // 5}/3) log(n)^{k % 5}",
     "two variables": lambda k, count: f"n^{k % 23} m^{k // 23}",
     "named constants": lambda k, count: f"c_{k}/n^({k}/7)",
+    "alternating signs": lambda k, count: f"{(-1) ** (count - k)} n^{k}",
     "a chain of AM–GM steps": lambda k, count: f"n^{k} m^{count - k}",
 }
 

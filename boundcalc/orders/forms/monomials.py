@@ -2,11 +2,11 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import sympy as sp
 
@@ -16,6 +16,10 @@ from boundcalc.orders.setting import Stuck
 # A Log, an Exp, or a sympy expression that stands for itself: a variable, or a part such as 1 − γ
 # that no rule can open.
 Atom: TypeAlias = Any
+_T = TypeVar("_T")
+
+_MOST_TERMS_UNDIVIDED = 12
+_PARTS = 4
 
 
 def tidy(exponent: sp.Expr) -> sp.Expr:
@@ -210,6 +214,19 @@ def raised(form: Form, exponent: sp.Expr | int) -> Form:
 def inverse(form: Form) -> Form:
     """1/form, for a form that is not zero: maxima and minima change places."""
     return least(*(tuple((mono**-1,) for mono in term) for term in form))
+
+
+def sieved(terms: list[_T], undominated: Callable[[list[_T]], list[_T]]) -> list[_T]:
+    """The terms that survive in interleaved parts of a long sum, in their order.
+
+    This is divide and conquer: what a part dominates, the whole does. Of n terms, if at most h
+    survive in any part, about n·h pairs are compared instead of n². A short sum is left as it is.
+    """
+    if len(terms) <= _MOST_TERMS_UNDIVIDED:
+        return terms
+    parts = (sieved(terms[start::_PARTS], undominated) for start in range(_PARTS))
+    kept = {id(term) for part in parts for term in undominated(part)}
+    return [term for term in terms if id(term) in kept]
 
 
 def _distinct(terms: Iterable[Term]) -> Form:

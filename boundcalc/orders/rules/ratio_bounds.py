@@ -55,6 +55,7 @@ def ratio_bound(
 ) -> RatioBound | None:
     """A constant bound on sum(above)/sum(below), whose terms are not negative."""
     total = greatest(*map(region.form, below))
+    total = region.thinned(total) if above else total
     bounds = []
     for term in above:
         form = region.form(term)

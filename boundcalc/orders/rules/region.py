@@ -1,6 +1,6 @@
 """A region of the variables: what is known on it, and comparisons of orders there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import sympy as sp
@@ -21,6 +21,7 @@ from boundcalc.orders.forms.monomials import (
     Signed,
     Term,
     length,
+    sieved,
     single,
 )
 from boundcalc.orders.lp.search import CertificateSearch
@@ -163,7 +164,8 @@ class AsymptoticRegion:
     def note(
         self, expr: sp.Expr, form: Form, rule: str, *condition: object, before: Form = ()
     ) -> None:
-        dropped = tuple(term for term in before if term not in form)
+        kept = set(form)
+        dropped = tuple(term for term in before if term not in kept)
         if condition or dropped:
             self.steps[expr] = RuleUse(form, rule, condition, dropped)
 
@@ -204,11 +206,11 @@ class AsymptoticRegion:
         """`form` without what the rest of it dominates. The longest parts go first."""
         below = self.below if split else self.surely_below
         terms = [self._pruned_minimum(term, split) for term in form]
-        for term in sorted(terms, key=lambda t: -sum(map(length, t))) if len(terms) > 1 else ():
-            others = tuple(other for other in terms if other is not term)
-            if others and below((term,), others):
-                terms = list(others)
-        return tuple(terms)
+        return tuple(_undominated(list(self.thinned(tuple(terms))), below))
+
+    def thinned(self, form: Form) -> Form:
+        """A form of the same order. A long one loses most of its dominated terms."""
+        return tuple(sieved(list(form), lambda part: _undominated(part, self.surely_below)))
 
     def known(self, facts: Sequence[Fact], further: Sequence[Atom] = ()) -> list[Fact]:
         """`facts`, the assumptions, and what is known about every atom in them."""
@@ -267,3 +269,12 @@ class AsymptoticRegion:
             known = self.known(*exponentials.sharpened(self, facts))
             found = self.search.refute(known)
         return found and (found[0], [fact for fact in known if fact in found[1]])
+
+
+def _undominated(terms: list[Term], below: Callable[[Form, Form], bool]) -> list[Term]:
+    """The terms, less each that the others dominate. Of two of one order, the shorter stays."""
+    for term in sorted(terms, key=lambda t: -sum(map(length, t))) if len(terms) > 1 else ():
+        others = [other for other in terms if other is not term]
+        if others and below((term,), tuple(others)):
+            terms = others
+    return terms

@@ -5,13 +5,23 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import sympy as sp
 
 from boundcalc.expr import minimum
 from boundcalc.orders.forms.certificate import atoms_in
-from boundcalc.orders.forms.monomials import Form, Log, Mono, length, monos, only, single, times
+from boundcalc.orders.forms.monomials import (
+    Form,
+    Log,
+    Mono,
+    length,
+    monos,
+    only,
+    sieved,
+    single,
+    times,
+)
 from boundcalc.orders.rules import logarithms
 from boundcalc.orders.rules.display import express, express_mono
 from boundcalc.orders.rules.region import AsymptoticRegion
@@ -184,11 +194,12 @@ def _trimmed(region: AsymptoticRegion, expr: sp.Expr) -> sp.Expr:
             parts = (_trimmed(region, arg) for arg in expr.args)
             options.append(sp.Mul(*parts) if expr.is_Mul else minimum(*parts))
         elif expr.func in (sp.Add, sp.Max):
-            options.append(sp.Add(*(_trimmed(region, t) for t in _leading(region, expr.args))))
+            leading = _leading(region, sieved(list(expr.args), partial(_leading, region)))
+            options.append(sp.Add(*(_trimmed(region, term) for term in leading)))
     return min(options, key=written_length)
 
 
-def _leading(region: AsymptoticRegion, terms: tuple[sp.Expr, ...]) -> list[sp.Expr]:
+def _leading(region: AsymptoticRegion, terms: list[sp.Expr]) -> list[sp.Expr]:
     kept = list(terms)
     for term in terms:
         others = tuple(t for other in kept if other is not term for t in region.form(other))
