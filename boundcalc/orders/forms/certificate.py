@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 import sympy as sp
 
-from boundcalc.orders.forms.monomials import UNIT, Atom, Form, Mono, Term
+from boundcalc.orders.forms.monomials import UNIT, Atom, Form, Log, Mono, Term
 
 # Stands for any small enough positive number, in proofs whose exponents are symbolic.
 EPSILON = sp.Dummy("eps", positive=True)
@@ -89,3 +89,33 @@ def denial_of(term: Term, upper: Term, strict: bool) -> Fact:
 def atoms_in(facts: Iterable[Fact]) -> list[Atom]:
     found = (i for fact in facts for option in fact.options for i in option)
     return list(dict.fromkeys(atom for i in found for mono in (i.mono, i.small) for atom in mono))
+
+
+def logarithm_facts(logs: Iterable[Log]) -> list[Fact]:
+    """How the order of each logarithm is tied to that of its argument, and to the others."""
+    logs = list(logs)
+    own = [fact for log in logs for fact in _own_facts(log)]
+    return own + [_pair_fact(a, b) for a in logs for b in logs if a is not b]
+
+
+@lru_cache(maxsize=4096)
+def _own_facts(log: Log) -> tuple[Fact, Fact]:
+    size, argument = Mono.of(log), log.mono
+    unbounded = (
+        Inequality(argument, strict=True),
+        Inequality(size, strict=True),
+        Inequality(size**-1, small=argument),
+    )
+    bounded = (Inequality(argument**-1), Inequality(size**-1))
+    return (
+        Fact(((Inequality(size),),), "a logarithm is at least 1"),
+        Fact((unbounded, bounded), "a logarithm grows with its argument, below every power"),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _pair_fact(a: Log, b: Log) -> Fact:
+    """If log A outgrows log B, then A outgrows every power of B."""
+    ratio = Mono.of(a) / Mono.of(b)
+    outgrows = (Inequality(ratio, strict=True), Inequality(b.mono**-1, small=a.mono))
+    return Fact(((Inequality(ratio**-1),), outgrows), "B ≲ A^C gives log B ≲ log A")

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -12,16 +11,14 @@ from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import ONE, Mono, greatest, single
 from boundcalc.orders.forms.terms import IsConstant, distributed, split
 from boundcalc.orders.rules import ratio_bounds
+from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Split, Stuck
 from boundcalc.syntax import to_text
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
 
 _LARGE = sp.Integer(10**6)
 
 
-def record(region: "AsymptoticRegion") -> None:
+def record(region: BaseRegion) -> None:
     large = region.setting.large
     if large is not None:
         region.facts += facts_of(ONE, single(Mono.of(large)), f"{to_text(large)} is large", True)
@@ -65,7 +62,7 @@ def _is_plain(relation: Relation) -> bool:
     return not any(side.atoms(sp.Add, sp.Function) for side in (relation.left, relation.right))
 
 
-def _read(region: "AsymptoticRegion", relation: Relation) -> bool:
+def _read(region: BaseRegion, relation: Relation) -> bool:
     region.forget()
     strict, reason = relation.op == "<", f"the assumption {to_text(relation)}"
     terms = distributed(relation.right - relation.left, region.is_constant)

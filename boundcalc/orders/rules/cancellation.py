@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -24,12 +24,10 @@ from boundcalc.orders.forms.monomials import (
     times,
 )
 from boundcalc.orders.forms.terms import collected, distributed, over_common_denominator, split
-from boundcalc.orders.rules import derivatives, dispatch, ratio_bounds, taylor
+from boundcalc.orders.rules import derivatives, ratio_bounds, taylor
+from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Split, Stuck
 from boundcalc.syntax import to_text
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
 
 _DEEPEST_EXPANSION = 4
 _MOST_TERMS_TRADED = 8
@@ -58,7 +56,7 @@ class _Verdict(NamedTuple):
     why: tuple[object, ...] = ()
 
 
-def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
+def signed(region: BaseRegion, expr: sp.Expr) -> Signed:
     attempts = _Attempts(region, expr)
     rules_: list[Callable[[], Signed | None]] = [
         lambda: attempts.rewritten(range(3)),
@@ -100,7 +98,7 @@ def _is_opaque(found: Signed) -> bool:
 class _Attempts:
     """Weighs the terms of a sum, written exactly in one way after another."""
 
-    def __init__(self, region: "AsymptoticRegion", expr: sp.Expr) -> None:
+    def __init__(self, region: BaseRegion, expr: sp.Expr) -> None:
         self.region, self.expr = region, expr
         self.seen: list[list[sp.Expr]] = []
         self.splits: list[Split] = []
@@ -153,7 +151,7 @@ class _Attempts:
         return Signed(verdict.sign * scale.sign, form)
 
 
-def _sorted(region: "AsymptoticRegion", terms: list[sp.Expr]) -> _Terms:
+def _sorted(region: BaseRegion, terms: list[sp.Expr]) -> _Terms:
     signs = list(zip(terms, map(region.sign, terms), strict=True))
     return _Terms(
         [term for term, sign in signs if sign == 1],
@@ -162,11 +160,11 @@ def _sorted(region: "AsymptoticRegion", terms: list[sp.Expr]) -> _Terms:
     )
 
 
-def _total(region: "AsymptoticRegion", terms: list[sp.Expr]) -> Form:
+def _total(region: BaseRegion, terms: list[sp.Expr]) -> Form:
     return greatest(*map(region.form, terms))
 
 
-def _weigh(region: "AsymptoticRegion", terms: list[sp.Expr]) -> _Verdict | None:
+def _weigh(region: BaseRegion, terms: list[sp.Expr]) -> _Verdict | None:
     """Find the side that outweighs the other: a − b ≍ a needs b ≤ θa with a constant θ < 1."""
     sides = _sorted(region, terms)
     if not any(sides):
@@ -186,9 +184,9 @@ def _weigh(region: "AsymptoticRegion", terms: list[sp.Expr]) -> _Verdict | None:
     return None
 
 
-def _outweighs(region: "AsymptoticRegion", sign: int, terms: _Terms) -> _Verdict | None:
+def _outweighs(region: BaseRegion, sign: int, terms: _Terms) -> _Verdict | None:
     total = region.pruned(_total(region, terms.plus))
-    if not all(region.below(dispatch.size(region, t), total, strict=True) for t in terms.either):
+    if not all(region.below(region.size(t), total, strict=True) for t in terms.either):
         return None
     bound = ratio_bounds.ratio_bound(region, terms.minus, terms.plus)
     if bound is None:
@@ -212,7 +210,7 @@ def _outweighs(region: "AsymptoticRegion", sign: int, terms: _Terms) -> _Verdict
     return _Verdict(sign, terms, spare, tight, strict, why)
 
 
-def _combined_logs(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
+def _combined_logs(region: BaseRegion, expr: sp.Expr) -> Signed | None:
     """log a − log b as log(a/b)."""
     groups: dict[sp.Expr, list[sp.Expr]] = {}
     for term in distributed(expr, region.is_constant):
@@ -227,7 +225,7 @@ def _combined_logs(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
     return region.signed(combined) if merged and combined != expr else None
 
 
-def _gap(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
+def _gap(region: BaseRegion, expr: sp.Expr) -> Signed | None:
     """|a − b| ≍ max(a, b)·min(1, |log(a/b)|), which helps when a/b is an exponential or a root."""
     sides = _sorted(region, collected(expr.args, region.is_constant))
     if list(map(len, sides)) != [1, 1, 0]:
@@ -257,9 +255,7 @@ def _gap(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
     return Signed(gap.sign, form)
 
 
-def _from_assumptions(
-    region: "AsymptoticRegion", expr: sp.Expr
-) -> Iterator[tuple[_Verdict, Signed]]:
+def _from_assumptions(region: BaseRegion, expr: sp.Expr) -> Iterator[tuple[_Verdict, Signed]]:
     """Take a multiple of an assumption's slack away, and see whether what is left is positive."""
     terms = distributed(expr, region.is_constant)
     sides = _sorted(region, terms)
@@ -280,7 +276,7 @@ def _from_assumptions(
                         yield _Verdict(sign, turned, left.floor, False, positive), Signed(1, ONE)
 
 
-def _opaque(region: "AsymptoticRegion", expr: sp.Expr, verdict: _Verdict, scale: Signed) -> Signed:
+def _opaque(region: BaseRegion, expr: sp.Expr, verdict: _Verdict, scale: Signed) -> Signed:
     """Make an atom of a difference that has one sign but may be far smaller than its terms."""
     plus, minus, _ = verdict.terms
     sign = verdict.sign * scale.sign
@@ -303,7 +299,7 @@ def _opaque(region: "AsymptoticRegion", expr: sp.Expr, verdict: _Verdict, scale:
     return Signed(sign, times(factor, region.opaque(atom, facts, not verdict.strict)))
 
 
-def _plain_pair(region: "AsymptoticRegion", plus: sp.Expr, minus: sp.Expr) -> list[sp.Expr] | None:
+def _plain_pair(region: BaseRegion, plus: sp.Expr, minus: sp.Expr) -> list[sp.Expr] | None:
     """[a, b] with b/a a positive power of minus/plus, in the lowest terms."""
     coefficient, ratio = ratio_bounds.factors_of(region, minus / plus)
     if not ratio or not all(isinstance(a, sp.Symbol) and not a.is_Dummy for a in ratio):
@@ -321,7 +317,7 @@ def _plain_pair(region: "AsymptoticRegion", plus: sp.Expr, minus: sp.Expr) -> li
     ]
 
 
-def _why_not(region: "AsymptoticRegion", expr: sp.Expr) -> Stuck:
+def _why_not(region: BaseRegion, expr: sp.Expr) -> Stuck:
     sides = _sorted(region, collected(expr.args, region.is_constant))
     for term in sides.either:
         try:

@@ -6,7 +6,6 @@ x/2 ≤ y ≤ x, then the integral of f′ over [0, x] has the order of x·f′(
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -16,16 +15,14 @@ from boundcalc.expr.structure import is_smooth
 from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import Mono, Signed, single
 from boundcalc.orders.rules import ranges
-from boundcalc.orders.setting import Setting, Split, Stuck
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
+from boundcalc.orders.rules.base import BaseRegion
+from boundcalc.orders.setting import Split, Stuck
 
 _NEARER = symbol("#nearer")  # No formula can hold this name.
 _DEEPEST = 2
 
 
-def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
+def signed(region: BaseRegion, expr: sp.Expr) -> Signed | None:
     if region.depth >= _DEEPEST or expr.has(sp.Dummy):
         return None
     for x in region.setting.variables:
@@ -43,10 +40,7 @@ def _starts_at_zero(expr: sp.Expr, x: sp.Symbol, turn: int) -> bool:
     return bool(sp.expand(start, log=False) == 0)
 
 
-def _integrated(region: "AsymptoticRegion", expr: sp.Expr, x: sp.Symbol, turn: int) -> Signed:
-    def within(setting: Setting) -> "AsymptoticRegion":
-        return type(region)(setting, region.depth + 1)
-
+def _integrated(region: BaseRegion, expr: sp.Expr, x: sp.Symbol, turn: int) -> Signed:
     # The region is widened so that, with each point, it holds the way there from the start.
     lows, highs = ranges.range_of(region, region.relations, x)
     ends = [Relation(x, "<" if end.strict else "<=", end.value) for end in highs]
@@ -55,20 +49,20 @@ def _integrated(region: "AsymptoticRegion", expr: sp.Expr, x: sp.Symbol, turn: i
     kept = region.setting.without(x).assume
     wide = replace(region.setting, assume=(*kept, *ends), integers=region.setting.integers - {x})
     slope = sp.expand_mul(turn * x ** (1 - turn) * expr.diff(x))  # with respect to x^turn
-    whole = within(wide)
+    whole = region.nested(wide)
     found = whole.signed(slope)
     if found.sign == 0 or not all(map(whole.is_defined, (expr, slope))):
         raise Stuck("the derivative is zero, or not defined all the way")
 
-    def nearer(*relations: Relation) -> tuple["AsymptoticRegion", sp.Expr]:
+    def nearer(*relations: Relation) -> tuple[BaseRegion, sp.Expr]:
         on_the_way = [substitute(end, {x.name: _NEARER}) for end in ends]
         both = replace(wide, variables=(*wide.variables, _NEARER))
-        pair = within(
+        pair = region.nested(
             both.assuming(Relation(_NEARER**turn, "<=", x**turn), *on_the_way, *relations)
         )
         return pair, substitute(slope, {x.name: _NEARER})
 
-    def below(pair: "AsymptoticRegion", a: sp.Expr, b: sp.Expr) -> bool:
+    def below(pair: BaseRegion, a: sp.Expr, b: sp.Expr) -> bool:
         return pair.surely_below(pair.signed(a).form, pair.signed(b).form)
 
     form = region.signed(x**turn * slope).form

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -26,16 +25,14 @@ from boundcalc.orders.forms.monomials import (
     times,
 )
 from boundcalc.orders.rules import cancellation, display, exponentials, logarithms
+from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Split, Stuck
 from boundcalc.syntax import to_text
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
 
 _MOST_PRODUCTS = 100
 
 
-def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
+def signed(region: BaseRegion, expr: sp.Expr) -> Signed:
     node = node_of(expr)
     if region.is_constant(expr):
         sign = region.cell.sign(expr)
@@ -49,7 +46,7 @@ def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
     return region.signed(definition)
 
 
-def size(region: "AsymptoticRegion", expr: sp.Expr) -> Form:
+def size(region: BaseRegion, expr: sp.Expr) -> Form:
     """A form that |expr| is O of. Unlike `signed` it lets the sign vary."""
     if region.is_constant(expr):
         return ONE if region.cell.signs(expr) != {0} else ZERO
@@ -69,7 +66,7 @@ def size(region: "AsymptoticRegion", expr: sp.Expr) -> Form:
         raise
 
 
-def excess(region: "AsymptoticRegion", expr: sp.Expr) -> Form:
+def excess(region: BaseRegion, expr: sp.Expr) -> Form:
     """A form that the positive part of `expr` is O of."""
     sign = region.sign(expr)
     if sign is not None:
@@ -85,19 +82,7 @@ def excess(region: "AsymptoticRegion", expr: sp.Expr) -> Form:
     return size(region, expr)
 
 
-def power_of(region: "AsymptoticRegion", form: Form, exponent: sp.Expr) -> Form:
-    region.cell.signs(exponent)  # Stops if the exponent is undefined.
-    if only(form) is not None and not region.vanishes(form):
-        return raised(form, exponent)
-    sign = region.cell.sign(exponent)
-    if not form and sign <= 0:
-        raise Stuck("the formula divides by zero")
-    if sign == 0:
-        return ONE
-    return raised(form, exponent) if sign > 0 else region.pruned(raised(inverse(form), -exponent))
-
-
-def _kept_whole(region: "AsymptoticRegion", form: Form) -> Form:
+def _kept_whole(region: BaseRegion, form: Form) -> Form:
     """An atom that has the order of `form`."""
     if len(monos(form)) < 2:
         return form
@@ -106,7 +91,7 @@ def _kept_whole(region: "AsymptoticRegion", form: Form) -> Form:
     return region.opaque(whole, facts, region.vanishes(form))
 
 
-def _product(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
+def _product(region: BaseRegion, expr: sp.Expr) -> Signed:
     sign, form, dropped = 1, ONE, False
     factors = list(map(region.signed, expr.args))
     sizes = [len(monos(found.form)) for found in factors]
@@ -124,7 +109,7 @@ def _product(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
     return Signed(sign, form)
 
 
-def _power(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
+def _power(region: BaseRegion, expr: sp.Expr) -> Signed:
     base, exponent = expr.args
     if not region.is_constant(exponent):
         return exponentials.signed(region, expr)
@@ -132,10 +117,10 @@ def _power(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
     found = region.signed(sp.Abs(base, evaluate=False) if even else base)
     if found.sign < 0 and not exponent.is_Integer:
         raise Stuck(f"{to_text(expr)} has no real value, since {to_text(base)} is negative")
-    return Signed(found.sign, power_of(region, found.form, exponent))
+    return Signed(found.sign, region.power_of(found.form, exponent))
 
 
-def _absolute(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
+def _absolute(region: BaseRegion, expr: sp.Expr) -> Signed:
     try:
         found = region.signed(expr.args[0])
     except Stuck:
@@ -145,7 +130,7 @@ def _absolute(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
     return Signed(abs(found.sign), found.form)
 
 
-def _rounded(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
+def _rounded(region: BaseRegion, expr: sp.Expr) -> Signed:
     x = expr.args[0]
     found = region.signed(x)
     if found.sign == 0:
@@ -167,7 +152,7 @@ def _rounded(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
     return Signed(found.sign, region.opaque(found.sign * expr, facts, may_vanish=True))
 
 
-def _extreme(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
+def _extreme(region: BaseRegion, expr: sp.Expr) -> Signed:
     # Min(a, b) = −Max(−a, −b), so look at both as a maximum.
     turn = 1 if expr.func is sp.Max else -1
     args = [turn * arg for arg in expr.args]
@@ -191,12 +176,12 @@ def _extreme(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
     return Signed(turn if form else 0, region.pruned(form))
 
 
-_RULES: dict[type, Callable[["AsymptoticRegion", sp.Expr], Signed]] = {
-    sp.Add: lambda region, expr: cancellation.signed(region, expr),
+_RULES: dict[type, Callable[[BaseRegion, sp.Expr], Signed]] = {
+    sp.Add: cancellation.signed,
     sp.Mul: _product,
     sp.Pow: _power,
-    sp.exp: lambda region, expr: exponentials.signed(region, expr),
-    sp.log: lambda region, expr: logarithms.signed(region, expr),
+    sp.exp: exponentials.signed,
+    sp.log: logarithms.signed,
     sp.Abs: _absolute,
     sp.ceiling: _rounded,
     sp.floor: _rounded,

@@ -2,7 +2,6 @@
 
 import math
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -10,16 +9,14 @@ from boundcalc.expr import minimum
 from boundcalc.expr.substitution import replaced
 from boundcalc.orders.forms.monomials import ONE, Atom, Exp, Form, Log, Mono, tidy
 from boundcalc.orders.rules import ratio_bounds
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
+from boundcalc.orders.rules.base import BaseRegion
 
 
-def express(region: "AsymptoticRegion", form: Form) -> sp.Expr:
+def express(region: BaseRegion, form: Form) -> sp.Expr:
     return sp.Add(*(minimum(*(express_mono(region, mono) for mono in term)) for term in form))
 
 
-def express_mono(region: "AsymptoticRegion", mono: Mono) -> sp.Expr:
+def express_mono(region: BaseRegion, mono: Mono) -> sp.Expr:
     """Atoms whose symbolic exponents are multiples of one go under it together: (σ²/n)^a."""
     groups: dict[sp.Expr, dict[Atom, sp.Expr]] = {}
     for atom, exponent in mono.powers.items():
@@ -30,7 +27,7 @@ def express_mono(region: "AsymptoticRegion", mono: Mono) -> sp.Expr:
     return sp.Mul(*(_group(region, shared, powers) for shared, powers in groups.items()))
 
 
-def _group(region: "AsymptoticRegion", shared: sp.Expr, powers: dict[Atom, sp.Expr]) -> sp.Expr:
+def _group(region: BaseRegion, shared: sp.Expr, powers: dict[Atom, sp.Expr]) -> sp.Expr:
     if shared == 1 or len(powers) == 1:
         return sp.Mul(
             *(_power(region, a, neat(region, tidy(e * shared))) for a, e in powers.items())
@@ -43,7 +40,7 @@ def _group(region: "AsymptoticRegion", shared: sp.Expr, powers: dict[Atom, sp.Ex
     return base ** neat(region, tidy(shared * scale))
 
 
-def neat(region: "AsymptoticRegion", exponent: sp.Expr) -> sp.Expr:
+def neat(region: BaseRegion, exponent: sp.Expr) -> sp.Expr:
     """An exponent as an author would write it: 1/2 − a, but 2β/(2β + d), with positive factors."""
     if exponent.is_Atom:
         return exponent
@@ -63,12 +60,12 @@ def _factored(exponent: sp.Expr) -> sp.Expr:
     return sp.factor(exponent)
 
 
-def stays_above_one(region: "AsymptoticRegion", x: sp.Expr) -> bool:
+def stays_above_one(region: BaseRegion, x: sp.Expr) -> bool:
     """Whether x ≥ θ for a constant θ > 1."""
     return region.sign(x - 1) == 1 and region.surely_below(ONE, region.form(x - 1))
 
 
-def _power(region: "AsymptoticRegion", atom: Atom, exponent: sp.Expr) -> sp.Expr:
+def _power(region: BaseRegion, atom: Atom, exponent: sp.Expr) -> sp.Expr:
     if isinstance(atom, Log):
         if atom not in region.shown:
             region.shown[atom] = _logarithm(region, express_mono(region, atom.mono))
@@ -91,7 +88,7 @@ def _is_short(number: sp.Expr) -> bool:
     return all(max(abs(r.p), r.q) < 100 for r in number.atoms(sp.Rational))
 
 
-def upright(region: "AsymptoticRegion", expr: sp.Expr) -> sp.Expr:
+def upright(region: BaseRegion, expr: sp.Expr) -> sp.Expr:
     """`expr` with −log δ written as log(1/δ), and log(n^a) as a log n."""
     better = {}
     for log in (log for log in expr.atoms(sp.log) if not log.is_number):
@@ -111,7 +108,7 @@ def upright(region: "AsymptoticRegion", expr: sp.Expr) -> sp.Expr:
     return replaced(expr, better)
 
 
-def _logarithm(region: "AsymptoticRegion", x: sp.Expr) -> sp.Expr:
+def _logarithm(region: BaseRegion, x: sp.Expr) -> sp.Expr:
     """A formula of the order of log(e + x). Plain log x will do only where x stays above 1."""
     if stays_above_one(region, x):
         return sp.log(x)

@@ -1,7 +1,6 @@
 """The order of an exponential. Only a bounded part of its exponent may be dropped."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -24,47 +23,17 @@ from boundcalc.orders.forms.monomials import (
     times,
 )
 from boundcalc.orders.forms.terms import distributed, split
-from boundcalc.orders.rules import dispatch, taylor
+from boundcalc.orders.rules import taylor
+from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Split, Stuck
 from boundcalc.syntax import to_text
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
 
 _DEEPEST_EXPANSION = 3
 _MOST_RATIOS = 12
 
 
-def is_exponential(region: "AsymptoticRegion", expr: sp.Expr) -> bool:
-    return expr.func is sp.exp or (expr.is_Pow and not region.is_constant(expr.exp))
-
-
-def exponent_of(region: "AsymptoticRegion", expr: sp.Expr) -> sp.Expr:
-    """The y with expr = exp(y)."""
-    if expr.func is sp.exp:
-        return expr.args[0]
-    # A base of zero counts as smaller than anything. With a positive exponent, so is the power.
-    if region.signed(expr.base).sign < 1 or not any(map(region.is_positive, expr.args)):
-        raise Stuck(f"the base of {to_text(expr)} may be zero or negative")
-    return expr.exp * _logarithm(region, expr.base)
-
-
-def _logarithm(region: "AsymptoticRegion", x: sp.Expr) -> sp.Expr:
-    """log x for a positive x, with constant factors and exponents brought out."""
-    if region.is_constant(x):
-        return sp.log(x)
-    if is_exponential(region, x):
-        return exponent_of(region, x)
-    coefficient, rest = split(x, region.is_constant)
-    if coefficient != 1 and region.is_positive(coefficient):
-        return sp.log(coefficient) + _logarithm(region, rest)
-    if x.is_Pow and region.is_positive(x.base):
-        return x.exp * _logarithm(region, x.base)
-    return sp.log(x)
-
-
-def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
-    form = _exponential(region, exponent_of(region, expr))
+def signed(region: BaseRegion, expr: sp.Expr) -> Signed:
+    form = _exponential(region, taylor.exponent_of(region, expr))
     if expr.is_Pow and not region.is_positive(expr.base):
         vanishing = [a for a in atoms(form) if isinstance(a, Exp) and a.argument.has(sp.log)]
         region.may_vanish.update(vanishing)
@@ -74,7 +43,7 @@ def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
     return Signed(1, form)
 
 
-def exact_mono(region: "AsymptoticRegion", exponent: sp.Expr) -> tuple[sp.Expr, Mono]:
+def exact_mono(region: BaseRegion, exponent: sp.Expr) -> tuple[sp.Expr, Mono]:
     """exp(exponent) as a constant times a monomial of Exp atoms, with nothing dropped."""
     constant, mono = sp.S.One, UNIT
     for term in distributed(_flattened(region, exponent), region.is_constant):
@@ -85,15 +54,15 @@ def exact_mono(region: "AsymptoticRegion", exponent: sp.Expr) -> tuple[sp.Expr, 
     return constant, mono
 
 
-def _exponential(region: "AsymptoticRegion", exponent: sp.Expr, expand: bool = True) -> Form:
+def _exponential(region: BaseRegion, exponent: sp.Expr, expand: bool = True) -> Form:
     form = ONE
     for term in distributed(_flattened(region, exponent), region.is_constant):
-        if not region.surely_below(dispatch.size(region, term), ONE):
+        if not region.surely_below(region.size(term), ONE):
             form = times(form, _unbounded(region, term, expand))
     return region.pruned(form)
 
 
-def _flattened(region: "AsymptoticRegion", expr: sp.Expr) -> sp.Expr:
+def _flattened(region: BaseRegion, expr: sp.Expr) -> sp.Expr:
     """`expr` with powers of products and of powers multiplied out, where the bases are positive."""
     if expr.is_Add or expr.is_Mul:
         return expr.func(*(_flattened(region, arg) for arg in expr.args))
@@ -104,10 +73,10 @@ def _flattened(region: "AsymptoticRegion", expr: sp.Expr) -> sp.Expr:
     return expr
 
 
-def _unbounded(region: "AsymptoticRegion", term: sp.Expr, expand: bool) -> Form:
+def _unbounded(region: BaseRegion, term: sp.Expr, expand: bool) -> Form:
     coefficient, rest = split(term, region.is_constant)
     if rest.func is sp.log and region.is_positive(rest.args[0]):
-        return dispatch.power_of(region, region.form(rest.args[0]), tidy(coefficient))
+        return region.power_of(region.form(rest.args[0]), tidy(coefficient))
     for factor in sp.Mul.make_args(rest):
         scale = coefficient * sp.Mul(
             *(other for other in sp.Mul.make_args(rest) if other != factor)
@@ -120,7 +89,7 @@ def _unbounded(region: "AsymptoticRegion", term: sp.Expr, expand: bool) -> Form:
             inexact = [t for t in terms if taylor.has_remainder(t)]
             if not inexact:
                 break
-            if all(region.surely_below(dispatch.size(region, t), ONE) for t in inexact):
+            if all(region.surely_below(region.size(t), ONE) for t in inexact):
                 return _exponential(region, sp.Add(*terms), expand=False)
         except (Stuck, Split):
             break
@@ -128,7 +97,7 @@ def _unbounded(region: "AsymptoticRegion", term: sp.Expr, expand: bool) -> Form:
 
 
 def _through_extreme(
-    region: "AsymptoticRegion", scale: sp.Expr, base: sp.Expr, degree: sp.Expr
+    region: BaseRegion, scale: sp.Expr, base: sp.Expr, degree: sp.Expr
 ) -> Form | None:
     """exp(scale·base^degree) for a minimum or maximum, which a monotone function passes through."""
     if base.func not in (sp.Min, sp.Max) or not all(map(region.is_positive, base.args)):
@@ -140,7 +109,7 @@ def _through_extreme(
     return greatest(*parts) if (base.func is sp.Max) == (signs[0] == signs[1]) else least(*parts)
 
 
-def _atom(region: "AsymptoticRegion", term: sp.Expr) -> Mono:
+def _atom(region: BaseRegion, term: sp.Expr) -> Mono:
     coefficient, rest = split(term, region.is_constant)
     factors = []
     for factor in sp.Mul.make_args(rest):
@@ -154,11 +123,11 @@ def opposite(expr: sp.Expr) -> sp.Expr:
     return sp.log(1 / expr.args[0], evaluate=False) if expr.func is sp.log else -expr
 
 
-def definition(region: "AsymptoticRegion", atom: Exp) -> list[Fact]:
+def definition(region: BaseRegion, atom: Exp) -> list[Fact]:
     return _facts_about(region, Mono.of(atom), atom.argument)
 
 
-def sharpened(region: "AsymptoticRegion", facts: Sequence[Fact]) -> tuple[list[Fact], list[Atom]]:
+def sharpened(region: BaseRegion, facts: Sequence[Fact]) -> tuple[list[Fact], list[Atom]]:
     """More facts and atoms, for a claim about exponentials that the usual ones leave open.
 
     The sign of the logarithm of a ratio, constants included, tells how two exponentials compare.
@@ -182,7 +151,7 @@ def sharpened(region: "AsymptoticRegion", facts: Sequence[Fact]) -> tuple[list[F
     return further, [log for log in logs if not region.plainly_bounded(log.mono)]
 
 
-def _facts_about(region: "AsymptoticRegion", mono: Mono, logarithm: sp.Expr) -> list[Fact]:
+def _facts_about(region: BaseRegion, mono: Mono, logarithm: sp.Expr) -> list[Fact]:
     """What the sign and the order of its logarithm say about a monomial."""
     sign = region.sign(logarithm)
     reason = "the sign and the order of an exponent"

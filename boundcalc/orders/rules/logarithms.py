@@ -1,7 +1,6 @@
 """The order of a logarithm."""
 
 import math
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
@@ -24,14 +23,12 @@ from boundcalc.orders.forms.monomials import (
     times,
 )
 from boundcalc.orders.rules import display
+from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Stuck
 from boundcalc.syntax import to_text
 
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
 
-
-def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
+def signed(region: BaseRegion, expr: sp.Expr) -> Signed:
     """For x ≥ 1, log x ≍ min(x − 1, log(e + x)). For x ≤ 1, use log x = −log(1/x)."""
     x = expr.args[0]
     argument = positive_argument(region, expr)
@@ -63,20 +60,20 @@ def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
     return Signed(gap.sign, form)
 
 
-def positive_argument(region: "AsymptoticRegion", log: sp.Expr) -> Form:
+def positive_argument(region: BaseRegion, log: sp.Expr) -> Form:
     found = region.signed(log.args[0])
     if found.sign <= 0:
         raise Stuck(f"{to_text(log)} has no real value")
     return found.form
 
 
-def log_of(region: "AsymptoticRegion", form: Form) -> Form:
+def log_of(region: BaseRegion, form: Form) -> Form:
     """The order of log(e + x), for an x of this order."""
     terms = (least(*(_log_of(region, mono) for mono in term)) for term in form)
     return region.pruned(greatest(*terms)) or ONE
 
 
-def _log_of(region: "AsymptoticRegion", mono: Mono) -> Form:
+def _log_of(region: BaseRegion, mono: Mono) -> Form:
     if region.surely_below(single(mono), ONE):
         return ONE
     mono = _simplest(region, mono)
@@ -90,7 +87,7 @@ def _log_of(region: "AsymptoticRegion", mono: Mono) -> Form:
     return single(Mono.of(Log(mono)))
 
 
-def _simplest(region: "AsymptoticRegion", mono: Mono) -> Mono:
+def _simplest(region: BaseRegion, mono: Mono) -> Mono:
     """A short monomial whose logarithm has the same order."""
     if len(mono) == 1:
         return _with_unit_exponents(region, mono)
@@ -111,7 +108,7 @@ def _simplest(region: "AsymptoticRegion", mono: Mono) -> Mono:
     return mono
 
 
-def _with_unit_exponents(region: "AsymptoticRegion", mono: Mono) -> Mono:
+def _with_unit_exponents(region: BaseRegion, mono: Mono) -> Mono:
     signs = {atom: region.cell.sign(exponent) for atom, exponent in mono.powers.items()}
     if 0 in signs.values():
         raise Stuck("an exponent is zero by the assumptions; write it as 0")

@@ -1,7 +1,7 @@
 """Assumptions as limits on one symbol: nσ ≥ 8α is the lower limit 8α/n on σ."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -10,10 +10,8 @@ from boundcalc.expr.relation import ANY, Signs
 from boundcalc.facts.solving import Limit, solve_exactly
 from boundcalc.orders.forms.terms import distributed, over_common_denominator
 from boundcalc.orders.rules import assumptions
+from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Stuck
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
 
 
 class Range(NamedTuple):
@@ -29,7 +27,7 @@ class Range(NamedTuple):
         ]
 
 
-def range_of(region: "AsymptoticRegion", relations: Iterable[Relation], x: sp.Symbol) -> Range:
+def range_of(region: BaseRegion, relations: Iterable[Relation], x: sp.Symbol) -> Range:
     """The limits that the relations put on x. Those that cannot be solved for x are left out."""
     found = Range([], [])
     for relation in (r for r in relations if x in r.free_symbols):
@@ -41,7 +39,7 @@ def range_of(region: "AsymptoticRegion", relations: Iterable[Relation], x: sp.Sy
     return Range(list(dict.fromkeys(found.lows)), list(dict.fromkeys(found.highs)))
 
 
-def isolated(region: "AsymptoticRegion", relation: Relation, x: sp.Symbol) -> list[Limit]:
+def isolated(region: BaseRegion, relation: Relation, x: sp.Symbol) -> list[Limit]:
     """The positive limit on x that an inequality amounts to, by the signs of the region."""
 
     def is_free(part: sp.Expr) -> bool:

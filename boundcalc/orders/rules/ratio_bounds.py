@@ -6,34 +6,28 @@ product, so the least constant that they imply is the value of a linear program.
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 
 from boundcalc.expr import maximum, power
 from boundcalc.orders.forms import checker
-from boundcalc.orders.forms.monomials import UNIT, Mono, greatest, tidy
+from boundcalc.orders.forms.monomials import ONE, UNIT, Atom, Exp, Mono, greatest, tidy
+from boundcalc.orders.forms.terms import distributed
 from boundcalc.orders.lp import elimination
-from boundcalc.orders.rules import exponentials, factor_bounds
+from boundcalc.orders.rules import exponentials, taylor
+from boundcalc.orders.rules.base import BaseRegion, MonomialBound
 from boundcalc.orders.setting import Split, Stuck
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
 
 _TOTAL, _PEAK, _CONSTANT = "total", "peak", "constant"
 _LOG_SCALE = 1 << 40
 _MOST_WAYS = 4
+_MOST_LIMITS = 40
 
-
-class MonomialBound(NamedTuple):
-    """mono ≤ value, or <. The atoms are factors of formulas, and stand for themselves exactly."""
-
-    mono: Mono
-    value: sp.Expr
-    strict: bool = False
-    term: sp.Expr | None = None  # the term of a denominator that this limit is about
+_Pairs = Iterator[tuple[sp.Expr, sp.Expr]]  # each (a, b) says a ≤ b
 
 
 class RatioBound(NamedTuple):
@@ -51,7 +45,7 @@ class RatioBound(NamedTuple):
 
 
 def ratio_bound(
-    region: "AsymptoticRegion", above: list[sp.Expr], below: list[sp.Expr]
+    region: BaseRegion, above: list[sp.Expr], below: list[sp.Expr]
 ) -> RatioBound | None:
     """A constant bound on sum(above)/sum(below), whose terms are not negative."""
     total = greatest(*map(region.form, below))
@@ -68,9 +62,7 @@ def ratio_bound(
     return _merged(sp.Add(*(b.value for b in bounds)), any(b.strict for b in bounds), bounds)
 
 
-def constant_above(
-    region: "AsymptoticRegion", above: sp.Expr, below: sp.Expr = sp.S.One
-) -> sp.Expr | None:
+def constant_above(region: BaseRegion, above: sp.Expr, below: sp.Expr = sp.S.One) -> sp.Expr | None:
     """A positive constant that above/below never exceeds."""
     try:
         bound = ratio_bound(region, [above], [below])
@@ -79,12 +71,12 @@ def constant_above(
     return bound.safe if bound and region.cell.is_positive(bound.safe) else None
 
 
-def factors_of(region: "AsymptoticRegion", term: sp.Expr) -> tuple[sp.Expr, Mono]:
+def factors_of(region: BaseRegion, term: sp.Expr) -> tuple[sp.Expr, Mono]:
     """|term| exactly, as a constant times powers of factors that are not negative."""
     if region.is_constant(term):
         return region.cell.sign(term) * term, UNIT
-    if exponentials.is_exponential(region, term):
-        return exponentials.exact_mono(region, exponentials.exponent_of(region, term))
+    if taylor.is_exponential(region, term):
+        return exponentials.exact_mono(region, taylor.exponent_of(region, term))
     if term.is_Mul:
         parts = [factors_of(region, factor) for factor in term.args]
         return sp.Mul(*(c for c, _ in parts)), math.prod((m for _, m in parts), start=UNIT)
@@ -96,7 +88,7 @@ def factors_of(region: "AsymptoticRegion", term: sp.Expr) -> tuple[sp.Expr, Mono
 
 
 def limit_of(
-    region: "AsymptoticRegion", lesser: sp.Expr, greater: sp.Expr, strict: bool = False
+    region: BaseRegion, lesser: sp.Expr, greater: sp.Expr, strict: bool = False
 ) -> list[MonomialBound]:
     """The limit that says lesser ≤ greater.
 
@@ -113,7 +105,7 @@ def _merged(value: sp.Expr, strict: bool, bounds: list[RatioBound]) -> RatioBoun
     return RatioBound(value, strict, any(bound.negligible for bound in bounds), uses)
 
 
-def _peak(region: "AsymptoticRegion", term: sp.Expr, below: list[sp.Expr]) -> RatioBound | None:
+def _peak(region: BaseRegion, term: sp.Expr, below: list[sp.Expr]) -> RatioBound | None:
     by_cases = _peak_by_cases(region, term, below)
     if by_cases is not None:
         return by_cases
@@ -123,7 +115,7 @@ def _peak(region: "AsymptoticRegion", term: sp.Expr, below: list[sp.Expr]) -> Ra
         scale, factor = factors_of(region, part)
         limits.append(MonomialBound(factor / Mono.of(_TOTAL), 1 / scale, term=part))
     target = mono / Mono.of(_TOTAL)
-    ways = _products(region, target, factor_bounds.related_limits(region, target, limits))
+    ways = _products(region, target, _related_limits(region, target, limits))
     bounds = (_bound(region, found, constant, [term, *below]) for found in islice(ways, _MOST_WAYS))
     least = next(bounds, None)
     if least is None or least.value.is_number or region.cell.is_positive(1 - least.value):
@@ -133,7 +125,7 @@ def _peak(region: "AsymptoticRegion", term: sp.Expr, below: list[sp.Expr]) -> Ra
 
 
 def _bound(
-    region: "AsymptoticRegion",
+    region: BaseRegion,
     found: list[tuple[MonomialBound, sp.Expr]],
     constant: sp.Expr,
     terms: list[sp.Expr],
@@ -147,9 +139,7 @@ def _bound(
     return RatioBound(value, strict, uses=tuple(x.term for x, _ in found if x.term is not None))
 
 
-def _peak_by_cases(
-    region: "AsymptoticRegion", term: sp.Expr, below: list[sp.Expr]
-) -> RatioBound | None:
+def _peak_by_cases(region: BaseRegion, term: sp.Expr, below: list[sp.Expr]) -> RatioBound | None:
     """A maximum above, or a minimum below, equals one of its members: bound each."""
     for whole, turn in [(term, 1), *((part, -1) for part in below if len(below) == 1)]:
         for factor in sp.Mul.make_args(whole):
@@ -176,7 +166,7 @@ def _peak_by_cases(
 
 
 def _products(
-    region: "AsymptoticRegion", target: Mono, limits: list[MonomialBound]
+    region: BaseRegion, target: Mono, limits: list[MonomialBound]
 ) -> Iterator[list[tuple[MonomialBound, sp.Expr]]]:
     """Powers of limits that multiply to `target`, the least at the cell's sample first."""
     sample = region.cell.sample
@@ -210,3 +200,108 @@ def _products(
 def _logarithm(value: Fraction) -> Fraction:
     level = math.log(value.numerator) - math.log(value.denominator) if value > 0 else -1e6
     return Fraction(round(level * _LOG_SCALE), _LOG_SCALE)
+
+
+def _related_limits(
+    region: BaseRegion, target: Mono, given: list[MonomialBound]
+) -> list[MonomialBound]:
+    """`given`, and the limits that a chain of shared factors connects with `target`."""
+    limits, seen = list(given), set[Atom]()
+    pending = [item for mono in (target, *(x.mono for x in given)) for item in mono.powers.items()]
+    while pending and len(limits) < _MOST_LIMITS + len(given):
+        factor, exponent = pending.pop(0)
+        if factor not in seen:
+            seen.add(factor)
+            assumed = [limit for limit in region.limits if factor in limit.mono.powers]
+            fresh = [x for x in assumed + _limits(region, factor, exponent) if x not in limits]
+            limits += fresh
+            pending += [item for limit in fresh for item in limit.mono.powers.items()]
+    return limits
+
+
+def _limits(region: BaseRegion, factor: Atom, exponent: sp.Expr) -> list[MonomialBound]:
+    if isinstance(factor, str):
+        return []
+    key = (factor, exponent if isinstance(factor, Exp) else sp.S.One)
+    if key not in region.factor_limits:
+        region.factor_limits[key] = []  # Working them out may ask for them.
+        found = []
+        with suppress(Stuck, Split):
+            for lesser, greater in _pairs(region, factor, exponent):
+                found += limit_of(region, lesser, greater)
+        region.factor_limits[key] = [limit for limit in found if limit.mono]
+    return region.factor_limits[key]
+
+
+def _pairs(region: BaseRegion, factor: Atom, exponent: sp.Expr) -> _Pairs:
+    if isinstance(factor, Exp):
+        yield from _of_exponential(region, factor.argument, region.cell.sign(exponent) * exponent)
+    elif isinstance(factor, taylor.Rounding):
+        yield factor, sp.S.One
+    elif factor.func is sp.log:
+        yield from _of_logarithm(region, factor)
+    elif factor.func in (sp.ceiling, sp.floor):
+        yield from _of_rounding(region, factor)
+    elif factor.func in (sp.Min, sp.Max):
+        for arg in factor.args:
+            yield (factor, arg) if factor.func is sp.Min else (arg, factor)
+    elif factor.is_Add:
+        yield from _of_sum(region, factor)
+
+
+def _of_exponential(region: BaseRegion, x: sp.Expr, scale: sp.Expr) -> _Pairs:
+    if region.sign(x) == 1:
+        yield sp.S.One, sp.exp(x, evaluate=False)
+        yield sp.E * scale * x, sp.exp(scale * x, evaluate=False)
+        if (high := constant_above(region, x)) is not None:
+            yield sp.exp(x, evaluate=False), sp.exp(high)
+        if (low := constant_above(region, sp.S.One, x)) is not None:
+            yield sp.exp(1 / low), sp.exp(x, evaluate=False)
+
+
+def _of_logarithm(region: BaseRegion, log: sp.Expr) -> _Pairs:
+    x = log.args[0]
+    yield log, x / sp.E
+    for lesser, greater in ((log, x - 1), (1 - 1 / x, log)):
+        if not (lesser.is_Add or greater.is_Add):
+            yield lesser, greater
+    if (high := constant_above(region, x)) is not None:
+        yield log, sp.log(high)
+    if region.surely_below(ONE, region.form(log), strict=True):
+        yield sp.Integer(1000), log
+    elif (low := constant_above(region, sp.S.One, x)) is not None:
+        yield -sp.log(low), log
+
+
+def _of_rounding(region: BaseRegion, rounded: sp.Expr) -> _Pairs:
+    x = rounded.args[0]
+    share = constant_above(region, sp.S.One, x)  # 1 ≤ share·x
+    if region.is_positive(rounded):
+        yield sp.S.One, rounded
+    if rounded.func is sp.floor:
+        yield rounded, x
+        if region.is_positive(rounded):
+            yield x / 2, rounded
+        if share is not None:
+            yield (1 - share) * x, rounded
+    else:
+        yield x, rounded
+        if share is not None:
+            yield rounded, (1 + share) * x
+        if (high := constant_above(region, x)) is not None:
+            yield rounded, high + 1
+
+
+def _of_sum(region: BaseRegion, total: sp.Expr) -> _Pairs:
+    terms = distributed(total, region.is_constant)
+    if any(region.sign(term) is None for term in terms):
+        return
+    plus = [term for term in terms if region.sign(term) == 1]
+    minus = [-term for term in terms if region.sign(term) == -1]
+    lost = ratio_bound(region, minus, plus)
+    for term in plus:
+        if lost is not None:
+            yield (1 - lost.safe) * term, total
+        others = ratio_bound(region, [t for t in plus if t is not term], [term])
+        if others is not None:
+            yield total, (1 + others.safe) * term

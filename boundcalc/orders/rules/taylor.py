@@ -6,18 +6,16 @@ expansion are equal, and everything that holds for all values of that factor hol
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from boundcalc.expr.substitution import replaced
 from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import ONE, Mono, single
-from boundcalc.orders.forms.terms import distributed
-from boundcalc.orders.rules import dispatch, exponentials
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
+from boundcalc.orders.forms.terms import distributed, split
+from boundcalc.orders.rules.base import BaseRegion
+from boundcalc.orders.setting import Stuck
+from boundcalc.syntax import to_text
 
 
 class Remainder(sp.Dummy):  # type: ignore[misc]
@@ -28,11 +26,39 @@ class Rounding(sp.Dummy):  # type: ignore[misc]
     """What a ceiling adds or a floor takes away: at least 0 and below 1."""
 
 
+def is_exponential(region: BaseRegion, expr: sp.Expr) -> bool:
+    return expr.func is sp.exp or (expr.is_Pow and not region.is_constant(expr.exp))
+
+
+def exponent_of(region: BaseRegion, expr: sp.Expr) -> sp.Expr:
+    """The y with expr = exp(y)."""
+    if expr.func is sp.exp:
+        return expr.args[0]
+    # A base of zero counts as smaller than anything. With a positive exponent, so is the power.
+    if region.signed(expr.base).sign < 1 or not any(map(region.is_positive, expr.args)):
+        raise Stuck(f"the base of {to_text(expr)} may be zero or negative")
+    return expr.exp * _split_logarithm(region, expr.base)
+
+
+def _split_logarithm(region: BaseRegion, x: sp.Expr) -> sp.Expr:
+    """log x for a positive x, with constant factors and exponents brought out."""
+    if region.is_constant(x):
+        return sp.log(x)
+    if is_exponential(region, x):
+        return exponent_of(region, x)
+    coefficient, rest = split(x, region.is_constant)
+    if coefficient != 1 and region.is_positive(coefficient):
+        return sp.log(coefficient) + _split_logarithm(region, rest)
+    if x.is_Pow and region.is_positive(x.base):
+        return x.exp * _split_logarithm(region, x.base)
+    return sp.log(x)
+
+
 def has_remainder(expr: sp.Expr) -> bool:
     return bool(expr.has(Remainder, Rounding))
 
 
-def leading_part(region: "AsymptoticRegion", expr: sp.Expr) -> sp.Expr:
+def leading_part(region: BaseRegion, expr: sp.Expr) -> sp.Expr:
     """A first-order approximation of `expr`. It proposes; it proves nothing."""
     first = expanded(region, expr, 1)
     for log in first.atoms(sp.log):  # Taylor's theorem leaves log(1 − u) alone if u can near 1.
@@ -43,13 +69,13 @@ def leading_part(region: "AsymptoticRegion", expr: sp.Expr) -> sp.Expr:
     return replaced(first, {x: sp.Integer(isinstance(x, Remainder)) for x in unknowns})
 
 
-def expanded(region: "AsymptoticRegion", expr: sp.Expr, depth: int) -> sp.Expr:
+def expanded(region: BaseRegion, expr: sp.Expr, depth: int) -> sp.Expr:
     """A formula equal to `expr`, with each function expanded to a remainder of order `depth`."""
     if region.is_constant(expr) or not expr.args:
         return expr
     if expr.is_Add or expr.is_Mul:
         return expr.func(*(expanded(region, arg, depth) for arg in expr.args))
-    if exponentials.is_exponential(region, expr):
+    if is_exponential(region, expr):
         return _exponential(region, expr, depth)
     if expr.func is sp.log:
         return _logarithm(region, expr.args[0], depth)
@@ -63,7 +89,7 @@ def expanded(region: "AsymptoticRegion", expr: sp.Expr, depth: int) -> sp.Expr:
     return _resolved(region, expr, depth) if expr.func in (sp.Min, sp.Max) else expr
 
 
-def _resolved(region: "AsymptoticRegion", extreme: sp.Expr, depth: int) -> sp.Expr:
+def _resolved(region: BaseRegion, extreme: sp.Expr, depth: int) -> sp.Expr:
     turn = 1 if extreme.func is sp.Max else -1
     for arg in extreme.args:
         if all(region.sign(turn * (arg - other)) in (0, 1) for other in extreme.args):
@@ -71,13 +97,13 @@ def _resolved(region: "AsymptoticRegion", extreme: sp.Expr, depth: int) -> sp.Ex
     return extreme
 
 
-def _exponential(region: "AsymptoticRegion", expr: sp.Expr, depth: int) -> sp.Expr:
-    exponent = exponentials.exponent_of(region, expr)
+def _exponential(region: BaseRegion, expr: sp.Expr, depth: int) -> sp.Expr:
+    exponent = exponent_of(region, expr)
     terms = distributed(expanded(region, exponent, depth), region.is_constant)
     small = [
         term
         for term in terms
-        if not region.is_constant(term) and region.surely_below(dispatch.size(region, term), ONE)
+        if not region.is_constant(term) and region.surely_below(region.size(term), ONE)
     ]
     rest = sp.Add(*(term for term in terms if term not in small))
     if not small or has_remainder(rest):
@@ -86,11 +112,11 @@ def _exponential(region: "AsymptoticRegion", expr: sp.Expr, depth: int) -> sp.Ex
     return sp.Mul(*map(sp.exp, sp.Add.make_args(rest))) * tail
 
 
-def _logarithm(region: "AsymptoticRegion", x: sp.Expr, depth: int) -> sp.Expr:
+def _logarithm(region: BaseRegion, x: sp.Expr, depth: int) -> sp.Expr:
     if region.is_constant(x) or x.is_Symbol:
         return sp.log(x)
-    if exponentials.is_exponential(region, x):
-        return expanded(region, exponentials.exponent_of(region, x), depth)
+    if is_exponential(region, x):
+        return expanded(region, exponent_of(region, x), depth)
     if x.is_Mul and all(map(region.is_positive, x.args)):
         return sp.Add(*(_logarithm(region, factor, depth) for factor in x.args))
     if x.is_Pow and region.is_positive(x.base):
@@ -103,7 +129,7 @@ def _logarithm(region: "AsymptoticRegion", x: sp.Expr, depth: int) -> sp.Expr:
     return _logarithm(region, lead, depth) + tail
 
 
-def _power(region: "AsymptoticRegion", expr: sp.Expr, depth: int) -> sp.Expr:
+def _power(region: BaseRegion, expr: sp.Expr, depth: int) -> sp.Expr:
     base, exponent = expr.args
     if exponent.is_Integer and 0 < exponent <= depth + 1:
         return expanded(region, base, depth) ** exponent
@@ -118,9 +144,7 @@ def _power(region: "AsymptoticRegion", expr: sp.Expr, depth: int) -> sp.Expr:
     return lead**exponent * _taylor(region, expr, small, depth, binomial)
 
 
-def _lead_and_rest(
-    region: "AsymptoticRegion", x: sp.Expr, depth: int
-) -> tuple[sp.Expr, sp.Expr] | None:
+def _lead_and_rest(region: BaseRegion, x: sp.Expr, depth: int) -> tuple[sp.Expr, sp.Expr] | None:
     """x as lead·(1 + u), where u is bounded and 1 + u stays away from zero."""
     if x.is_Symbol or not region.is_positive(x):
         return None
@@ -134,7 +158,7 @@ def _lead_and_rest(
 
 
 def _taylor(
-    region: "AsymptoticRegion",
+    region: BaseRegion,
     whole: sp.Expr,
     u: sp.Expr,
     depth: int,
@@ -150,7 +174,7 @@ def _taylor(
     return sp.Add(*(coefficient(k) * u**k for k in range(depth)), last)
 
 
-def _rounding(region: "AsymptoticRegion", expr: sp.Expr) -> sp.Expr:
+def _rounding(region: BaseRegion, expr: sp.Expr) -> sp.Expr:
     if expr not in region.remainders:
         region.remainders[expr] = gap = Rounding("s", nonnegative=True)
         region.varying.add(gap)

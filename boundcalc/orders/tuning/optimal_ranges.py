@@ -1,22 +1,19 @@
 """Ranges of a parameter over which the tuned rate stays the same."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import Form, Mono, greatest, least, single, times
-from boundcalc.orders.rules.dispatch import power_of
 from boundcalc.orders.rules.region import AsymptoticRegion
 from boundcalc.orders.rules.shorten import shortest
 from boundcalc.orders.setting import Split, Stuck
 from boundcalc.orders.tuning.balance import BalanceProblem, Choice, balanced, sides_of
-
-if TYPE_CHECKING:
-    from boundcalc.orders.tuning.tuner import Tuned, Tuner
+from boundcalc.orders.tuning.proposals import Proposer
 
 
 class OptimalRange(NamedTuple):
@@ -27,35 +24,46 @@ class OptimalRange(NamedTuple):
     high: sp.Expr | None
 
 
-def optimal_spans(tuner: "Tuner", best: "Tuned") -> Iterator[OptimalRange]:
-    """For each parameter its span, with the others chosen anew, if that is more than one order."""
-    for x in tuner.over if best.argmin else ():
+# For values of some parameters: the region of the other symbols, and the order of the bound
+# there, or None if those values are not known to be feasible.
+PartialValue = Callable[[Sequence[sp.Symbol], Choice], tuple[AsymptoticRegion, Form | None]]
+
+
+def optimal_spans(
+    proposer: Proposer, expr: sp.Expr, rate: sp.Expr, argmin: Choice, value_at: PartialValue
+) -> Iterator[OptimalRange]:
+    """The range of each parameter, with the others tuned anew, if it is more than one order."""
+    for x in proposer.over if argmin else ():
         with suppress(Stuck, Split, BoundcalcError):
-            if (span := _span(tuner, best.rate, dict(best.argmin or {}), x)) is not None:
+            if (span := _span(proposer, expr, rate, argmin, value_at, x)) is not None:
                 yield span
 
 
-def _span(tuner: "Tuner", rate: sp.Expr, argmin: Choice, x: sp.Symbol) -> OptimalRange | None:
-    inner, outer = tuner.inner, tuner.outer
-    others = [y for y in tuner.over if y != x]
-    terms = tuner.proposer.frozen(tuner.proposer.alternatives(inner.form(tuner.expr))[0], argmin)
-    solved = balanced(inner, BalanceProblem(terms, tuner.proposer.limits, []), others, "apart")
+def _span(
+    proposer: Proposer,
+    expr: sp.Expr,
+    rate: sp.Expr,
+    argmin: Choice,
+    value_at: PartialValue,
+    x: sp.Symbol,
+) -> OptimalRange | None:
+    inner, outer = proposer.inner, proposer.outer
+    others = [y for y in proposer.over if y != x]
+    terms = proposer.frozen(proposer.alternatives(inner.form(expr))[0], argmin)
+    solved = balanced(inner, BalanceProblem(terms, proposer.limits, []), others, "apart")
     if solved is None:
         return None
     rising, falling, _ = sides_of(inner, solved[1].terms, x)
     level = outer.form(rate)
 
     def reach(term: Mono) -> Form:
-        return power_of(outer, times(level, single(term.without(x) ** -1)), 1 / term[x])
+        return outer.power_of(times(level, single(term.without(x) ** -1)), 1 / term[x])
 
     low = greatest(*map(reach, falling)) if falling else None
     high = least(*map(reach, rising)) if rising else None
     if low is not None and high is not None and outer.surely_below(high, low):
         return None
-    region, value = inner, inner.form(tuner.expr)
-    if others:
-        partial = type(tuner)(tuner.expr, others, tuner.setting)
-        region, value = partial.outer, partial.value(solved[0]) or ()
+    region, value = value_at(others, solved[0]) if others else (inner, inner.form(expr))
     own, chosen = single(Mono.of(x)), outer.form(argmin[x.name])
     within = facts_of(low, own, "") if low else []
     within += facts_of(own, high, "") if high else []

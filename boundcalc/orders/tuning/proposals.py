@@ -24,7 +24,6 @@ from boundcalc.orders.forms.monomials import (
     times,
 )
 from boundcalc.orders.rules import taylor
-from boundcalc.orders.rules.dispatch import power_of
 from boundcalc.orders.rules.display import express, express_mono, stays_above_one, upright
 from boundcalc.orders.rules.region import AsymptoticRegion
 from boundcalc.orders.setting import Stuck
@@ -117,7 +116,7 @@ class Proposer:
         def placed(mono: Mono) -> Form:
             if atom not in mono.powers:
                 return single(mono)
-            return times(single(mono.without(atom)), power_of(self.inner, value, mono[atom]))
+            return times(single(mono.without(atom)), self.inner.power_of(value, mono[atom]))
 
         return self.inner.pruned(greatest(*(least(*map(placed, term)) for term in form)))
 

@@ -51,7 +51,7 @@ def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Cas
     def solve(scope: Subcase) -> Tuned:
         tuner = Tuner(scope.pin(expr), over, scope.setting)
         best = tuner.best()
-        return replace(best, spans=tuple(optimal_spans(tuner, best)))
+        return replace(best, spans=tuner.spans(best))
 
     def fits(tuned: Tuned, case: Case[Tuned]) -> bool:
         if case.answer is None or (tuned.argmin is None) != (case.answer.argmin is None):
@@ -104,6 +104,16 @@ class Tuner:
             names = ", ".join(map(to_text, self.over))
             raise Stuck(f"no choice of {names} was found that could be proved best")
         return found
+
+    def spans(self, best: Tuned) -> tuple[OptimalRange, ...]:
+        def value_at(
+            over: Sequence[sp.Symbol], choice: Choice
+        ) -> tuple[AsymptoticRegion, Form | None]:
+            partial = Tuner(self.expr, over, self.setting)
+            return partial.outer, partial.value(choice)
+
+        argmin = dict(best.argmin or {})
+        return tuple(optimal_spans(self.proposer, self.expr, best.rate, argmin, value_at))
 
     def gives(self, choice: Choice, rate: sp.Expr) -> bool:
         """Whether the choice is feasible, gives this rate, and is best."""
