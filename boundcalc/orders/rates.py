@@ -143,6 +143,7 @@ def decide(
 
 
 def derive(region: AsymptoticRegion, left: sp.Expr, right: sp.Expr) -> DominanceProof | None:
+    """A confirmed proof that left = O(right), or None if none is found."""
     above: Form = dispatch.excess(region, left)
     certificate = region.certify(above, region.form(right))
     return None if certificate is None else DominanceProof(left, right, certificate, region)

@@ -22,7 +22,7 @@ from boundcalc.syntax import to_text
 
 @dataclass(frozen=True)
 class ThresholdOrder:
-    """Far enough on the good side of `rate` the target is met; far on the other it is missed."""
+    """The target is met beyond a constant multiple of `rate`, and missed short of another."""
 
     rate: sp.Expr
     least: bool  # whether the good side is above it, as for a sample size
@@ -78,7 +78,7 @@ def is_free_to_shrink(target: sp.Expr, setting: Setting) -> bool:
 
 
 def _ends(region: AsymptoticRegion, x: sp.Symbol, least: bool) -> list[sp.Expr]:
-    """The limits that push the threshold outward. Any other limit on x might cut it off."""
+    """The limits on x that can move the threshold. Raises Stuck on one that may exclude it."""
     ends = []
     loose = AsymptoticRegion(replace(region.setting, assume=region.setting.without(x).assume))
     for relation in region.relations:
@@ -101,7 +101,10 @@ def _proved(
     rate: sp.Expr,
     least: bool,
 ) -> ThresholdOrder | None:
-    """Negligible past every multiple of `rate` means at most the target past some multiple."""
+    """Prove that the bound is o(target) far on one side of `rate`, and the reverse on the other.
+
+    The bound is then at most the target beyond some constant multiple of `rate`.
+    """
     own, edge = single(Mono.of(x)), region.form(rate)
     small = []
     if x == region.setting.large and is_free_to_shrink(sides[1], region.setting):

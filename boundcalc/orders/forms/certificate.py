@@ -1,9 +1,10 @@
-"""A proof that one normal form is O of another, as plain data.
+"""A certificate of dominance between normal forms, as plain data, and the facts it starts from.
 
 Suppose that the claim fails along a sequence of points. On a subsequence every monomial tends to
-0, to ∞ or stays between two constants, so the facts known about the region become statements
-about monomials. The proof goes through their cases, and in each it multiplies powers of
-monomials that stay away from 0, one of which tends to ∞, to get exactly 1.
+0, tends to ∞ or stays between two constants, so the facts known about the region become
+disjunctions of inequalities between monomials. The proof branches on these disjunctions. Each leaf
+is a Farkas certificate: powers of monomials that stay away from 0, one of which tends to ∞, whose
+product is exactly 1.
 """
 
 from collections.abc import Iterable
@@ -28,7 +29,7 @@ class Inequality(NamedTuple):
 
 
 class Fact(NamedTuple):
-    """All the inequalities of at least one of the options hold."""
+    """A disjunction: all the inequalities of at least one of the options hold."""
 
     options: tuple[tuple[Inequality, ...], ...]
     reason: str
@@ -36,7 +37,7 @@ class Fact(NamedTuple):
 
 @dataclass(frozen=True)
 class Combination:
-    """These powers of inequalities multiply to 1 → ∞."""
+    """A Farkas certificate: with these powers the monomials multiply to 1, yet would tend to ∞."""
 
     weights: tuple[tuple[Inequality, sp.Expr], ...]
     epsilon: sp.Expr
@@ -44,7 +45,7 @@ class Combination:
 
 @dataclass(frozen=True)
 class Branch:
-    """One proof for each option of a fact."""
+    """A case split, with one proof for each option of a fact."""
 
     fact: Fact
     cases: tuple["Proof", ...]

@@ -46,6 +46,7 @@ def balances(weighted: Iterable[tuple[dict[Any, sp.Expr], sp.Expr]], has_sign: H
 def _closes(
     proof: Proof, facts: list[list[list[_Row]]], given: list[_Row], has_sign: HasSign
 ) -> bool:
+    """Whether every branch of the proof ends in a contradiction, and no case is left out."""
     if isinstance(proof, Combination):
         return _contradicts(proof, given, has_sign)
     options = [list(map(_row, option)) for option in proof.fact.options]
@@ -60,6 +61,7 @@ def _closes(
 
 
 def _contradicts(proof: Combination, given: list[_Row], has_sign: HasSign) -> bool:
+    """Whether this is a Farkas certificate that uses only the `given` inequalities."""
     if proof.epsilon is not EPSILON and not (proof.epsilon.is_Rational and proof.epsilon > 0):
         return False
     weighted = []

@@ -180,7 +180,7 @@ def single(mono: Mono) -> Form:
 
 
 def only(form: Form) -> Mono | None:
-    """The monomial that `form` consists of, if it is just one."""
+    """The monomial of a form that has exactly one, or else None."""
     return form[0][0] if len(form) == 1 and len(form[0]) == 1 else None
 
 

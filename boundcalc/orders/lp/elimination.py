@@ -52,12 +52,14 @@ Chooser = Callable[[Endpoint | None, Endpoint | None], Fraction]
 
 @dataclass
 class Elimination:
+    """A row that says 0 > 0, or else the projection; and the rows that each step eliminated."""
+
     contradiction: Row | None = None
     remaining: list[Row] = field(default_factory=list)
     stages: list[tuple[Any, list[Row]]] = field(default_factory=list)
 
     def solution(self, choose: Chooser, start: Mapping[Any, Fraction]) -> dict[Any, Fraction]:
-        """Values that meet every row, given `start` for the unknowns that were kept."""
+        """A solution by back-substitution, given `start` for the unknowns that were kept."""
         values = dict(start)
         for unknown, rows in reversed(self.stages):
             lows, highs = list[Endpoint](), list[Endpoint]()
@@ -131,7 +133,7 @@ def _combinations(rows: list[Row], unknown: Any, most_sources: int) -> list[Row]
 
 
 def nearest_zero(low: Endpoint | None, high: Endpoint | None) -> Fraction:
-    """A value between the ends: zero, or else as near to zero as is convenient."""
+    """A value in the interval: zero if it is inside, or else one at or near the closer end."""
     for end, other, step in ((low, high, 1), (high, low, -1)):
         if end is not None and (end.value.numerator * step > 0 or (end.strict and not end.value)):
             if not end.strict:
@@ -148,7 +150,7 @@ def origins(row: Row) -> list[Any]:
 
 
 def weights(row: Row, exact: Callable[[Any, Any], sp.Expr]) -> dict[Any, sp.Expr]:
-    """The multiples of the caller's rows that add up to `row`, by origin.
+    """The Farkas multipliers: the multiples of the caller's rows that add up to `row`, by origin.
 
     The elimination ran on one sample of the constants. This repeats its steps on the symbolic
     coefficients `exact(origin, unknown)`, which gives weights for all constants near the sample.

@@ -1,4 +1,8 @@
-"""The search for a certificate: linear programs in log scale, split on facts that they break."""
+"""The search for a certificate: linear programming with lazy constraints and case splits.
+
+A fact joins the program only once a solution violates it, and a disjunction then branches. A
+branch whose contradiction does not use its own option closes its siblings too (backjumping).
+"""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +26,7 @@ _MOST_ROWS_COMBINED = 60
 
 
 class Model(NamedTuple):
-    """Inequalities that can hold together, and that settle every fact."""
+    """A feasible system of inequalities that contains one option of every fact."""
 
     rows: tuple[elimination.Row, ...]
 
@@ -44,7 +48,7 @@ _Options = list[list[elimination.Row]]
 
 
 class CertificateSearch:
-    """Decides whether facts can hold together, at the cell's sample of the constants."""
+    """Decides whether facts are satisfiable, with symbolic exponents at the sample of the cell."""
 
     def __init__(self, cell: Cell) -> None:
         self.cell = cell
@@ -161,7 +165,7 @@ class CertificateSearch:
 
 
 def _solve(rows: list[elimination.Row]) -> dict[int, int] | elimination.Row:
-    """A solution, or the contradiction that the rows lead to."""
+    """A solution in integers, or the row 0 > 0 that the rows imply."""
     try:
         solved = elimination.eliminate(rows, most=_MOST_ROWS_COMBINED)
     except elimination.TooManyRows:

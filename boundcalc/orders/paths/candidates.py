@@ -1,4 +1,4 @@
-"""Candidate paths through a region. They are guesses: `paths` confirms or discards each."""
+"""Candidate paths, read off a solution of the linear program. `search` checks each of them."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -43,6 +43,7 @@ def guesses(region: AsymptoticRegion, wanted: Sequence[Fact], t: sp.Symbol) -> I
 
 
 def _from_solution(region: AsymptoticRegion, wanted: Sequence[Fact], t: sp.Symbol) -> Guess | None:
+    """A path from a solution of the program. Equations are added greedily to keep it simple."""
     facts = region.known(wanted)
     if region.search.satisfy(facts) is None:
         return None
@@ -140,6 +141,7 @@ def _shapes(variables: Sequence[sp.Symbol], values: dict[Atom, Fraction], t: sp.
 
 
 def _scale(value: Fraction, t: sp.Symbol) -> sp.Expr:
+    """The product of powers of t, log t and log log t that a value in log scale stands for."""
     scale, factor = sp.S.One, t
     for unit in _UNITS:
         digit = (value / unit).limit_denominator(1000)
@@ -159,7 +161,7 @@ def _linear_in(gap: sp.Expr, variables: Sequence[sp.Symbol]) -> sp.Symbol | None
 
 
 def _blind(region: AsymptoticRegion, solved: Guess, t: sp.Symbol) -> Iterator[Guess]:
-    """The guess with one variable changed, and then two, for what the linear program cannot see."""
+    """The guess with one or two variables set to common growth rates, by enumeration."""
     scales = [t, sp.S.One, t**2, sp.sqrt(t), sp.log(t), sp.log(t) / 4, 4 * sp.log(t)]
     shapes = [Growth(s) for scale in scales for s in dict.fromkeys([scale, 1 / scale])]
     shapes += [Growth(s, sign) for s in (t, t**2, sp.sqrt(sp.log(t))) for sign in (1, -1)]

@@ -1,4 +1,7 @@
-"""The constant factors that make a guessed path meet the assumptions as written."""
+"""The constant factors with which a candidate path meets the assumptions as written.
+
+This is a local search: it takes a violated assumption, and rescales one variable to satisfy it.
+"""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
@@ -57,7 +60,7 @@ class Scaling:
         try:
             return self.line.holds(substitute(relation, self._values(factors)))
         except Split as split:
-            # Another factor mends what depends on a coefficient, but not on an exponent.
+            # Rescaling can make up for a constant coefficient, but not for an exponent.
             if split.boundary.free_symbols <= in_exponents([relation]):
                 self.splits.append(split)
         except BoundcalcError:
@@ -99,7 +102,7 @@ class Scaling:
                     yield extreme(factor, edge**turn)
 
     def _roomy(self, constant: sp.Expr) -> sp.Expr:
-        """A plain constant above this one."""
+        """A simple constant above this one: the next power of 2, or twice a symbolic one."""
         if not constant.is_number:
             return 2 * constant
         return sp.Integer(2 ** int(self.line.cell.sample(constant)).bit_length())

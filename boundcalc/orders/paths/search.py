@@ -1,4 +1,4 @@
-"""Paths to the limit inside a region. One shows that it is not empty, or refutes a claim."""
+"""The search for a path to infinity, which shows that a region is not empty or refutes a claim."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -51,7 +51,7 @@ def open_region(setting: Setting) -> AsymptoticRegion:
 
 @lru_cache(maxsize=64)
 def _opened(setting: Setting, thread: int) -> AsymptoticRegion:
-    """A region learns as it is asked, so each thread has its own."""
+    """Cached for each thread, since a region is mutable: it records what the rules find."""
     setting = _with_room(setting)
     region = AsymptoticRegion(setting)
     whole_point(region.cell, setting)
@@ -103,9 +103,9 @@ def refuting_path(
 
 
 def _is_inhabited(region: AsymptoticRegion) -> bool:
-    """Whether the region reaches the limit, for all exponents and some of the other constants.
+    """Whether the region has a path to infinity, for all exponents and some other constants.
 
-    For constants that leave it empty every claim holds vacuously, which misleads no one.
+    For values of the other constants that leave it empty, every claim holds vacuously.
     """
     relations, cell = region.setting.assume, region.cell
     exponents = in_exponents(relations)
@@ -159,6 +159,7 @@ def _parameter(region: AsymptoticRegion) -> sp.Symbol:
 
 
 def _line(region: AsymptoticRegion) -> AsymptoticRegion:
+    """The region of the parameter alone, in which formulas along a path get their orders."""
     return _line_of(_parameter(region), region.cell.relations, get_ident())
 
 

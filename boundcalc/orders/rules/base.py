@@ -152,13 +152,14 @@ class BaseRegion(ABC):
         return slack.sign >= 0 and (relation.op == "<=" or not self.vanishes(slack.form))
 
     def surely_holds(self, relation: Relation) -> bool:
+        """As `holds`, but False where the answer depends on the constants."""
         try:
             return self.holds(relation)
         except Split:
             return False
 
     def is_defined(self, expr: sp.Expr) -> bool:
-        """Whether no part of `expr` divides by zero, or takes the log or a root of less."""
+        """Whether every divisor is nonzero, and the argument of every log and root positive."""
         for part in expr.atoms(sp.Pow, sp.log):
             inner, exponent = part.args[0], part.exp if part.is_Pow else sp.S.Half
             if exponent.is_Integer and (exponent > 0 or self.is_positive(-inner)):
@@ -170,6 +171,7 @@ class BaseRegion(ABC):
     def note(
         self, expr: sp.Expr, form: Form, rule: str, *condition: object, before: Form = ()
     ) -> None:
+        """Record a use of a rule for the certificate. `before` is the form before pruning."""
         kept = set(form)
         dropped = tuple(term for term in before if term not in kept)
         if condition or dropped:
@@ -189,6 +191,7 @@ class BaseRegion(ABC):
         return self.certify(left, right, strict) is not None
 
     def surely_below(self, left: Form, right: Form, strict: bool = False) -> bool:
+        """As `below`, but False where the answer depends on the constants."""
         try:
             return self.below(left, right, strict)
         except Split:
@@ -198,7 +201,10 @@ class BaseRegion(ABC):
         return left == right or (self.surely_below(left, right) and self.surely_below(right, left))
 
     def pruned(self, form: Form, split: bool = False) -> Form:
-        """`form` without what the rest of it dominates. The longest parts go first."""
+        """`form` without its dominated terms. Of two of the same order, the shorter stays.
+
+        With `split`, raises Split where dominance depends on the constants; without, both stay.
+        """
         below = self.below if split else self.surely_below
         terms = [self._pruned_minimum(term, split) for term in form]
         return tuple(_undominated(list(self.thinned(tuple(terms))), below))
@@ -220,7 +226,7 @@ class BaseRegion(ABC):
         return raised(form, exponent) if sign > 0 else self.pruned(raised(inverse(form), -exponent))
 
     def plainly_bounded(self, mono: Mono) -> bool:
-        """A quick test, which looks into no exponent, that `mono` is O(1)."""
+        """Whether `mono` seems to be O(1). Nothing is certified, so it only guides a search."""
         return self.search.satisfy(self.known([denial_of((mono,), (UNIT,), False)])) is None
 
     def _pruned_minimum(self, term: Term, split: bool) -> Term:

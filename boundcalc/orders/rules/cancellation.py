@@ -1,4 +1,9 @@
-"""The sign and the order of a sum whose terms may cancel."""
+"""The sign and the order of a sum whose terms may cancel.
+
+The basic rule is a − b ≍ a if b ≤ θa for a constant θ < 1. It is tried on the sum as written,
+multiplied out, over a common denominator, and after Taylor expansions of rising order. A sum that
+has a sign but no known order becomes an opaque atom.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -35,7 +40,7 @@ _MOST_TERMS_WEIGHED = 16
 
 
 class _Terms(NamedTuple):
-    """The terms of a sum, by sign. The negative ones are turned round."""
+    """The terms of a sum, by sign. `minus` holds the absolute values of the negative ones."""
 
     plus: list[sp.Expr]
     minus: list[sp.Expr]
@@ -96,7 +101,7 @@ def _is_opaque(found: Signed) -> bool:
 
 
 class _Attempts:
-    """Weighs the terms of a sum, written exactly in one way after another."""
+    """Compares the positive and negative terms of a sum, in one exact rewriting after another."""
 
     def __init__(self, region: BaseRegion, expr: sp.Expr) -> None:
         self.region, self.expr = region, expr
@@ -105,7 +110,7 @@ class _Attempts:
         self.loose: tuple[_Verdict, Signed] | None = None
 
     def rewritten(self, depths: range) -> Signed | None:
-        """The first order found. (n − m)² + nm has one as it stands, but a better one expanded."""
+        """The order from the first rewriting that gives one, preferably with no opaque atom."""
         best = None
         for depth in depths:
             for terms, denominator in self._ways(depth):
@@ -165,7 +170,7 @@ def _total(region: BaseRegion, terms: list[sp.Expr]) -> Form:
 
 
 def _weigh(region: BaseRegion, terms: list[sp.Expr]) -> _Verdict | None:
-    """Find the side that outweighs the other: a − b ≍ a needs b ≤ θa with a constant θ < 1."""
+    """Find the dominant side: a − b ≍ a needs b ≤ θa with a constant θ < 1."""
     sides = _sorted(region, terms)
     if not any(sides):
         return _Verdict(0, sides, ZERO, tight=True, strict=False, why=("the terms cancel",))
@@ -256,7 +261,7 @@ def _gap(region: BaseRegion, expr: sp.Expr) -> Signed | None:
 
 
 def _from_assumptions(region: BaseRegion, expr: sp.Expr) -> Iterator[tuple[_Verdict, Signed]]:
-    """Take a multiple of an assumption's slack away, and see whether what is left is positive."""
+    """Subtract a multiple of an assumption's slack, and see whether the rest is nonnegative."""
     terms = distributed(expr, region.is_constant)
     sides = _sorted(region, terms)
     if sides.either or len(terms) > _MOST_TERMS_TRADED:
@@ -318,6 +323,7 @@ def _plain_pair(region: BaseRegion, plus: sp.Expr, minus: sp.Expr) -> list[sp.Ex
 
 
 def _why_not(region: BaseRegion, expr: sp.Expr) -> Stuck:
+    """Why the sum has no order, with an assumption under which it would have one."""
     sides = _sorted(region, collected(expr.args, region.is_constant))
     for term in sides.either:
         try:

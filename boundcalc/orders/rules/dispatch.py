@@ -83,7 +83,7 @@ def excess(region: BaseRegion, expr: sp.Expr) -> Form:
 
 
 def _kept_whole(region: BaseRegion, form: Form) -> Form:
-    """An atom that has the order of `form`."""
+    """One opaque atom with the order of `form`, so that a product need not be multiplied out."""
     if len(monos(form)) < 2:
         return form
     whole = display.express(region, form)

@@ -17,7 +17,7 @@ def express(region: BaseRegion, form: Form) -> sp.Expr:
 
 
 def express_mono(region: BaseRegion, mono: Mono) -> sp.Expr:
-    """Atoms whose symbolic exponents are multiples of one go under it together: (σ²/n)^a."""
+    """The monomial as a formula. Proportional symbolic exponents are shared, as in (σ²/n)^a."""
     groups: dict[sp.Expr, dict[Atom, sp.Expr]] = {}
     for atom, exponent in mono.powers.items():
         shared = sp.S.One

@@ -124,14 +124,15 @@ def opposite(expr: sp.Expr) -> sp.Expr:
 
 
 def definition(region: BaseRegion, atom: Exp) -> list[Fact]:
+    """The facts that tie an exponential atom to the sign and the order of its exponent."""
     return _facts_about(region, Mono.of(atom), atom.argument)
 
 
 def sharpened(region: BaseRegion, facts: Sequence[Fact]) -> tuple[list[Fact], list[Atom]]:
-    """More facts and atoms, for a claim about exponentials that the usual ones leave open.
+    """More facts and atoms, for a claim about exponentials that `definition` does not settle.
 
-    The sign of the logarithm of a ratio, constants included, tells how two exponentials compare.
-    An exponential is set against a power through the logarithms of both.
+    Two exponentials are compared by the sign of the logarithm of their ratio, with its constants.
+    An exponential and a power are compared by their logarithms.
     """
     ratios = dict.fromkeys(i.mono for fact in facts for option in fact.options for i in option)
     further, logs = list(facts), dict[Atom, None]()

@@ -1,7 +1,9 @@
-"""Upper bounds on a ratio, with their constants: the side conditions of the rules.
+"""Upper bounds on a ratio, with explicit constants: the side conditions of the rules.
 
 In log scale each assumption such as d ≤ n/2 is a linear inequality between the factors of a
-product, so the least constant that they imply is the value of a linear program.
+product, and so are elementary inequalities such as ⌈x⌉ ≥ x and log x ≤ x/e. The least constant
+that they imply is the value of a linear program, which Fourier–Motzkin elimination solves. A sum
+in the denominator is bounded below by weighted AM–GM.
 """
 
 import math
@@ -90,7 +92,7 @@ def factors_of(region: BaseRegion, term: sp.Expr) -> tuple[sp.Expr, Mono]:
 def limit_of(
     region: BaseRegion, lesser: sp.Expr, greater: sp.Expr, strict: bool = False
 ) -> list[MonomialBound]:
-    """The limit that says lesser ≤ greater.
+    """The inequality lesser ≤ greater, as a bound on a monomial.
 
     A greater side that may be zero gives none: cancelling it from a product would be wrong.
     """
@@ -106,6 +108,7 @@ def _merged(value: sp.Expr, strict: bool, bounds: list[RatioBound]) -> RatioBoun
 
 
 def _peak(region: BaseRegion, term: sp.Expr, below: list[sp.Expr]) -> RatioBound | None:
+    """A constant upper bound on term/sum(below)."""
     by_cases = _peak_by_cases(region, term, below)
     if by_cases is not None:
         return by_cases
@@ -168,7 +171,7 @@ def _peak_by_cases(region: BaseRegion, term: sp.Expr, below: list[sp.Expr]) -> R
 def _products(
     region: BaseRegion, target: Mono, limits: list[MonomialBound]
 ) -> Iterator[list[tuple[MonomialBound, sp.Expr]]]:
-    """Powers of limits that multiply to `target`, the least at the cell's sample first."""
+    """Powers of the bounds whose monomials multiply to `target`, best at the sample first."""
     sample = region.cell.sample
     monos = [limit.mono**-1 for limit in limits] + [target]
     rows = []
@@ -234,6 +237,7 @@ def _limits(region: BaseRegion, factor: Atom, exponent: sp.Expr) -> list[Monomia
 
 
 def _pairs(region: BaseRegion, factor: Atom, exponent: sp.Expr) -> _Pairs:
+    """The elementary inequalities for a factor of this kind, such as ⌈x⌉ ≥ x."""
     if isinstance(factor, Exp):
         yield from _of_exponential(region, factor.argument, region.cell.sign(exponent) * exponent)
     elif isinstance(factor, taylor.Rounding):

@@ -1,4 +1,4 @@
-"""The shortest formula found for an order."""
+"""A short formula for an order, by local search. Every edit is proved to keep the order."""
 
 import itertools
 import math
@@ -37,7 +37,7 @@ _MOST_TERMS_GROUPED = 8
 def shortest(
     region: AsymptoticRegion, form: Form, source: sp.Expr | None = None, split: bool = True
 ) -> sp.Expr:
-    """A short formula of this order. `source` is a formula that has it, and may be well shaped."""
+    """A short formula of this order. `source` has that order too, and its grouping may be kept."""
     form = reduced(region, form, split)
     best = express(region, form)
     if len(monos(form)) < 2:
@@ -81,7 +81,7 @@ def without_logs(region: AsymptoticRegion, form: Form) -> tuple[Form, list[sp.Ex
         ]
 
     def is_steep(log: sp.Expr) -> bool:
-        """The logarithm of an exponential is a power in disguise."""
+        """Whether this is the logarithm of an exponential, which grows like a power."""
         return any(not region.is_constant(part.exp) for part in log.atoms(sp.Pow, sp.exp))
 
     logs = dict.fromkeys(atom for mono in monos(form) for atom in hidden(mono))
@@ -167,7 +167,7 @@ def _grouped(region: AsymptoticRegion, form: Form) -> sp.Expr:
 
 
 def _factored(region: AsymptoticRegion, form: Form) -> sp.Expr:
-    """What the terms share, times the sum of the rest under one root."""
+    """The common factor of the terms, times the sum of the rest, under a shared root if any."""
     first, *others = monos(form)
     shared = Mono({a: e for a, e in first.powers.items() if all(m[a] == e for m in others)})
     rest = times(form, single(shared**-1))
@@ -200,6 +200,7 @@ def _trimmed(region: AsymptoticRegion, expr: sp.Expr) -> sp.Expr:
 
 
 def _leading(region: AsymptoticRegion, terms: list[sp.Expr]) -> list[sp.Expr]:
+    """The terms that the others do not dominate."""
     kept = list(terms)
     for term in terms:
         others = tuple(t for other in kept if other is not term for t in region.form(other))

@@ -1,4 +1,4 @@
-"""Taylor's theorem as an exact rewriting, for differences whose leading terms cancel.
+"""Exact rewritings: a power as an exponential, and Taylor's theorem with a Lagrange remainder.
 
 The remainder is an unknown factor that stays between two positive constants, so a formula and its
 expansion are equal, and everything that holds for all values of that factor holds for the formula.
@@ -59,7 +59,7 @@ def has_remainder(expr: sp.Expr) -> bool:
 
 
 def leading_part(region: BaseRegion, expr: sp.Expr) -> sp.Expr:
-    """A first-order approximation of `expr`. It proposes; it proves nothing."""
+    """A first-order approximation of `expr`. It is a heuristic, and no proof may rest on it."""
     first = expanded(region, expr, 1)
     for log in first.atoms(sp.log):  # Taylor's theorem leaves log(1 − u) alone if u can near 1.
         base, exponent = log.args[0].as_base_exp()

@@ -1,7 +1,8 @@
-"""The best parameters for a sum of monomials, by eliminating one parameter after another.
+"""The best parameters for a sum of monomials, by Fourier–Motzkin elimination in log scale.
 
-A rising term A·x^a and a falling term B·x^−b leave (A^b·B^a)^(1/(a+b)), and a limit on x leaves
-the terms at that limit. What comes out is a proposal: `tuning` proves it or discards it.
+Eliminating x from a rising term A·x^a and a falling term B·x^−b leaves their weighted geometric
+mean (A^b·B^a)^(1/(a+b)), and a limit on x leaves the terms at that limit. The result is only a
+proposal, which `tuner` proves or discards.
 """
 
 from collections.abc import Sequence
@@ -25,13 +26,13 @@ from boundcalc.orders.rules.display import express
 from boundcalc.orders.rules.ranges import Range, range_of
 from boundcalc.orders.rules.region import AsymptoticRegion
 
-# The terms free of x can be met by a rising term, by a falling one, or be left alone.
+# Whether the terms free of x are balanced as if rising, as if falling, or not at all.
 Style = Literal["rising", "falling", "apart"]
 Choice = dict[str, sp.Expr]
 
 
 class BalanceProblem(NamedTuple):
-    """Minimise the sum of `terms` within `limits`, and within `wishes` where the limits allow."""
+    """Minimise the sum of `terms`, under the hard constraints `limits` and the soft `wishes`."""
 
     terms: list[Mono]
     limits: list[Relation]
@@ -61,7 +62,7 @@ def balanced(
 ) -> tuple[Choice, BalanceProblem] | None:
     """The best values of these parameters, and the problem that is left.
 
-    None if the terms fall without end.
+    None if the infimum is approached only as a parameter tends to 0 or ∞.
     """
     steps = []
     for x in order:
@@ -79,7 +80,7 @@ def balanced(
 def remaining(
     region: AsymptoticRegion, relations: Sequence[Relation], x: sp.Symbol
 ) -> list[Relation]:
-    """What the relations ask of the other symbols, so that some x meets them."""
+    """The projection along x: what the other symbols must meet for some x to be feasible."""
     kept = [r for r in relations if x not in r.free_symbols]
     return kept + range_of(region, relations, x).room()
 
@@ -119,12 +120,12 @@ def _eliminated(
 
 
 def _at(term: Mono, x: sp.Symbol, value: Form) -> Form:
-    """The term at x = value. For a value of several monomials, all of them: it only proposes."""
+    """The term at x = value. A value of several monomials gives a term for each, as a heuristic."""
     return times(single(term.without(x)), raised(value, term[x]))
 
 
 def _closed(limits: Range, margin: int) -> Range:
-    """Limits that may be attained: a strict one is moved inward."""
+    """A closed range inside the limits: a strict one is moved inward by a factor of 2."""
     lows = [Limit(end.value * (2 if end.strict else margin), False, False) for end in limits.lows]
     highs = [Limit(end.value / (2 if end.strict else margin), True, False) for end in limits.highs]
     return Range(lows, highs)

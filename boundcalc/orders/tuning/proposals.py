@@ -110,6 +110,7 @@ class Proposer:
         return monos(form)
 
     def _is_hard(self, atom: Atom) -> bool:
+        """Whether the atom holds a parameter without being one, as log x and 1 − x do."""
         return atom not in self.over and not atom.free_symbols.isdisjoint(self.over)
 
     def _replaced(self, form: Form, atom: Atom, value: Form) -> Form:
@@ -139,12 +140,13 @@ class Proposer:
                 yield from reversed(self._iterated(problem, order, style))
 
     def _is_steep(self, atom: Atom) -> bool:
+        """Whether the atom is an exponential of a parameter."""
         return isinstance(atom, Exp) and self._is_hard(atom)
 
     def _iterated(
         self, problem: BalanceProblem, order: Sequence[sp.Symbol], style: Style
     ) -> list[Choice]:
-        """Balance with the logs held fixed, put the result into the logs, and repeat."""
+        """Fixed-point iteration: balance with the logs held fixed, substitute, and repeat."""
         found: list[Choice] = []
         seen: list[list[Mono]] = []
         with suppress(Stuck, BoundcalcError):
@@ -162,7 +164,7 @@ class Proposer:
     def _with_exponentials(
         self, problem: BalanceProblem, steep: list[Mono], order: Sequence[sp.Symbol], style: Style
     ) -> Iterator[Choice]:
-        """B·exp(−u) is as small as the other terms r once u ≥ log(B/r): treat that as a limit."""
+        """B·exp(−u) is at most the other terms r once u ≥ log(B/r), which becomes a soft limit."""
         gentle = [term for term in problem.terms if term not in steep]
         exponents = list(map(self._exponent, steep))
 

@@ -265,7 +265,7 @@ class Tuner:
         return self.outer.holds(substitute(relation, choice))
 
     def _at_most(self, a: sp.Expr, b: sp.Expr, strict: bool) -> bool:
-        """a ≤ b, member by member: a clipped value meets its limits by its very form."""
+        """Whether a ≤ b. Minima and maxima go member by member, which settles clipped values."""
         if a == b:
             return not strict
         if b.func is sp.Min:
@@ -280,7 +280,10 @@ class Tuner:
         )
 
     def _at_most_rounded(self, a: sp.Expr, b: sp.Expr, strict: bool) -> bool:
-        """Rounding passes no integer, and moves by less than 1, and above 1 by a factor below 2."""
+        """Whether a ≤ b, where a side is a ceiling or a floor.
+
+        Rounding crosses no integer, moves by less than 1, and above 1 by a factor of less than 2.
+        """
         if a.func is sp.floor and self._at_most(a.args[0], b, strict):
             return True
         if b.func is sp.ceiling and self._at_most(a, b.args[0], strict):
