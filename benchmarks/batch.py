@@ -1,14 +1,14 @@
-"""Command lines, run one after another in a fresh process and timed by its CPU clock.
+"""Command lines, run one after another in fresh processes and timed by their CPU clocks.
 
-`run` starts this file as that process, which imports boundcalc from the folder that it is given.
+`in_turns` starts this file as each process, which imports boundcalc from the folder it is given.
 """
 
-import contextlib
 import io
 import json
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,29 +22,48 @@ class Batch(NamedTuple):
     statuses: list[int]
 
 
-def run(root: Path, commands: list[Command], warm_up: list[Command]) -> Batch:
-    """Time the commands with the package in `root`. Those of `warm_up` go first, untimed."""
-    job = json.dumps([str(root), commands, warm_up])
-    return Batch(
-        *json.loads(subprocess.check_output([sys.executable, __file__], input=job.encode()))
-    )
+def in_turns(sides: list[tuple[Path, list[Command]]], warm_up: list[Command]) -> list[Batch]:
+    """Time each side's commands with the package in its folder, after `warm_up`, untimed.
+
+    The processes take turns command by command, so that a slow spell of the machine hits all alike.
+    """
+    timed: list[list[tuple[float, int]]] = [[] for _ in sides]
+    with ExitStack() as stack:
+        processes = [stack.enter_context(_start(root)) for root, _ in sides]
+        for process in processes:
+            for words in warm_up:
+                _ask(process, words)
+        for number, turn in enumerate(zip(*(commands for _, commands in sides), strict=True)):
+            for side in range(len(sides))[:: -1 if number % 2 else 1]:
+                timed[side].append(_ask(processes[side], turn[side]))
+    return [Batch(sum(took for took, _ in side), [status for _, status in side]) for side in timed]
 
 
-def _serve() -> None:
-    root, commands, warm_up = json.load(sys.stdin)
+def _start(root: Path) -> subprocess.Popen[str]:
+    command = [sys.executable, __file__, str(root)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def _ask(process: subprocess.Popen[str], words: Command) -> tuple[float, int]:
+    print(json.dumps(words), file=process.stdin, flush=True)
+    if not (answer := process.stdout.readline()):
+        raise RuntimeError(f"the process ended on boundcalc {' '.join(words)[:80]}")
+    return tuple(json.loads(answer))
+
+
+def _serve(root: str) -> None:
     sys.path[0] = root
     from boundcalc import cli
 
     if not Path(cli.__file__).is_relative_to(root):
         raise RuntimeError(f"boundcalc was imported from {cli.__file__}, not from {root}")
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        for words in warm_up:
-            cli.run([*words, "--json"])
-        start = time.process_time()
-        statuses = [cli.run([*words, "--json"]) for words in commands]
-        took = time.process_time() - start
-    json.dump([took, statuses], sys.stdout)
+    for line in sys.stdin:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            start = time.process_time()
+            status = cli.run([*json.loads(line), "--json"])
+            took = time.process_time() - start
+        print(json.dumps([took, status]), flush=True)
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(sys.argv[1])

@@ -1,13 +1,12 @@
 """How the time grows with a formula: the rate of a long sum, and the value of a deep fraction."""
 
-import statistics
 from collections.abc import Callable
 
 import batch
 from batch import ROOT, Command
-from harness import Row
+from harness import Row, median_pair
 
-RUNS = 3
+RUNS = 5
 SLACK = 1.5  # "Close to linear" allows this many times linear growth.
 
 # The k-th of `count` terms.
@@ -30,15 +29,12 @@ def nested_fraction(depth: int) -> Command:
     return ["eval", "1/(pi + " * depth + "n" + ")" * depth, "n=3"]
 
 
-def _seconds(command: Command, warm_up: Command) -> float:
-    runs = [batch.run(ROOT, [command], [warm_up]) for _ in range(RUNS)]
-    if any(run.statuses != [0] for run in runs):
-        raise RuntimeError(f"boundcalc {' '.join(command)[:60]} gave no answer")
-    return statistics.median(run.seconds for run in runs)
-
-
 def _row(name: str, unit: str, job: Callable[[int], Command], small: int, large: int) -> Row:
-    short, long = (_seconds(job(size), job(3)) for size in (small, large))
+    sides = [(ROOT, [job(large)]), (ROOT, [job(small)])]
+    runs = [batch.in_turns(sides, warm_up=[job(3)]) for _ in range(RUNS)]
+    if any(side.statuses != [0] for run in runs for side in run):
+        raise RuntimeError(f"{name} gave no answer")
+    long, short = median_pair((a.seconds, b.seconds) for a, b in runs)
     most = SLACK * large / small
     target = f"at most {most:g} times"
     return Row(

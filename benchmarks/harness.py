@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 
@@ -26,3 +26,9 @@ def seconds(job: Callable[[], object]) -> float:
 
 def median_seconds(job: Callable[[], object], runs: int = 5) -> float:
     return statistics.median(seconds(job) for _ in range(runs))
+
+
+def median_pair(pairs: Iterable[tuple[float, float]]) -> tuple[float, float]:
+    """Of times that were taken side by side, the pair whose ratio is the median."""
+    ordered = sorted(pairs, key=lambda pair: pair[0] / pair[1])
+    return ordered[len(ordered) // 2]

@@ -7,18 +7,17 @@ import compileall
 import io
 import json
 import resource
-import statistics
 import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import batch
-from batch import ROOT, Batch, Command
-from harness import Row
+from batch import ROOT, Command
+from harness import Row, median_pair
 
 RELEASE = "8efa8dc"
 FASTER = 1.3
@@ -26,7 +25,6 @@ NOISE = 1.05  # "Not slower" allows this ratio.
 PROOF_TIMEOUT = 10
 START_UPS = 15
 _UNKNOWN = 3  # the exit status
-_T = TypeVar("_T")
 
 # Not among the cases. They load the modules, so that no case pays for an import.
 _ORDERS = [
@@ -69,7 +67,7 @@ def jobs() -> dict[str, Job]:
         "optimize": Job(f"`optimize`, {len(tunings)} cases", tunings, _ORDERS, faster=True),
         "prove": Job(proving, claims, _PROOFS, faster=True, rounds=1),
         "rates": Job(f"`rate` and `compare`, {len(rates)} cases", rates, _ORDERS),
-        "verify": Job("`verify`, the whole catalog", [["verify"]], _PROOFS),
+        "verify": Job("`verify`, the whole catalog", [["verify"]], _PROOFS, rounds=9),
         "numbers": Job(f"Numeric questions, {len(numbers)} cases", numbers, _NUMBERS),
     }
 
@@ -80,17 +78,8 @@ def _unpack(folder: Path) -> None:
         files.extractall(folder, filter="data")
 
 
-def _in_turns(release: Path, rounds: int, run: Callable[[Path], _T]) -> tuple[list[_T], list[_T]]:
-    """Our results and the release's. The side that goes first alternates."""
-    found: dict[Path, list[_T]] = {ROOT: [], release: []}
-    for number in range(rounds):
-        for root in (release, ROOT) if number % 2 else (ROOT, release):
-            found[root].append(run(root))
-    return found[ROOT], found[release]
-
-
 def _row(name: str, ours: list[float], theirs: list[float], faster: bool, lost: int = 0) -> Row:
-    took, baseline = statistics.median(ours), statistics.median(theirs)
+    took, baseline = median_pair(zip(ours, theirs, strict=True))
     target = f"{FASTER:g} times faster" if faster else f"at most {NOISE:g} times as long"
     met = took <= baseline * (1 / FASTER if faster else NOISE) and not lost
     name += f" ({lost} answers lost or changed)" if lost else ""
@@ -98,10 +87,9 @@ def _row(name: str, ours: list[float], theirs: list[float], faster: bool, lost: 
 
 
 def _batch_row(release: Path, job: Job) -> Row:
-    def run(root: Path) -> Batch:
-        return batch.run(root, job.commands, job.warm_up)
-
-    ours, theirs = _in_turns(release, job.rounds, run)
+    sides = [(ROOT, job.commands), (release, job.commands)]
+    rounds = [batch.in_turns(sides, job.warm_up) for _ in range(job.rounds)]
+    ours, theirs = zip(*rounds, strict=True)
     # Time saved by giving up, or by a different answer, is no gain.
     pairs = zip(ours[0].statuses, theirs[0].statuses, strict=True)
     lost = sum(old not in (new, _UNKNOWN) for new, old in pairs)
@@ -116,7 +104,11 @@ def _start_up_row(release: Path, *words: str) -> Row:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
     name = f"`boundcalc {' '.join(words)}`, with start-up"
-    return _row(name, *_in_turns(release, START_UPS, run), faster=False)
+    times: dict[Path, list[float]] = {ROOT: [], release: []}
+    for number in range(START_UPS):
+        for root in (release, ROOT) if number % 2 else (ROOT, release):
+            times[root].append(run(root))
+    return _row(name, times[ROOT], times[release], faster=False)
 
 
 def rows(names: list[str]) -> Iterator[Row]:
