@@ -88,8 +88,13 @@ def denial_of(term: Term, upper: Term, strict: bool) -> Fact:
 
 
 def atoms_in(facts: Iterable[Fact]) -> list[Atom]:
-    found = (i for fact in facts for option in fact.options for i in option)
-    return list(dict.fromkeys(atom for i in found for mono in (i.mono, i.small) for atom in mono))
+    found: dict[Atom, sp.Expr] = {}
+    for fact in facts:
+        for option in fact.options:
+            for inequality in option:
+                found |= inequality.mono.powers
+                found |= inequality.small.powers
+    return list(found)
 
 
 def logarithm_facts(logs: Iterable[Log]) -> list[Fact]:

@@ -7,7 +7,7 @@ be a lower bound for every feasible choice.
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import filterfalse, islice, product
 
 import sympy as sp
 
@@ -89,9 +89,9 @@ class Tuner:
         for x in over:
             room = remaining(self.inner, room, x)
         bare = replace(setting.without(*over), large=self.inner.setting.large)
-        self.needs = tuple(
-            r for r in dict.fromkeys(room) if not AsymptoticRegion(bare).surely_holds(r)
-        )
+        self.needs = tuple(dict.fromkeys(room))
+        if self.needs:
+            self.needs = tuple(filterfalse(AsymptoticRegion(bare).surely_holds, self.needs))
         self.outer = open_region(bare.assuming(*self.needs))
         shares = [part for limit in self.limits for part in shared_out(self.inner, limit, over)]
         self.proposer = Proposer(self.inner, self.outer, over, shares)
@@ -175,7 +175,8 @@ class Tuner:
                 changed = Tuner(substitute(self.expr, change), self.over, setting)
                 for choice in islice(changed.proposer.choices(changed.inner.form(changed.expr)), 4):
                     with suppress(Split):
-                        core = changed.simplified(choice, changed.value(choice) or ())
+                        order = changed.value(choice)
+                        core = changed.simplified(choice, order) if order else choice
                         yield core | {x.name: substitute(value, core)}
         yield from direct
         if len(self.over) == 1:  # Strict limits may be too close for a step inside either.
