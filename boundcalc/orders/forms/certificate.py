@@ -1,18 +1,20 @@
-"""A proof that one normal form is O of another, as plain data.
+"""A certificate of dominance between normal forms, as plain data, and the facts it starts from.
 
 Suppose that the claim fails along a sequence of points. On a subsequence every monomial tends to
-0, to ∞ or stays between two constants, so the facts known about the region become statements
-about monomials. The proof goes through their cases, and in each it multiplies powers of
-monomials that stay away from 0, one of which tends to ∞, to get exactly 1.
+0, tends to ∞ or stays between two constants, so the facts known about the region become
+disjunctions of inequalities between monomials. The proof branches on these disjunctions. Each leaf
+is a Farkas certificate: powers of monomials that stay away from 0, one of which tends to ∞, whose
+product is exactly 1.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import sympy as sp
 
-from boundcalc.orders.forms.monomials import UNIT, Atom, Form, Mono, Term
+from boundcalc.orders.forms.monomials import UNIT, Atom, Form, Log, Mono, Term
 
 # Stands for any small enough positive number, in proofs whose exponents are symbolic.
 EPSILON = sp.Dummy("eps", positive=True)
@@ -27,7 +29,7 @@ class Inequality(NamedTuple):
 
 
 class Fact(NamedTuple):
-    """All the inequalities of at least one of the options hold."""
+    """A disjunction: all the inequalities of at least one of the options hold."""
 
     options: tuple[tuple[Inequality, ...], ...]
     reason: str
@@ -35,7 +37,7 @@ class Fact(NamedTuple):
 
 @dataclass(frozen=True)
 class Combination:
-    """These powers of inequalities multiply to 1 → ∞."""
+    """A Farkas certificate: with these powers the monomials multiply to 1, yet would tend to ∞."""
 
     weights: tuple[tuple[Inequality, sp.Expr], ...]
     epsilon: sp.Expr
@@ -43,7 +45,7 @@ class Combination:
 
 @dataclass(frozen=True)
 class Branch:
-    """One proof for each option of a fact."""
+    """A case split, with one proof for each option of a fact."""
 
     fact: Fact
     cases: tuple["Proof", ...]
@@ -78,6 +80,7 @@ def facts_of_same(left: Form, right: Form, reason: str) -> list[Fact]:
     return facts_of(left, right, reason) + facts_of(right, left, reason)
 
 
+@lru_cache(maxsize=1 << 13)
 def denial_of(term: Term, upper: Term, strict: bool) -> Fact:
     """The fact that one minimum is not O of another, or not o of it if `strict`."""
     options = tuple(tuple(Inequality(m / r, not strict) for m in term) for r in upper)
@@ -85,5 +88,40 @@ def denial_of(term: Term, upper: Term, strict: bool) -> Fact:
 
 
 def atoms_in(facts: Iterable[Fact]) -> list[Atom]:
-    found = (i for fact in facts for option in fact.options for i in option)
-    return list(dict.fromkeys(atom for i in found for mono in (i.mono, i.small) for atom in mono))
+    found: dict[Atom, sp.Expr] = {}
+    for fact in facts:
+        for option in fact.options:
+            for inequality in option:
+                found |= inequality.mono.powers
+                found |= inequality.small.powers
+    return list(found)
+
+
+def logarithm_facts(logs: Iterable[Log]) -> list[Fact]:
+    """How the order of each logarithm is tied to that of its argument, and to the others."""
+    logs = list(logs)
+    own = [fact for log in logs for fact in _own_facts(log)]
+    return own + [_pair_fact(a, b) for a in logs for b in logs if a is not b]
+
+
+@lru_cache(maxsize=4096)
+def _own_facts(log: Log) -> tuple[Fact, Fact]:
+    size, argument = Mono.of(log), log.mono
+    unbounded = (
+        Inequality(argument, strict=True),
+        Inequality(size, strict=True),
+        Inequality(size**-1, small=argument),
+    )
+    bounded = (Inequality(argument**-1), Inequality(size**-1))
+    return (
+        Fact(((Inequality(size),),), "a logarithm is at least 1"),
+        Fact((unbounded, bounded), "a logarithm grows with its argument, below every power"),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _pair_fact(a: Log, b: Log) -> Fact:
+    """If log A outgrows log B, then A outgrows every power of B."""
+    ratio = Mono.of(a) / Mono.of(b)
+    outgrows = (Inequality(ratio, strict=True), Inequality(b.mono**-1, small=a.mono))
+    return Fact(((Inequality(ratio**-1),), outgrows), "B ≲ A^C gives log B ≲ log A")

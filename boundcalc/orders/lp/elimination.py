@@ -12,6 +12,7 @@ from boundcalc.orders.forms.monomials import tidy
 from boundcalc.orders.setting import Stuck
 
 _MOST_ROWS = 20_000
+_ZERO = Fraction(0)
 
 
 class TooManyRows(Stuck):
@@ -51,19 +52,26 @@ Chooser = Callable[[Endpoint | None, Endpoint | None], Fraction]
 
 @dataclass
 class Elimination:
+    """A row that says 0 > 0, or else the projection; and the rows that each step eliminated."""
+
     contradiction: Row | None = None
     remaining: list[Row] = field(default_factory=list)
     stages: list[tuple[Any, list[Row]]] = field(default_factory=list)
 
     def solution(self, choose: Chooser, start: Mapping[Any, Fraction]) -> dict[Any, Fraction]:
-        """Values that meet every row, given `start` for the unknowns that were kept."""
+        """A solution by back-substitution, given `start` for the unknowns that were kept."""
         values = dict(start)
         for unknown, rows in reversed(self.stages):
             lows, highs = list[Endpoint](), list[Endpoint]()
             for row in rows:
-                rest = sum(c * values[x] for x, c in row.coefficients.items() if values.get(x))
+                above, below = 0, 1  # The rest of the row, as a fraction that is reduced once.
+                for x, c in row.coefficients.items():
+                    if value := values.get(x):
+                        p, q = value.as_integer_ratio()
+                        above, below = above * q + c * p * below, below * q
                 own = row.coefficients[unknown]
-                (lows if own > 0 else highs).append(Endpoint(Fraction(-rest, own), row.strict))
+                end = Fraction(-above, below * own) if above else _ZERO
+                (lows if own > 0 else highs).append(Endpoint(end, row.strict))
             high = min(highs, key=lambda end: (end.value, not end.strict), default=None)
             values[unknown] = choose(max(lows, default=None), high)
         return values
@@ -125,13 +133,13 @@ def _combinations(rows: list[Row], unknown: Any, most_sources: int) -> list[Row]
 
 
 def nearest_zero(low: Endpoint | None, high: Endpoint | None) -> Fraction:
-    """A value between the ends: zero, or else as near to zero as is convenient."""
+    """A value in the interval: zero if it is inside, or else one at or near the closer end."""
     for end, other, step in ((low, high, 1), (high, low, -1)):
-        if end is not None and (end.value * step > 0 or (end.strict and not end.value)):
+        if end is not None and (end.value.numerator * step > 0 or (end.strict and not end.value)):
             if not end.strict:
                 return end.value
             return end.value + step if other is None else (end.value + other.value) / 2
-    return Fraction(0)
+    return _ZERO
 
 
 def origins(row: Row) -> list[Any]:
@@ -142,7 +150,7 @@ def origins(row: Row) -> list[Any]:
 
 
 def weights(row: Row, exact: Callable[[Any, Any], sp.Expr]) -> dict[Any, sp.Expr]:
-    """The multiples of the caller's rows that add up to `row`, by origin.
+    """The Farkas multipliers: the multiples of the caller's rows that add up to `row`, by origin.
 
     The elimination ran on one sample of the constants. This repeats its steps on the symbolic
     coefficients `exact(origin, unknown)`, which gives weights for all constants near the sample.

@@ -1,8 +1,13 @@
-"""The sign and the order of a sum whose terms may cancel."""
+"""The sign and the order of a sum whose terms may cancel.
+
+The basic rule is a − b ≍ a if b ≤ θa for a constant θ < 1. It is tried on the sum as written,
+multiplied out, over a common denominator, and after Taylor expansions of rising order. A sum that
+has a sign but no known order becomes an opaque atom.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -24,12 +29,10 @@ from boundcalc.orders.forms.monomials import (
     times,
 )
 from boundcalc.orders.forms.terms import collected, distributed, over_common_denominator, split
-from boundcalc.orders.rules import derivatives, dispatch, ratio_bounds, taylor
+from boundcalc.orders.rules import derivatives, ratio_bounds, taylor
+from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Split, Stuck
 from boundcalc.syntax import to_text
-
-if TYPE_CHECKING:
-    from boundcalc.orders.rules.region import AsymptoticRegion
 
 _DEEPEST_EXPANSION = 4
 _MOST_TERMS_TRADED = 8
@@ -37,7 +40,7 @@ _MOST_TERMS_WEIGHED = 16
 
 
 class _Terms(NamedTuple):
-    """The terms of a sum, by sign. The negative ones are turned round."""
+    """The terms of a sum, by sign. `minus` holds the absolute values of the negative ones."""
 
     plus: list[sp.Expr]
     minus: list[sp.Expr]
@@ -58,7 +61,7 @@ class _Verdict(NamedTuple):
     why: tuple[object, ...] = ()
 
 
-def signed(region: "AsymptoticRegion", expr: sp.Expr) -> Signed:
+def signed(region: BaseRegion, expr: sp.Expr) -> Signed:
     attempts = _Attempts(region, expr)
     rules_: list[Callable[[], Signed | None]] = [
         lambda: attempts.rewritten(range(3)),
@@ -99,16 +102,16 @@ def _is_opaque(found: Signed) -> bool:
 
 
 class _Attempts:
-    """Weighs the terms of a sum, written exactly in one way after another."""
+    """Compares the positive and negative terms of a sum, in one exact rewriting after another."""
 
-    def __init__(self, region: "AsymptoticRegion", expr: sp.Expr) -> None:
+    def __init__(self, region: BaseRegion, expr: sp.Expr) -> None:
         self.region, self.expr = region, expr
         self.seen: list[list[sp.Expr]] = []
         self.splits: list[Split] = []
         self.loose: tuple[_Verdict, Signed] | None = None
 
     def rewritten(self, depths: range) -> Signed | None:
-        """The first order found. (n − m)² + nm has one as it stands, but a better one expanded."""
+        """The order from the first rewriting that gives one, preferably with no opaque atom."""
         best = None
         for depth in depths:
             for terms, denominator in self._ways(depth):
@@ -154,7 +157,7 @@ class _Attempts:
         return Signed(verdict.sign * scale.sign, form)
 
 
-def _sorted(region: "AsymptoticRegion", terms: list[sp.Expr]) -> _Terms:
+def _sorted(region: BaseRegion, terms: list[sp.Expr]) -> _Terms:
     signs = list(zip(terms, map(region.sign, terms), strict=True))
     return _Terms(
         [term for term, sign in signs if sign == 1],
@@ -163,12 +166,12 @@ def _sorted(region: "AsymptoticRegion", terms: list[sp.Expr]) -> _Terms:
     )
 
 
-def _total(region: "AsymptoticRegion", terms: list[sp.Expr]) -> Form:
+def _total(region: BaseRegion, terms: list[sp.Expr]) -> Form:
     return greatest(*map(region.form, terms))
 
 
-def _weigh(region: "AsymptoticRegion", terms: list[sp.Expr]) -> _Verdict | None:
-    """Find the side that outweighs the other: a − b ≍ a needs b ≤ θa with a constant θ < 1."""
+def _weigh(region: BaseRegion, terms: list[sp.Expr]) -> _Verdict | None:
+    """Find the dominant side: a − b ≍ a needs b ≤ θa with a constant θ < 1."""
     sides = _sorted(region, terms)
     if not any(sides):
         return _Verdict(0, sides, ZERO, tight=True, strict=False, why=("the terms cancel",))
@@ -187,9 +190,9 @@ def _weigh(region: "AsymptoticRegion", terms: list[sp.Expr]) -> _Verdict | None:
     return None
 
 
-def _outweighs(region: "AsymptoticRegion", sign: int, terms: _Terms) -> _Verdict | None:
+def _outweighs(region: BaseRegion, sign: int, terms: _Terms) -> _Verdict | None:
     total = region.pruned(_total(region, terms.plus))
-    if not all(region.below(dispatch.size(region, t), total, strict=True) for t in terms.either):
+    if not all(region.below(region.size(t), total, strict=True) for t in terms.either):
         return None
     bound = ratio_bounds.ratio_bound(region, terms.minus, terms.plus)
     if bound is None:
@@ -213,7 +216,7 @@ def _outweighs(region: "AsymptoticRegion", sign: int, terms: _Terms) -> _Verdict
     return _Verdict(sign, terms, spare, tight, strict, why)
 
 
-def _combined_logs(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
+def _combined_logs(region: BaseRegion, expr: sp.Expr) -> Signed | None:
     """log a − log b as log(a/b)."""
     groups: dict[sp.Expr, list[sp.Expr]] = {}
     for term in distributed(expr, region.is_constant):
@@ -228,7 +231,7 @@ def _combined_logs(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
     return region.signed(combined) if merged and combined != expr else None
 
 
-def _as_quotient(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
+def _as_quotient(region: BaseRegion, expr: sp.Expr) -> Signed | None:
     """Clear the denominators before expanding: the series of a quotient has far more terms."""
     terms = distributed(expr, region.is_constant)
     cleared, denominator = over_common_denominator(terms, region.is_constant)
@@ -242,7 +245,7 @@ def _as_quotient(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
     return Signed(above.sign * below.sign, form)
 
 
-def _gap(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
+def _gap(region: BaseRegion, expr: sp.Expr) -> Signed | None:
     """|a − b| ≍ max(a, b)·min(1, |log(a/b)|), which helps when a/b is an exponential or a root."""
     sides = _sorted(region, collected(expr.args, region.is_constant))
     if list(map(len, sides)) != [1, 1, 0]:
@@ -272,10 +275,8 @@ def _gap(region: "AsymptoticRegion", expr: sp.Expr) -> Signed | None:
     return Signed(gap.sign, form)
 
 
-def _from_assumptions(
-    region: "AsymptoticRegion", expr: sp.Expr
-) -> Iterator[tuple[_Verdict, Signed]]:
-    """Take a multiple of an assumption's slack away, and see whether what is left is positive."""
+def _from_assumptions(region: BaseRegion, expr: sp.Expr) -> Iterator[tuple[_Verdict, Signed]]:
+    """Subtract a multiple of an assumption's slack, and see whether the rest is nonnegative."""
     terms = distributed(expr, region.is_constant)
     sides = _sorted(region, terms)
     if sides.either or len(terms) > _MOST_TERMS_TRADED:
@@ -295,7 +296,7 @@ def _from_assumptions(
                         yield _Verdict(sign, turned, left.floor, False, positive), Signed(1, ONE)
 
 
-def _opaque(region: "AsymptoticRegion", expr: sp.Expr, verdict: _Verdict, scale: Signed) -> Signed:
+def _opaque(region: BaseRegion, expr: sp.Expr, verdict: _Verdict, scale: Signed) -> Signed:
     """Make an atom of a difference that has one sign but may be far smaller than its terms."""
     plus, minus, _ = verdict.terms
     sign = verdict.sign * scale.sign
@@ -318,7 +319,7 @@ def _opaque(region: "AsymptoticRegion", expr: sp.Expr, verdict: _Verdict, scale:
     return Signed(sign, times(factor, region.opaque(atom, facts, not verdict.strict)))
 
 
-def _plain_pair(region: "AsymptoticRegion", plus: sp.Expr, minus: sp.Expr) -> list[sp.Expr] | None:
+def _plain_pair(region: BaseRegion, plus: sp.Expr, minus: sp.Expr) -> list[sp.Expr] | None:
     """[a, b] with b/a a positive power of minus/plus, in the lowest terms."""
     coefficient, ratio = ratio_bounds.factors_of(region, minus / plus)
     if not ratio or not all(isinstance(a, sp.Symbol) and not a.is_Dummy for a in ratio):
@@ -336,7 +337,8 @@ def _plain_pair(region: "AsymptoticRegion", plus: sp.Expr, minus: sp.Expr) -> li
     ]
 
 
-def _why_not(region: "AsymptoticRegion", expr: sp.Expr) -> Stuck:
+def _why_not(region: BaseRegion, expr: sp.Expr) -> Stuck:
+    """Why the sum has no order, with an assumption under which it would have one."""
     sides = _sorted(region, collected(expr.args, region.is_constant))
     for term in sides.either:
         try:

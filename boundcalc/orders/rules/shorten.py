@@ -1,17 +1,27 @@
-"""The shortest formula found for an order."""
+"""A short formula for an order, by local search. Every edit is proved to keep the order."""
 
 import itertools
 import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache, partial
 
 import sympy as sp
 
 from boundcalc.expr import minimum
 from boundcalc.orders.forms.certificate import atoms_in
-from boundcalc.orders.forms.monomials import Form, Log, Mono, length, monos, only, single, times
+from boundcalc.orders.forms.monomials import (
+    Form,
+    Log,
+    Mono,
+    length,
+    monos,
+    only,
+    sieved,
+    single,
+    times,
+)
 from boundcalc.orders.rules import logarithms
 from boundcalc.orders.rules.display import express, express_mono
 from boundcalc.orders.rules.region import AsymptoticRegion
@@ -27,7 +37,7 @@ _MOST_TERMS_GROUPED = 8
 def shortest(
     region: AsymptoticRegion, form: Form, source: sp.Expr | None = None, split: bool = True
 ) -> sp.Expr:
-    """A short formula of this order. `source` is a formula that has it, and may be well shaped."""
+    """A short formula of this order. `source` has that order too, and its grouping may be kept."""
     form = reduced(region, form, split)
     best = express(region, form)
     if len(monos(form)) < 2:
@@ -43,6 +53,7 @@ def shortest(
     return best
 
 
+@lru_cache(maxsize=4096)
 def written_length(expr: sp.Expr) -> int:
     return len(re.findall(r"\w+|[-+/,]", to_python(expr)))
 
@@ -70,7 +81,7 @@ def without_logs(region: AsymptoticRegion, form: Form) -> tuple[Form, list[sp.Ex
         ]
 
     def is_steep(log: sp.Expr) -> bool:
-        """The logarithm of an exponential is a power in disguise."""
+        """Whether this is the logarithm of an exponential, which grows like a power."""
         return any(not region.is_constant(part.exp) for part in log.atoms(sp.Pow, sp.exp))
 
     logs = dict.fromkeys(atom for mono in monos(form) for atom in hidden(mono))
@@ -156,7 +167,7 @@ def _grouped(region: AsymptoticRegion, form: Form) -> sp.Expr:
 
 
 def _factored(region: AsymptoticRegion, form: Form) -> sp.Expr:
-    """What the terms share, times the sum of the rest under one root."""
+    """The common factor of the terms, times the sum of the rest, under a shared root if any."""
     first, *others = monos(form)
     shared = Mono({a: e for a, e in first.powers.items() if all(m[a] == e for m in others)})
     rest = times(form, single(shared**-1))
@@ -183,11 +194,13 @@ def _trimmed(region: AsymptoticRegion, expr: sp.Expr) -> sp.Expr:
             parts = (_trimmed(region, arg) for arg in expr.args)
             options.append(sp.Mul(*parts) if expr.is_Mul else minimum(*parts))
         elif expr.func in (sp.Add, sp.Max):
-            options.append(sp.Add(*(_trimmed(region, t) for t in _leading(region, expr.args))))
+            leading = _leading(region, sieved(list(expr.args), partial(_leading, region)))
+            options.append(sp.Add(*(_trimmed(region, term) for term in leading)))
     return min(options, key=written_length)
 
 
-def _leading(region: AsymptoticRegion, terms: tuple[sp.Expr, ...]) -> list[sp.Expr]:
+def _leading(region: AsymptoticRegion, terms: list[sp.Expr]) -> list[sp.Expr]:
+    """The terms that the others do not dominate."""
     kept = list(terms)
     for term in terms:
         others = tuple(t for other in kept if other is not term for t in region.form(other))

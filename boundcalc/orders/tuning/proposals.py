@@ -24,7 +24,6 @@ from boundcalc.orders.forms.monomials import (
     times,
 )
 from boundcalc.orders.rules import taylor
-from boundcalc.orders.rules.dispatch import power_of
 from boundcalc.orders.rules.display import express, express_mono, stays_above_one, upright
 from boundcalc.orders.rules.region import AsymptoticRegion
 from boundcalc.orders.setting import Stuck
@@ -111,13 +110,14 @@ class Proposer:
         return monos(form)
 
     def _is_hard(self, atom: Atom) -> bool:
+        """Whether the atom holds a parameter without being one, as log x and 1 − x do."""
         return atom not in self.over and not atom.free_symbols.isdisjoint(self.over)
 
     def _replaced(self, form: Form, atom: Atom, value: Form) -> Form:
         def placed(mono: Mono) -> Form:
             if atom not in mono.powers:
                 return single(mono)
-            return times(single(mono.without(atom)), power_of(self.inner, value, mono[atom]))
+            return times(single(mono.without(atom)), self.inner.power_of(value, mono[atom]))
 
         return self.inner.pruned(greatest(*(least(*map(placed, term)) for term in form)))
 
@@ -140,12 +140,13 @@ class Proposer:
                 yield from reversed(self._iterated(problem, order, style))
 
     def _is_steep(self, atom: Atom) -> bool:
+        """Whether the atom is an exponential of a parameter."""
         return isinstance(atom, Exp) and self._is_hard(atom)
 
     def _iterated(
         self, problem: BalanceProblem, order: Sequence[sp.Symbol], style: Style
     ) -> list[Choice]:
-        """Balance with the logs held fixed, put the result into the logs, and repeat."""
+        """Fixed-point iteration: balance with the logs held fixed, substitute, and repeat."""
         found: list[Choice] = []
         seen: list[list[Mono]] = []
         with suppress(Stuck, BoundcalcError):
@@ -163,7 +164,7 @@ class Proposer:
     def _with_exponentials(
         self, problem: BalanceProblem, steep: list[Mono], order: Sequence[sp.Symbol], style: Style
     ) -> Iterator[Choice]:
-        """B·exp(−u) is as small as the other terms r once u ≥ log(B/r): treat that as a limit."""
+        """B·exp(−u) is at most the other terms r once u ≥ log(B/r), which becomes a soft limit."""
         gentle = [term for term in problem.terms if term not in steep]
         exponents = list(map(self._exponent, steep))
 

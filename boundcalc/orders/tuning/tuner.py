@@ -7,7 +7,7 @@ be a lower bound for every feasible choice.
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import filterfalse, islice, product
 
 import sympy as sp
 
@@ -51,7 +51,7 @@ def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Cas
     def solve(scope: Subcase) -> Tuned:
         tuner = Tuner(scope.pin(expr), over, scope.setting)
         best = tuner.best()
-        return replace(best, spans=tuple(optimal_spans(tuner, best)))
+        return replace(best, spans=tuner.spans(best))
 
     def fits(tuned: Tuned, case: Case[Tuned]) -> bool:
         if case.answer is None or (tuned.argmin is None) != (case.answer.argmin is None):
@@ -89,9 +89,9 @@ class Tuner:
         for x in over:
             room = remaining(self.inner, room, x)
         bare = replace(setting.without(*over), large=self.inner.setting.large)
-        self.needs = tuple(
-            r for r in dict.fromkeys(room) if not AsymptoticRegion(bare).surely_holds(r)
-        )
+        self.needs = tuple(dict.fromkeys(room))
+        if self.needs:
+            self.needs = tuple(filterfalse(AsymptoticRegion(bare).surely_holds, self.needs))
         self.outer = open_region(bare.assuming(*self.needs))
         shares = [part for limit in self.limits for part in shared_out(self.inner, limit, over)]
         self.proposer = Proposer(self.inner, self.outer, over, shares)
@@ -104,6 +104,16 @@ class Tuner:
             names = ", ".join(map(to_text, self.over))
             raise Stuck(f"no choice of {names} was found that could be proved best")
         return found
+
+    def spans(self, best: Tuned) -> tuple[OptimalRange, ...]:
+        def value_at(
+            over: Sequence[sp.Symbol], choice: Choice
+        ) -> tuple[AsymptoticRegion, Form | None]:
+            partial = Tuner(self.expr, over, self.setting)
+            return partial.outer, partial.value(choice)
+
+        argmin = dict(best.argmin or {})
+        return tuple(optimal_spans(self.proposer, self.expr, best.rate, argmin, value_at))
 
     def gives(self, choice: Choice, rate: sp.Expr) -> bool:
         """Whether the choice is feasible, gives this rate, and is best."""
@@ -165,7 +175,8 @@ class Tuner:
                 changed = Tuner(substitute(self.expr, change), self.over, setting)
                 for choice in islice(changed.proposer.choices(changed.inner.form(changed.expr)), 4):
                     with suppress(Split):
-                        core = changed.simplified(choice, changed.value(choice) or ())
+                        order = changed.value(choice)
+                        core = changed.simplified(choice, order) if order else choice
                         yield core | {x.name: substitute(value, core)}
         yield from direct
         if len(self.over) == 1:  # Strict limits may be too close for a step inside either.
@@ -255,7 +266,7 @@ class Tuner:
         return self.outer.holds(substitute(relation, choice))
 
     def _at_most(self, a: sp.Expr, b: sp.Expr, strict: bool) -> bool:
-        """a ≤ b, member by member: a clipped value meets its limits by its very form."""
+        """Whether a ≤ b. Minima and maxima go member by member, which settles clipped values."""
         if a == b:
             return not strict
         if b.func is sp.Min:
@@ -270,7 +281,10 @@ class Tuner:
         )
 
     def _at_most_rounded(self, a: sp.Expr, b: sp.Expr, strict: bool) -> bool:
-        """Rounding passes no integer, and moves by less than 1, and above 1 by a factor below 2."""
+        """Whether a ≤ b, where a side is a ceiling or a floor.
+
+        Rounding crosses no integer, moves by less than 1, and above 1 by a factor of less than 2.
+        """
         if a.func is sp.floor and self._at_most(a.args[0], b, strict):
             return True
         if b.func is sp.ceiling and self._at_most(a, b.args[0], strict):
