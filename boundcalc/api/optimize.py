@@ -26,9 +26,9 @@ from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, substitute, symbol
 from boundcalc.numerics import ClosedForm, closed_form, having_values
-from boundcalc.numerics.minimize.argmin import RoundedMinimum, round_minimum
 from boundcalc.numerics.minimize.global_minimum import minimise
 from boundcalc.numerics.minimize.problem import MinimisationProblem
+from boundcalc.numerics.minimize.rounding import RoundedMinimum, round_minimum
 from boundcalc.orders.outcome import OptimumCase, Outcome, run_search
 from boundcalc.orders.tuning.grading import Gap, Grade, gap_to, grades
 from boundcalc.orders.tuning.tuner import Tuned, tune

@@ -23,7 +23,7 @@ from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
 from boundcalc.numerics import having_values
-from boundcalc.numerics.thresholds.solving import best_number, meeting_target
+from boundcalc.numerics.thresholds.target import best_number, meeting_target
 from boundcalc.orders.outcome import Outcome, RateCase
 from boundcalc.report.document import Document
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
@@ -114,7 +114,7 @@ def solve(
     question = ask([bound], symbols, extra=[target], **options)
     left, goal = question.bounds[0], question.extra[0]
     if _asks_for_order(question, x):
-        from boundcalc.orders.sample_size_search import threshold_outcome
+        from boundcalc.orders.sample_size import threshold_outcome
 
         setting, is_size = order_setting(question), x.name in SIZES
         outcome = threshold_outcome(left.expr, x, goal.expr, setting, is_size, timeout)

@@ -42,7 +42,7 @@ class Doubles:
         return self.multiply(x, self.power(y, -Fraction(1)))
 
     def _through(self, function: Callable[[Any], Any], x: _Estimate) -> _Estimate:
-        """The error is how far the function moves when its argument is off by its own."""
+        """Propagate the error: how far the function moves over its argument's error."""
         value = function(x.value)
         moves = [abs(function(x.value + side * x.error) - value) for side in (-1, 1)]
         return self.rounded(value, self._np.maximum(*moves))

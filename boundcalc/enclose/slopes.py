@@ -49,7 +49,7 @@ def linearise(
 
 
 class _Forms:
-    """Forms as a kind of number. `whole` computes ranges, `near` centres and slopes."""
+    """Slope arithmetic. `whole` computes ranges, and `near` centres and slopes."""
 
     def __init__(self, precision: int, dimension: int) -> None:
         self.whole = Arithmetic(precision)
@@ -145,7 +145,7 @@ class _Forms:
         return self._step(x, self.whole.floor(x.range), -ONE)
 
     def _step(self, x: SlopeForm, steps: Value, offset: Fraction) -> SlopeForm:
-        """Across many jumps a staircase is its slope give or take 1; across one, it is flat."""
+        """A floor or ceiling has slope 0 across few jumps, and is x ± 1 across many."""
         a = self.near
         low, high = a.ends(steps)
         if signs(a.subtract(a.subtract((high, high), (low, low)), ONE))[1] <= 0:

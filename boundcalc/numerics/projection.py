@@ -101,7 +101,7 @@ def project(
 
 
 def _eliminated(relations: list[Relation], y: sp.Symbol, whole: bool) -> list[Relation] | None:
-    """Some y fits just where each of its lower limits is below each upper one."""
+    """Eliminate y: a value exists just where each of its lower limits is below each upper one."""
     rest = [r for r in relations if y not in r.free_symbols]
     facts = Assumptions(tuple(rest))
     limits = [Limit(sp.S.Zero, False, True)]

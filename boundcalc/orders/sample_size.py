@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import sympy as sp
 
-from boundcalc.expr import maximum, minimum
+from boundcalc.expr import Relation, maximum, minimum
 from boundcalc.orders.cases import Case, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof
 from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import ONE, Form, Mono, greatest, monos, single
+from boundcalc.orders.outcome import Outcome, run_search
 from boundcalc.orders.paths.search import open_region
 from boundcalc.orders.rules.display import express_mono
 from boundcalc.orders.rules.ranges import range_of
@@ -127,3 +128,29 @@ def _proved(
     if floored and not least and region.certify(edge, ONE, strict=True):
         raise Stuck(f"{to_text(x)} would have to be of the order {to_text(rate)}, but it is whole")
     return ThresholdOrder(rate, least, bool(small), floored, meets, misses)
+
+
+def threshold_outcome(
+    expr: sp.Expr,
+    unknown: sp.Symbol,
+    target: sp.Expr,
+    setting: Setting,
+    is_size: bool,
+    timeout: float | None,
+) -> Outcome[ThresholdOrder]:
+    """The order of the threshold of `expr <= target`. `is_size`: the unknown is such as n or T."""
+    tracked = [unknown, *setting.variables, *sorted(target.free_symbols, key=str)]
+    setting = replace(setting, variables=tuple(dict.fromkeys(tracked)))
+    settings = [] if unknown == setting.large else [setting]
+    if unknown == setting.large or is_size:
+        # A sample size is asked for a small target, and only then is log(1/ε) positive.
+        small = [Relation(target, "<=", sp.exp(-1))] if is_free_to_shrink(target, setting) else []
+        settings.insert(0, replace(setting, large=unknown).assuming(*small))
+    outcomes = list[Outcome[ThresholdOrder]]()
+    for each in settings:  # T may be asked for as a least value, or as a largest one.
+        outcomes.append(
+            run_search(each, lambda s: find_threshold(expr, unknown, target, s), timeout)
+        )
+        if outcomes[-1].reason is None:
+            break
+    return outcomes[0] if outcomes[-1].reason else outcomes[-1]

@@ -22,7 +22,7 @@ from boundcalc.syntax import to_text
 def decide_with_zeros(
     claim: Relation, region: Assumptions, guards: Sequence[sp.Expr], domains: Domains
 ) -> tuple[Verdict, set[sp.Symbol]]:
-    """As `decide`, where some symbols may be 0 too. Also those of them that were taken at 0.
+    """As `decide`, where some symbols may be 0. It also returns those for which 0 was covered.
 
     Points at which a side or an assumption has no value are left out.
     """

@@ -33,7 +33,7 @@ def check_assertions(replay: Replay) -> Iterator[Trust]:
 
 
 def _form(replay: Replay) -> Iterator[Trust]:
-    """Less than the bounds used, on their own quantity, is a contraction or else a slip."""
+    """Flag a derivation that claims less than the bounds that it uses on its own quantity."""
     result, derivation = replay.result, replay.derivation
     kinds = {(use.result.quantity, use.result.direction) for use in derivation.uses}
     is_alike = bool(result.quantity) and kinds == {(result.quantity, result.direction)}
@@ -51,7 +51,7 @@ def _form(replay: Replay) -> Iterator[Trust]:
 
 
 def _is_weaker(replay: Replay) -> bool:
-    """Whether the derivation never says more than the best of the bounds in it."""
+    """Whether the derivation is everywhere at least the smallest bound that it uses."""
     derivation = replay.derivation
     if turn(replay.result) == 1:
         verdict = replay.covers(derivation)[0]
@@ -68,7 +68,7 @@ def _is_weaker(replay: Replay) -> bool:
 
 
 def _values(replay: Replay, use: Use) -> Iterator[Trust]:
-    """With another value for a symbol, a result speaks of another sample, loss or learner."""
+    """Flag a changed value of a symbol, which changes the sample, the loss or the learner."""
     changes: list[Sentence] = []
     for name, x in use.result.symbols.items():
         argument, value = use.arguments.get(name), replay.fixed(use.values.get(name, x))
@@ -83,7 +83,7 @@ def _values(replay: Replay, use: Use) -> Iterator[Trust]:
 
 
 def _released(entry: Result, use: Use) -> Iterator[Trust]:
-    """An entry that lets its users choose a symbol says so of each result that has it."""
+    """Flag a symbol that the entry leaves free, although a result that it uses does not."""
     cited = use.result
     for name, x in cited.symbols.items():
         if use.values.get(name, x) != x or name in needs_of(cited) or _is_free(name, cited):
@@ -96,7 +96,7 @@ def _released(entry: Result, use: Use) -> Iterator[Trust]:
 
 
 def _is_free(name: str, result: Result) -> bool:
-    """A confidence is paid for in the failure probability, unless the words depend on it too."""
+    """Whether a value may change freely: a confidence is charged to the failure probability."""
     x = result.symbols[name]
     if result.declarations[name].role != roles.CONFIDENCE or result.failure is None:
         return False
@@ -105,7 +105,7 @@ def _is_free(name: str, result: Result) -> bool:
 
 
 def _scope(entry: Result, cited: Result) -> Iterator[Trust]:
-    """An upper bound holds in every special case. A lower bound may need the hardest one."""
+    """Flag a change of setting. An upper bound passes to special cases; a lower bound does not."""
     for key, anything in _SCOPE.items():
         theirs, ours = getattr(cited, key), getattr(entry, key)
         if theirs != ours and (theirs != anything or cited.direction == "lower"):

@@ -56,7 +56,7 @@ def check_bound(replay: Replay) -> Iterator[Check]:
 
 
 def _culprit(witness: Witness, region: Assumptions) -> sp.Expr | None:
-    """The factor that marks the terms most at fault, if the sides have other terms too."""
+    """The factor that the terms most at fault share, for the message."""
     try:
         left, right = (normal(side, region) for side in (witness.claim.left, witness.claim.right))
         terms = [*terms_of(right), *(-term for term in terms_of(left))]
@@ -69,7 +69,7 @@ def _culprit(witness: Witness, region: Assumptions) -> sp.Expr | None:
 
 
 def _by_order(replay: Replay) -> Iterator[Check]:
-    """With a rate in it, a derivation has an unknown constant, which must not change its order."""
+    """Compare by order, since a derivation that uses a rate has an unknown constant."""
     result = replay.result
     rates = [use for use in replay.derivation.all_uses if not use.result.explicit]
     if result.explicit:

@@ -24,7 +24,7 @@ def check_directions(replay: Replay) -> Iterator[Check | Trust]:
 
 
 def _monotone(replay: Replay, uses: Sequence[Use]) -> Iterator[Check | Trust]:
-    """The uses of one formula move together, and the whole derivation must follow each."""
+    """Check that the derivation is monotone in each bound that it uses, in the right direction."""
     unknowns = replay.unknowns(uses)
     expr = replay.composed(unknowns)
     for use, u in unknowns.items():
@@ -46,7 +46,7 @@ def _monotone(replay: Replay, uses: Sequence[Use]) -> Iterator[Check | Trust]:
 def _rises(
     replay: Replay, expr: sp.Expr, u: sp.Symbol, unknowns: dict[Use, sp.Symbol], region: Assumptions
 ) -> Verdict:
-    """Only the values between a quantity and its bound matter, unless that is in expectation."""
+    """Check monotonicity between a quantity and its bound, or everywhere for a mean."""
     verdict = nondecreasing(expr, u, region)
     capped = {use: x for use, x in unknowns.items() if not in_expectation(use)}
     signs = (replay.decide(Relation(ZERO, "<", use.expr)) for use in capped)
@@ -57,7 +57,7 @@ def _rises(
 
 
 def _limits(replay: Replay, unknowns: dict[Use, sp.Symbol]) -> Iterator[tuple[Relation, Trust]]:
-    """What the results that are filled with these quantities ask of them, as an assertion each.
+    """The assumptions of the results into which these quantities are put, as assertions.
 
     A limit counts if the bounds meet it too, and if it leaves an interval of each quantity.
     """

@@ -46,13 +46,13 @@ def _is_sure(use: Use) -> bool:
 
 
 def _unsure(uses: Iterable[Use]) -> Iterator[Use]:
-    """The outermost uses that are not sure. A sure one passes on what is put into it."""
+    """The outermost uses that hold only with some probability, or in expectation."""
     for use in uses:
         yield from _unsure(inside(use)) if _is_sure(use) else [use]
 
 
 def _tails(uses: Iterable[Use]) -> list[str]:
-    """The results that can fail, at any depth."""
+    """The high-probability results that are used, at any depth."""
     return [
         label
         for use in uses

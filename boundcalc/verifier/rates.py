@@ -70,19 +70,19 @@ def check_constants(replay: Replay) -> Iterator[Trust]:
 
 
 def _absent(result: Result) -> set[sp.Symbol]:
-    """The symbols of its conditions that its rate does not show, other than the sizes."""
+    """The symbols that are in a result's conditions but not in its rate, sample sizes aside."""
     shown = result.expr.free_symbols | (result.rate.free_symbols if result.rate else set())
     return {x for name, x in result.symbols.items() if x not in shown and name not in roles.SIZES}
 
 
 def _hidden(result: Result) -> set[sp.Symbol]:
-    """Its constants, and the confidence of a rate that holds "with high probability"."""
+    """The symbols that a result's O() may depend on: its constants and its confidence."""
     in_failure = set() if result.failure is None else result.failure.free_symbols
     return set(setting_of(result).constants) | (_absent(result) & in_failure)
 
 
 def _tracked(entry: Result) -> set[sp.Symbol]:
-    """What its rate is uniform in. Only a confidence may be left to the constant."""
+    """The symbols in which a result's rate is uniform."""
     confidences = {x for x in _hidden(entry) if entry.declarations[x.name].role == roles.CONFIDENCE}
     return set(setting_of(entry).variables) - confidences
 

@@ -56,7 +56,7 @@ class Replay:
         return self.fixed(of_part(part or self.derivation))
 
     def covers(self, part: Derivation) -> tuple[Verdict, bool]:
-        """Whether `part` is at least one of the bounds in it, and else whether it is never more."""
+        """Whether `part` is at least one of the bounds in it, or else whether it is at most."""
         unknowns = self.unknowns(part.uses)
         value = self.fixed(substitute(part.shape, {u.placeholder: x for u, x in unknowns.items()}))
         verdict = decide(Relation(minimum(*unknowns.values()), "<=", value), self.region)

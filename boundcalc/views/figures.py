@@ -14,7 +14,7 @@ from boundcalc.catalog.sweeps import Member, ParameterSweep
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, maximum, minimum, symbol
 from boundcalc.numerics.array_evaluation import allowed, sampled
-from boundcalc.numerics.minimize.argmin import RoundedMinimum
+from boundcalc.numerics.minimize.rounding import RoundedMinimum
 from boundcalc.orders.outcome import RateCase
 from boundcalc.report import figures
 from boundcalc.report.document import Inline, Styled, joined

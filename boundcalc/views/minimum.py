@@ -10,8 +10,13 @@ from boundcalc.catalog import Question
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import enclose
 from boundcalc.numerics.decimals import as_formula, to_decimal
-from boundcalc.numerics.minimize.argmin import RoundedMinimum, allowed_value, as_number
-from boundcalc.numerics.minimize.rounding import short_end, short_point
+from boundcalc.numerics.minimize.rounding import (
+    RoundedMinimum,
+    allowed_value,
+    as_number,
+    short_end,
+    short_point,
+)
 from boundcalc.report.document import Document, Inline, Paragraph, Styled, joined
 from boundcalc.report.numbers import rounded
 from boundcalc.syntax import to_python

@@ -12,7 +12,7 @@ import sympy as sp
 from boundcalc.catalog import Result
 from boundcalc.catalog.sweeps import ParameterSweep
 from boundcalc.expr import symbol
-from boundcalc.numerics.minimize.argmin import RoundedMinimum
+from boundcalc.numerics.minimize.rounding import RoundedMinimum
 from boundcalc.orders.outcome import OptimumCase, RateCase
 from boundcalc.report.document import BigO, Fields, Grid, Inline, Styled, joined, leaves
 from boundcalc.report.numbers import rounded

@@ -95,10 +95,7 @@ def test_imports_point_only_to_earlier_layers():
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    graph = import_graph(PACKAGE)
-    # EXCEPTION: orders/ still has circles.
-    graph = {name: uses for name, uses in graph.items() if not name.startswith("boundcalc.orders")}
-    assert circle_in(graph) is None
+    assert circle_in(import_graph(PACKAGE)) is None
 
 
 def test_an_import_inside_a_function_closes_a_circle(tmp_path):

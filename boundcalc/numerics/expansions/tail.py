@@ -88,7 +88,7 @@ def limit(expr: sp.Expr, x: sp.Symbol, path: sp.Expr, whole: bool) -> sp.Expr:
 
 
 def integer_tail(claim: SignCondition, n: sp.Symbol, locate: bool = False) -> Tail:
-    """Settle `claim` for large integers. Without `locate`, it may fail only time and again."""
+    """Settle `claim` for large integers. Without `locate`, failing means infinitely often."""
     try:
         return tail(claim, n, n, True, locate)
     except Undecided:
@@ -138,7 +138,7 @@ def _stepped(claim: SignCondition) -> list[sp.Expr]:
 
 
 def _by_residues(claim: SignCondition, n: sp.Symbol) -> Tail | None:
-    """⌊n/2⌋ has no jumps along the even numbers, nor along the odd ones."""
+    """Split by residue classes, along which a floor such as ⌊n/2⌋ has no jumps."""
     numbers = [term.as_coeff_Mul()[0] for arg in _stepped(claim) for term in sp.Add.make_args(arg)]
     period = math.lcm(*(int(number.q) for number in numbers))
     if not 1 < period <= _LARGEST_PERIOD:

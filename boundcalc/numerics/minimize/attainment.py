@@ -23,7 +23,7 @@ _FAR = 1 << 64
 
 
 def tidied(problem: MinimisationProblem, best: Minimum, bits: int) -> Minimum:
-    """Move from a feasible point to an exact one nearby that does as well, to within 2^−bits.
+    """Round a feasible point to a simple exact one whose value is as good, to within 2^−bits.
 
     That point need not be feasible, if feasible points approach it with such a limit.
     """
@@ -128,7 +128,7 @@ def _jumping(formula: sp.Expr, box: Values) -> list[sp.Expr]:
 
 
 def _runs_off(problem: MinimisationProblem, point: Point, x: sp.Symbol, level: Fraction) -> bool:
-    """Whether a far larger or far smaller x does as well, so that no x may be the best."""
+    """Whether the infimum may be approached only as x tends to 0 or to infinity."""
     factors = [_FAR] if x in problem.integers else [_FAR, sp.Rational(1, _FAR)]
     values = (problem.value_at({**point, x.name: point[x.name] * factor}) for factor in factors)
     return any(value is not None and value.upper <= level for value in values)

@@ -11,6 +11,7 @@ import sympy as sp
 from mpmath.libmp import finf
 
 from boundcalc.enclose.arithmetic import ZERO, Arithmetic, Undefined, Value, approximate, signs
+from boundcalc.enclose.bisection import Range, centre_of, halves
 from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.slopes import SlopeForm, linearise
 from boundcalc.errors import Undecided
@@ -24,7 +25,6 @@ from boundcalc.numerics.minimize.problem import (
     MinimisationProblem,
     Minimum,
     Point,
-    Range,
 )
 from boundcalc.numerics.thresholds.breakpoints import Side, breakpoints, is_near
 
@@ -100,7 +100,7 @@ class BranchAndBound:
             if side is None:
                 floor = min(floor, max(lower, self._by_breakpoint(box)))
                 continue
-            for half in _halves(box[side], self._whole[side]):
+            for half in halves(box[side], self._whole[side]):
                 self._push((*box[:side], half, *box[side + 1 :]), depth + 1)
         self._polish()
         waiting = self._queue[0][0] if self._queue else math.inf
@@ -168,7 +168,7 @@ class BranchAndBound:
         return Minimum(Interval(Fraction(lower)), value, point, bool(self._problem.allows(point)))
 
     def _point(self, box: Box) -> Point:
-        centres = map(_centre, box, self._whole)
+        centres = map(centre_of, box, self._whole)
         return {x.name: rational(c) for x, c in zip(self._problem.over, centres, strict=True)}
 
     def _push(self, box: Box, depth: int) -> None:
@@ -178,7 +178,7 @@ class BranchAndBound:
         spans = [
             (a.ends(lo)[0], finf if hi == math.inf else a.ends(Fraction(hi))[1]) for lo, hi in box
         ]
-        centres = [a.ends(centre) for centre in map(_centre, box, self._whole)]
+        centres = [a.ends(centre) for centre in map(centre_of, box, self._whole)]
         ranges = {
             x.name: (s, c) for x, s, c in zip(self._problem.over, spans, centres, strict=True)
         }
@@ -209,7 +209,7 @@ class BranchAndBound:
         return Interval(total).lower
 
     def _lagrangian(self, form: SlopeForm, slack: SlopeForm, offsets: list[Value]) -> SlopeForm:
-        """f ≥ f − λg where g ≥ 0, for any λ ≥ 0. Take the λ that makes it flattest."""
+        """The Lagrangian bound f ≥ f − λg where g ≥ 0, with the λ ≥ 0 that minimises the slopes."""
         a = self._arithmetic
         widths = [approximate(a.absolute(offset)) for offset in offsets]
         f, g = (
@@ -229,7 +229,7 @@ class BranchAndBound:
     def _side(
         self, box: Box, depth: int, form: SlopeForm, offsets: list[Value], cut: bool
     ) -> int | None:
-        """The side that adds most to the error; each in turn while slopes say little."""
+        """The coordinate to bisect: that with the largest error, or each in turn on wide boxes."""
         sides = [i for i, ends in enumerate(box) if self._can_split(ends)]
         if len(sides) < 2:
             return sides[0] if sides else None
@@ -246,25 +246,3 @@ class BranchAndBound:
         return (
             low < _FARTHEST and high > 1 / _FARTHEST and high > low * (1 + self._tolerance / 1024)
         )
-
-
-def _centre(ends: Range, whole: bool) -> Fraction:
-    """The middle: of the exponents for a wide range, and ever further out for an unbounded one."""
-    low, high = ends
-    if isinstance(high, float):
-        return Fraction(2) ** (_log2(low) + 2 + abs(_log2(low)) // 2) if low else Fraction(1)
-    if not low:
-        return Fraction(2) ** (_log2(high) - 2 - abs(_log2(high)) // 2)
-    if high > 16 * low:
-        return Fraction(2) ** ((_log2(low) + _log2(high)) // 2)
-    return Fraction((low + high) // 2) if whole else (low + high) / 2
-
-
-def _log2(x: Fraction) -> int:
-    """log₂ x, to within 1."""
-    return x.numerator.bit_length() - x.denominator.bit_length()
-
-
-def _halves(ends: Range, whole: bool) -> tuple[Range, Range]:
-    centre = _centre(ends, whole)
-    return (ends[0], centre), (centre + whole, ends[1])

@@ -12,9 +12,12 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build, substitute
 from boundcalc.expr.enclosure import holds
-from boundcalc.expr.relation import ANY, Relation, Signs
-from boundcalc.expr.structure import derivative, is_smooth, is_whole
+from boundcalc.expr.node import SignsOf, node_of
+from boundcalc.expr.relation import ANY, Relation
+from boundcalc.expr.structure import CORNERS, JUMPS, derivative, is_smooth, is_whole
+from boundcalc.expr.substitution import replaced
 from boundcalc.facts import Assumptions
+from boundcalc.facts.domain import requirements
 from boundcalc.facts.solving import Limit, Powers, as_powers, solve_exactly, whole_limits
 from boundcalc.numerics.claim import require_language
 from boundcalc.numerics.terms import split_terms
@@ -64,13 +67,13 @@ class Provisos:
         self.provided.append(Relation(sp.S.Zero, "<", sign * expr))
         return sign
 
+    def apart_from(self, x: sp.Symbol) -> SignsOf:
+        """Signs that are proved for the formulas in x, and may be taken for the others."""
+        return lambda expr: self.known.signs(expr) if expr.has(x) else frozenset({self.sign(expr)})
+
     def limits(self, relation: Relation, x: sp.Symbol) -> list[Limit] | None:
         """`relation` as positive limits on x, or None if it cannot be solved for x."""
-
-        def signs_of(expr: sp.Expr) -> Signs:
-            return self.known.signs(expr) if expr.has(x) else frozenset({self.sign(expr)})
-
-        solved = solve_exactly(relation, x, signs_of)
+        solved = solve_exactly(relation, x, self.apart_from(x))
         if solved is None or solved.needs:
             always = relation.op != "==" and self.known.is_positive(relation.right - relation.left)
             is_total = always and self.known.is_defined(relation.right - relation.left)
@@ -150,7 +153,7 @@ def _in_turn(
 def _minimum(
     expr: sp.Expr, x: sp.Symbol, limits: list[Limit], facts: Provisos
 ) -> tuple[sp.Expr, sp.Expr] | None:
-    """The formula must fall and then rise. Its best feasible point is then the turn, clipped."""
+    """The minimum of a unimodal formula: its stationary point, clipped to the limits."""
     closed = [limit for limit in limits if not limit.strict]
     pinned = [a.value for a in closed if Limit(a.value, not a.is_upper, False) in closed]
     if pinned:
@@ -163,29 +166,20 @@ def _minimum(
     if choice is None:
         return None
     balanced = _balanced_value(core, x, facts) if choice == turn else None
-    if balanced is not None and not (outer := expr.xreplace({core: balanced})).has(x):
+    if balanced is not None and not (outer := replaced(expr, {core: balanced})).has(x):
         return choice, outer
     return choice, substitute(expr, {x.name: choice})
 
 
 def _core(expr: sp.Expr, x: sp.Symbol, facts: Provisos) -> sp.Expr:
     """`expr` without the increasing functions around it, which move no minimum."""
-    inner = [arg for arg in expr.args if arg.has(x)]
-    if len(inner) != 1 or as_powers(expr, x) is not None:
+    inner = [index for index, arg in enumerate(expr.args) if arg.has(x)]
+    if len(inner) != 1 or expr.func in (*JUMPS, *CORNERS) or as_powers(expr, x) is not None:
         return expr
-    increases = (
-        expr.is_Add
-        or expr.func is sp.exp
-        or (expr.func is sp.log and facts.proved(inner[0]) == (1, 1))
-        or (expr.is_Mul and facts.sign(expr / inner[0]) == 1)
-        or (
-            expr.is_Pow
-            and inner[0] == expr.base
-            and facts.proved(expr.base)[0] >= 0
-            and facts.sign(expr.exp) == 1
-        )
-    )
-    return _core(inner[0], x, facts) if increases else expr
+    signs_of = facts.apart_from(x)
+    is_total = all(need.is_met(signs_of) for need in requirements(expr) if need.part == expr)
+    increases = is_total and node_of(expr).monotonicity(expr, inner[0], signs_of) == 1
+    return _core(expr.args[inner[0]], x, facts) if increases else expr
 
 
 def _turn(expr: sp.Expr, x: sp.Symbol, facts: Provisos) -> sp.Expr | None:

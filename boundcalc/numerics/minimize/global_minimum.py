@@ -20,7 +20,7 @@ _BITS_IN_SEVERAL_PARAMETERS = 34
 
 
 def minimise(problem: MinimisationProblem) -> Minimum:
-    """Parameters with a closed form go first: that leaves fewer, and no valley to infinity.
+    """Eliminate the parameters that have a closed form, then search over the others.
 
     >>> T = sp.Symbol("T", positive=True)
     >>> best = minimise(MinimisationProblem(T + 200 / T, (T,), (), frozenset([T])))

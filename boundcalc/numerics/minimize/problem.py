@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import sympy as sp
 
+from boundcalc.enclose.bisection import Range
 from boundcalc.enclose.interval import Interval
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined, Values, enclose, refine
@@ -19,7 +20,6 @@ from boundcalc.facts.solving import plain_limits
 from boundcalc.numerics.claim import SignCondition, all_hold
 
 Point: TypeAlias = Mapping[str, sp.Expr]  # exact constants
-Range: TypeAlias = tuple[Fraction, Fraction | float]  # The upper end may be infinite.
 
 PRECISION = 256
 

@@ -100,7 +100,7 @@ def _at_limit(
     end: sp.Expr,
     level: sp.Expr,
 ) -> Minimum:
-    """No point is certainly below the limit at `end`. Does one reach it?"""
+    """Decide whether the limit at `end`, which no point beats, is attained."""
     axis, name = allowed.axis, allowed.axis.x.name
     value = refine(level, {}, lambda found: found.sign == 0 or found.is_narrow(_BITS), PRECISION)
     boxes = [{name: tuple(axis.point(k or 0) for k in (p.low, p.high))} for p in below.pieces]
@@ -113,7 +113,7 @@ def _at_limit(
 
 
 def _with_ties(best: Minimum, ties: SolutionSet, pieces: list[Piece]) -> Minimum:
-    """`best`, moved to the last of the `pieces` of the region that does as well."""
+    """Break a tie between the `pieces` of the feasible set in favour of the last."""
     certain = [piece for piece in pieces if piece.holds]
     if not certain:
         return replace(best, attained=None) if pieces else best
@@ -128,7 +128,7 @@ def _with_ties(best: Minimum, ties: SolutionSet, pieces: list[Piece]) -> Minimum
 
 
 def _inside(problem: MinimisationProblem, allowed: SolutionSet, seeds: list[sp.Expr]) -> Minimum:
-    """Some point beats both ends of the axis, so only a bounded range can hold a better one."""
+    """Branch and bound on a bounded range, once a point beats the limits at 0 and infinity."""
     axis, x = allowed.axis, allowed.axis.x
     first, last = allowed.pieces[0], allowed.pieces[-1]
     heights = {seed: enclose(problem.expr, {x.name: seed}, PRECISION) for seed in seeds}
@@ -167,7 +167,7 @@ def _beyond(higher: SignCondition, axis: Axis, direction: int) -> Interval:
 def _with_plateau(
     problem: MinimisationProblem, allowed: SolutionSet, best: Minimum, bits: int
 ) -> Minimum:
-    """If a neighbour does as well, find the whole range that does."""
+    """Extend a minimum to the whole interval of minimisers."""
     axis, name = allowed.axis, allowed.axis.x.name
     here, top = best.argmin[name], Fraction(best.value.upper)
     level = top + abs(top) / (1 << bits)

@@ -129,7 +129,7 @@ class SolutionSet:
         return SolutionSet(self.axis, (*self.claims, claim), tuple(merged(itertools.chain(*parts))))
 
     def _alone(self, sliver: Piece) -> list[Piece]:
-        """What is in a sliver that no range ends in."""
+        """The isolated solutions in a sliver, the narrow undecided gap between two pieces."""
         if self._verdicts(sliver) == {False}:
             return []
         point = next(filter(self.contains, self._breakpoints(sliver)), None)

@@ -88,7 +88,7 @@ def holds_at(claim: SignCondition, axis: Axis, k: int) -> bool | None:
 
 
 class Sweep:
-    """Boxes grow while they succeed. Near a crossing each step is one of Newton's, kept safe.
+    """Interval evaluation on boxes that double while they succeed; interval Newton near a root.
 
     With `or_undefined`, a box on which the slack has no value at all counts as a success.
     """

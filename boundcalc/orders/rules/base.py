@@ -11,7 +11,8 @@ from typing import NamedTuple
 import sympy as sp
 
 from boundcalc.expr import Relation
-from boundcalc.expr.relation import SIGNS_OF
+from boundcalc.expr.relation import ANY, SIGNS_OF, Signs
+from boundcalc.facts.domain import requirements
 from boundcalc.orders.cell import Cell
 from boundcalc.orders.forms.certificate import Certificate, Fact, denial_of
 from boundcalc.orders.forms.monomials import (
@@ -158,15 +159,16 @@ class BaseRegion(ABC):
         except Split:
             return False
 
-    def is_defined(self, expr: sp.Expr) -> bool:
-        """Whether every divisor is nonzero, and the argument of every log and root positive."""
-        for part in expr.atoms(sp.Pow, sp.log):
-            inner, exponent = part.args[0], part.exp if part.is_Pow else sp.S.Half
-            if exponent.is_Integer and (exponent > 0 or self.is_positive(-inner)):
-                continue
-            if not self.is_positive(inner):
-                return False
-        return True
+    def is_differentiable(self, expr: sp.Expr, x: sp.Symbol) -> bool:
+        """Whether `expr` has a value on the whole region, and its derivative in `x` holds there."""
+        return all(need.is_met(self.signs) for need in requirements(expr, moving=x))
+
+    def signs(self, expr: sp.Expr) -> Signs:
+        """The signs of `expr` for the walkers of `facts`, who must not remember them."""
+        sign = self.sign(expr)
+        if not sign:
+            return ANY
+        return frozenset({sign} if self.is_positive(sign * expr) else {sign, 0})
 
     def note(
         self, expr: sp.Expr, form: Form, rule: str, *condition: object, before: Form = ()

@@ -11,7 +11,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, substitute, symbol
-from boundcalc.expr.structure import is_smooth
+from boundcalc.expr.structure import derivative, is_smooth
 from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import Mono, Signed, single
 from boundcalc.orders.rules import ranges
@@ -48,10 +48,10 @@ def _integrated(region: BaseRegion, expr: sp.Expr, x: sp.Symbol, turn: int) -> S
         ends = [Relation(end.value, "<" if end.strict else "<=", x) for end in lows]
     kept = region.setting.without(x).assume
     wide = replace(region.setting, assume=(*kept, *ends), integers=region.setting.integers - {x})
-    slope = sp.expand_mul(turn * x ** (1 - turn) * expr.diff(x))  # with respect to x^turn
+    slope = sp.expand_mul(turn * x ** (1 - turn) * derivative(expr, x))  # with respect to x^turn
     whole = region.nested(wide)
     found = whole.signed(slope)
-    if found.sign == 0 or not all(map(whole.is_defined, (expr, slope))):
+    if found.sign == 0 or not all(whole.is_differentiable(f, x) for f in (expr, slope)):
         raise Stuck("the derivative is zero, or not defined all the way")
 
     def nearer(*relations: Relation) -> tuple[BaseRegion, sp.Expr]:
@@ -69,7 +69,9 @@ def _integrated(region: BaseRegion, expr: sp.Expr, x: sp.Symbol, turn: int) -> S
     anywhere, earlier = nearer()
     rises = below(anywhere, earlier, slope)
     if rises and below(nearer(Relation(x**turn / 2, "<=", _NEARER**turn))[0], slope, earlier):
-        region.note(expr, form, "integral", "it starts at 0 and has the derivative ", expr.diff(x))
+        region.note(
+            expr, form, "integral", "it starts at 0 and has the derivative ", derivative(expr, x)
+        )
         return Signed(found.sign, form)
     own = single(Mono.of(found.sign * expr))
     facts = facts_of(own, form, "the derivative grows") if rises else []

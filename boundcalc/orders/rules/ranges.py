@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from boundcalc.expr import Relation, build
-from boundcalc.expr.relation import ANY, Signs
+from boundcalc.expr.relation import Signs
 from boundcalc.facts.solving import Limit, solve_exactly
 from boundcalc.orders.forms.terms import distributed, over_common_denominator
 from boundcalc.orders.rules import assumptions
@@ -58,7 +58,7 @@ def isolated(region: BaseRegion, relation: Relation, x: sp.Symbol) -> list[Limit
             return build.evident_signs(expr)
         if region.is_constant(expr) and expr.free_symbols <= exponents:
             return frozenset({region.cell.sign(expr)})
-        return next((frozenset({s}) for s in (1, -1) if region.is_positive(s * expr)), ANY)
+        return region.signs(expr)
 
     terms = distributed(relation.right - relation.left, is_free)
     cleared, denominator = over_common_denominator(terms, is_free)

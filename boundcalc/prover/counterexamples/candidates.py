@@ -28,7 +28,7 @@ _WEIGHTS = (10, 10**3, 10**9, 2**256, 2**12000)
 
 
 def likely_points(goal: Goal, base: Point) -> Iterator[Point]:
-    """Sample points, and those where a part that fails at one of them outweighs the rest."""
+    """Sample points, and points scaled so that a negative group of terms dominates."""
     yield from filter(None, [quick_witness(goal)])
     goal, base = _prepared(goal, base)
     yield base
@@ -38,7 +38,7 @@ def likely_points(goal: Goal, base: Point) -> Iterator[Point]:
 
 
 def near_suspects(goal: Goal, base: Point, suspects: Sequence[Point]) -> Iterator[Point]:
-    """A step of an attempted proof fails at a suspect, which gives only that step's symbols."""
+    """Points near those at which a subgoal failed, completed with the other symbols."""
     goal, base = _prepared(goal, base)
     points = [
         (s, point) for s in suspects if (point := repaired({**base, **s}, goal.region, set()))
@@ -52,7 +52,7 @@ def near_suspects(goal: Goal, base: Point, suspects: Sequence[Point]) -> Iterato
 
 
 def remote_points(goal: Goal, base: Point) -> Iterator[Point]:
-    """The ends of searches over all sizes: first for each part by itself, then for the whole."""
+    """The results of coordinate descent: on each group of terms, then on the whole slack."""
     goal, base = _prepared(goal, base)
     for key, part in _parts(goal):
         moving = symbols_of(part.slack)
@@ -65,7 +65,7 @@ def remote_points(goal: Goal, base: Point) -> Iterator[Point]:
 
 
 def _prepared(goal: Goal, base: Point) -> tuple[Goal, Point]:
-    """The goal without terms that cancel, which blur its margin, and a value for every symbol."""
+    """The goal in normal form, and `base` with a value for every symbol."""
     base = {**{x.name: Fraction(1) for x in symbols_of(goal.slack)}, **base}
     with suppress(BoundcalcError):
         goal = replace(goal, slack=normal(goal.slack, goal.region))
@@ -81,7 +81,7 @@ def _parts(goal: Goal) -> list[tuple[sp.Expr, Goal]]:
 
 
 def _outweighing(goal: Goal, key: sp.Expr, point: Point) -> Iterator[Point]:
-    """Raise the symbols of one key, and lower those that scale only the other terms."""
+    """Scale the free symbols until the terms with this key dominate the others."""
     terms, own = terms_of(goal.slack), powers_of(key)
     found = [powers_of(term) for term in terms]
     ways = {

@@ -85,7 +85,7 @@ def _neighbours(goal: Goal, point: Point, x: sp.Symbol) -> Iterator[Point]:
 
 
 def descend(goal: Goal, point: Point, order: Iterable[sp.Symbol]) -> Point | None:
-    """Move one symbol at a time to where the margin is least, until the goal fails."""
+    """Coordinate descent on the margin, over a grid of all magnitudes, until the goal fails."""
     order, least = tuple(order), margin(goal, point)
     for _ in range(_SWEEPS if len(order) > 1 else 1):
         before = least
@@ -102,7 +102,7 @@ def descend(goal: Goal, point: Point, order: Iterable[sp.Symbol]) -> Point | Non
 
 
 def _zoom(goal: Goal, point: Point, order: tuple[sp.Symbol, ...]) -> Point | None:
-    """Close in on a local minimum between the rungs of the ladder."""
+    """Pattern search for a local minimum between the points of the grid."""
     least, step = margin(goal, point), Fraction(1, 2)
     for _ in range(_ZOOMS):
         best = point

@@ -37,7 +37,7 @@ def by_derivative(goal: Goal, prove: Prove) -> Step | None:
 
 
 def _forms(goal: Goal) -> Iterator[sp.Expr]:
-    """The slack over positive factors. Over its leading term it is monotone in a tail."""
+    """The slack, and its quotients by positive factors, which may be monotone where it is not."""
     forms = [goal.slack]
     for term in sorted(terms_of(goal.slack), key=lambda t: not goal.region.is_positive(t))[
         :_MOST_FORMS
@@ -62,7 +62,7 @@ def _anchors(goal: Goal, slope: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
 def _from_anchor(
     goal: Goal, slack: sp.Expr, x: sp.Symbol, anchor: sp.Expr, prove: Prove
 ) -> Step | None:
-    """Walk from the anchor to `x`. On the way `x` is real, and keeps only its limits ahead."""
+    """The mean value theorem: the slack is not negative at the anchor, and rises away from it."""
     own = goal.region.limits(x)
     kept = tuple(r for r in goal.region.assume if x not in r.free_symbols)
     rest = Assumptions(kept, goal.region.integers - {x})

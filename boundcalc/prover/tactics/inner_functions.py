@@ -28,7 +28,7 @@ def _root_degree(term: sp.Expr) -> int:
 
 
 def by_powers(goal: Goal, prove: Prove) -> Step | None:
-    """Give a root a side to itself: a ≤ b follows from aᵏ ≤ bᵏ and b ≥ 0."""
+    """Isolate a root and raise both sides: a ≤ b follows from aᵏ ≤ bᵏ and b ≥ 0."""
     terms = terms_of(goal.slack)
     roots = [term for term in terms if 1 < _root_degree(term) <= _LARGEST_DEGREE]
     added = [term for term in roots if goal.region.is_nonnegative(term)]
@@ -103,7 +103,7 @@ def by_bernoulli(goal: Goal, prove: Prove) -> Step | None:
 
 
 def by_inner_smoothing(goal: Goal, prove: Prove) -> Step | None:
-    """Move a ceiling or floor inside a root or a logarithm to the end of its range that hurts."""
+    """Replace a nested ceiling or floor by its worst-case bound, using monotonicity."""
     inner = (
         part for term in terms_of(goal.slack) for base in powers_of(term) for part in base.args
     )

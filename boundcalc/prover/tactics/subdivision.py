@@ -5,12 +5,13 @@ No finite number of cells reaches infinity or zero, so those tails are handed ba
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 import sympy as sp
 
+from boundcalc.enclose.bisection import centre_of, halves
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
@@ -31,7 +32,7 @@ _NARROWEST = Fraction(1, 2**100)
 
 
 def by_subdivision(goal: Goal, prove: Prove, suspect: Callable[[Point], None]) -> Step | None:
-    """A point at which the goal is found to fail goes to `suspect`."""
+    """Branch and bound on boxes. A point at which the goal fails goes to `suspect`."""
     symbols = symbols_of(goal.slack)
     if not 0 < len(symbols) <= _MOST_SYMBOLS:
         return None
@@ -58,10 +59,10 @@ def by_subdivision(goal: Goal, prove: Prove, suspect: Callable[[Point], None]) -
                 tails += step.steps
                 continue
         x = max(symbols, key=lambda x: _spread(*cell[x.name]))
-        halves = _halves(*cell[x.name], x in goal.region.integers)
-        if not halves:
+        pieces = _halves(*cell[x.name], x in goal.region.integers)
+        if not pieces:
             return None
-        pending += [{**cell, x.name: half} for half in halves]
+        pending += [{**cell, x.name: half} for half in pieces]
     return None
 
 
@@ -84,7 +85,7 @@ def _suffices(goal: Goal, lower: End) -> bool:
 
 
 def _mean_value_bound(goal: Goal, cell: Box, slopes: dict[sp.Symbol, sp.Expr]) -> End:
-    """A lower bound from the slopes: f(x) ≥ f(c) − Σ |∂f| |x − c|, or f at its lowest wall."""
+    """The mean value form f(c) − Σ |∂f| |x − c|, with c at an end where f is monotone."""
     centre, loss = dict(cell), Fraction(0)
     for x, slope in slopes.items():
         low, high = cell[x.name]
@@ -108,8 +109,8 @@ def _inside(goal: Goal, cell: Box) -> Point | None:
     point = dict(next(iter(goal.region.samples(symbols, 4)), {}))
     for x in symbols_of(goal.slack, *goal.region.assume):
         if x in symbols or x.name not in point:
-            middle = _middle(*cell[x.name])
-            point[x.name] = Fraction(math.floor(middle)) if x in goal.region.integers else middle
+            low, high = cell[x.name]
+            point[x.name] = centre_of((Fraction(low), high), x in goal.region.integers)
     return repaired(point, goal.region, set(symbols))
 
 
@@ -138,21 +139,13 @@ def _spread(low: End, high: End) -> float:
     return _bits(high / low) if high > 2 * low else float((high - low) / low)
 
 
-def _middle(low: End, high: End) -> Fraction:
-    if high == math.inf:
-        return Fraction(max(2 * low, low * low, 1))
-    if low == 0:
-        return Fraction(min(high / 2, high * high, 1))
-    if high > 8 * low:
-        return Fraction(2) ** round((_bits(low) + _bits(high)) / 2)
-    return Fraction(low + high) / 2
-
-
-def _halves(low: End, high: End, integer: bool) -> list[tuple[End, End]]:
+def _halves(low: End, high: End, integer: bool) -> Sequence[tuple[End, End]]:
     """The range cut in two, or nothing if it has become too narrow or too remote."""
-    middle = _middle(low, high)
-    if low == high or not 1 / Fraction(_FARTHEST) < middle < _FARTHEST:
-        return []
-    if integer:
-        return [(low, Fraction(math.floor(middle))), (Fraction(math.floor(middle) + 1), high)]
-    return [] if middle - low < low * _NARROWEST else [(low, middle), (middle, high)]
+    ends = Fraction(low), high
+    middle = centre_of(ends, integer)
+    is_narrow = low == high or (not integer and middle - low < low * _NARROWEST)
+    return (
+        ()
+        if is_narrow or not 1 / Fraction(_FARTHEST) < middle < _FARTHEST
+        else halves(ends, integer)
+    )

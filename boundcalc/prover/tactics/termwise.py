@@ -107,7 +107,7 @@ def _is_plain(goal: Goal) -> bool:
 
 
 def by_matching(goal: Goal, prove: Prove) -> Step | None:
-    """Charge each subtracted term to the added term that covers it best at the sample points."""
+    """Pair each negative term with the positive term that dominates it best at the samples."""
     terms = terms_of(goal.slack)
     added = [term for term in terms if goal.region.is_nonnegative(term)]
     owed = [term for term in terms if term not in added]
@@ -122,7 +122,7 @@ def by_matching(goal: Goal, prove: Prove) -> Step | None:
 
 
 def by_shares(goal: Goal, prove: Prove) -> Step | None:
-    """Divide the one added term among the others, with equal room to spare for each."""
+    """Split the one positive term into fractions, each of which dominates a negative term."""
     terms = terms_of(goal.slack)
     added = [term for term in terms if goal.region.is_nonnegative(term)]
     if len(added) != 1 or len(terms) < 3:
@@ -139,7 +139,7 @@ def by_shares(goal: Goal, prove: Prove) -> Step | None:
 
 
 def _share(term: sp.Expr, payer: sp.Expr, goal: Goal) -> float:
-    """The most of `payer` that `term` takes away at a sample point."""
+    """The largest ratio −term/payer at a sample point."""
     try:
         return max(0, *(float(enclose(-term / payer, point)) for point in sampled(goal)), 0)
     except BoundcalcError:

@@ -1,0 +1,9 @@
+"""Reading a formula. The text is never run as code.
+
+`source` strips the typesetting, `lexer` makes tokens, `grammar` parses them, `ambiguity` refuses
+what has two readings, and `builder` makes the formula.
+
+>>> from boundcalc.syntax import read_formula
+>>> read_formula("2Lγ log n")
+2*L*gamma*log(n)
+"""
