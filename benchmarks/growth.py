@@ -6,7 +6,7 @@ import batch
 from batch import ROOT, Command
 from harness import Row, median_pair
 
-RUNS = 5
+RUNS = 9
 SLACK = 1.5  # "Close to linear" allows this many times linear growth.
 
 # The k-th of `count` terms.

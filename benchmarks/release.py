@@ -23,7 +23,7 @@ RELEASE = "8efa8dc"
 FASTER = 1.3
 NOISE = 1.05  # "Not slower" allows this ratio.
 PROOF_TIMEOUT = 10
-START_UPS = 15
+START_UPS = 41
 _UNKNOWN = 3  # the exit status
 
 # Not among the cases. They load the modules, so that no case pays for an import.
