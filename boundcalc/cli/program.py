@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from boundcalc import notices
 from boundcalc.cli.arguments import read_arguments
 from boundcalc.errors import BoundcalcError, Undecided
 
@@ -24,6 +23,7 @@ def _answer(words: Sequence[str]) -> int:
         command, arguments = read_arguments(words)
     except SystemExit:  # The help or the version has been printed.
         return 0
+    from boundcalc import notices
     from boundcalc.cli import output
 
     with notices.collected() as warned:

@@ -1,7 +1,7 @@
 """What sympy may conclude by itself, whenever two formulas are added or multiplied.
 
 sympy's operators ask for signs from inside every product and power, and keep the answers on
-objects that the whole process shares. No constructor of ours can stop that, so four of sympy's
+objects that the whole process shares. No constructor of ours can stop that, so some of sympy's
 own steps are replaced:
 
 - It judges a constant by `evalf(2)`, which takes 1/2 − 10¹³·log(1 + 10⁻¹³) to be positive. A real
@@ -10,11 +10,13 @@ own steps are replaced:
   During our calls a sum has only the sign that its terms share.
 - It searches the whole argument of each exponential for logarithms to combine, in time exponential
   in the nesting. During our calls it leaves them apart.
+- It walks a whole formula each time that it asks if that is a constant. The answer is now kept.
 - To expand (x + 0.123)^999999 it raises 1000 to that power, in one step that no time limit can
   interrupt. During our calls such a power is refused.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -99,6 +101,7 @@ def install() -> None:
     for number in (sp.Rational, sp.Integer):
         number._eval_power = _bounded(number._eval_power)
     sp.Expr._eval_is_extended_positive_negative = _has_sign
+    sp.Expr.is_number = property(lru_cache(maxsize=1 << 14)(sp.Expr.is_number.fget))
     sp.Expr._eval_is_comparable = _is_comparable
     relational._n2 = _difference
     clear_cache()  # It may hold formulas that were rewritten by an earlier guess.
