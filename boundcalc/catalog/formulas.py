@@ -17,6 +17,7 @@ from boundcalc.catalog.result import Derivation, Namespace, Result, Use, check_a
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.enclosure import Undefined, holds
+from boundcalc.facts.domain import having_values
 from boundcalc.syntax import Scope, names, read_name, to_ascii
 from boundcalc.syntax.read.builder import Reading
 from boundcalc.syntax.read.from_python import adopt, guards_of
@@ -162,7 +163,9 @@ def verdict(relation: Relation) -> bool | None:
     if slack.is_number:
         return holds(Relation(sp.S.Zero, relation.op, slack))
     found = build.sign(slack)
-    return None if found is None else found == 1 and relation.op != "=="
+    if found == 1 and relation.op != "==":  # It still says that its sides have values.
+        return None if having_values([relation.left, relation.right]) else True
+    return None if found is None else False
 
 
 def _regime(use: Use) -> Iterator[Relation]:

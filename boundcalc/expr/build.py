@@ -27,13 +27,15 @@ def too_large() -> BoundcalcError:
 def sign(expr: sp.Expr) -> int | None:
     """The sign that the constructors may use: of a constant, or of sums, products and powers.
 
-    It looks into no other node, since `sign_guards` must be able to retrace what it took for
-    granted. `facts` finds more.
+    It looks into no other node, nor at a power whose base may not be positive, since `sign_guards`
+    must be able to retrace what it took for granted. `facts` finds more. An exponential is positive
+    where it has a value, which is not shown.
     """
-    is_positive = expr.func is sp.exp or (expr.is_Pow and sign(expr.base) == 1)
-    if expr.is_number and not is_positive:
+    if expr.func is sp.exp or (expr.is_Pow and sign(expr.base) == 1):
+        return 1
+    if expr.is_number:
         return constant_sign(expr)
-    if not (expr.is_Symbol or expr.func in (sp.Add, sp.Mul, sp.Pow, sp.exp)):
+    if not (expr.is_Symbol or expr.is_Add or expr.is_Mul):
         return None
     return definite(node_of(expr).signs(expr, evident_signs))
 

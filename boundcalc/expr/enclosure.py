@@ -193,9 +193,9 @@ def _put_in(expr: sp.Expr, point: Mapping[str, sp.Expr]) -> sp.Expr:
         return _put_in(point[expr.name], {})
     if not expr.args:
         return expr
+    args = [_put_in(arg, point) for arg in expr.args]  # First, as the definition may cancel a pole.
     if (definition := node_of(expr).definition(expr)) is not None:
         return _put_in(definition, point)
-    args = [_put_in(arg, point) for arg in expr.args]
     if node_of(expr).operation == "function":
         return expr.func(*args, evaluate=False)
     if expr.func in (sp.ceiling, sp.floor):

@@ -6,7 +6,7 @@ from functools import lru_cache
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError, quoted
-from boundcalc.expr.node import node_of, operands
+from boundcalc.expr.node import EVERYWHERE, node_of, operands
 from boundcalc.expr.relation import ONE, ZERO
 
 JUMPS = (sp.ceiling, sp.floor)  # Every other node is continuous on its domain.
@@ -50,10 +50,16 @@ def derivative(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
 
 @lru_cache(maxsize=4096)
 def unfolded(expr: sp.Expr, symbols: tuple[sp.Symbol, ...]) -> sp.Expr:
-    """`expr` with each function of one of the `symbols` replaced by its definition, if any."""
+    """`expr` with each function of one of the `symbols` replaced by its definition, if any.
+
+    A function stays if that would widen its domain: in cosh(log u) the logarithm would cancel.
+    """
     if not expr.args or (node := node_of(expr)).binds:
         return expr
-    if (definition := node.definition(expr)) is not None and expr.has(*symbols):
-        return unfolded(definition, symbols)
     args = tuple(unfolded(arg, symbols) for arg in expr.args)
-    return expr if args == expr.args else node.build(*args)
+    expr = expr if args == expr.args else node.build(*args)
+    if not expr.has(*symbols) or (definition := node_of(expr).definition(expr)) is None:
+        return expr
+    lost = set(parts(expr)) - set(parts(definition))
+    is_total = all(node_of(part).domain(part, lambda _: False) == EVERYWHERE for part in lost)
+    return unfolded(definition, symbols) if is_total else expr

@@ -15,7 +15,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
-from boundcalc.expr.enclosure import Undefined, enclose, holds
+from boundcalc.expr.enclosure import enclose, holds
 from boundcalc.expr.node import node_of
 from boundcalc.expr.relation import (
     NEGATIVE,
@@ -56,8 +56,6 @@ def point_of(region: Region) -> Point:
         raise region.contradiction()
     try:
         point, lemmas = satisfy(region, Relation(ZERO, "<", ONE))
-    except Undefined:
-        raise region.contradiction() from None
     except BoundcalcError:
         point = lemmas = None
     if lemmas is not None:

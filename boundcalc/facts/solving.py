@@ -17,7 +17,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build
 from boundcalc.expr.node import SignsOf, node_of
 from boundcalc.expr.relation import NONPOSITIVE, ONE, POSITIVE, ZERO, Signs
-from boundcalc.facts.domain import requirements
+from boundcalc.facts.domain import having_values, requirements
 
 Powers = dict[sp.Expr, sp.Expr]  # exponent: coefficient
 
@@ -65,10 +65,18 @@ def solve_for(
 def solve_exactly(
     relation: Relation, x: sp.Symbol, signs_of: SignsOf = build.evident_signs
 ) -> SolvedForm | None:
-    """As `solve_for`, but only if whether the relation has a value does not depend on x."""
+    """As `solve_for`, but the two also agree where the relation has no value.
+
+    So the domain may not depend on x. What it asks of the other symbols goes into the `needs`,
+    since an inverse may cancel it: log x ≥ −2 log(y − 1) becomes x ≥ (y − 1)⁻².
+    """
+    if (solved := solve_for(relation, x, signs_of)) is None:
+        return None
     needs = (need for side in (relation.left, relation.right) for need in requirements(side))
-    is_total = all(need.is_met(signs_of) for need in needs if need.part.has(x))
-    return solve_for(relation, x, signs_of) if is_total else None
+    unmet = [need.part for need in needs if not need.is_met(signs_of)]
+    if any(part.has(x) for part in unmet):
+        return None
+    return SolvedForm(solved.limits, (*solved.needs, *having_values(unmet)))
 
 
 def plain_limits(relation: Relation, x: sp.Symbol) -> tuple[Limit, ...]:

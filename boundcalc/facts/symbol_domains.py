@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 
 from boundcalc.expr import Relation, build, substitute
-from boundcalc.facts.domain import requirements
+from boundcalc.facts.domain import having_values, requirements
 from boundcalc.syntax import to_ascii
 from boundcalc.syntax.read.from_python import adopt, adopt_relation
 from boundcalc.syntax.read.reader import Link
@@ -122,6 +122,7 @@ def overlooked(
         to_ascii(each.relation)
         for each in stated
         if build.sign(slack := each.relation.right - each.relation.left) == 1
+        and not having_values(each.parts)
         and slack.free_symbols
         and slack.free_symbols.issubset(symbols)
         and not _lower_limit(each.relation)

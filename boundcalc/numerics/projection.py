@@ -111,21 +111,12 @@ def _eliminated(relations: list[Relation], y: sp.Symbol, whole: bool) -> list[Re
             return None
         limits += solved.limits
         found += solved.needs
-        parts = (p for s in (relation.left, relation.right) for p in _parts_without(s, y))
-        found += having_values(parts)
     for low, high in itertools.product(map(Limit.rounded, limits) if whole else limits, repeat=2):
         if high.is_upper and not low.is_upper:
             found.append(
                 Relation(low.value, "<" if low.strict or high.strict else "<=", high.value)
             )
     return list(dict.fromkeys([*rest, *(r for r in found if not _is_evident(r, facts))]))
-
-
-def _parts_without(expr: sp.Expr, y: sp.Symbol) -> Iterator[sp.Expr]:
-    if not expr.has(y):
-        yield expr
-    for arg in expr.args if expr.has(y) else ():
-        yield from _parts_without(arg, y)
 
 
 def _is_evident(relation: Relation, facts: Assumptions) -> bool:

@@ -71,7 +71,7 @@ def by_cases(
     """
     root = Subcase(_unfolded(setting))
     try:
-        for equation in (r for r in setting.assume if r.op == "=="):
+        for equation in (r for r in root.setting.assume if r.op == "=="):
             if equation.free_symbols.isdisjoint(keep):
                 root = _solved(root, substitute(equation, root.pinned)) or root
         cases = list(itertools.islice(_explore(root, solve), limits.MAX_CASES + 1))
@@ -86,13 +86,15 @@ def by_cases(
 
 
 def _unfolded(setting: Setting) -> Setting:
-    """With each function written by its definition, after the limits that its inverse gives."""
-    assume: list[Relation] = []
-    for r in setting.assume:
-        left, right = (unfolded(side, setting.variables) for side in (r.left, r.right))
-        assume.append(Relation(left, r.op, right))
-        for x in setting.variables if assume[-1] != r else ():
-            assume += [limit.on(x) for limit in limits_from(r, x) if limit.on(x) != r]
+    """With each function written by its definition, and the limits that its inverse gives."""
+
+    def plain(r: Relation, symbols: tuple[sp.Symbol, ...] = setting.variables) -> Relation:
+        return Relation(unfolded(r.left, symbols), r.op, unfolded(r.right, symbols))
+
+    assume = list(map(plain, setting.assume))
+    for r, x in itertools.product(setting.assume, setting.variables):
+        if r.op != "==" and plain(r, (x,)) != r:
+            assume += [plain(limit.on(x)) for limit in limits_from(r, x)]
     return replace(setting, assume=tuple(dict.fromkeys(assume)))
 
 

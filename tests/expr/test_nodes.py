@@ -125,6 +125,7 @@ def test_hyperbolic_inequalities(claim, status):
         ("cosh(1/sqrt(n)) - 1", "1/n"),
         ("1/n - tanh(1/n)", "1/n^3"),
         ("log(cosh(n))", "n"),
+        ("sinh(log(n - 1))", "n"),
         ("sinh(n)/cosh(2 n)", "exp(-n)"),
     ],
 )

@@ -11,11 +11,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from oracle import GRID, REGIONS, TINY, TREES, mp, posed, text, value
 
+import boundcalc as bc
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, symbol
 from boundcalc.expr.enclosure import holds
 from boundcalc.expr.relation import ANY, NONNEGATIVE, POSITIVE
 from boundcalc.facts import Assumptions, Contradiction
+from boundcalc.numerics import closed_form
 from boundcalc.prover import decide
 from boundcalc.syntax import read_formula, read_relations
 
@@ -167,3 +169,53 @@ def test_a_signed_symbol_gets_its_range_and_its_points():
 def test_the_prover_does_not_take_a_signed_symbol_for_positive():
     with pytest.raises(Undecided):
         decide(Relation(t, "<=", 2 * t), Assumptions())
+
+
+@pytest.mark.parametrize(
+    ("bound", "limit", "least"),
+    [
+        # On the boundary x = (y − 1)⁻², and y + (y − 1)⁻² is least where (y − 1)³ = 2.
+        ("x + y", "log(x) + 2 log(y - 1) >= 0", 1 + 3 / 2 ** (2 / 3)),
+        ("x + 2 y", "x^(1/4) >= 1/sqrt(y - 1)", 5),
+    ],
+)
+def test_eliminating_a_symbol_keeps_the_domain_of_the_others(bound, limit, least):
+    found = bc.optimize(bound, over="x,y", assume=limit, timeout=None)
+    assert found.value == pytest.approx(least, rel=1e-3)
+
+
+def test_a_factor_that_cancels_from_the_minimum_leaves_its_domain_as_a_proviso():
+    found = closed_form(read_formula("x/exp(sqrt(y - 2)) + exp(sqrt(y - 2))/x"), [x])
+    assert (found.value, found.provided) == (2, tuple(read_relations("y - 2 > 0")))
+
+
+@pytest.mark.parametrize("positive", ["1/sqrt(y - 2)", "exp(sqrt(y - 2))", "2^log(y - 2)"])
+def test_an_assumption_that_holds_wherever_it_has_a_value_still_limits_the_domain(positive):
+    answer = bc.prove("y >= 2", assume=f"{positive} > 0")
+    assert (answer.status, answer.warnings) == ("proved", ())
+
+
+@pytest.mark.parametrize("pin", ["2^n = 8", "n log(2) = log(8)", "n (1 + sqrt(2)) = 3 + sqrt(18)"])
+def test_a_whole_value_in_disguise_is_no_contradiction(pin):
+    assert bc.optimize("n + 1/n", over="n", assume=pin).value == pytest.approx(10 / 3)
+
+
+def test_a_value_that_is_not_whole_is_a_contradiction():
+    with pytest.raises(Contradiction):
+        bc.optimize("n + 1/n", over="n", assume="2^n = 9")
+
+
+@pytest.mark.parametrize(
+    ("claim", "limit"),
+    [
+        ("x <~ 1", "cosh(log(1 - x)) <= 2"),
+        ("1 <~ x", "cosh(log(x - 1)) <= 2"),
+        ("x tanh(log(1 - x))^2 <~ 1", ()),
+    ],
+)
+def test_a_definition_does_not_widen_a_domain(claim, limit):
+    assert bc.prove(claim, assume=limit, timeout=None).status != "refuted"
+
+
+def test_an_equation_may_hold_a_function():
+    assert bc.rate("x + 1/n", assume="x = tanh(1/n)", vars="n,x").rate == 1 / n

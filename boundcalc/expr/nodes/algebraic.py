@@ -120,7 +120,9 @@ class Multiplication(Node):
 
     def inverse(self, expr: sp.Expr, index: int, value: sp.Expr, signs_of: SignsOf) -> Inverse:
         factor = build.multiply(_others(expr, index))
-        return Inverse(value * build.power(factor, -1), definite(signs_of(factor)) or None)
+        turn = -1 if factor.as_coeff_Mul()[0] < 0 else 1  # (b − a)/c reads better than −(a − b)/c.
+        quotient = build.multiply([turn * value, build.power(turn * factor, -1)])
+        return Inverse(quotient, definite(signs_of(factor)) or None)
 
 
 @register
@@ -193,7 +195,9 @@ class Exponentiation(Node):
             return Inverse(root, (is_monotone and definite(signs_of(exponent))) or None)
         rate = build.logarithm(base)
         direction = signs_of(base) <= POSITIVE and definite(signs_of(rate))
-        return Inverse(build.logarithm(value) * build.power(rate, -1), direction or None)
+        return Inverse(
+            build.multiply([build.logarithm(value), build.power(rate, -1)]), direction or None
+        )
 
     def image(self, expr: sp.Expr) -> tuple[sp.Expr | None, sp.Expr | None]:
         return ZERO, None

@@ -53,7 +53,12 @@ class Provisos:
         return min(found), max(found)
 
     def sign(self, expr: sp.Expr) -> int:
-        low, high = self.proved(expr)
+        """It also takes what gives `expr` a value, since that part may cancel from the minimum."""
+        for need in self.known.requirements(expr):
+            for relation in () if need.is_met(self.known.signs) else need.ways[0]:
+                self.sign(relation.right - relation.left)
+        found = self.known.where(*self.provided).signs(expr) or ANY
+        low, high = min(found), max(found)
         if low == high:
             return low
         if expr.is_Mul:

@@ -9,6 +9,7 @@ from mpmath.libmp import fninf
 
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import Undecided
+from boundcalc.expr import build
 from boundcalc.expr.enclosure import constant_sign, enclose, refine
 from boundcalc.expr.relation import Relation
 from boundcalc.numerics.claim import SignCondition, rational
@@ -52,12 +53,13 @@ def minimise_on_line(problem: MinimisationProblem) -> Minimum:
 
 def _pinned(problem: MinimisationProblem, choice: sp.Expr) -> Minimum:
     (x,) = problem.over
+    if x in problem.integers:  # The assumptions refuse it below, unless the choice was whole.
+        choice = build.floor(choice + sp.S.Half)
     point = {x.name: choice}
     if problem.allows(point) is None:
         raise Undecided(f"the assumptions could not be checked at the one {x} that they leave")
     value = problem.value_at(point)
-    is_whole = x not in problem.integers or choice.is_Integer
-    if value is None or not is_whole:
+    if value is None:
         raise problem.infeasible()
     return Minimum(value, value, point)
 

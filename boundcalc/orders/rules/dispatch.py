@@ -8,6 +8,7 @@ import sympy as sp
 
 from boundcalc.expr import Relation
 from boundcalc.expr.node import node_of
+from boundcalc.facts.domain import requirements
 from boundcalc.orders.forms.certificate import facts_of, facts_of_same
 from boundcalc.orders.forms.monomials import (
     ONE,
@@ -43,6 +44,9 @@ def signed(region: BaseRegion, expr: sp.Expr) -> Signed:
         return _RULES[expr.func](region, expr)
     if (definition := node.definition(expr)) is None:
         raise Stuck(f"no rule gives the order of {to_text(expr)}")
+    for need in requirements(expr):  # The definition may cancel a part that has no value.
+        if not need.is_met(region.signs):
+            raise Stuck(f"{to_text(need.part)} may have no value")
     return region.signed(definition)
 
 
