@@ -133,6 +133,13 @@ def test_hyperbolic_rates(bound, rate):
     assert bc.rate(bound).rate == read_formula(rate)
 
 
+@pytest.mark.parametrize("function", ["sinh", "tanh"])
+@pytest.mark.parametrize("size", ["1e-20", "-1e-20", "1e-3000"])
+def test_no_digit_is_lost_near_zero(function, size):
+    found = enclose(read_formula(f"{function}({size})/({size})"))
+    assert found.is_narrow(80) and found.lower < 1 + 1e-15 and found.upper > 1 - 1e-15
+
+
 def test_hyperbolic_optima():
     assert bc.optimize("sinh(x) + 1/(n x)", over="x").rate == 1 / sp.sqrt(n)
     best = mpmath.findroot(lambda u: mpmath.sinh(u) - 1 / u**2, 1)

@@ -9,6 +9,7 @@ from fractions import Fraction
 import sympy as sp
 
 from boundcalc.enclose.arithmetic import Arithmetic, Value
+from boundcalc.enclose.interval import Interval
 from boundcalc.expr import build
 from boundcalc.expr.node import EVERYWHERE, Inverse, IsWhole, SignsOf, Ways, register
 from boundcalc.expr.nodes.function import Function
@@ -34,6 +35,8 @@ class Sinh(_Hyperbolic):
 
     def enclosure(self, arithmetic: Arithmetic, x: Value) -> Value:
         a = arithmetic
+        if (small := _near_zero(a, x)) is not None:
+            return small
         return a.divide(a.subtract(a.exp(x), a.exp(a.negate(x))), _TWO)
 
     def signs(self, expr: sp.Expr, signs_of: SignsOf) -> Signs:
@@ -99,6 +102,8 @@ class Tanh(_Hyperbolic):
 
     def enclosure(self, arithmetic: Arithmetic, x: Value) -> Value:
         a = arithmetic
+        if (small := _near_zero(a, x)) is not None:
+            return small
         return a.subtract(_ONE, a.divide(_TWO, a.add(a.exp(a.multiply(_TWO, x)), _ONE)))
 
     def signs(self, expr: sp.Expr, signs_of: SignsOf) -> Signs:
@@ -119,3 +124,11 @@ class Tanh(_Hyperbolic):
 
     def image(self, expr: sp.Expr) -> tuple[sp.Expr | None, sp.Expr | None]:
         return -ONE, ONE
+
+
+def _near_zero(a: Arithmetic, x: Value) -> Value | None:
+    """x·[1 − x², 1 + x²] holds sinh x and tanh x for |x| ≤ 1. For tiny x no digit is lost in it."""
+    square = a.power(x, _TWO)
+    if Interval(square).upper > _TWO**-a.precision:
+        return None
+    return a.multiply(x, a.hull(a.subtract(_ONE, square), a.add(_ONE, square)))
