@@ -88,7 +88,7 @@ def pose(
     scope = declaring(scope, (name for result in originals for name in result.symbols))
     written = as_values(given, catalog, scope)
     typed, cited = _assumptions(assumptions, catalog, scope)
-    stated = [each.relation for each in typed]
+    stated = [r for each in typed for r in (each.relation, *each.cancelled)]
     sources = [*originals, *(as_result(formula, catalog, scope) for formula in extra), *cited]
     labels = [result.label for result in originals]
     _check_names(labels, sources, written, stated, chosen or ())

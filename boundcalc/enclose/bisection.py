@@ -19,7 +19,7 @@ def centre_of(ends: Range, whole: bool) -> Fraction:
 
 
 def halves(ends: Range, whole: bool) -> tuple[Range, Range]:
-    """Two ranges that cover this one, or with `whole` the integers in it."""
+    """Two ranges that cover this one, or with `whole` the integers between its ends, from 1 up."""
     centre = centre_of(ends, whole)
     return (ends[0], centre), (centre + whole, ends[1])
 

@@ -48,7 +48,7 @@ class Node(ABC):
 
     @abstractmethod
     def domain(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
-        """Where it has a real value, given that its arguments do."""
+        """Where it has a real value, given that its arguments do. The widest way comes last."""
 
     def interior(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
         """The part of the domain on which the `partial` derivatives hold."""

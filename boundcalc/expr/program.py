@@ -76,6 +76,10 @@ class _Compiler:
 
     def _application(self, expr: sp.Expr) -> int:
         node = node_of(expr)
+        if expr.func is sp.log and len(expr.args) == 2:  # A user's own, which sympy left standing.
+            return self.visit(
+                sp.log(expr.args[0], evaluate=False) / sp.log(expr.args[1], evaluate=False)
+            )
         if node.operation is None:
             if (definition := node.definition(expr)) is None:
                 raise BoundcalcError(f"{quoted(expr)} cannot be computed. Bound it by a formula.")

@@ -10,7 +10,7 @@ own steps are replaced:
   During our calls a sum has only the sign that its terms share.
 - It searches the whole argument of each exponential for logarithms to combine, in time exponential
   in the nesting. During our calls it leaves them apart.
-- It walks a whole formula each time that it asks if that is a constant. The answer is now kept.
+- It walks a whole sum each time that it asks if that is a constant. Our calls keep the answer.
 - To expand (x + 0.123)^999999 it raises 1000 to that power, in one step that no time limit can
   interrupt. During our calls such a power is refused.
 """
@@ -30,6 +30,7 @@ from boundcalc.expr.enclosure import enclose, enclosed_sign
 from boundcalc.timeout import is_in_call
 
 _sympy_has_sign = sp.Expr._eval_is_extended_positive_negative
+_remembered_is_number = lru_cache(maxsize=1 << 14)(sp.Expr.is_number.fget)
 _sympy_is_comparable = sp.Expr._eval_is_comparable
 _sympy_difference = relational._n2
 _sympy_monotonic_sign = exprtools._monotonic_sign
@@ -50,6 +51,10 @@ def _has_sign(self: sp.Expr, positive: bool) -> Any:
     # No enclosure shows that radicals cancel. sympy does, by their minimal polynomial.
     is_zero = not self.has(sp.Function) and all(_sympy_has_sign(self, p) is False for p in (1, 0))
     return False if is_zero else None
+
+
+def _is_number(self: sp.Expr) -> Any:
+    return _remembered_is_number(self) if is_in_call() else all(x.is_number for x in self.args)
 
 
 def _is_comparable(self: sp.Expr) -> Any:
@@ -101,7 +106,7 @@ def install() -> None:
     for number in (sp.Rational, sp.Integer):
         number._eval_power = _bounded(number._eval_power)
     sp.Expr._eval_is_extended_positive_negative = _has_sign
-    sp.Expr.is_number = property(lru_cache(maxsize=1 << 14)(sp.Expr.is_number.fget))
+    sp.Add.is_number = property(_is_number)
     sp.Expr._eval_is_comparable = _is_comparable
     relational._n2 = _difference
     clear_cache()  # It may hold formulas that were rewritten by an earlier guess.

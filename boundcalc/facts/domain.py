@@ -19,6 +19,16 @@ class Requirement:
     part: sp.Expr
     ways: Ways
 
+    @property
+    def sufficient(self) -> tuple[Relation, ...]:
+        """The last way, which asks the least of a base: 0 < |u| for 1/u. It may not be needed."""
+        return self.ways[-1]
+
+    @property
+    def equivalent(self) -> tuple[Relation, ...]:
+        """Relations that hold just where the part has a value."""
+        return self.ways[0] if len(self.ways) == 1 else having_values([self.part])
+
     def is_met(self, signs_of: SignsOf) -> bool:
         return any(
             all(signs_of(r.right - r.left) <= SIGNS_OF[r.op] for r in way) for way in self.ways

@@ -17,7 +17,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build
 from boundcalc.expr.node import SignsOf, node_of
 from boundcalc.expr.relation import NONPOSITIVE, ONE, POSITIVE, ZERO, Signs
-from boundcalc.facts.domain import having_values, requirements
+from boundcalc.facts.domain import requirements
 
 Powers = dict[sp.Expr, sp.Expr]  # exponent: coefficient
 
@@ -46,10 +46,14 @@ class Limit:
 
 @dataclass(frozen=True)
 class SolvedForm:
-    """Wherever the relation has a value, it holds just if the `needs` and the `limits` do."""
+    """Wherever the relation has a value, it holds just if the `needs` and the `limits` do.
+
+    From `solve_exactly`, it has a value just where the `partial` formulas do, which are free of x.
+    """
 
     limits: tuple[Limit, ...]
     needs: tuple[Relation, ...] = ()
+    partial: tuple[sp.Expr, ...] = ()
 
 
 def solve_for(
@@ -65,10 +69,10 @@ def solve_for(
 def solve_exactly(
     relation: Relation, x: sp.Symbol, signs_of: SignsOf = build.evident_signs
 ) -> SolvedForm | None:
-    """As `solve_for`, but the two also agree where the relation has no value.
+    """As `solve_for`, but only if the domain of the relation does not depend on x.
 
-    So the domain may not depend on x. What it asks of the other symbols goes into the `needs`,
-    since an inverse may cancel it: log x ≥ −2 log(y − 1) becomes x ≥ (y − 1)⁻².
+    It lists the parts that may have no value, since an inverse may cancel them:
+    log x ≥ −2 log(y − 1) becomes x ≥ (y − 1)⁻².
     """
     if (solved := solve_for(relation, x, signs_of)) is None:
         return None
@@ -76,13 +80,13 @@ def solve_exactly(
     unmet = [need.part for need in needs if not need.is_met(signs_of)]
     if any(part.has(x) for part in unmet):
         return None
-    return SolvedForm(solved.limits, (*solved.needs, *having_values(unmet)))
+    return SolvedForm(solved.limits, solved.needs, tuple(unmet))
 
 
 def plain_limits(relation: Relation, x: sp.Symbol) -> tuple[Limit, ...]:
     """Positive limits on x that say all that the relation says of it. Empty if there are none."""
     solved = solve_exactly(relation, x)
-    if solved is None or solved.needs:
+    if solved is None or solved.needs or solved.partial:
         return ()
     return tuple(limit for limit in solved.limits if build.sign(limit.value) == 1)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 
 from boundcalc.expr import Relation, build, substitute
+from boundcalc.expr.structure import parts
 from boundcalc.facts.domain import having_values, requirements
 from boundcalc.syntax import to_ascii
 from boundcalc.syntax.read.from_python import adopt, adopt_relation
@@ -30,8 +31,8 @@ class Stated:
     def of_link(cls, link: Link, relation: Relation) -> "Stated":
         left, right = link.left, link.right
         is_plain = not (left.rests_on_signs or right.rests_on_signs)
-        parts = (relation.left, relation.right, *left.guards, *right.guards)
-        return cls(relation, link.text, left.unsigned | right.unsigned, is_plain, parts)
+        written = (relation.left, relation.right, *left.guards, *right.guards)
+        return cls(relation, link.text, left.unsigned | right.unsigned, is_plain, written)
 
     @classmethod
     def of_sympy(cls, given: sp.Basic) -> "Stated":
@@ -40,6 +41,19 @@ class Stated:
         unsigned = frozenset(adopt(x) for x in inside if x.is_Symbol)
         is_plain = not given.has(sp.Abs) and all(p.exp.is_Integer for p in given.atoms(sp.Pow))
         return cls(relation, str(given), unsigned, is_plain, (relation.left, relation.right))
+
+    @property
+    def cancelled(self) -> list[Relation]:
+        """What gives values to the parts that its slack has lost: 0 ≤ 1 − x for √(1 − x)² ≤ y."""
+        kept = parts(self.relation.right - self.relation.left)
+        return [
+            relation
+            for formula in self.parts
+            if not formula.has(sp.Dummy)
+            for need in requirements(formula)
+            if need.part not in kept and not need.is_met(build.evident_signs)
+            for relation in need.equivalent
+        ]
 
     def at(self, values: Mapping[str, sp.Expr]) -> "Stated":
         """With the values put in that are numbers: at c = 1, x > −c is x > −1."""

@@ -110,7 +110,7 @@ def _eliminated(relations: list[Relation], y: sp.Symbol, whole: bool) -> list[Re
         if (solved := facts.solve(relation, y)) is None:
             return None
         limits += solved.limits
-        found += solved.needs
+        found += (*solved.needs, *having_values(solved.partial))
     for low, high in itertools.product(map(Limit.rounded, limits) if whole else limits, repeat=2):
         if high.is_upper and not low.is_upper:
             found.append(

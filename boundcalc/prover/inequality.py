@@ -78,7 +78,7 @@ def _decide_requirement(need: Requirement, region: Assumptions) -> Verdict:
     for way in need.ways:
         if all(search.attempt(Goal.of(r, region), Effort.ALGEBRA) for r in way):
             return Verdict("proved")
-    verdicts = [_decide(relation, region) for relation in need.ways[-1]]
+    verdicts = [_decide(relation, region) for relation in need.sufficient]
     if all(verdict.status == "proved" for verdict in verdicts):
         return Verdict("proved")
     for found in (verdict.witness for verdict in verdicts if verdict.witness):

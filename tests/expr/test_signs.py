@@ -70,3 +70,12 @@ def test_constants_outside_the_language_are_left_to_sympy():
     bc.parse("n")
     assert (sp.sin(1) - sp.Rational(1, 2)).is_positive
     assert (sp.sqrt(2) + sp.sqrt(3) - sp.sqrt(5 + 2 * sp.sqrt(6))).is_positive is False
+
+
+def test_a_users_own_sympy_code_is_not_disturbed():
+    class Unhashable(sp.Expr):
+        __hash__ = None
+
+    assert Unhashable(sp.S.One).is_number
+    assert sp.log(8, 2, evaluate=False) > sp.Rational(5, 2)
+    assert sp.log(8, 2, evaluate=False) < sp.Rational(7, 2)

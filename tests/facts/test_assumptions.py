@@ -14,9 +14,10 @@ from oracle import GRID, REGIONS, TINY, TREES, mp, posed, text, value
 import boundcalc as bc
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, symbol
-from boundcalc.expr.enclosure import holds
+from boundcalc.expr.enclosure import enclose, holds
 from boundcalc.expr.relation import ANY, NONNEGATIVE, POSITIVE
 from boundcalc.facts import Assumptions, Contradiction
+from boundcalc.facts.domain import having_values
 from boundcalc.numerics import closed_form
 from boundcalc.prover import decide
 from boundcalc.syntax import read_formula, read_relations
@@ -64,7 +65,11 @@ def test_a_solved_form_holds_just_where_the_relation_does(tree, limit, turn):
     for u, k in GRID:
         found = value(tree, u, k)
         if found is not None and abs(slack := float(target.subs(n, k)) - found) > 1e-9:
-            parts = (*solved.needs, *(end.on(x) for end in solved.limits))
+            parts = (
+                *solved.needs,
+                *having_values(solved.partial),
+                *(end.on(x) for end in solved.limits),
+            )
             verdicts = [holds(relation, {"x": u, "n": k}) for relation in parts]
             assert None in verdicts or all(verdicts) == (turn * slack > 0)
 
@@ -186,7 +191,7 @@ def test_eliminating_a_symbol_keeps_the_domain_of_the_others(bound, limit, least
 
 def test_a_factor_that_cancels_from_the_minimum_leaves_its_domain_as_a_proviso():
     found = closed_form(read_formula("x/exp(sqrt(y - 2)) + exp(sqrt(y - 2))/x"), [x])
-    assert (found.value, found.provided) == (2, tuple(read_relations("y - 2 > 0")))
+    assert (found.value, found.provided) == (2, tuple(read_relations("y - 2 >= 0")))
 
 
 @pytest.mark.parametrize("positive", ["1/sqrt(y - 2)", "exp(sqrt(y - 2))", "2^log(y - 2)"])
@@ -219,3 +224,45 @@ def test_a_definition_does_not_widen_a_domain(claim, limit):
 
 def test_an_equation_may_hold_a_function():
     assert bc.rate("x + 1/n", assume="x = tanh(1/n)", vars="n,x").rate == 1 / n
+
+
+@pytest.mark.parametrize(
+    ("claim", "limit"),
+    [
+        ("x <~ 1", "sqrt(1 - x)^2 <= 1"),
+        ("x <= 1", "exp(2 log(1 - x)) >= 0"),
+        ("1 <~ x", "y + log(x - 1) <= 1 + log(x - 1)"),
+        ("x <~ 1", "(sqrt(1 - x) + 1)^2 - 2 sqrt(1 - x) + x <= 3"),
+        ("x <~ 1", "cosh(sqrt(1 - x))^2 - sinh(sqrt(1 - x))^2 <= 2"),
+    ],
+)
+def test_no_counterexample_lies_where_an_assumption_has_no_value(claim, limit):
+    assert bc.prove(claim, assume=limit, timeout=None).status != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("bound", "limit", "variables", "rate"),
+    [
+        ("x + n/x", "x <= 1 + sqrt(log(d)), d >= 1", "n,d", "n/sqrt(log(e d)) + sqrt(n)"),
+        ("x + 1/(n x)", "x >= 1/(n (1 - g)^2)", "n,g", "1/sqrt(n) + 1/(n (1 - g)^2)"),
+    ],
+)
+def test_a_limit_need_not_have_a_value_everywhere(bound, limit, variables, rate):
+    found = bc.optimize(bound, over="x", assume=limit, vars=variables).rate
+    point = {"n": 50, "d": 7, "g": Fraction(1, 3)}
+    assert float(enclose(found / read_formula(rate), point)) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("limit", ["a^2 + a <= 1", "a <= 5"])
+def test_a_proviso_asks_no_more_of_a_square_than_that_it_is_not_zero(limit):
+    found = closed_form(read_formula("x/(a - 1)^2 + 1/x"), [x], read_relations(limit))
+    assert all(holds(relation, {"a": Fraction(1, 2)}) for relation in found.provided)
+
+
+def test_no_closed_form_rests_on_provisos_that_cannot_hold():
+    assert closed_form(read_formula("x sqrt(y - 1) + 1/x"), [x], read_relations("y <= 1")) is None
+
+
+def test_a_cancelled_power_puts_no_sign_on_its_exponent():
+    limit = "(x - 1)^(a - 1) + y <= (x - 1)^(a - 1) + 1"  # It holds at x = 2, a = 1/2, y = 1.
+    assert bc.prove("a > 1", assume=limit).status == "refuted"

@@ -54,18 +54,26 @@ class Provisos:
 
     def sign(self, expr: sp.Expr) -> int:
         """It also takes what gives `expr` a value, since that part may cancel from the minimum."""
+        sign = self._take_sign(expr)
         for need in self.known.requirements(expr):
-            for relation in () if need.is_met(self.known.signs) else need.ways[0]:
-                self.sign(relation.right - relation.left)
-        found = self.known.where(*self.provided).signs(expr) or ANY
+            if not need.is_met(self.taken.signs):
+                self.provided += need.sufficient
+        return sign
+
+    @property
+    def taken(self) -> Assumptions:
+        return self.known.where(*self.provided)
+
+    def _take_sign(self, expr: sp.Expr) -> int:
+        found = self.taken.signs(expr) or ANY
         low, high = min(found), max(found)
         if low == high:
             return low
         if expr.is_Mul:
-            return math.prod(map(self.sign, expr.args))
+            return math.prod(map(self._take_sign, expr.args))
         if expr.is_Pow and not expr.exp.is_even:
             # A whole exponent gives the power of a negative base either sign.
-            base = self.sign(expr.base)
+            base = self._take_sign(expr.base)
             if base >= 0 or expr.exp.is_odd:
                 return base
         sign = -1 if high <= 0 else 1
@@ -79,7 +87,7 @@ class Provisos:
     def limits(self, relation: Relation, x: sp.Symbol) -> list[Limit] | None:
         """`relation` as positive limits on x, or None if it cannot be solved for x."""
         solved = solve_exactly(relation, x, self.apart_from(x))
-        if solved is None or solved.needs:
+        if solved is None or solved.needs or solved.partial:
             always = relation.op != "==" and self.known.is_positive(relation.right - relation.left)
             is_total = always and self.known.is_defined(relation.right - relation.left)
             return [] if is_total else None
@@ -126,7 +134,7 @@ def eliminate(
         best = None if None in found else _minimum(expr, x, limits, facts)
     except BoundcalcError:  # A root of a negative number, or numbers too long to write out.
         return None
-    if best is None:
+    if best is None or (facts.provided and facts.taken.is_empty()):
         return None
     for low, high in itertools.product(limits, limits):
         strict = low.strict or high.strict

@@ -10,8 +10,9 @@ from threading import get_ident
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, substitute, symbol
+from boundcalc.expr import Relation, build, substitute, symbol
 from boundcalc.facts import Assumptions
+from boundcalc.facts.domain import requirements
 from boundcalc.orders.forms.certificate import Fact, denial_of
 from boundcalc.orders.forms.monomials import ONE, Form, Mono, atoms, inverse, single, times
 from boundcalc.orders.paths.candidates import guesses
@@ -168,6 +169,16 @@ def _line_of(t: sp.Symbol, relations: tuple[Relation, ...], thread: int) -> Asym
     return AsymptoticRegion(Setting((t,), t, relations))
 
 
+def _has_values(region: AsymptoticRegion, line: AsymptoticRegion, values: Values) -> bool:
+    """Whether the assumptions have values on the path. Multiplying out can cancel a root."""
+    needs = (need for r in region.relations for need in requirements(r.right - r.left))
+    return all(
+        need.is_met(lambda slack: line.signs(substitute(slack, values)))
+        for need in needs
+        if not region.is_constant(need.part) and not need.is_met(build.evident_signs)
+    )
+
+
 def _first(
     region: AsymptoticRegion,
     wanted: Sequence[Fact],
@@ -184,7 +195,7 @@ def _first(
                 values = Scaling(region, line, guess).feasible(start, thorough=number == 0)
                 if values is None:
                     break
-                if accept(line, values):
+                if _has_values(region, line, values) and accept(line, values):
                     return values
             except Split as split:
                 splits.append(split)

@@ -167,7 +167,7 @@ class BaseRegion(ABC):
         """The signs of `expr` for the walkers of `facts`, who must not remember them."""
         sign = self.sign(expr)
         if not sign:
-            return ANY
+            return ANY if sign is None else frozenset({0})
         return frozenset({sign} if self.is_positive(sign * expr) else {sign, 0})
 
     def note(

@@ -66,7 +66,9 @@ def isolated(region: BaseRegion, relation: Relation, x: sp.Symbol) -> list[Limit
         terms = cleared
     try:
         solved = solve_exactly(Relation(sp.S.Zero, relation.op, sp.Add(*terms)), x, signs_of)
-        limits = solved.limits if solved and not solved.needs else ()
-        return [limit for limit in limits if region.is_positive(limit.value)]
+        if solved is None or solved.needs:
+            return []
+        kept = (limit for limit in solved.limits if all(map(limit.value.has, solved.partial)))
+        return [limit for limit in kept if region.is_positive(limit.value)]
     except Stuck:
         return []

@@ -41,6 +41,7 @@ class AsymptoticRegion(BaseRegion):
         super().__init__(setting, cell, depth)
         self._signed: dict[sp.Expr, Signed | Stuck | Split] = {}
         self._open: set[sp.Expr] = set()
+        self._awaited: set[sp.Expr] = set()  # asked for again while they were open
         self._certificates: dict[tuple[Form, Form, bool], Certificate | None] = {}
         assumptions.record(self)
 
@@ -57,10 +58,16 @@ class AsymptoticRegion(BaseRegion):
     def signed(self, expr: sp.Expr) -> Signed:
         if expr not in self._signed:
             if expr in self._open or len(self._open) > _DEEPEST_RECURSION:
+                self._awaited.add(expr)
                 raise Stuck(f"no rule gives the order of {to_text(expr)}")
             self._open.add(expr)
+            start = len(self._signed)
             try:
                 self._signed[expr] = dispatch.signed(self, expr)
+                if expr in self._awaited:  # What failed for want of it may now succeed.
+                    for key in list(self._signed)[start:]:
+                        if isinstance(self._signed[key], Stuck):
+                            del self._signed[key]
             except (Stuck, Split) as stop:
                 self._signed[expr] = stop
             finally:
