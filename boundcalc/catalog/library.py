@@ -112,9 +112,10 @@ class Catalog(Immutable, Mapping[str, Result]):
         """The symbols that the user's files declare."""
         return {name for file in self._files if self._behind for name in file.symbols}
 
-    def scope(self) -> Scope:
-        """The words of a formula outside any file."""
-        return self._scope(None)
+    def scope(self, declared: Iterable[str] = ()) -> Scope:
+        """The words of a formula outside any file. `declared` are further symbols."""
+        scope = self._scope(None)
+        return Scope(scope.results, {*scope.symbols, *declared}) if declared else scope
 
     def _scope(self, file: Contents | None) -> Scope:
         """The names that a file sees. Its own shadow other files', which shadow built-in ones."""

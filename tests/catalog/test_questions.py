@@ -163,3 +163,7 @@ def test_a_result_is_plain_sympy_and_immutable():
     assert sp.lambdify(list(lemB2.symbols.values()), lemB2.expr)(L=1, n=4, sigma=2) == 1
     with pytest.raises(dataclasses.FrozenInstanceError):
         lemB2.expr = n
+
+
+def test_a_catalogs_scope_takes_further_symbols():
+    assert "Lipschitz" in bc.load().scope(declared=["Lipschitz"]).symbols
