@@ -113,13 +113,15 @@ def exact_signs(expr: sp.Expr, region: Region) -> Signs:
         return found
     region = region.about(expr)
     seen = _sampled_signs(expr, region)
+    if _is_tight(found, seen):
+        return found
     with suppress(BoundcalcError):  # Too many terms, or too long a number.
-        for narrowed in _narrowings(expr, region, seen) if not _is_tight(found, seen) else ():
+        for narrowed in _narrowings(expr, region, seen):
             found &= narrowed
             if _is_tight(found, seen):
                 return found
-        for sign in sorted(found - seen) if not _is_tight(found, seen) else ():
-            slack = numerator(normal(expr, region), region)
+        slack = numerator(normal(expr, region), region)
+        for sign in sorted(found - seen):
             wanted = Relation(ZERO, "<", sign * slack) if sign else Relation(ZERO, "==", slack)
             if satisfy(region, wanted).lemmas is not None:
                 found -= {sign}

@@ -53,10 +53,15 @@ def requirements(
     return tuple(found)
 
 
+def open_requirements(expr: sp.Expr) -> list[Requirement]:
+    """Those that the signs of the symbols alone do not show to be met."""
+    return [need for need in requirements(expr) if not need.is_met(build.evident_signs)]
+
+
 def having_values(formulas: Iterable[sp.Expr]) -> tuple[Relation, ...]:
     """Relations that hold just where the formulas have values: 0 ≤ |f| for each f that may not."""
     return tuple(
         Relation(ZERO, "<=", sp.Abs(formula, evaluate=False))
         for formula in formulas
-        if not all(need.is_met(build.evident_signs) for need in requirements(formula))
+        if open_requirements(formula)
     )

@@ -77,7 +77,7 @@ class _Refinement:
             if not solvable:
                 break
             point = self._point(model)
-            if contains(self.region, point) and _holds_at(self.wanted, point):
+            if contains(self.region, point) and holds(self.wanted, point):
                 return SolverResult(point)
             lemmas = [*self._facts(model), *self._cuts(model)] or list(self._tangents(model))
             if not lemmas:
@@ -140,10 +140,6 @@ class _Refinement:
     def _check(self, constraints: list[Term], integers: bool = False) -> tuple[bool | None, Term]:
         left = self.resources - self.session.spent
         return self.session.check(constraints, left, integers) if left > 0 else (None, None)
-
-
-def _holds_at(relation: Relation, point: Point) -> bool:
-    return bool(holds(relation, point))
 
 
 def _value(model: z3.ModelRef, term: Term) -> Fraction:

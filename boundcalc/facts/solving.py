@@ -36,6 +36,10 @@ class Limit:
         left, right = (x, self.value) if self.is_upper else (self.value, x)
         return Relation(left, "<" if self.strict else "<=", right)
 
+    def below(self, upper: "Limit") -> Relation:
+        """What it takes for a value to lie between this lower limit and an upper one."""
+        return Relation(self.value, "<" if self.strict or upper.strict else "<=", upper.value)
+
     def rounded(self) -> "Limit":
         """The same limit on a whole symbol: T < 7/2 is T ≤ 3, and T > 1 is T ≥ 2."""
         inward, outward = (build.floor, build.ceiling)[:: 1 if self.is_upper else -1]

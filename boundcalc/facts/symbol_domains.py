@@ -7,7 +7,7 @@ import sympy as sp
 
 from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.structure import parts
-from boundcalc.facts.domain import having_values, requirements
+from boundcalc.facts.domain import having_values, open_requirements, requirements
 from boundcalc.syntax import to_ascii
 from boundcalc.syntax.read.from_python import adopt, adopt_relation
 from boundcalc.syntax.read.reader import Link
@@ -50,8 +50,8 @@ class Stated:
             relation
             for formula in self.parts
             if not formula.has(sp.Dummy)
-            for need in requirements(formula)
-            if need.part not in kept and not need.is_met(build.evident_signs)
+            for need in open_requirements(formula)
+            if need.part not in kept
             for relation in need.equivalent
         ]
 

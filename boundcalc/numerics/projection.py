@@ -113,9 +113,7 @@ def _eliminated(relations: list[Relation], y: sp.Symbol, whole: bool) -> list[Re
         found += (*solved.needs, *having_values(solved.partial))
     for low, high in itertools.product(map(Limit.rounded, limits) if whole else limits, repeat=2):
         if high.is_upper and not low.is_upper:
-            found.append(
-                Relation(low.value, "<" if low.strict or high.strict else "<=", high.value)
-            )
+            found.append(low.below(high))
     return list(dict.fromkeys([*rest, *(r for r in found if not _is_evident(r, facts))]))
 
 

@@ -40,7 +40,7 @@ def blind():
     with pytest.MonkeyPatch.context() as patch:
         for module in (descent, subdivision):
             patch.setattr(module, "fails_at", lambda goal, point: False)
-        patch.setattr(solver, "_holds_at", lambda relation, point: False)
+        patch.setattr(solver, "holds", lambda relation, point: False)
         descent.quick_witness.cache_clear()
         patch.setattr(subdivision, "_MOST_CELLS", 40)
         patch.setattr(solver, "_ROUNDS", 8)

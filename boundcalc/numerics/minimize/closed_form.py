@@ -139,7 +139,7 @@ def eliminate(
     for low, high in itertools.product(limits, limits):
         strict = low.strict or high.strict
         if high.is_upper and not low.is_upper and (strict or low.value != high.value):
-            others.append(Relation(low.value, "<" if strict else "<=", high.value))
+            others.append(low.below(high))
     provided = tuple(dict.fromkeys(facts.provided))
     return ClosedForm(MappingProxyType({x: best[0]}), best[1], provided), tuple(others)
 

@@ -10,9 +10,9 @@ from threading import get_ident
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, build, substitute, symbol
+from boundcalc.expr import Relation, substitute, symbol
 from boundcalc.facts import Assumptions
-from boundcalc.facts.domain import requirements
+from boundcalc.facts.domain import open_requirements
 from boundcalc.orders.forms.certificate import Fact, denial_of
 from boundcalc.orders.forms.monomials import ONE, Form, Mono, atoms, inverse, single, times
 from boundcalc.orders.paths.candidates import guesses
@@ -171,11 +171,11 @@ def _line_of(t: sp.Symbol, relations: tuple[Relation, ...], thread: int) -> Asym
 
 def _has_values(region: AsymptoticRegion, line: AsymptoticRegion, values: Values) -> bool:
     """Whether the assumptions have values on the path. Multiplying out can cancel a root."""
-    needs = (need for r in region.relations for need in requirements(r.right - r.left))
+    needs = (need for r in region.relations for need in open_requirements(r.right - r.left))
     return all(
         need.is_met(lambda slack: line.signs(substitute(slack, values)))
         for need in needs
-        if not region.is_constant(need.part) and not need.is_met(build.evident_signs)
+        if not region.is_constant(need.part)
     )
 
 

@@ -20,11 +20,7 @@ class Range(NamedTuple):
 
     def room(self) -> list[Relation]:
         """What it takes for some value to lie in the range."""
-        return [
-            Relation(low.value, "<" if low.strict or high.strict else "<=", high.value)
-            for low in self.lows
-            for high in self.highs
-        ]
+        return [low.below(high) for low in self.lows for high in self.highs]
 
 
 def range_of(region: BaseRegion, relations: Iterable[Relation], x: sp.Symbol) -> Range:
