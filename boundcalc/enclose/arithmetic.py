@@ -11,7 +11,6 @@ from typing import Any, TypeAlias
 
 from mpmath import libmp
 from mpmath.libmp import finf, fninf, fone, fzero, mpf_le, mpf_lt, mpf_sign
-from sympy import integer_nthroot
 
 from boundcalc.errors import BoundcalcError
 
@@ -67,6 +66,14 @@ def approximate(x: Value) -> float:
     else:
         middle = libmp.from_rational(x.numerator, x.denominator, 128)
     return float(libmp.to_float(middle, rnd=libmp.round_nearest))
+
+
+def _whole_root(n: int, q: int) -> tuple[int, bool]:
+    """⌊n^(1/q)⌋ for n ≥ 1, by Newton's method from above, and whether it is exact."""
+    root = math.isqrt(n) if q == 2 else 1 << -(-n.bit_length() // q)
+    while (better := ((q - 1) * root + n // root ** (q - 1)) // q) < root:
+        root = better
+    return root, root**q == n
 
 
 @lru_cache(maxsize=512)
@@ -189,9 +196,9 @@ class Arithmetic:
         if x in (ZERO, ONE):
             return x
         if not isinstance(x, tuple) and q <= bit_size(x):
-            roots = [integer_nthroot(part, q) for part in (x.numerator, x.denominator)]
+            roots = [_whole_root(part, q) for part in (x.numerator, x.denominator)]
             if all(whole for _, whole in roots):
-                return Fraction(int(roots[0][0]), int(roots[1][0]))
+                return Fraction(roots[0][0], roots[1][0])
         low, high = self.ends(x)
         return self._root_end(low, q, DOWN), self._root_end(high, q, UP)
 
@@ -205,8 +212,8 @@ class Arithmetic:
             return self._exp_end(log, way)
         _, mantissa, exponent, _ = x
         shift = q * self.precision + exponent % q
-        root, whole = integer_nthroot(int(mantissa) << shift, q)
-        root = int(root) + (way == UP and not whole)
+        root, whole = _whole_root(int(mantissa) << shift, q)
+        root += way == UP and not whole
         return libmp.from_man_exp(root, (exponent - shift) // q, self.precision, way)
 
     def real_power(self, x: Value, y: Value) -> Value:

@@ -15,6 +15,7 @@ LAYERS = [
     {"errors"},
     {"timeout", "limits", "pickling", "notices", "files"},
     {"enclose"},
+    {"checker"},
     {"expr"},
     {"syntax"},
     {"facts"},

@@ -1,0 +1,44 @@
+"""The standard facts that a proof may cite.
+
+Each `holds` wherever its sides have values and what is `given` holds. It holds with < in place of
+≤ where `strict_if` does too.
+"""
+
+from typing import NamedTuple
+
+
+class Lemma(NamedTuple):
+    holds: str
+    given: tuple[str, ...] = ()
+    strict_if: str | None = None
+    whole: tuple[str, ...] = ()  # The variables that must be whole numbers.
+
+
+LEMMAS = {
+    # Monotone functions. The last undoes a power: if u > v ≥ 0, then uᵏ > vᵏ.
+    "log increases": Lemma("log(u) <= log(v)", ("u <= v",), "u < v"),
+    "exp increases": Lemma("exp(u) <= exp(v)", ("u <= v",), "u < v"),
+    "ceiling increases": Lemma("ceiling(u) <= ceiling(v)", ("u <= v",)),
+    "floor increases": Lemma("floor(u) <= floor(v)", ("u <= v",)),
+    "powers increase": Lemma("u**k <= v**k", ("k > 0", "u >= 0", "u <= v"), "u < v"),
+    "roots increase": Lemma("u <= v", ("k > 0", "v >= 0", "u**k <= v**k"), "u**k < v**k"),
+    # Tangents: exp is convex and log is concave. uᵏ is convex for k ≥ 1, and concave for k ≤ 1.
+    "tangent of exp": Lemma("1 + u <= exp(u)", (), "u != 0"),
+    "tangent of log": Lemma("log(u) <= u - 1", (), "u != 1"),
+    "Bernoulli": Lemma("1 + k*(u - 1) <= u**k", ("u >= 0", "k >= 1")),
+    "Bernoulli reversed": Lemma("u**k <= 1 + k*(u - 1)", ("u >= 0", "k >= 0", "k <= 1")),
+    # Taylor's theorem: the remainders exp(ξ)·u³/6 and exp(ξ)·u⁴/24 are not negative.
+    "Taylor of degree 2": Lemma("1 + u + u**2/2 <= exp(u)", ("u >= 0",), "u > 0"),
+    "Taylor of degree 3": Lemma("1 + u + u**2/2 + u**3/6 <= exp(u)", (), "u != 0"),
+    # log u is the integral of the convex 1/t over [1, u] (Hermite and Hadamard).
+    "midpoint rule": Lemma("2*(u - 1)/(u + 1) <= log(u)", ("u >= 1",), "u > 1"),
+    "trapezoid rule": Lemma("log(u) <= (u - 1/u)/2", ("u >= 1",), "u > 1"),
+    # Definitions.
+    "ceiling from below": Lemma("u <= ceiling(u)"),
+    "ceiling from above": Lemma("ceiling(u) < u + 1"),
+    "floor from below": Lemma("u - 1 < floor(u)"),
+    "floor from above": Lemma("floor(u) <= u"),
+    "minimum": Lemma("Min(u, v) <= u"),
+    "maximum": Lemma("u <= Max(u, v)"),
+    "whole numbers": Lemma("u + 1 <= v", ("u < v",), whole=("u", "v")),
+}

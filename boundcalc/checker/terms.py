@@ -1,0 +1,230 @@
+"""Formulas as syntax trees, in which nothing is simplified, and their one spelling.
+
+A term is a number that is not negative, the name of a symbol, or a tuple of an operation and its
+arguments. "+" and "*" take two or more, "-" takes one, and "/" and "**" take two.
+
+>>> read_term("x/x - 0.5")
+('+', ('/', 'x', 'x'), ('-', Decimal('0.5')))
+>>> write(read_fact("x/x - 0.5 <= sqrt(y)^3").right)
+'sqrt(y)**3'
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+Term: TypeAlias = int | Decimal | str | tuple[Any, ...]
+Signs: TypeAlias = frozenset[int]  # Those of -1, 0 and 1 that a term may have.
+
+ANY, ZERO, NONZERO = frozenset({-1, 0, 1}), frozenset({0}), frozenset({-1, 1})
+POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})
+NEGATIVE, NONPOSITIVE = frozenset({-1}), frozenset({-1, 0})
+RELATIONS = {"==": ZERO, "!=": NONZERO, "<": POSITIVE, ">": POSITIVE}
+RELATIONS |= {"<=": NONNEGATIVE, ">=": NONNEGATIVE}
+
+MOST_PARTS = 100_000
+_DEEPEST = 150
+_MOST_DIGITS = 4_000
+_TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,4})?|\w+|\*\*|[<>=!]=|\S", re.ASCII)
+_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
+
+
+class Rejected(Exception):
+    """The proof does not establish what it says."""
+
+
+class TooLarge(Rejected):
+    """The proof is past a limit on the checker's work."""
+
+
+class Assertion(NamedTuple):
+    """A relation between two terms. To assert it is also to assert that both have values."""
+
+    left: Term
+    op: str
+    right: Term
+
+    @property
+    def difference(self) -> tuple[Term, Signs]:
+        """The greater side less the other, and the signs that the relation allows it."""
+        if self.op[0] == "<":
+            return minus(self.right, self.left), RELATIONS[self.op]
+        return minus(self.left, self.right), RELATIONS[self.op]
+
+    def at(self, values: Mapping[str, Term]) -> "Assertion":
+        return Assertion(substituted(self.left, values), self.op, substituted(self.right, values))
+
+    def __str__(self) -> str:
+        return f"{write(self.left)} {self.op} {write(self.right)}"
+
+
+def plus(terms: Iterable[Term]) -> Term:
+    kept = [term for term in terms if term != 0]
+    return ("+", *kept) if kept[1:] else kept[0] if kept else 0
+
+
+def times(terms: Iterable[Term]) -> Term:
+    kept = [term for term in terms if term != 1]
+    return ("*", *kept) if kept[1:] else kept[0] if kept else 1
+
+
+def minus(a: Term, b: Term) -> Term:
+    return a if b == 0 else plus([a, ("-", b)])
+
+
+def number(value: Fraction | int) -> Term:
+    size = abs(value.numerator)
+    term = size if value.denominator == 1 else ("/", size, value.denominator)
+    return term if value >= 0 else ("-", term)
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    pending = [term]
+    for _ in range(MOST_PARTS):
+        if not pending:
+            return
+        yield (part := pending.pop())
+        pending += part[:0:-1] if isinstance(part, tuple) else ()
+    raise TooLarge(f"a formula has more than {MOST_PARTS:,} parts")
+
+
+def symbols(*terms: Term) -> set[str]:
+    return {part for term in terms for part in subterms(term) if isinstance(part, str)}
+
+
+def substituted(term: Term, values: Mapping[str, Term]) -> Term:
+    def visit(part: Term) -> Term:
+        if isinstance(part, tuple):
+            return (part[0], *map(visit, part[1:]))
+        return values.get(part, part) if isinstance(part, str) else part
+
+    return bounded(visit(term))
+
+
+def bounded(term: Term) -> Term:
+    """`term`, unless it has grown too large."""
+    symbols(term)
+    return term
+
+
+def write(term: Term, least: int = 0) -> str:
+    """The text that reads back as `term`. It is in brackets if it binds less than `least`."""
+    match term:
+        case ("+", first, *rest):
+            signed = (f"- {write(t[1], 2)}" if _is(t, "-") else f"+ {write(t, 2)}" for t in rest)
+            binds, text = 0, " ".join([write(first, 1), *signed])
+        case ("-", a):
+            binds, text = 1, "-" + write(a, 2)
+        case ("*", first, *rest):
+            lead = write(first, 2 + _is(first, "*"))
+            binds, text = 2, "*".join([lead, *(write(t, 3) for t in rest)])
+        case ("/", a, b):
+            binds, text = 2, f"{write(a, 2)}/{write(b, 3)}"
+        case ("**", a, b):
+            binds, text = 3, f"{write(a, 4)}**{write(b, 4)}"
+        case (name, *args):
+            binds, text = 4, f"{name}({', '.join(map(write, args))})" if args else name
+        case _:
+            binds, text = 4, str(term)
+    return f"({text})" if binds < least else text
+
+
+def _is(term: Any, operation: str) -> bool:
+    return isinstance(term, tuple) and term[0] == operation
+
+
+def read_term(text: str) -> Term:
+    reader = _TermReader(text)
+    return reader.before("", reader.sum(0))
+
+
+def read_fact(text: str) -> Assertion:
+    reader = _TermReader(text)
+    left, op = reader.sum(0), reader.take(*RELATIONS)
+    if not op:
+        raise Rejected(f"{text[:80]!r} cannot be read as a relation such as 2*x <= x**2 + 1")
+    return Assertion(left, op, reader.before("", reader.sum(0)))
+
+
+class _TermReader:
+    """Recursive descent with Python's precedence. Every product needs its *."""
+
+    def __init__(self, text: str) -> None:
+        if not isinstance(text, str):
+            raise Rejected("a formula must be given as text")
+        self.text, self.tokens = text, ["", *reversed(_TOKEN.findall(text))]
+
+    def take(self, *wanted: str) -> str:
+        return self.tokens.pop() if self.tokens[-1] in wanted else ""
+
+    def before(self, closing: str, term: Term) -> Term:
+        if self.tokens.pop() != closing:
+            raise self.unreadable()
+        return term
+
+    def unreadable(self) -> Rejected:
+        return Rejected(f"{self.text[:80]!r} cannot be read as a formula such as 2*x + log(y)**2")
+
+    def sum(self, depth: int) -> Term:
+        terms: list[Term] = []
+        while (sign := self.take("+", "-")) or not terms:
+            terms.append(("-", self.product(depth)) if sign == "-" else self.product(depth))
+        return ("+", *terms) if terms[1:] else terms[0]
+
+    def product(self, depth: int) -> Term:
+        factors = [self.power(depth)]
+        while sign := self.take("*", "/"):
+            if sign == "*":
+                factors.append(self.power(depth))
+            else:
+                above, depth = ("*", *factors) if factors[1:] else factors[0], depth + 1
+                factors = [("/", above, self.power(depth))]
+        return ("*", *factors) if factors[1:] else factors[0]
+
+    def power(self, depth: int) -> Term:
+        if depth > _DEEPEST:
+            raise TooLarge(f"a formula is nested more than {_DEEPEST} deep")
+        if self.take("-"):
+            return ("-", self.power(depth + 1))
+        base = self.atom(depth + 1)
+        return ("**", base, self.power(depth + 1)) if self.take("**", "^") else base
+
+    def atom(self, depth: int) -> Term:
+        token = self.tokens.pop()
+        if token == "(":
+            return self.before(")", self.sum(depth))
+        if token.isascii() and token[:1].isdigit():
+            if len(token) > _MOST_DIGITS:
+                raise TooLarge(f"a number has more than {_MOST_DIGITS:,} digits")
+            return int(token) if token.isdigit() else Decimal(token)
+        if not _NAME.fullmatch(token):
+            raise self.unreadable()
+        if not self.take("("):
+            return {"pi": ("pi",), "e": ("exp", 1)}.get(token, token)
+        args = [self.sum(depth)]
+        while self.take(","):
+            args.append(self.sum(depth))
+        name = _SPELLINGS.get(token, token)
+        if name not in FUNCTIONS or (len(args) > 1) != (name in ("Min", "Max")):
+            raise self.unreadable()
+        return self.before(")", (name, *args))
+
+
+_SPELLINGS = {"min": "Min", "max": "Max", "abs": "Abs", "ceil": "ceiling"}
+_DEFINITIONS = {
+    "sqrt": "u**(1/2)",
+    "sinh": "(exp(u) - exp(-u))/2",
+    "cosh": "(exp(u) + exp(-u))/2",
+    "tanh": "(exp(2*u) - 1)/(exp(2*u) + 1)",
+}
+FUNCTIONS = {"log", "exp", "Min", "Max", "Abs", "ceiling", "floor", *_DEFINITIONS}
+_DEFINED = {name: read_term(text) for name, text in _DEFINITIONS.items()}
+
+
+def unfolded(term: Term) -> Term:
+    """`term`, or its definition if it applies a function that is defined through others."""
+    if isinstance(term, tuple) and term[0] in _DEFINED:
+        return substituted(_DEFINED[term[0]], {"u": term[1]})
+    return term

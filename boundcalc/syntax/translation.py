@@ -1,0 +1,92 @@
+"""Between sympy expressions and the checker's terms.
+
+>>> from boundcalc.checker.terms import write
+>>> from boundcalc.syntax import read_formula
+>>> write(term_of(read_formula("1 - 2 sqrt(x)/(3 y)")))
+'1 - 2*sqrt(x)/(3*y)'
+"""
+
+from fractions import Fraction
+from functools import lru_cache
+
+import sympy as sp
+
+from boundcalc.checker.terms import Assertion, Term, number, plus, times
+from boundcalc.expr import Relation, build
+from boundcalc.expr.node import nodes
+from boundcalc.expr.relation import ANY, symbol
+
+
+@lru_cache(maxsize=4096)
+def term_of(expr: sp.Expr) -> Term:
+    """The same formula, operation by operation."""
+    if expr.is_Symbol:
+        return str(expr.name)
+    if expr.is_Rational:
+        return number(Fraction(int(expr.p), int(expr.q)))
+    if expr is sp.E or expr is sp.pi:
+        return ("exp", 1) if expr is sp.E else ("pi",)
+    if expr.is_Add:
+        return plus(map(term_of, sorted(expr.args, key=_is_subtracted)))
+    if _is_subtracted(expr):
+        coefficient, rest = expr.as_coeff_Mul()
+        return ("-", _quotient([-coefficient, *sp.Mul.make_args(rest)]))
+    if expr.is_Mul or _is_divisor(expr):
+        return _quotient(list(sp.Mul.make_args(expr)))
+    if expr.is_Pow:
+        return _power(expr.base, expr.exp)
+    return (expr.func.__name__, *map(term_of, expr.args))
+
+
+def assertion_of(relation: Relation) -> Assertion:
+    return Assertion(term_of(relation.left), relation.op, term_of(relation.right))
+
+
+def _is_subtracted(expr: sp.Expr) -> bool:
+    return bool(expr.as_coeff_Mul()[0].is_negative)
+
+
+def _is_divisor(expr: sp.Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp.is_Rational and expr.exp.is_negative)
+
+
+def _quotient(factors: list[sp.Expr]) -> Term:
+    above: list[Term] = []
+    below: list[Term] = []
+    for factor in factors:
+        if factor.is_Rational:
+            above.append(number(int(factor.p)))
+            below.append(int(factor.q))
+        elif _is_divisor(factor):
+            below.append(_power(factor.base, -factor.exp))
+        else:
+            above.append(term_of(factor))
+    return times(above) if times(below) == 1 else ("/", times(above), times(below))
+
+
+def _power(base: sp.Expr, exponent: sp.Expr) -> Term:
+    inner = term_of(build.shown_base(base))
+    if exponent == 1:
+        return inner
+    return ("sqrt", inner) if exponent is sp.S.Half else ("**", inner, term_of(exponent))
+
+
+def formula_of(term: Term, positive: frozenset[str]) -> sp.Expr:
+    """The term as the engines take it. Symbols that are not `positive` may have any sign."""
+    if isinstance(term, str):
+        return symbol(term) if term in positive else symbol(term, ANY)
+    if not isinstance(term, tuple):
+        return sp.Rational(Fraction(term))
+    name, args = term[0], [formula_of(arg, positive) for arg in term[1:]]
+    match name:
+        case "pi":
+            return sp.pi
+        case "+":
+            return build.add(args)
+        case "*" | "-":
+            return build.multiply([-sp.S.One, *args] if name == "-" else args)
+        case "/":
+            return build.multiply([args[0], build.power(args[1], -sp.S.One)])
+        case "**" | "sqrt":
+            return build.power(args[0], args[1] if args[1:] else sp.S.Half)
+    return next(node for node in nodes() if node.head.__name__ == name).build(*args)
