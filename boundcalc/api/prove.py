@@ -1,6 +1,6 @@
 """`prove`: an inequality as written, or up to a constant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import sympy as sp
@@ -9,6 +9,7 @@ from boundcalc.api.answer import PROOF_STATUSES, Answer, OrderAnswer, public
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask_claim
 from boundcalc.catalog import Question
 from boundcalc.catalog.setting import order_setting
+from boundcalc.catalog.typed import typed_claim
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
@@ -32,6 +33,7 @@ class Proof(Answer):
     _region: Assumptions
     _verdict: Verdict
     _zeros: frozenset[sp.Symbol] = frozenset()  # The symbols that may be 0.
+    _typed: dict[str, Any] | None = field(default=None, hash=False)
 
     @property
     def status(self) -> str:
@@ -56,7 +58,7 @@ class Proof(Answer):
         return ProofView(self.claim, self._region, self._verdict, self._zeros)
 
     def _json(self) -> dict[str, Any]:
-        return self._view.json()
+        return self._view.json() | {"typed": self._typed}
 
     def _document(self, explain: bool) -> Document:
         return self._view.document(explain)
@@ -163,4 +165,4 @@ def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
     if zeros:  # Such as x + y > 0, which matters again.
         telling = (r for r in domains.implied if r.left != 0 or not r.right.is_Symbol)
         region = region.where(*(r for r in telling if r.free_symbols & zeros))
-    return Proof(claim, region, verdict, frozenset(zeros))
+    return Proof(claim, region, verdict, frozenset(zeros), typed_claim(question, sign, zeros))

@@ -5,6 +5,7 @@ A theorem file is TOML (`theorem_file`). Each entry becomes a `Result` when it i
 (`formulas`). It then inherits their assumptions, and by the union bound the sum of their failure
 probabilities. `pose` checks the names of a question, puts its values in, and decides which symbols
 are variables and which are constants (`question`, `roles`). `sweeps` does so for lists of values.
+`typed` gives claims and results to the checker as they were typed.
 
 Here Lemma B.2 supplies the stability γ of Theorem 1:
 

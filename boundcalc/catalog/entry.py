@@ -13,7 +13,7 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.catalog import roles
-from boundcalc.catalog.result import Derivation, Namespace, Result, derive, no_such_symbol
+from boundcalc.catalog.result import Derivation, Namespace, Result, Wording, derive, no_such_symbol
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.theorem_file import Contents
 from boundcalc.errors import BoundcalcError, did_you_mean
@@ -21,7 +21,7 @@ from boundcalc.expr import Relation
 from boundcalc.facts.symbol_domains import Stated, domains_of
 from boundcalc.syntax import Scope
 from boundcalc.syntax.read.builder import Reading
-from boundcalc.syntax.read.reader import read, read_links, relation
+from boundcalc.syntax.read.reader import Link, read, read_links, relation
 
 # The same assumptions and rates recur from entry to entry.
 _read = lru_cache(maxsize=256)(read)
@@ -68,15 +68,18 @@ class Entry:
                     f'To declare it, add {name} = {{ role = "constant" }} under [symbols].'
                 )
 
-    def relations(self, key: str) -> Iterator[Relation]:
+    def links(self, key: str) -> list[Link]:
         with self.at(key):
-            for text in self.keys.get(key, ()):
-                for link in _read_links(text, self.scope):
-                    self.check_words(key, link.left)
-                    self.check_words(key, link.right)
-                    found = relation(link, link.left.shape, link.right.shape)
-                    self.stated.append(Stated.of_link(link, found))
-                    yield found
+            return [x for text in self.keys.get(key, ()) for x in _read_links(text, self.scope)]
+
+    def relations(self, key: str) -> Iterator[Relation]:
+        for link in self.links(key):
+            with self.at(key):
+                self.check_words(key, link.left)
+                self.check_words(key, link.right)
+                found = relation(link, link.left.shape, link.right.shape)
+                self.stated.append(Stated.of_link(link, found))
+            yield found
 
     def warnings(self, result: Result) -> list[str]:
         """Warnings on assumptions that allow 0 or negative values, which a file cannot do."""
@@ -138,6 +141,11 @@ class Entry:
             "rate": order,
             "failure": failure.shape if failure else None,
             "guards": bound.guards if bound else (),
+            "wording": Wording(
+                bound.tree if bound else derivation or (rate and rate.tree),
+                failure.tree if failure else None,
+                tuple(link.typed for link in self.links("assume")),
+            ),
         }
 
     def hypotheses(self, derivation: Derivation | None) -> tuple[str, ...]:

@@ -13,14 +13,22 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from boundcalc.catalog import roles
-from boundcalc.catalog.result import Derivation, Namespace, Result, Use, check_arguments, derive
+from boundcalc.catalog.result import (
+    Derivation,
+    Namespace,
+    Result,
+    Use,
+    Wording,
+    check_arguments,
+    derive,
+)
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.enclosure import Undefined, holds
 from boundcalc.facts.domain import having_values
 from boundcalc.syntax import Scope, names, read_name, to_ascii
 from boundcalc.syntax.read.builder import Reading
-from boundcalc.syntax.read.from_python import adopt, guards_of
+from boundcalc.syntax.read.from_python import adopt, as_given, guards_of
 from boundcalc.syntax.read.reader import definition, read, words_of
 from boundcalc.syntax.read.source import Source
 
@@ -45,7 +53,10 @@ def as_result(given: Bound | Source, catalog: Namespace, scope: Scope | None = N
     if isinstance(given, str | Source):
         return from_reading(read(given, scope or scope_of(catalog, [given])), catalog)
     expr = adopt(given)
-    return Result(expr=expr, label=to_ascii(expr), catalog=catalog, guards=guards_of(given))
+    wording = Wording(as_given(given, expr))
+    return Result(
+        expr=expr, label=to_ascii(expr), catalog=catalog, wording=wording, guards=guards_of(given)
+    )
 
 
 def from_reading(reading: Reading, catalog: Namespace) -> Result:
@@ -89,7 +100,7 @@ def call(result: Result, given: Mapping[str, Any], catalog: Namespace) -> Result
 
 def _applied(result: Result, values: Mapping[str, Result], catalog: Namespace) -> Result:
     """`result` with `values` put in all at once."""
-    arguments = {name: _as_derivation(value) for name, value in values.items()}
+    arguments = {name: as_derivation(value) for name, value in values.items()}
     use = Use(sp.Dummy(positive=True), result, MappingProxyType(arguments))
     listed = ", ".join(f"{name}={value.label}" for name, value in values.items())
     text = f"{result.id}({listed})" if result.id else f"{result.label} at {listed}"
@@ -121,6 +132,7 @@ def _inheriting(derivation: Derivation, catalog: Namespace) -> Result:
         expr=derivation.expr,
         label=derivation.text,
         catalog=catalog,
+        wording=Wording(derivation, inherits=True),
         explicit=derivation.explicit,
         derivation=derivation if uses else None,
         assume=tuple(dict.fromkeys(relation for found in reversed(assume) for relation in found)),
@@ -201,9 +213,9 @@ def _check_needs(use: Use) -> None:
             )
 
 
-def _as_derivation(value: Result) -> Derivation:
+def as_derivation(value: Result) -> Derivation:
     if value.id is None and not (value.derivation or value.declared):
-        return Derivation(value.expr, (), value.label, value.guards, not value.explicit)
+        return Derivation(value.expr, (), value.label, value.guards, not value.explicit, value)
     use = Use(sp.Dummy(positive=True), value, {})
     return Derivation(use.placeholder, (use,), value.label)
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy as sp
 
 from boundcalc.catalog import roles
 from boundcalc.catalog.formulas import (
     Bound,
+    as_derivation,
     as_result,
     as_values,
     declaring,
@@ -23,7 +24,7 @@ from boundcalc.catalog.formulas import (
 )
 from boundcalc.catalog.library import Catalog, Loadable, catalog_of
 from boundcalc.catalog.library import load as load_files
-from boundcalc.catalog.result import Result, check_value, no_such_symbol
+from boundcalc.catalog.result import Derivation, Result, check_value, no_such_symbol
 from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation, symbol
@@ -32,13 +33,17 @@ from boundcalc.notices import notice
 from boundcalc.syntax import Scope, names, read_name, to_ascii
 from boundcalc.syntax.read.reader import Definition, definition, read_links, relation
 
+# An assumption as it was typed.
+_Typed: TypeAlias = tuple[Derivation, str, Derivation]
+
 
 @dataclass(frozen=True)
 class Question:
     """`bounds` and `extra` have the values put in; `originals` are the bounds as they were given.
 
     `variables` has the `large` one first. `constants` are all the other symbols, among them the
-    confidence that is `held` fixed.
+    confidence that is `held` fixed. `typed_values` and `typed_assume` are the user's own, with
+    nothing put in.
     """
 
     bounds: tuple[Result, ...]
@@ -55,6 +60,8 @@ class Question:
     over: tuple[sp.Symbol, ...]
     catalog: Catalog
     domains: Domains
+    typed_values: Mapping[str, Result]
+    typed_assume: tuple[_Typed, ...]
 
 
 def pose(
@@ -87,7 +94,7 @@ def pose(
     _check_definitions(pasted, originals)
     scope = declaring(scope, (name for result in originals for name in result.symbols))
     written = as_values(given, catalog, scope)
-    typed, cited = _assumptions(assumptions, catalog, scope)
+    typed, cited, verbatim = _assumptions(assumptions, catalog, scope)
     stated = [r for each in typed for r in (each.relation, *each.cancelled)]
     sources = [*originals, *(as_result(formula, catalog, scope) for formula in extra), *cited]
     labels = [result.label for result in originals]
@@ -130,6 +137,8 @@ def pose(
         over=tuple(map(symbol, parameters)),
         catalog=catalog,
         domains=replace(domains, implied=implied),
+        typed_values=MappingProxyType(written),
+        typed_assume=tuple(verbatim),
     )
 
 
@@ -210,21 +219,27 @@ def symbol_names(given: Any) -> list[str]:
 
 def _assumptions(
     given: Iterable[Any], catalog: Catalog, scope: Scope
-) -> tuple[list[Stated], list[Result]]:
-    """The user's assumptions, and those sides of them that use results."""
+) -> tuple[list[Stated], list[Result], list[_Typed]]:
+    """The user's assumptions, those sides of them that use results, and each as it was typed."""
     stated: list[Stated] = []
     sides: list[Result] = []
+    typed: list[_Typed] = []
     for item in given:
         if isinstance(item, Relation):
             stated.append(Stated(item, to_ascii(item)))
+            typed.append((Derivation(item.left), item.op, Derivation(item.right)))
         elif isinstance(item, str):
             for link in read_links(item, scope):
                 pair = [from_reading(side, catalog) for side in (link.left, link.right)]
                 stated.append(Stated.of_link(link, relation(link, pair[0].expr, pair[1].expr)))
                 sides += [side for side in pair if side.declared]
+                first, second = map(as_derivation, pair if link.op == link.typed_op else pair[::-1])
+                typed.append((first, link.typed_op, second))
         elif item is not sp.true:  # sympy settles n > 0 by itself.
-            stated += map(Stated.of_sympy, item.args if isinstance(item, sp.And) else [item])
-    return stated, sides
+            for each in item.args if isinstance(item, sp.And) else [item]:
+                stated.append(Stated.of_sympy(each))
+                typed.append((Derivation(each.lhs), each.rel_op, Derivation(each.rhs)))
+    return stated, sides, typed
 
 
 def _names(*parts: Relation | sp.Expr) -> set[str]:

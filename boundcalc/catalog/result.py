@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import sympy as sp
 
@@ -42,6 +42,21 @@ class Namespace(Protocol):
         """`result` with the values put in, which may be text that names other results."""
 
 
+# A formula as it was typed: a syntax tree, the user's own sympy expression or Decimal, a Derivation
+# or a Result. `catalog.typed` makes terms of these.
+Written: TypeAlias = Any
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    """What was typed for a result. A formula `inherits` its conditions from the results in it."""
+
+    bound: Written
+    failure: Written | None = None
+    assume: tuple[tuple[Written, str, Written], ...] = ()
+    inherits: bool = False
+
+
 def _empty() -> Mapping[Any, Any]:
     return MappingProxyType({})
 
@@ -64,6 +79,7 @@ class Result(Immutable):
     expr: sp.Expr
     label: str
     catalog: Namespace
+    wording: Wording
     explicit: bool = True
     id: str | None = None
     title: str = ""
@@ -175,6 +191,7 @@ class Use:
     placeholder: sp.Dummy
     result: Result
     arguments: Mapping[str, Derivation]
+    word: str = ""  # What the text calls it.
 
     @cached_property
     def values(self) -> Mapping[str, sp.Expr]:
@@ -204,6 +221,7 @@ class Derivation:
     text: str = ""
     guards: tuple[sp.Expr, ...] = ()
     has_order: bool = False  # Whether O(...) was written in it.
+    typed: Written | None = None  # None if `shape` is all that there is to it.
 
     @cached_property
     def expr(self) -> sp.Expr:
@@ -266,9 +284,9 @@ def derive(reading: Reading, results: Namespace) -> Derivation:
         result = results[call.id]
         arguments = {name: derive(value, results) for name, value in call.arguments.items()}
         check_arguments(result, {name: value.shape for name, value in arguments.items()})
-        uses.append(Use(call.placeholder, result, MappingProxyType(arguments)))
+        uses.append(Use(call.placeholder, result, MappingProxyType(arguments), call.id))
     return Derivation(
-        reading.shape, tuple(uses), reading.text, reading.guards, not reading.explicit
+        reading.shape, tuple(uses), reading.text, reading.guards, not reading.explicit, reading.tree
     )
 
 

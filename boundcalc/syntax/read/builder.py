@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import MappingProxyType
 
 import sympy as sp
@@ -17,12 +17,12 @@ from boundcalc.expr.relation import symbol
 from boundcalc.expr.substitution import within_limits
 from boundcalc.syntax import names
 from boundcalc.syntax.read.grammar import Node, kind, span
+from boundcalc.syntax.read.notation import BASES, BRACKETED, INDICES, application, logarithms
 from boundcalc.syntax.read.source import Source
 
 NUMBERS = {"e": sp.E, "pi": sp.pi}
-_BASES = {"log2": sp.Integer(2), "lg": sp.Integer(2), "log10": sp.Integer(10)}
-_INDICES = {"sqrt": sp.Integer(2), "cbrt": sp.Integer(3)}
-_BRACKETED = ("ceiling", "floor", "abs")
+_BASES = {name: sp.Integer(base) for name, base in BASES.items()}
+_INDICES = {name: sp.Integer(index) for name, index in INDICES.items()}
 _EXTREMES = ("min", "max")
 _ORDERS = ("O", "Ocal", "Theta")
 
@@ -53,6 +53,7 @@ class Reading:
     text: str = ""
     unsigned: frozenset[sp.Symbol] = frozenset()
     rests_on_signs: bool = False
+    tree: Node = field(default=None, compare=False, repr=False)
 
 
 def reading(node: Node, source: Source) -> Reading:
@@ -62,7 +63,7 @@ def reading(node: Node, source: Source) -> Reading:
     guards = tuple(guard for guard in dict.fromkeys(builder.guards) if guard not in kept)
     text = source.excerpt(*span(node))
     signs = frozenset(builder.unsigned), builder.rests_on_signs
-    return Reading(shape, tuple(builder.calls), guards, builder.explicit, text, *signs)
+    return Reading(shape, tuple(builder.calls), guards, builder.explicit, text, *signs, node)
 
 
 def check_typed_power(base: sp.Expr, exponent: sp.Expr) -> None:
@@ -252,7 +253,7 @@ class _Builder:
                 "multiplies it.",
                 *span(rest[0]),
             )
-        if opening in _BRACKETED:
+        if opening in BRACKETED:
             return [self.function(opening.value, [self.operand(inner)], node)]
         return self.factors(inner)
 
@@ -274,15 +275,9 @@ class _Builder:
         self.rests_on_signs |= bool(guards)
 
     def on_application(self, node: Node) -> list[sp.Expr]:
-        head, argument = node.children
-        name, *scripts = head.children
-        script = {sign.type: part for sign, part in zip(scripts[::2], scripts[1::2], strict=True)}
-        exponents = [script["RAISE"]] if "RAISE" in script else []
-        if kind(argument) == "power" and _is_bracketed(argument.children[0]):
-            argument, _, exponent = argument.children  # log(n)^2 is a power of the log
-            exponents.append(exponent)
+        name, arguments, script, exponents = application(node)
         with self.without_orders(unless=not exponents):
-            result = self.apply(name, _arguments(argument), script.get("BASE"), node)
+            result = self.apply(name, arguments, script, node)
         for exponent in exponents:
             with self.blaming(node):
                 base = build.multiply(result)
@@ -305,10 +300,9 @@ class _Builder:
         with self.without_orders(unless=name in _EXTREMES or name in _INDICES):
             args = [self.value(child) for child in nodes]
         second = args[-1] if len(args) > 1 else None if index is None else self.operand(index)
-        if name in ("log", *_BASES) or names.LOG_WORD.fullmatch(name):
-            logs = re.findall("log[0-9]*|ln|lg", name)  # loglog is two
+        if logs := logarithms(name):
             factors = args[:1]
-            for log in reversed(logs):
+            for log in logs:
                 base = _BASES.get(log, second)
                 below = [] if base is None else [self.power(self.log(base, node), -sp.S.One, node)]
                 with self.blaming(node):
@@ -339,13 +333,3 @@ class _Builder:
             self.explicit = False
             return self.factors(argument)
         raise self.source.error(message, *span(token))
-
-
-def _is_bracketed(node: Node) -> bool:
-    return kind(node) == "group" and node.children[0] not in _BRACKETED
-
-
-def _arguments(node: Node) -> list[Node]:
-    while _is_bracketed(node) and len(node.children) == 3 and _is_bracketed(node.children[1]):
-        node = node.children[1]  # \max{\{a, b\}}
-    return list(node.children[1:-1:2]) if _is_bracketed(node) else [node]

@@ -57,6 +57,18 @@ def adopt_relation(given: sp.Basic) -> Relation:
     return Relation(adopt(ordered.lhs), ordered.rel_op, adopt(ordered.rhs))
 
 
+def decimal_of(node: sp.Float) -> str:
+    """The decimal that a float of sympy means: the shortest, if it is a float of Python."""
+    return str(float(node) if sp.Float(float(node)) == node else node)
+
+
+def as_given(given: object, adopted: sp.Expr) -> sp.Basic | Decimal:
+    """What to keep for the checker of something that has been `adopted`."""
+    if isinstance(given, sp.Basic):
+        return given
+    return Decimal(str(given)) if isinstance(given, float | Decimal) else adopted
+
+
 def _number(given: object) -> sp.Expr:
     if isinstance(given, bool) or not isinstance(given, numbers.Real | Decimal):
         raise BoundcalcError(
@@ -74,7 +86,7 @@ def _leaf(node: sp.Basic) -> sp.Expr:
     if node.is_Symbol:
         return NUMBERS.get(node.name) or symbol(read_name(node.name))
     if node.is_Float:
-        return _number(float(node)) if sp.Float(float(node)) == node else read_formula(str(node))
+        return read_formula(decimal_of(node))
     if node.is_Rational or node in NUMBERS.values():
         return build.add([node])
     raise BoundcalcError(f"The expression holds {node}, which is not a finite real number.")

@@ -33,6 +33,13 @@ class Link:
     op: str
     right: Reading
     text: str
+    typed_op: str
+
+    @property
+    def typed(self) -> tuple[Node, str, Node]:
+        """Its syntax trees and its sign, the way round that they were typed."""
+        first, second = (self.left, self.right)[:: 1 if self.op == self.typed_op else -1]
+        return first.tree, self.typed_op, second.tree
 
 
 def read(text: str | Source, scope: Scope = NO_SCOPE) -> Reading:
@@ -74,7 +81,7 @@ def read_links(
         for left, op, right in zip(sides, chain[1::2], sides[1:], strict=False):
             lesser, greater = (right, left) if op in _REVERSED else (left, right)
             typed = source.excerpt(*span(statement))
-            links.append(Link(lesser, _REVERSED.get(op, op.value), greater, typed))
+            links.append(Link(lesser, _REVERSED.get(op, op.value), greater, typed, op.value))
     return tuple(links)
 
 

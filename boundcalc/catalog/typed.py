@@ -1,0 +1,127 @@
+"""Claims and results as they were typed, as terms of the checker, with results written out.
+
+A formula past the checker's limit on size raises `TooLarge`.
+
+>>> from boundcalc.catalog import pose
+>>> typed = typed_claim(pose(["lemB2(L=2) n/n", "1"], values={"sigma": 0.5}), "<=")
+>>> typed["claim"], typed["assume"], typed["values"]
+('8*2**2/(n*sigma)*n/n <= 1', ['n >= 2'], {'sigma': '0.5'})
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.catalog.question import Question
+from boundcalc.catalog.result import Derivation, Result, Use, Written
+from boundcalc.checker.terms import (
+    Assertion,
+    Term,
+    TooLarge,
+    bounded,
+    substituted,
+    symbols,
+    write,
+)
+from boundcalc.syntax.read.verbatim import numeral, verbatim
+from boundcalc.syntax.read.verbatim_python import verbatim_expression
+
+
+def typed_term(formula: Written) -> Term:
+    """A derivation, or a result's bound. That of a result with no `bound` is its derivation."""
+    match formula:
+        case Result(wording=wording):
+            term = typed_term(wording.bound)
+            return term if formula.explicit else ("O", term)
+        case Derivation(typed=None, sole=Use() as use):
+            return substituted(typed_term(use.result), _arguments(use))
+        case Derivation(typed=None):
+            return verbatim_expression(formula.shape)
+        case Derivation(uses=()):
+            return typed_term(formula.typed)
+        case Derivation():
+            results = {use.word: use.result for use in formula.all_uses}
+            bounds = {word: typed_term(result) for word, result in results.items()}
+            return bounded(verbatim(formula.typed, bounds))
+        case sp.Basic():
+            return verbatim_expression(formula)
+        case Decimal():
+            return numeral(str(formula))
+    return verbatim(formula, {})
+
+
+def typed_assumptions(source: Result | Derivation | Use) -> list[Assertion]:
+    """Those of a result, or of the results in a formula with their arguments put in."""
+    if isinstance(source, Use):
+        return [fact.at(_arguments(source)) for fact in typed_assumptions(source.result)]
+    if isinstance(source, Derivation):
+        return [fact for use in source.all_uses for fact in typed_assumptions(use)]
+    if source.wording.inherits:
+        return typed_assumptions(source.wording.bound)
+    return [Assertion(typed_term(a), op, typed_term(b)) for a, op, b in source.wording.assume]
+
+
+def typed_failure(source: Result | Derivation | Use) -> Term | None:
+    """That of a result, or the sum over the results in a formula. None if none is stated."""
+    if isinstance(source, Use):
+        found = typed_failure(source.result)
+        return None if found is None else substituted(found, _arguments(source))
+    if isinstance(source, Derivation):
+        terms = [term for term in map(typed_failure, source.all_uses) if term is not None]
+        return ("+", *terms) if terms[1:] else next(iter(terms), None)
+    if source.wording.inherits:
+        return typed_failure(source.wording.bound)
+    return None if source.wording.failure is None else typed_term(source.wording.failure)
+
+
+def _arguments(use: Use) -> dict[str, Term]:
+    return {name: typed_term(argument) for name, argument in use.arguments.items()}
+
+
+def typed_statement(
+    claim: Assertion,
+    assume: Iterable[Assertion] = (),
+    values: Mapping[str, Term] | None = None,
+    integers: Collection[sp.Symbol | str] = (),
+    zeros: Collection[sp.Symbol | str] = (),
+) -> dict[str, Any]:
+    """The JSON `typed`. Its symbols are positive, but for `zeros`, which may also be 0."""
+    assume, values = list(assume), values or {}
+    sides = (side for fact in (claim, *assume) for side in (fact.left, fact.right))
+    left = sorted(symbols(*sides, *values.values()) - values.keys())
+    whole, nonnegative = set(map(str, integers)), set(map(str, zeros))
+    return {
+        "claim": str(claim),
+        "assume": list(dict.fromkeys(map(str, assume))),
+        "values": {name: write(value) for name, value in values.items()},
+        "domains": {x: "nonnegative" if x in nonnegative else "positive" for x in left},
+        "integers": [x for x in left if x in whole],
+    }
+
+
+def typed_claim(
+    question: Question, sign: str, zeros: Collection[sp.Symbol] = ()
+) -> dict[str, Any] | None:
+    """The JSON `typed` of a claim between the two bounds. None if it is too large to write out."""
+    declared = {*question.variables, *question.constants}
+    cancelled = {x for bound in question.bounds for x in bound.integers} - declared
+    sides = [side for a, _, b in question.typed_assume for side in (a, b)]
+    sources: list[Result | Derivation] = [
+        *question.originals,
+        *question.typed_values.values(),
+        *sides,
+    ]
+    try:
+        left, right = map(typed_term, question.originals)
+        own = [Assertion(typed_term(a), op, typed_term(b)) for a, op, b in question.typed_assume]
+        return typed_statement(
+            Assertion(left, sign, right),
+            [*own, *(fact for source in sources for fact in typed_assumptions(source))],
+            {name: typed_term(value) for name, value in question.typed_values.items()},
+            question.integers | cancelled,
+            zeros,
+        )
+    except (TooLarge, RecursionError):
+        return None
