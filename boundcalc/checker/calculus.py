@@ -20,14 +20,20 @@ from boundcalc.checker.terms import (
     Signs,
     Term,
     TooLarge,
-    bounded,
     minus,
     plus,
     symbols,
     times,
     unfolded,
 )
-from boundcalc.enclose.arithmetic import EVERYTHING, Arithmetic, Undefined, Value
+from boundcalc.enclose.arithmetic import (
+    EVERYTHING,
+    EXACT_BITS,
+    Arithmetic,
+    Undefined,
+    Value,
+    bit_size,
+)
 from boundcalc.enclose.interval import Interval
 
 End: TypeAlias = Fraction | float  # A float is infinite.
@@ -39,25 +45,26 @@ _FOLDED = {"+": "add", "*": "multiply", "Min": "minimum", "Max": "maximum"}
 _METHODS = {"-": "negate", "/": "divide", "**": "real_power", "Abs": "absolute"}
 
 
-def derivative(term: Term, x: str) -> Term | None:
+def derivative(term: Term, x: str, ring: Ring | None = None) -> Term | None:
     """The derivative in x, or None if x stands in a function with corners or jumps.
 
     On an open interval where both it and `term` have values, `term` is differentiable. For that,
     nothing is cancelled: the derivative of √(x²) has no value at 0.
     """
-    if term == x or x not in symbols(term):
+    ring = ring or Ring()
+    if term == x or x not in symbols(ring.weighed(term)):
         return int(term == x)
     term = unfolded(term)
     assert isinstance(term, tuple)
     operation, *args = term
-    found = [derivative(arg, x) for arg in args]
+    found = [derivative(arg, x, ring) for arg in args]
     slopes = [(i, slope) for i, slope in enumerate(found) if slope is not None and slope != 0]
     if None in found or operation not in ("+", "-", "*", "/", "**", "log", "exp"):
         return None
     if len(slopes) * len(args) > MOST_PARTS and operation == "*":
         raise TooLarge("a derivative is too long")
     total = plus(times([*_partial(operation, args, i), slope]) for i, slope in slopes)
-    return bounded(total)
+    return ring.weighed(total)
 
 
 def _partial(operation: str, args: list[Term], i: int) -> list[Term]:
@@ -85,7 +92,11 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
     arithmetic = Arithmetic(bits)
 
     def value(part: Term) -> Value:
-        ring.spend(2 + (bits // 200) ** 2)
+        found = computed(part)
+        ring.spend(2 + (max(bits, _exact_bits(found) // 2) // 200) ** 2)
+        return found
+
+    def computed(part: Term) -> Value:
         if isinstance(part, str):
             low, high = box.get(part, LINE)
             if isinstance(low, Fraction) and low == high:
@@ -96,7 +107,7 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
             return arithmetic.number(Fraction(part))
         operation, args = str(part[0]), [value(arg) for arg in part[1:]]
         if operation in ("**", "exp"):
-            ring.spend(_cost(args[-1]))
+            ring.spend(_cost(args[0], args[-1], bits))
         if operation in _FOLDED:
             return reduce(getattr(arithmetic, _FOLDED[operation]), args)
         found: Value = getattr(arithmetic, _METHODS.get(operation, operation))(*args)
@@ -108,11 +119,20 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
         return Interval(EVERYTHING, partial=True)
 
 
-def _cost(exponent: Value) -> int:
-    """The work of a power grows with the length of its exponent."""
+def _exact_bits(x: Value) -> int:
+    return 0 if isinstance(x, tuple) else bit_size(x)
+
+
+def _cost(base: Value, exponent: Value, bits: int) -> int:
+    """The work of a power grows with the length of its exponent, and with the degree of a root."""
     if isinstance(exponent, tuple):
-        return min(max(end[2] + end[3] for end in (*exponent, (0, 0, 0, 0))), 2048) // 4
-    return (abs(exponent.numerator).bit_length() // 8) ** 2
+        size = max(end[2] + end[3] for end in (*exponent, (0, 0, 0, 0)))
+        is_whole = exponent[0] == exponent[1] and size <= 2 * EXACT_BITS
+        return int((size // 8) ** 2 if is_whole else min(size, 2048) // 4)
+    size, degree = abs(exponent.numerator).bit_length(), exponent.denominator
+    exact_root = min(degree, _exact_bits(base)) * (_exact_bits(base) // 1000) ** 2
+    rounded_root = (min(degree, 16) * bits // 200) ** 2 if degree > 2 else 0
+    return (size // 8) ** 2 + size * (bits // 1000) ** 2 + exact_root + rounded_root
 
 
 def signs_of(found: Interval) -> Signs:

@@ -48,6 +48,7 @@ from boundcalc.checker.terms import (
     Rejected,
     Signs,
     Term,
+    length,
     symbols,
     unfolded,
     write,
@@ -149,7 +150,7 @@ class Context:
             a = {merged(m, ((x, 1),), -1): c for m, c in p.items() if (x, 1) in m}
             b = {m: -c for m, c in p.items() if (x, 1) not in m}
             limit = ("/", as_term(b), as_term(a))
-            self.ring.spend(len(p))
+            self.ring.spend(4 * len(p) + length(limit) // 4)
             if x in symbols(limit) or not (turn := range_of(limit[2], self.box, self.ring).sign):
                 continue
             found = range_of(limit, self.box, self.ring)
@@ -183,7 +184,7 @@ class Context:
     @_remembered
     def signs(self, term: Term) -> Signs:
         """By the facts, by the rules of signs on the term and on its normal form, by intervals."""
-        found = self.facts.get(term, ANY)
+        found = self.facts.get(self.ring.weighed(term), ANY)
         if len(found) > 1:
             found &= self._signs_by_parts(unfolded(term))
         if len(found) > 1:
@@ -274,7 +275,7 @@ class Context:
     @_remembered
     def normal(self, term: Term) -> Polynomial:
         ring = self.ring
-        match term := unfolded(term):
+        match term := unfolded(ring.weighed(term)):
             case str():
                 return single(Atom.of(term))
             case ("pi",):
@@ -312,7 +313,7 @@ class Context:
     def product(self, term: Term) -> Polynomial:
         """A polynomial of at most one term that equals `term`. Its factors stay apart."""
         ring = self.ring
-        match term := unfolded(term):
+        match term := unfolded(ring.weighed(term)):
             case ("-", a):
                 return scaled(self.product(a), -1)
             case ("*", *args):
@@ -411,7 +412,7 @@ class Context:
         for p in map(self.normal, args):
             atom = lone_atom(p)
             inside = atom.args if atom and atom.head == name else [p]
-            kept |= {write(as_term(q)): q for q in inside}
+            kept |= {write(self.ring.weighed(as_term(q))): q for q in inside}
         loses = NONNEGATIVE if name == "Min" else NONPOSITIVE
         for key in sorted(kept):
             p = kept.pop(key)
@@ -424,7 +425,7 @@ class Context:
 
     def _rounded(self, name: str, p: Polynomial) -> Polynomial:
         """⌈k + x⌉ = k + ⌈x⌉ for a whole k, and likewise for the floor."""
-        whole = {m: c for m, c in p.items() if self.is_whole(as_term({m: c}))}
+        whole = {m: c for m, c in p.items() if self.is_whole(self.ring.weighed(as_term({m: c})))}
         rest = add(p, whole, -1)
         term = (name, as_term(rest))
         exact = range_of(term, self.box, self.ring).exact

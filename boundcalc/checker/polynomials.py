@@ -13,9 +13,10 @@ exponent is not negative. That is all that aᵖ·aᑫ = aᵖ⁺ᑫ needs.
 import math
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import reduce
 from typing import TypeAlias
 
-from boundcalc.checker.terms import Term, TooLarge, number, plus, times, write
+from boundcalc.checker.terms import Term, TooLarge, length, number, plus, times, write
 
 Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple[tuple["Atom", Exponent], ...]  # In order, with no exponent 0.
@@ -24,6 +25,7 @@ Polynomial: TypeAlias = dict[Monomial, Fraction]  # With no coefficient 0. Never
 ONE: Polynomial = {(): Fraction(1)}
 MOST_WORK = 3_000_000
 _MOST_BITS = 13_000
+_MOST_EXPONENT_BITS = 1_000
 _HIGHEST_EXPANDED = 12
 _LARGEST_DIVISOR = 1000
 
@@ -63,7 +65,18 @@ def lone_atom(p: Polynomial) -> Atom | None:
     return next((m[0][0] for m in p if len(p) == len(m) == 1 and p == single(m[0][0])), None)
 
 
+def _bits(numbers: Iterable[Exponent]) -> int:
+    return max(((abs(x.numerator) | x.denominator).bit_length() for x in numbers), default=1)
+
+
+def _short(n: int, most: int = _MOST_BITS) -> int:
+    if n.bit_length() > most:
+        raise TooLarge("a number in it is too long")
+    return n
+
+
 def plain(k: Exponent) -> Exponent:
+    _short(k.denominator, _MOST_EXPONENT_BITS)
     return k.numerator if k.denominator == 1 else k  # It is quicker to compare and to hash.
 
 
@@ -80,6 +93,7 @@ def collected(terms: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
     total: Polynomial = {}
     for m, c in terms:
         total[m] = total[m] + c if m in total else c
+        _short(total[m].denominator)
     return {m: c for m, c in total.items() if c}
 
 
@@ -136,21 +150,27 @@ class Ring:
         if self.work < 0:
             raise TooLarge("it is past the limit on the checker's work")
 
+    def weighed(self, term: Term) -> Term:
+        """`term`, once a walk over it is paid for. Shared parts make it longer than its text."""
+        self.spend(length(term) // 4)
+        return term
+
     def sized(self, *numbers: Exponent, power: int = 1) -> None:
         """Refuse numbers that would be too long when raised to this power."""
-        bits = max((max(abs(x.numerator), x.denominator).bit_length() for x in numbers), default=1)
+        bits = _bits(numbers)
         if (bits - 1) * abs(power) > _MOST_BITS:
             raise TooLarge("a number in it is too long")
         self.spend(len(numbers) * (1 + bits // 100))
 
     def atom(self, term: Term, head: str, *args: Polynomial) -> Polynomial:
-        atom = Atom.of(term, head, *args)
+        atom = Atom.of(self.weighed(term), head, *args)
         self.spend(len(atom) // 4)
         return single(atom)
 
     def product(self, p: Polynomial, q: Polynomial) -> Polynomial:
         """p·q, with no sum that stands as a factor multiplied out."""
-        self.spend(len(p) * len(q) * (2 + sum(max(map(len, r), default=0) for r in (p, q)) // 2))
+        each = 2 + sum(max(map(len, r), default=0) for r in (p, q)) // 2
+        self.spend(len(p) * len(q) * (each + _bits([*p.values(), *q.values()]) // 100))
         found = collected((merged(m, n), c * d) for m, c in p.items() for n, d in q.items())
         self.sized(*found.values())
         return found
@@ -197,14 +217,15 @@ class Ring:
         """`p` as one term or none: common factors, denominators, and the sum that is left."""
         outer: Monomial = ()
         while len(p) > 1:
+            self.sized(*p.values())
             tables = [dict(m) for m in p]
             atoms = sorted({atom for table in tables for atom in table})
             self.spend(len(atoms) * len(p) // 4)
             least = ((atom, min(table.get(atom, 0) for table in tables)) for atom in atoms)
             if not (shared := tuple(item for item in least if item[1])):
                 above = math.gcd(*(c.numerator for c in p.values()))
-                content = Fraction(above, math.lcm(*(c.denominator for c in p.values())))
-                content *= 1 if p[max(p)] > 0 else -1
+                below = reduce(lambda n, c: _short(math.lcm(n, c.denominator)), p.values(), 1)
+                content = Fraction(above if p[max(p)] > 0 else -above, below)
                 p = scaled(self.grouped(scaled(p, 1 / content)), content)
                 break
             outer = merged(outer, shared)

@@ -29,7 +29,7 @@ from boundcalc.checker.terms import (
     write,
 )
 
-_MOST_BITS = 20_000
+_MOST_BITS = 8_000  # Past half of EXACT_BITS, `Interval.lower` and `upper` may not be bounds.
 _ORDERS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
 
@@ -107,7 +107,9 @@ def by_substitution(claim: Assertion, data: Data, known: Context, cases: Supposi
     if equation.op != "==" or not isinstance(equation.left, str):
         raise Rejected("its hypothesis does not give a symbol a value")
     known.require(equation)
-    inside.require(claim.at({equation.left: equation.right}))
+    replaced = claim.at({equation.left: equation.right})
+    known.ring.weighed(replaced.difference[0])
+    inside.require(replaced)
 
 
 def by_mean_value(claim: Assertion, data: Data, known: Context, cases: Suppositions) -> None:
@@ -121,9 +123,9 @@ def by_mean_value(claim: Assertion, data: Data, known: Context, cases: Suppositi
     f, is_between = read_term(data["function"]), (op, t, same) == ("<", again, "<")
     if not is_between or not isinstance(t, str):
         raise Rejected("its hypotheses do not put a symbol between two terms")
-    if t in symbols(a, b, *known.facts) or t in known.integers:
+    if t in symbols(a, b, *map(known.ring.weighed, known.facts)) or t in known.integers:
         raise Rejected(f"{t} is not a new symbol")
-    if (slope := derivative(f, t)) is None:
+    if (slope := derivative(f, t, known.ring)) is None:
         raise Rejected(f"{write(f)} is not seen to be differentiable")
     ends = [substituted(f, {t: end}) for end in (a, b)]
     known.require(Assertion(a, "<=", b))
@@ -146,6 +148,7 @@ def by_intervals(claim: Assertion, data: Data, known: Context, cases: Suppositio
     pending: list[Box] = [known.box]
     for cut in listed(data["cuts"]):
         cell = pending.pop()
+        known.ring.spend(10 + len(cell))
         if cut:
             x, _, at = read_fact(cut)
             if not isinstance(x, str) or (c := rational(known.normal(at))) is None:
@@ -170,7 +173,7 @@ class CellTest:
             raise Rejected(f"its precision must be from {BITS} to {_MOST_BITS:,} bits")
         self.known, self.bits, (self.term, self.allowed) = known, bits, claim.difference
         known.normal(self.term)  # It has a value.
-        slopes = {x: derivative(self.term, x) for x in sorted(symbols(self.term))}
+        slopes = {x: derivative(self.term, x, known.ring) for x in sorted(symbols(self.term))}
         self.slopes = {x: slope for x, slope in slopes.items() if slope is not None}
 
     def settles(self, cell: Box) -> bool:

@@ -19,6 +19,7 @@ from boundcalc.checker.terms import (
     read_term,
     substituted,
     symbols,
+    write,
 )
 
 DOMAINS = {"positive": POSITIVE, "nonnegative": NONNEGATIVE, "real": ANY}
@@ -39,9 +40,14 @@ class Proposition:
     @classmethod
     def read(cls, typed: Mapping[str, Any]) -> "Proposition":
         """From the JSON `typed`, with its values put in."""
-        values = _resolved({x: read_term(text) for x, text in typed["values"].items()})
-        texts = [typed["claim"], *listed(typed["assume"])]
-        claim, *assume = (read_fact(text).at(values) for text in texts)
+        for x in {"e", "pi"} & {*typed["values"], *typed["domains"]}:
+            raise Rejected(f"{x} is a constant, and takes no value or domain")
+        ring, facts = Ring(), []
+        values = _resolved({x: read_term(text) for x, text in typed["values"].items()}, ring)
+        for text in [typed["claim"], *listed(typed["assume"])]:
+            facts.append(read_fact(text).at(values))
+            ring.weighed(facts[-1].difference[0])
+        claim, *assume = facts
         used = sorted(symbols(*(fact.difference[0] for fact in (claim, *assume))))
         domains = {x: typed["domains"].get(x) for x in used}
         for x in (x for x in used if domains[x] not in DOMAINS):
@@ -62,20 +68,22 @@ class Proposition:
         known = known.assuming(hypothesis)
         x, op, value = hypothesis
         if op == "==" and isinstance(x, str):
-            facts = [(term, signs) for term, signs in known.facts.items() if x in symbols(term)]
+            weighed = known.ring.weighed
+            facts = [fact for fact in known.facts.items() if x in symbols(weighed(fact[0]))]
             if value == 0 and self.domains.get(x) == "nonnegative":
                 facts.append((self.claim.difference[0], ANY))  # It has a value.
             for term, signs in facts:
-                known = known.knowing(substituted(term, {x: value}), signs)
+                known = known.knowing(weighed(substituted(term, {x: value})), signs)
         return known
 
 
-def _resolved(values: dict[str, Term]) -> dict[str, Term]:
+def _resolved(values: dict[str, Term], ring: Ring) -> dict[str, Term]:
     """Each value with the others put into it."""
     graph = {x: symbols(value) & values.keys() for x, value in values.items()}
     try:
         for x in TopologicalSorter(graph).static_order():
-            values[x] = substituted(values[x], values)
+            values[x] = ring.weighed(substituted(values[x], values))
+            write(values[x])  # This raises at a depth at which hashing would overflow the stack.
     except CycleError:
         raise Rejected("its values are defined in a circle") from None
     return values

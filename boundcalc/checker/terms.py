@@ -95,12 +95,23 @@ def symbols(*terms: Term) -> set[str]:
 
 
 def substituted(term: Term, values: Mapping[str, Term]) -> Term:
-    def visit(part: Term) -> Term:
-        if isinstance(part, tuple):
-            return (part[0], *map(visit, part[1:]))
-        return values.get(part, part) if isinstance(part, str) else part
+    return bounded(_replaced(term, values))
 
-    return bounded(visit(term))
+
+def _replaced(term: Term, values: Mapping[str, Term]) -> Term:
+    if isinstance(term, tuple):
+        return (term[0], *(_replaced(part, values) for part in term[1:]))
+    return values.get(term, term) if isinstance(term, str) else term
+
+
+def length(term: Term) -> int:
+    """The number of its parts, in which a long name or number counts as many."""
+    total = 0
+    for part in subterms(term):
+        if isinstance(part, int):
+            total += part.bit_length() // 16
+        total += 1 if isinstance(part, tuple | int) else 1 + len(str(part)) // 16
+    return total
 
 
 def bounded(term: Term) -> Term:
@@ -226,5 +237,5 @@ _DEFINED = {name: read_term(text) for name, text in _DEFINITIONS.items()}
 def unfolded(term: Term) -> Term:
     """`term`, or its definition if it applies a function that is defined through others."""
     if isinstance(term, tuple) and term[0] in _DEFINED:
-        return substituted(_DEFINED[term[0]], {"u": term[1]})
+        return _replaced(_DEFINED[term[0]], {"u": term[1]})
     return term
