@@ -28,7 +28,6 @@ from boundcalc.checker.polynomials import (
     Polynomial,
     Ring,
     add,
-    as_term,
     collected,
     constant,
     lone_atom,
@@ -48,7 +47,6 @@ from boundcalc.checker.terms import (
     Rejected,
     Signs,
     Term,
-    length,
     symbols,
     unfolded,
     write,
@@ -66,8 +64,10 @@ class Unmet(Rejected):
     """
 
     def __init__(self, need: Assertion, is_necessary: bool = True) -> None:
-        super().__init__(f"{need} has not been shown")
         self.need, self.is_necessary = need, is_necessary
+
+    def __str__(self) -> str:
+        return f"{self.need} has not been shown"
 
 
 def _remembered(method: _Method[_Key, _Value]) -> _Method[_Key, _Value]:
@@ -130,7 +130,7 @@ class Context:
         return known
 
     def _with(self, term: Term, signs: Signs) -> "Context":
-        p, new = self.normal(term), copy(self)
+        p, new = self.normal(self.ring.weighed(term)), copy(self)
         self.ring.spend(len(self.facts) // 8)
         new._memory, new._atoms, new.box = {}, dict(self._atoms), dict(self.box)
         new.facts = {**self.facts, term: signs & self.facts.get(term, ANY)}
@@ -149,8 +149,7 @@ class Context:
         for x in sorted({atom for m in p for atom, k in m if atom.head == "symbol" and k == 1}):
             a = {merged(m, ((x, 1),), -1): c for m, c in p.items() if (x, 1) in m}
             b = {m: -c for m, c in p.items() if (x, 1) not in m}
-            limit = ("/", as_term(b), as_term(a))
-            self.ring.spend(4 * len(p) + length(limit) // 4)
+            limit = ("/", self.ring.written(b), self.ring.written(a))
             if x in symbols(limit) or not (turn := range_of(limit[2], self.box, self.ring).sign):
                 continue
             found = range_of(limit, self.box, self.ring)
@@ -184,7 +183,7 @@ class Context:
     @_remembered
     def signs(self, term: Term) -> Signs:
         """By the facts, by the rules of signs on the term and on its normal form, by intervals."""
-        found = self.facts.get(self.ring.weighed(term), ANY)
+        found = self.facts.get(term, ANY)
         if len(found) > 1:
             found &= self._signs_by_parts(unfolded(term))
         if len(found) > 1:
@@ -275,7 +274,7 @@ class Context:
     @_remembered
     def normal(self, term: Term) -> Polynomial:
         ring = self.ring
-        match term := unfolded(ring.weighed(term)):
+        match term := unfolded(term):
             case str():
                 return single(Atom.of(term))
             case ("pi",):
@@ -313,7 +312,7 @@ class Context:
     def product(self, term: Term) -> Polynomial:
         """A polynomial of at most one term that equals `term`. Its factors stay apart."""
         ring = self.ring
-        match term := unfolded(ring.weighed(term)):
+        match term := unfolded(term):
             case ("-", a):
                 return scaled(self.product(a), -1)
             case ("*", *args):
@@ -329,7 +328,7 @@ class Context:
                 if self.signs(a) <= POSITIVE:
                     return self._exp(ring.multiply(self.normal(b), self._log(base)))
                 args = [self.normal(a), self.normal(b)]
-                return ring.atom(("**", *map(as_term, args)), "**", *args)
+                return ring.atom(("**", *map(ring.written, args)), "**", *args)
         return self._turned(ring.factored(self.normal(term)), only_sums=True)
 
     def _exponent(self, a: Term, b: Term) -> Fraction | None:
@@ -402,7 +401,8 @@ class Context:
             if len(m) == 1 and m[0][0].head == "log" and m[0][1] == 1:
                 base = m[0][0].args[0]
             else:
-                base = self.ring.atom(("exp", as_term({m: Fraction(1)})), "exp", {m: Fraction(1)})
+                unit = {m: Fraction(1)}
+                base = self.ring.atom(("exp", self.ring.written(unit)), "exp", unit)
             product = self.ring.product(product, self.ring.power(base, c))
         return product
 
@@ -412,7 +412,7 @@ class Context:
         for p in map(self.normal, args):
             atom = lone_atom(p)
             inside = atom.args if atom and atom.head == name else [p]
-            kept |= {write(self.ring.weighed(as_term(q))): q for q in inside}
+            kept |= {write(self.ring.written(q)): q for q in inside}
         loses = NONNEGATIVE if name == "Min" else NONPOSITIVE
         for key in sorted(kept):
             p = kept.pop(key)
@@ -421,12 +421,12 @@ class Context:
         first, *more = kept.values()
         if not more:
             return first
-        return self.ring.atom((name, *map(as_term, kept.values())), name, *kept.values())
+        return self.ring.atom((name, *map(self.ring.written, kept.values())), name, *kept.values())
 
     def _rounded(self, name: str, p: Polynomial) -> Polynomial:
         """⌈k + x⌉ = k + ⌈x⌉ for a whole k, and likewise for the floor."""
-        whole = {m: c for m, c in p.items() if self.is_whole(self.ring.weighed(as_term({m: c})))}
+        whole = {m: c for m, c in p.items() if self.is_whole(self.ring.written({m: c}))}
         rest = add(p, whole, -1)
-        term = (name, as_term(rest))
+        term = (name, self.ring.written(rest))
         exact = range_of(term, self.box, self.ring).exact
         return add(whole, self.ring.atom(term, name, rest) if exact is None else constant(exact))

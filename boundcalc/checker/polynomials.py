@@ -66,7 +66,10 @@ def lone_atom(p: Polynomial) -> Atom | None:
 
 
 def _bits(numbers: Iterable[Exponent]) -> int:
-    return max(((abs(x.numerator) | x.denominator).bit_length() for x in numbers), default=1)
+    union = 1
+    for x in numbers:
+        union |= abs(x.numerator) | x.denominator
+    return union.bit_length()
 
 
 def _short(n: int, most: int = _MOST_BITS) -> int:
@@ -76,8 +79,10 @@ def _short(n: int, most: int = _MOST_BITS) -> int:
 
 
 def plain(k: Exponent) -> Exponent:
-    _short(k.denominator, _MOST_EXPONENT_BITS)
-    return k.numerator if k.denominator == 1 else k  # It is quicker to compare and to hash.
+    if k.denominator == 1:
+        return k.numerator  # It is quicker to compare and to hash.
+    _short(abs(k.numerator) | k.denominator, _MOST_EXPONENT_BITS)
+    return k
 
 
 def add(p: Polynomial, q: Polynomial, scale: Fraction | int = 1) -> Polynomial:
@@ -92,8 +97,10 @@ def scaled(p: Polynomial, scale: Fraction | int) -> Polynomial:
 def collected(terms: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
     total: Polynomial = {}
     for m, c in terms:
-        total[m] = total[m] + c if m in total else c
-        _short(total[m].denominator)
+        if m in total:
+            c += total[m]
+            _short(c.denominator)
+        total[m] = c
     return {m: c for m, c in total.items() if c}
 
 
@@ -152,8 +159,14 @@ class Ring:
 
     def weighed(self, term: Term) -> Term:
         """`term`, once a walk over it is paid for. Shared parts make it longer than its text."""
-        self.spend(length(term) // 4)
+        self.spend(length(term))
         return term
+
+    def written(self, p: Polynomial) -> Term:
+        """`as_term(p)`, once it is paid for. An atom is spelt out wherever it stands."""
+        self.sized(*p.values())
+        self.spend(sum(2 + len(atom) // 4 for m in p for atom, _ in m))
+        return as_term(p)
 
     def sized(self, *numbers: Exponent, power: int = 1) -> None:
         """Refuse numbers that would be too long when raised to this power."""
@@ -163,16 +176,18 @@ class Ring:
         self.spend(len(numbers) * (1 + bits // 100))
 
     def atom(self, term: Term, head: str, *args: Polynomial) -> Polynomial:
-        atom = Atom.of(self.weighed(term), head, *args)
+        atom = Atom.of(term, head, *args)
         self.spend(len(atom) // 4)
         return single(atom)
 
     def product(self, p: Polynomial, q: Polynomial) -> Polynomial:
         """p·q, with no sum that stands as a factor multiplied out."""
         each = 2 + sum(max(map(len, r), default=0) for r in (p, q)) // 2
-        self.spend(len(p) * len(q) * (each + _bits([*p.values(), *q.values()]) // 100))
+        bits = _bits([*p.values(), *q.values()])
+        self.spend(len(p) * len(q) * (each + bits // 100))
         found = collected((merged(m, n), c * d) for m, c in p.items() for n, d in q.items())
-        self.sized(*found.values())
+        if 2 * bits > _MOST_BITS:
+            self.sized(*found.values())
         return found
 
     def multiply(self, p: Polynomial, q: Polynomial) -> Polynomial:
@@ -234,8 +249,7 @@ class Ring:
 
     def grouped(self, p: Polynomial) -> Polynomial:
         """`p` as one atom."""
-        self.sized(*p.values())
-        return p if lone_atom(p) else self.atom(as_term(p), "sum", p)
+        return p if lone_atom(p) else self.atom(self.written(p), "sum", p)
 
     def opposite(self, atom: Atom) -> Polynomial:
         """−atom, as one atom."""

@@ -8,12 +8,12 @@ from boundcalc.checker.context import Context
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.rules import RULES, Supposition, listed
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Assertion, Rejected, read_fact
+from boundcalc.checker.terms import Assertion, Rejected, length, read_fact
 
 FORMAT = 1  # Of certificates. It rises when a change here would reject those that are saved.
 TRUSTED = "trusted"  # In place of a rule: the step is taken on trust, and reported.
 
-_MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)
+_MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
 
 Json = Mapping[str, Any]
 
@@ -32,14 +32,23 @@ def check(typed: Json, certificate: Json) -> Ruling:
     """Whether the certificate establishes what `typed` says. Both may be any JSON at all."""
     walk = _Walk()
     try:
-        walk.run(Proposition.read(typed), certificate)
+        walk.run(typed, certificate)
+        return Ruling("partial" if walk.trusted else "checked", tuple(walk.trusted))
     except Rejected as fault:
-        return Ruling("rejected", step=walk.step, reason=str(fault))
+        reason = str(fault)
+    except RecursionError:
+        reason = "it is nested too deep"
     except _MALFORMED:
-        return Ruling(
-            "rejected", step=walk.step, reason="it is not in the form that its rule takes"
-        )
-    return Ruling("partial" if walk.trusted else "checked", tuple(walk.trusted))
+        reason = "it is not in the form that its rule takes"
+    return Ruling("rejected", step=walk.step, reason=reason)
+
+
+def _pay_for_reading(ring: Ring, *pending: Any) -> None:
+    for value in (queue := list(pending)):
+        parts = list(value.values()) if isinstance(value, dict) else value
+        if isinstance(parts, str | list):
+            ring.spend(1 + len(parts))
+            queue += parts if isinstance(parts, list) else ()
 
 
 class _Walk:
@@ -47,9 +56,10 @@ class _Walk:
         self.step: Json | None = None
         self.trusted: list[Json] = []
 
-    def run(self, statement: Proposition, certificate: Json) -> None:
-        self.statement = statement
-        self.after(certificate, statement.context(Ring()))
+    def run(self, typed: Json, certificate: Json) -> None:
+        _pay_for_reading(ring := Ring(), typed, certificate)
+        self.statement = statement = Proposition.read(typed, ring)
+        self.after(certificate, statement.context(ring))
         if read_fact(certificate["claim"]) != statement.claim:
             raise Rejected(f"it is not the claim, {statement.claim}")
 
@@ -64,7 +74,7 @@ class _Walk:
                 known = self.after(premise, known)
         self.step = step
         claim = read_fact(step["claim"])
-        known.ring.spend(20)
+        known.ring.spend(20 + length(claim.difference[0]))
         if step["rule"] == TRUSTED:
             self.trusted.append(step)
         elif step["rule"] not in RULES:

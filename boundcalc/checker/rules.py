@@ -57,7 +57,7 @@ def by_sum(claim: Assertion, data: Data, known: Context, cases: Suppositions) ->
     """
     difference, allowed = claim.difference
     factor, terms = read_term(data.get("factor", "1")), [*map(read_term, listed(data["terms"]))]
-    remainder = known.normal(minus(times([factor, difference]), plus(terms)))
+    remainder = known.normal(known.ring.weighed(minus(times([factor, difference]), plus(terms))))
     found = signs_of_sum([known.polynomial_signs(remainder), *map(known.signs, terms)])
     if not found <= allowed & NONNEGATIVE:
         raise Rejected("its terms and their remainder are not seen to have the sign that it needs")
@@ -66,7 +66,7 @@ def by_sum(claim: Assertion, data: Data, known: Context, cases: Suppositions) ->
 
 def by_lemma(claim: Assertion, data: Data, known: Context, cases: Suppositions) -> None:
     """The claim follows at sight from an instance of one of `LEMMAS`."""
-    values = {name: read_term(text) for name, text in data["at"].items()}
+    values = {name: known.ring.weighed(read_term(text)) for name, text in data["at"].items()}
     _conclude(claim, instance(data["lemma"], values, known), known)
 
 
@@ -129,7 +129,7 @@ def by_mean_value(claim: Assertion, data: Data, known: Context, cases: Suppositi
         raise Rejected(f"{write(f)} is not seen to be differentiable")
     ends = [substituted(f, {t: end}) for end in (a, b)]
     known.require(Assertion(a, "<=", b))
-    known.normal(minus(*ends))
+    known.normal(known.ring.weighed(minus(*ends)))
     is_rising, is_strict = data["slope"] in (">", ">="), data["slope"] in (">", "<")
     if not inside.is_empty:
         inside.normal(f)
@@ -144,14 +144,14 @@ def by_intervals(claim: Assertion, data: Data, known: Context, cases: Suppositio
 
     `cuts` lists a binary tree, root first: "x <= c" halves a cell, and "" leaves it whole.
     """
-    test = CellTest(claim, known, data.get("bits", BITS))
+    test, ring = CellTest(claim, known, data.get("bits", BITS)), known.ring
     pending: list[Box] = [known.box]
     for cut in listed(data["cuts"]):
         cell = pending.pop()
-        known.ring.spend(10 + len(cell))
+        ring.spend(10 + len(cell))
         if cut:
             x, _, at = read_fact(cut)
-            if not isinstance(x, str) or (c := rational(known.normal(at))) is None:
+            if not isinstance(x, str) or (c := rational(known.normal(ring.weighed(at)))) is None:
                 raise Rejected(f"{cut} is no cut")
             pending += reversed(halved(cell, x, c, x in known.integers))
         elif not test.settles(cell):

@@ -19,7 +19,6 @@ from boundcalc.checker.terms import (
     read_term,
     substituted,
     symbols,
-    write,
 )
 
 DOMAINS = {"positive": POSITIVE, "nonnegative": NONNEGATIVE, "real": ANY}
@@ -38,11 +37,11 @@ class Proposition:
     integers: frozenset[str]
 
     @classmethod
-    def read(cls, typed: Mapping[str, Any]) -> "Proposition":
+    def read(cls, typed: Mapping[str, Any], ring: Ring | None = None) -> "Proposition":
         """From the JSON `typed`, with its values put in."""
         for x in {"e", "pi"} & {*typed["values"], *typed["domains"]}:
             raise Rejected(f"{x} is a constant, and takes no value or domain")
-        ring, facts = Ring(), []
+        ring, facts = ring or Ring(), []
         values = _resolved({x: read_term(text) for x, text in typed["values"].items()}, ring)
         for text in [typed["claim"], *listed(typed["assume"])]:
             facts.append(read_fact(text).at(values))
@@ -73,7 +72,7 @@ class Proposition:
             if value == 0 and self.domains.get(x) == "nonnegative":
                 facts.append((self.claim.difference[0], ANY))  # It has a value.
             for term, signs in facts:
-                known = known.knowing(weighed(substituted(term, {x: value})), signs)
+                known = known.knowing(substituted(term, {x: value}), signs)
         return known
 
 
@@ -83,7 +82,6 @@ def _resolved(values: dict[str, Term], ring: Ring) -> dict[str, Term]:
     try:
         for x in TopologicalSorter(graph).static_order():
             values[x] = ring.weighed(substituted(values[x], values))
-            write(values[x])  # This raises at a depth at which hashing would overflow the stack.
     except CycleError:
         raise Rejected("its values are defined in a circle") from None
     return values

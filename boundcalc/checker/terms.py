@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from itertools import repeat
 from typing import Any, NamedTuple, TypeAlias
 
 Term: TypeAlias = int | Decimal | str | tuple[Any, ...]
@@ -105,18 +106,23 @@ def _replaced(term: Term, values: Mapping[str, Term]) -> Term:
 
 
 def length(term: Term) -> int:
-    """The number of its parts, in which a long name or number counts as many."""
-    total = 0
-    for part in subterms(term):
-        if isinstance(part, int):
-            total += part.bit_length() // 16
-        total += 1 if isinstance(part, tuple | int) else 1 + len(str(part)) // 16
+    """The number of its parts, in which one that is long or lies deep counts as many."""
+    total, pending = 0, [(term, 0)]
+    while pending and total <= MOST_PARTS:
+        part, depth = pending.pop()
+        total += 1 + depth // 16  # It is hashed once for each term that it lies in.
+        if isinstance(part, tuple):
+            pending += zip(part[1:], repeat(depth + 1))
+        else:
+            total += (part.bit_length() if isinstance(part, int) else len(str(part))) // 16
+    if total > MOST_PARTS:
+        raise TooLarge(f"a formula has more than {MOST_PARTS:,} parts")
     return total
 
 
 def bounded(term: Term) -> Term:
     """`term`, unless it has grown too large."""
-    symbols(term)
+    length(term)
     return term
 
 
@@ -165,6 +171,8 @@ class _TermReader:
     def __init__(self, text: str) -> None:
         if not isinstance(text, str):
             raise Rejected("a formula must be given as text")
+        if len(text) > 10 * MOST_PARTS:
+            raise TooLarge(f"a formula has more than {10 * MOST_PARTS:,} characters")
         self.text, self.tokens = text, ["", *reversed(_TOKEN.findall(text))]
 
     def take(self, *wanted: str) -> str:
