@@ -28,6 +28,7 @@ MAX_JOBS = 256
 MAX_SIMULATED_SIZES = 50  # values of n in one run
 
 MAX_PROOF_TERMS = 2_000  # of a product that a proof of an inequality multiplies out
+MAX_PROOF_FILE_BYTES = 8_000_000
 
 MAX_TABLE_ROWS = 1_000  # combinations of the listed values
 MAX_TABLE_DIGITS = 30

@@ -32,8 +32,8 @@ examples:
   boundcalc rate "sqrt(d log(n)/n) + d/n" --assume "d <= n"
   boundcalc optimize thm3_excess --over sigma
 
-exit status: 0 answered; 1 refuted, unsupported or violated; 2 bad input;
-3 undecided or inconclusive.
+exit status: 0 answered; 1 refuted, rejected, unsupported or violated;
+2 bad input; 3 undecided, partial or inconclusive.
 
 See `boundcalc COMMAND --help` for a command's options, and `boundcalc
 --version` for the version."""

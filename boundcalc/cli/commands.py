@@ -92,6 +92,14 @@ def _verify(arguments: Namespace) -> "Answer":
     return bc.verify(*arguments.operands, strict=arguments.strict, **options)
 
 
+def _replay(arguments: Namespace) -> "Answer":
+    if arguments.assume or arguments.vars or arguments.load:
+        raise BoundcalcError(
+            "A saved proof holds its whole statement. Leave out --assume, --vars and --load."
+        )
+    return bc.replay(arguments.operands[0], **_timeout(arguments))
+
+
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
     """A bar on standard error, if that is a terminal. It leaves nothing behind."""
@@ -323,6 +331,14 @@ COMMANDS = {
         "Answers with a certificate or a witness, or else with unknown.",
         ('"sqrt(n m) <~ n + m"', '"lemB2_sharp <= lemB2" --explain'),
         _calling("prove"),
+    ),
+    "replay": Command(
+        "FILE",
+        "Does a saved proof establish what it states?",
+        "FILE holds what `boundcalc prove CLAIM --json` printed. It is checked with no search.",
+        ("examples/proof.json",),
+        _replay,
+        takes_values=False,
     ),
     "optimize": Command(
         "BOUND --over X[,Y]",

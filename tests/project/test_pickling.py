@@ -24,6 +24,7 @@ ANSWERS = {
     "order refuted": lambda: bc.prove("n <~ log(n)"),
     "proved": lambda: bc.prove("log(1 + x) <= x"),
     "refuted": lambda: bc.prove("x <= x^2"),
+    "replay": lambda: bc.replay(ROOT / "examples" / "proof.json"),
     "tuned": lambda: bc.optimize("thm3_excess", over="sigma"),
     "minimum": lambda: bc.optimize("1/x + x/9", over="x"),
     "solve": lambda: bc.solve("1/n", unknown="n", target=0.1),

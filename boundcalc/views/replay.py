@@ -1,0 +1,149 @@
+"""What a saved proof states, and what the checker made of it.
+
+The statement is spelt anew from what the checker read, so nothing else in the file can pass for it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from boundcalc.checker import Ruling
+from boundcalc.checker.statement import Proposition
+from boundcalc.checker.terms import read_fact, read_term, symbols, write
+from boundcalc.report.document import (
+    Display,
+    Document,
+    Fields,
+    Inline,
+    Paragraph,
+    Style,
+    Styled,
+    joined,
+)
+
+_HEADLINES: dict[str, tuple[str, Style]] = {
+    "checked": ("Checked", "good"),
+    "partial": ("Checked only in part", "warn"),
+    "rejected": ("Rejected", "bad"),
+    "unknown": ("Unknown", "warn"),
+}
+_SIGNS = {"positive": "positive", "nonnegative": "positive or 0", "real": "real"}
+_AFRESH = "This proof is not in today's format. It was set aside, and the claim was proved afresh."
+_TRIED = "This proof is not in today's format. It was set aside, and the claim was tried afresh."
+_LONGEST = 300  # Of what is quoted from a certificate.
+
+
+class ShownStatement(NamedTuple):
+    """The JSON `typed`, less whatever has no bearing on the claim."""
+
+    claim: str
+    assume: tuple[str, ...]
+    values: tuple[tuple[str, str], ...]
+    domains: tuple[tuple[str, str], ...]
+    integers: tuple[str, ...]
+
+    @classmethod
+    def of(cls, typed: Mapping[str, Any], statement: Proposition) -> "ShownStatement":
+        facts = [read_fact(text) for text in (typed["claim"], *typed["assume"])]
+        values = {x: read_term(text) for x, text in typed["values"].items()}
+        used = symbols(*(side for a, _, b in facts for side in (a, b)), *values.values())
+        return cls(
+            str(facts[0]),
+            tuple(map(str, facts[1:])),
+            tuple((x, write(value)) for x, value in values.items() if x in used),
+            tuple(statement.domains.items()),
+            tuple(sorted(statement.integers)),
+        )
+
+    def json(self) -> dict[str, Any]:
+        return {
+            "claim": self.claim,
+            "assume": list(self.assume),
+            "values": dict(self.values),
+            "domains": dict(self.domains),
+            "integers": list(self.integers),
+        }
+
+    def rows(self) -> list[tuple[str, Inline]]:
+        groups = {
+            words: [x for x, its in self.domains if its == domain]
+            for domain, words in _SIGNS.items()
+        } | {"whole": list(self.integers)}
+        ranges = ((joined(map(_code, names)), " ", how) for how, names in groups.items() if names)
+        return [
+            ("with", joined(_code(f"{x} = {value}") for x, value in self.values)),
+            ("for all", joined(ranges, "; ")),
+            ("assuming", joined(map(_code, self.assume))),
+        ]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What is `trusted` of a partial proof, or the claim of the `step` that is rejected."""
+
+    status: str
+    trusted: tuple[str, ...] = ()
+    step: str = ""
+    reason: str = ""
+
+    @classmethod
+    def of(cls, ruling: Ruling) -> "Finding":
+        trusted = (
+            f"{_text(step, 'claim')} (by {_text(step.get('data'), 'on') or 'nothing that it names'})"
+            for step in ruling.trusted
+        )
+        step = _text(ruling.step, "claim")
+        return cls(ruling.status, tuple(dict.fromkeys(trusted)), step, _short(ruling.reason))
+
+
+@dataclass(frozen=True)
+class ReplayView:
+    """`statement` is None if the checker could not read it."""
+
+    statement: ShownStatement | None
+    finding: Finding
+    afresh: bool = False
+
+    def json(self) -> dict[str, Any]:
+        finding = self.finding
+        return {
+            "status": finding.status,
+            "typed": self.statement.json() if self.statement else None,
+            "afresh": self.afresh,
+            **({"unchecked": list(finding.trusted)} if finding.trusted else {}),
+            **({"step": finding.step} if finding.step else {}),
+            **({"reason": finding.reason} if finding.reason else {}),
+        }
+
+    def document(self) -> Document:
+        statement, finding = self.statement, self.finding
+        headline, style = _HEADLINES[finding.status]
+        more = f"; and {len(finding.trusted) - 2:,} more" if finding.trusted[2:] else ""
+        rows = [
+            *(statement.rows() if statement else ()),
+            ("trusting", "; ".join(finding.trusted[:2]) + more),
+            ("at the step", finding.step and _code(finding.step)),
+            ("because", finding.reason),
+        ]
+        filled = tuple(row for row in rows if row[1])
+        note = _TRIED if finding.reason else _AFRESH
+        return (
+            Paragraph(Styled(f"{headline}:", style)),
+            *([Display(_code(statement.claim))] if statement else []),
+            *([Fields(filled)] if filled else []),
+            *([Paragraph(note)] if self.afresh else []),
+        )
+
+
+def _code(text: str) -> Inline:
+    return Styled(text, "code")
+
+
+def _text(part: object, key: str) -> str:
+    """What a part of a certificate has under `key`, if that is text."""
+    found = part.get(key) if isinstance(part, Mapping) else None
+    return _short(found) if isinstance(found, str) else ""
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
