@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from boundcalc import notices
 from boundcalc.api.prove import Proof, _as_written
 from boundcalc.catalog import pose
 from boundcalc.catalog.typed import typed_claim
@@ -21,8 +20,7 @@ def prove_afresh(statement: Proposition, as_typed: bool, timeout: float | None) 
     if op.startswith(">"):
         statement = replace(statement, claim=Assertion(right, op.replace(">", "<"), left))
     try:
-        with notices.collected():  # They would be about words that the user did not write.
-            fresh = _proof(statement, timeout).to_dict()
+        fresh = _proof(statement, timeout).to_dict()
     except BoundcalcError as error:
         return Finding("rejected", reason=f"it cannot be proved: {str(error).splitlines()[0]}")
     if fresh["status"] == "refuted":
@@ -31,8 +29,8 @@ def prove_afresh(statement: Proposition, as_typed: bool, timeout: float | None) 
     if fresh["status"] == "unknown":
         return Finding("unknown", reason=fresh["reason"])
     covered = Proposition.read(fresh["typed"])
-    is_whole = covered.domains == statement.domains and covered.integers <= statement.integers
-    trusted = [] if fresh.get("checked") and is_whole else ["the new proof"]
+    is_all = covered.domains == statement.domains and covered.integers <= statement.integers
+    trusted = [] if fresh.get("checked") and is_all else ["the search that found the new proof"]
     trusted += [] if as_typed else ["that this is the claim that was typed"]
     return Finding("partial" if trusted else "checked", tuple(trusted))
 

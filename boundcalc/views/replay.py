@@ -10,16 +10,7 @@ from typing import Any, NamedTuple
 from boundcalc.checker import Ruling
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import read_fact, read_term, symbols, write
-from boundcalc.report.document import (
-    Display,
-    Document,
-    Fields,
-    Inline,
-    Paragraph,
-    Style,
-    Styled,
-    joined,
-)
+from boundcalc.report.document import Document, Fields, Inline, Paragraph, Style, Styled, joined
 
 _HEADLINES: dict[str, tuple[str, Style]] = {
     "checked": ("Checked", "good"),
@@ -71,6 +62,7 @@ class ShownStatement(NamedTuple):
         } | {"whole": list(self.integers)}
         ranges = ((joined(map(_code, names)), " ", how) for how, names in groups.items() if names)
         return [
+            ("claim", _code(self.claim)),
             ("with", joined(_code(f"{x} = {value}") for x, value in self.values)),
             ("for all", joined(ranges, "; ")),
             ("assuming", joined(map(_code, self.assume))),
@@ -89,7 +81,7 @@ class Finding:
     @classmethod
     def of(cls, ruling: Ruling) -> "Finding":
         trusted = (
-            f"{_text(step, 'claim')} (by {_text(step.get('data'), 'on') or 'nothing that it names'})"
+            f"{_text(step, 'claim')} (by {_text(step.get('data'), 'on') or 'nothing named'})"
             for step in ruling.trusted
         )
         step = _text(ruling.step, "claim")
@@ -125,12 +117,10 @@ class ReplayView:
             ("at the step", finding.step and _code(finding.step)),
             ("because", finding.reason),
         ]
-        filled = tuple(row for row in rows if row[1])
         note = _TRIED if finding.reason else _AFRESH
         return (
-            Paragraph(Styled(f"{headline}:", style)),
-            *([Display(_code(statement.claim))] if statement else []),
-            *([Fields(filled)] if filled else []),
+            Paragraph(Styled(f"{headline}.", style)),
+            Fields(tuple(row for row in rows if row[1])),
             *([Paragraph(note)] if self.afresh else []),
         )
 
