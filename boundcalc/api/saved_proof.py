@@ -87,7 +87,9 @@ def _proof(name: str, content: Any) -> SavedProof:
             f"{name} holds no proof. A claim that was refuted or left unknown has no certificate."
         )
     version = certificate.get("format", 0)
-    if type(version) is not int or not 0 <= version <= checker.FORMAT:
+    if type(version) not in (int, float) or version % 1 or version < 0:
+        raise BoundcalcError(f"{name} has a certificate whose `format` is not a whole number.")
+    if version > checker.FORMAT:
         raise BoundcalcError(
             f"{name} has a certificate in a format that this boundcalc does not know: it reads up "
             f"to format {checker.FORMAT}. Upgrade boundcalc."

@@ -201,7 +201,7 @@ BAD_FILES = {
     "too many digits": b"1" * 10**6,
     "too large": b" " * limits.MAX_PROOF_FILE_BYTES + b"{}",
     "Upgrade": saved(step("x <= x") | {"format": FORMAT + 1}),
-    "does not know": saved(step("x <= x") | {"format": True}),
+    "`format` is not a whole number": saved(step("x <= x") | {"format": True}),
 }
 
 
