@@ -92,11 +92,7 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
     arithmetic = Arithmetic(bits)
 
     def value(part: Term) -> Value:
-        found = computed(part)
-        ring.spend(2 + (max(bits, _exact_bits(found) // 2) // 200) ** 2)
-        return found
-
-    def computed(part: Term) -> Value:
+        ring.spend(3 + (bits // 200) ** 2)
         if isinstance(part, str):
             low, high = box.get(part, LINE)
             if isinstance(low, Fraction) and low == high:
@@ -106,8 +102,9 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
         if not isinstance(part := unfolded(part), tuple):
             return arithmetic.number(Fraction(part))
         operation, args = str(part[0]), [value(arg) for arg in part[1:]]
-        if operation in ("**", "exp"):
-            ring.spend(_cost(args[0], args[-1], bits))
+        if operation in ("**", "exp", "log"):
+            ring.spend(10 + _cost(args[0], args[-1] if operation != "log" else Fraction(1), bits))
+        ring.spend(len(args) * (max(map(_exact_bits, args), default=0) // 400) ** 2)
         if operation in _FOLDED:
             return reduce(getattr(arithmetic, _FOLDED[operation]), args)
         found: Value = getattr(arithmetic, _METHODS.get(operation, operation))(*args)
@@ -132,7 +129,7 @@ def _cost(base: Value, exponent: Value, bits: int) -> int:
     size, degree = abs(exponent.numerator).bit_length(), exponent.denominator
     exact_root = min(degree, _exact_bits(base)) * (_exact_bits(base) // 1000) ** 2
     rounded_root = (min(degree, 16) * bits // 200) ** 2 if degree > 2 else 0
-    return (size // 8) ** 2 + size * (bits // 1000) ** 2 + exact_root + rounded_root
+    return (size // 8) ** 2 + size * (bits // 500) ** 2 + exact_root + rounded_root
 
 
 def signs_of(found: Interval) -> Signs:

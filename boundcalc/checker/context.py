@@ -131,7 +131,7 @@ class Context:
 
     def _with(self, term: Term, signs: Signs) -> "Context":
         p, new = self.normal(self.ring.weighed(term)), copy(self)
-        self.ring.spend(len(self.facts) // 8)
+        self.ring.spend(20 + len(self.facts) // 8)
         new._memory, new._atoms, new.box = {}, dict(self._atoms), dict(self.box)
         new.facts = {**self.facts, term: signs & self.facts.get(term, ANY)}
         new.is_empty = not signs & self.signs(term)

@@ -23,7 +23,7 @@ Monomial: TypeAlias = tuple[tuple["Atom", Exponent], ...]  # In order, with no e
 Polynomial: TypeAlias = dict[Monomial, Fraction]  # With no coefficient 0. Never changed.
 
 ONE: Polynomial = {(): Fraction(1)}
-MOST_WORK = 3_000_000
+MOST_WORK = 1_000_000
 _MOST_BITS = 13_000
 _MOST_EXPONENT_BITS = 1_000
 _HIGHEST_EXPANDED = 12
