@@ -26,14 +26,7 @@ from boundcalc.checker.terms import (
     times,
     unfolded,
 )
-from boundcalc.enclose.arithmetic import (
-    EVERYTHING,
-    EXACT_BITS,
-    Arithmetic,
-    Undefined,
-    Value,
-    bit_size,
-)
+from boundcalc.enclose.arithmetic import EVERYTHING, EXACT_BITS, Arithmetic, Undefined, Value
 from boundcalc.enclose.interval import Interval
 
 End: TypeAlias = Fraction | float  # A float is infinite.
@@ -52,7 +45,7 @@ def derivative(term: Term, x: str, ring: Ring | None = None) -> Term | None:
     nothing is cancelled: the derivative of √(x²) has no value at 0.
     """
     ring = ring or Ring()
-    if term == x or x not in symbols(ring.weighed(term)):
+    if not isinstance(term, tuple) or x not in symbols(ring.weighed(term)):
         return int(term == x)
     term = unfolded(term)
     assert isinstance(term, tuple)
@@ -63,8 +56,7 @@ def derivative(term: Term, x: str, ring: Ring | None = None) -> Term | None:
         return None
     if len(slopes) * len(args) > MOST_PARTS and operation == "*":
         raise TooLarge("a derivative is too long")
-    total = plus(times([*_partial(operation, args, i), slope]) for i, slope in slopes)
-    return ring.weighed(total)
+    return ring.weighed(plus(times([*_partial(operation, args, i), slope]) for i, slope in slopes))
 
 
 def _partial(operation: str, args: list[Term], i: int) -> list[Term]:
@@ -117,7 +109,7 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
 
 
 def _exact_bits(x: Value) -> int:
-    return 0 if isinstance(x, tuple) else bit_size(x)
+    return 0 if isinstance(x, tuple) else (abs(x.numerator) | x.denominator).bit_length()
 
 
 def _cost(base: Value, exponent: Value, bits: int) -> int:

@@ -23,7 +23,7 @@ Monomial: TypeAlias = tuple[tuple["Atom", Exponent], ...]  # In order, with no e
 Polynomial: TypeAlias = dict[Monomial, Fraction]  # With no coefficient 0. Never changed.
 
 ONE: Polynomial = {(): Fraction(1)}
-MOST_WORK = 1_000_000
+MOST_WORK = 1_000_000  # A unit takes a few microseconds.
 _MOST_BITS = 13_000
 _MOST_EXPONENT_BITS = 1_000
 _HIGHEST_EXPANDED = 12
@@ -87,10 +87,12 @@ def plain(k: Exponent) -> Exponent:
 
 def add(p: Polynomial, q: Polynomial, scale: Fraction | int = 1) -> Polynomial:
     """p + scale·q"""
-    return collected([*p.items(), *(q.items() if scale == 1 else scaled(q, scale).items())])
+    return collected([*p.items(), *scaled(q, scale).items()])
 
 
 def scaled(p: Polynomial, scale: Fraction | int) -> Polynomial:
+    if scale in (1, -1):
+        return p if scale == 1 else {m: -c for m, c in p.items()}
     return {m: c * scale for m, c in p.items()} if scale else {}
 
 
@@ -245,7 +247,7 @@ class Ring:
                 break
             outer = merged(outer, shared)
             p = self.expanded({merged(m, shared, -1): c for m, c in p.items()})
-        return self.product(p, {outer: Fraction(1)})
+        return self.product(p, {outer: Fraction(1)}) if outer else p
 
     def grouped(self, p: Polynomial) -> Polynomial:
         """`p` as one atom."""

@@ -32,23 +32,24 @@ def check(typed: Json, certificate: Json) -> Ruling:
     """Whether the certificate establishes what `typed` says. Both may be any JSON at all."""
     walk = _Walk()
     try:
-        walk.run(typed, certificate)
-        return Ruling("partial" if walk.trusted else "checked", tuple(walk.trusted))
-    except Rejected as fault:
-        reason = str(fault)
+        try:
+            walk.run(typed, certificate)
+            return Ruling("partial" if walk.trusted else "checked", tuple(walk.trusted))
+        except Rejected as fault:
+            reason = str(fault)  # This spells out a term, which may itself be too deep.
     except RecursionError:
         reason = "it is nested too deep"
     except _MALFORMED:
         reason = "it is not in the form that its rule takes"
-    return Ruling("rejected", step=walk.step, reason=reason)
+    step = walk.step if isinstance(walk.step, Mapping) else None
+    return Ruling("rejected", step=step, reason=reason)
 
 
-def _pay_for_reading(ring: Ring, *pending: Any) -> None:
-    for value in (queue := list(pending)):
-        parts = list(value.values()) if isinstance(value, dict) else value
-        if isinstance(parts, str | list):
-            ring.spend(1 + len(parts))
-            queue += parts if isinstance(parts, list) else ()
+def _pay_for_reading(ring: Ring, pending: list[Any]) -> None:
+    while pending:
+        parts = list(value.values()) if isinstance(value := pending.pop(), dict) else value
+        ring.spend(1 + len(parts) if isinstance(parts, str | list) else 1)
+        pending += parts if isinstance(parts, list) else ()
 
 
 class _Walk:
@@ -57,9 +58,9 @@ class _Walk:
         self.trusted: list[Json] = []
 
     def run(self, typed: Json, certificate: Json) -> None:
-        _pay_for_reading(ring := Ring(), typed, certificate)
+        _pay_for_reading(ring := Ring(), [typed, certificate])
         self.statement = statement = Proposition.read(typed, ring)
-        self.after(certificate, statement.context(ring))
+        self.after(certificate, statement.context(ring))  # A `where` of its own gives it nothing.
         if read_fact(certificate["claim"]) != statement.claim:
             raise Rejected(f"it is not the claim, {statement.claim}")
 

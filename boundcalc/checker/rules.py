@@ -107,8 +107,7 @@ def by_substitution(claim: Assertion, data: Data, known: Context, cases: Supposi
     if equation.op != "==" or not isinstance(equation.left, str):
         raise Rejected("its hypothesis does not give a symbol a value")
     known.require(equation)
-    replaced = claim.at({equation.left: equation.right})
-    known.ring.weighed(replaced.difference[0])
+    known.ring.weighed((replaced := claim.at({equation.left: equation.right})).difference[0])
     inside.require(replaced)
 
 

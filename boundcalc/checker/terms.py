@@ -171,8 +171,6 @@ class _TermReader:
     def __init__(self, text: str) -> None:
         if not isinstance(text, str):
             raise Rejected("a formula must be given as text")
-        if len(text) > 10 * MOST_PARTS:
-            raise TooLarge(f"a formula has more than {10 * MOST_PARTS:,} characters")
         self.text, self.tokens = text, ["", *reversed(_TOKEN.findall(text))]
 
     def take(self, *wanted: str) -> str:
