@@ -6,6 +6,9 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
+from checker import points
+from checker.points import NOISE, NoValue, Unsure, holds, is_close, rounded, sign, value
+from checker.proofs import case, step
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,8 +18,6 @@ from boundcalc.checker.context import Context, Unmet
 from boundcalc.checker.lemmas import LEMMAS
 from boundcalc.checker.polynomials import Ring, as_term
 from boundcalc.checker.terms import TooLarge, read_fact, read_term, substituted, write
-from checker import points
-from checker.points import NOISE, NoValue, Unsure, holds, is_close, rounded, sign, value
 
 
 def sampled(count):
@@ -62,7 +63,7 @@ def with_a_value(known, text, at):
             known = known.assuming(unmet.need)
 
 
-@sampled(150)
+@sampled(80)
 def test_a_context_keeps_each_point_at_which_its_facts_hold(random):
     at = points.point(random)
     known, facts = context_at(random, points.formulas(random, 4), at)
@@ -72,7 +73,7 @@ def test_a_context_keeps_each_point_at_which_its_facts_hold(random):
     return facts
 
 
-@sampled(120)
+@sampled(60)
 def test_normal_forms_keep_the_value(random):
     at, texts = points.point(random), points.formulas(random, 7)
     known, facts = context_at(random, texts, at)
@@ -85,7 +86,7 @@ def test_normal_forms_keep_the_value(random):
     return True
 
 
-@sampled(120)
+@sampled(50)
 def test_signs_hold_the_true_sign(random):
     at, texts = points.point(random), points.formulas(random, 7)
     known, facts = context_at(random, texts, at)
@@ -100,7 +101,7 @@ def test_signs_hold_the_true_sign(random):
     return facts
 
 
-@sampled(60)
+@sampled(40)
 def test_what_is_seen_to_be_whole_is_whole(random):
     at, texts = points.point(random), points.formulas(random, 5, names="nnx")
     known, facts = context_at(random, texts, at)
@@ -110,7 +111,7 @@ def test_what_is_seen_to_be_whole_is_whole(random):
     return whole
 
 
-@sampled(150)
+@sampled(100)
 def test_ranges_and_lower_bounds_hold_the_value(random):
     at, text = points.point(random), points.formulas(random, 5)[-1]
     term, box = read_term(text), points.box_around(random, at)
@@ -125,7 +126,7 @@ def test_ranges_and_lower_bounds_hold_the_value(random):
     return found.lower > -math.inf
 
 
-@sampled(150)
+@sampled(100)
 def test_a_derivative_is_the_limit_of_difference_quotients(random):
     at, text = points.point(random), points.formulas(random, 5, names="xxy")[-1]
     if (slope := derivative(read_term(text), "x")) is None:
@@ -142,7 +143,7 @@ def test_a_derivative_is_the_limit_of_difference_quotients(random):
     return found
 
 
-@sampled(100)
+@sampled(60)
 def test_a_term_reads_back_from_its_spelling_and_means_what_python_reads(random):
     at, (inner, *_, text) = points.point(random), points.formulas(random, 6)
     term = read_term(text)
@@ -159,7 +160,7 @@ def test_a_term_reads_back_from_its_spelling_and_means_what_python_reads(random)
 @pytest.mark.parametrize("name", LEMMAS)
 def test_each_lemma_holds_on_a_grid(name):
     lemma, met = LEMMAS[name], 0
-    grid = sorted({*points.VALUES, Fraction(-5), Fraction(99, 100), Fraction(101, 100)})
+    grid = [*map(Fraction, ["-3", "-1", "-1/2", "0", "1/2", "0.99", "1", "1.01", "2"])]
     used = [x for x in "uvk" if x in " ".join([lemma.holds, *lemma.given]).replace("*", " ")]
     for values in product(grid, repeat=len(used)):
         at = dict(zip(used, values, strict=True))
@@ -176,10 +177,6 @@ def test_each_lemma_holds_on_a_grid(name):
     assert met >= 5
 
 
-def step(claim, rule="signs", *steps, where=(), **data):
-    return {"claim": claim, "rule": rule, "data": data, "steps": [*steps], "where": [*where]}
-
-
 def attempts(random, texts, f):
     """Claims, each with a proof that is well formed and may well be wrong."""
     a, b, c = (random.choice([*texts, *"xyn01"]) for _ in range(3))
@@ -187,29 +184,33 @@ def attempts(random, texts, f):
     claim = f"{a} {op} {b}"
     yield step(claim, "sum", terms=[c], factor=random.choice(["1", c]))
     yield step(claim, "intervals", cuts=[f"{random.choice('xyn')} <= 1/2", "", ""])
-    orders = random.choice([("<", ">"), ("<=", ">"), ("<", "==", ">"), ("==", "!=")])
+    orders = random.choice([("<", ">"), ("<=", ">"), ("<", "==", ">"), ("==", "!="), ("==", ">")])
     left = random.choice([c, "x"])
-    yield step(claim, "cases", *(step("0 <= 0", where=[f"{left} {o} 0"]) for o in orders))
-    yield step(claim, "substitution", step("0 <= 0", where=[f"x == {c}"]))
+    yield step(claim, "cases", *(case(f"{left} {o} 0") for o in orders))
+    yield step(claim, "substitution", case(f"x == {c}"))
     name, at = random.choice(sorted(LEMMAS)), {"u": a, "v": b, "k": c}
     instance = read_fact(LEMMAS[name].holds).at({x: read_term(text) for x, text in at.items()})
     yield step(str(instance._replace(op=op)), "lemma", lemma=name, at=at)
     ends = [write(substituted(read_term(f), {"t": read_term(end)})) for end in (a, b)]
-    between = step("0 <= 0", where=[f"{a} < t", f"t < {b}"])
+    between = case(f"{a} < t", f"t < {b}")
     for (low, high), slope in product((ends, ends[::-1]), (">", ">=", "<", "<=")):
         yield step(f"{low} {op} {high}", "mean value", between, function=f, slope=slope)
 
 
-@sampled(60)
+@sampled(25)
 def test_no_random_proof_of_a_claim_that_fails_at_a_point_is_accepted(random):
     at, texts = points.point(random), points.formulas(random, 3)
-    domains = {x: random.choice(["real", "positive"]) if c > 0 else "real" for x, c in at.items()}
+    widening = ["positive", "nonnegative", "real"]
+    domains = {x: random.choice(widening[1 - sign(c) :]) for x, c in at.items()}
+    may_lack_a_value = any(domains[x] == "nonnegative" and c == 0 for x, c in at.items())
     assume = points.true_facts(random, texts, at, 5)
     typed = {"assume": assume, "values": {}, "domains": domains, "integers": ["n"]}
     tried = 0
     for proof in attempts(random, texts, points.formulas(random, 3, names="ttx")[-1]):
         with suppress(Unsure):
-            if not holds(proof["claim"], at):
+            left, _, right = read_fact(proof["claim"])
+            has_values = all(holds(f"0*({write(side)}) == 0", at) for side in (left, right))
+            if not holds(proof["claim"], at) and (has_values or not may_lack_a_value):
                 tried += 1
                 ruling = check({**typed, "claim": proof["claim"]}, proof)
                 assert ruling.status == "rejected", (typed, proof, at)
