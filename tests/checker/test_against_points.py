@@ -160,7 +160,7 @@ def test_a_term_reads_back_from_its_spelling_and_means_what_python_reads(random)
 @pytest.mark.parametrize("name", LEMMAS)
 def test_each_lemma_holds_on_a_grid(name):
     lemma, met = LEMMAS[name], 0
-    grid = [*map(Fraction, ["-3", "-1", "-1/2", "0", "1/2", "0.99", "1", "1.01", "2"])]
+    grid = [*map(Fraction, ["-3", "-1", "-1/2", "0", "1/2", "0.99", "1", "1.01", "3/2", "2", "9"])]
     used = [x for x in "uvk" if x in " ".join([lemma.holds, *lemma.given]).replace("*", " ")]
     for values in product(grid, repeat=len(used)):
         at = dict(zip(used, values, strict=True))
