@@ -86,6 +86,19 @@ def test_normal_forms_keep_the_value(random):
     return True
 
 
+@pytest.mark.parametrize("text", ["sqrt(x**2*y)", "(-x**2*y**3)**(3/2)", "sqrt(Abs(x)*(y - 1))"])
+@pytest.mark.parametrize("y", [-2, 2])
+def test_a_root_is_not_split_beside_a_factor_that_may_be_zero(text, y):
+    known = Context(Ring()).assuming(read_fact(f"{text} >= 0"))
+    at = {"x": Fraction(0), "y": Fraction(y)}
+    assert value(write(as_term(known.normal(read_term(text)))), at) == 0
+
+
+def test_the_mean_value_form_loses_the_steepest_slope_over_half_the_width():
+    term, box = read_term("x**2"), {"x": (Fraction(-1), Fraction(3))}
+    assert lower_bound(term, {"x": derivative(term, "x")}, box, Ring(), BITS) == 1 - 6 * 2
+
+
 @sampled(50)
 def test_signs_hold_the_true_sign(random):
     at, texts = points.point(random), points.formulas(random, 7)
