@@ -1,6 +1,7 @@
 """`prove`: an inequality as written, or up to a constant."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -43,6 +44,12 @@ class Proof(Answer):
     def witness(self) -> dict[str, sp.Expr] | None:
         found = self._verdict.witness
         return None if found is None else {x.name: value for x, value in found.point}
+
+    @property
+    def checked(self) -> bool:
+        """Whether it is proved, and the checker has replayed every step from the claim as typed."""
+        found = self._verdict.certificate
+        return found is not None and found.ruling.status == "checked"
 
     @property
     def reason(self) -> str | None:
@@ -152,8 +159,11 @@ def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
             f'--assume "{x} >= 0" for one half. For the other, also turn each {x} into (-{x}).'
         )
     guards, zeros = (*left.guards, *right.guards), set(domains.zero)
+    typed = partial(typed_claim, question, sign)
     try:
-        verdict, zeros = within(timeout, lambda: decide_with_zeros(claim, region, guards, domains))
+        verdict, zeros = within(
+            timeout, partial(decide_with_zeros, claim, region, guards, domains, typed)
+        )
     except Undecided as stop:
         verdict = Verdict("unknown", reason=str(stop))
     if verdict.undefined is not None and verdict.witness is not None:
@@ -165,4 +175,5 @@ def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
     if zeros:  # Such as x + y > 0, which matters again.
         telling = (r for r in domains.implied if r.left != 0 or not r.right.is_Symbol)
         region = region.where(*(r for r in telling if r.free_symbols & zeros))
-    return Proof(claim, region, verdict, frozenset(zeros), typed_claim(question, sign, zeros))
+    said = verdict.certificate.typed if verdict.certificate else typed(zeros)
+    return Proof(claim, region, verdict, frozenset(zeros), said)

@@ -8,7 +8,7 @@ A formula past the checker's limit on size raises `TooLarge`.
 ('8*2**2/(n*sigma)*n/n <= 1', ['n >= 2'], {'sigma': '0.5'})
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
@@ -22,11 +22,10 @@ from boundcalc.checker.terms import (
     TooLarge,
     bounded,
     substituted,
-    symbols,
-    write,
 )
 from boundcalc.syntax.read.verbatim import numeral, verbatim
 from boundcalc.syntax.read.verbatim_python import verbatim_expression
+from boundcalc.syntax.translation import typed_statement
 
 
 def typed_term(formula: Written) -> Term:
@@ -78,27 +77,6 @@ def typed_failure(source: Result | Derivation | Use) -> Term | None:
 
 def _arguments(use: Use) -> dict[str, Term]:
     return {name: typed_term(argument) for name, argument in use.arguments.items()}
-
-
-def typed_statement(
-    claim: Assertion,
-    assume: Iterable[Assertion] = (),
-    values: Mapping[str, Term] | None = None,
-    integers: Collection[sp.Symbol | str] = (),
-    zeros: Collection[sp.Symbol | str] = (),
-) -> dict[str, Any]:
-    """The JSON `typed`. Its symbols are positive, but for `zeros`, which may also be 0."""
-    assume, values = list(assume), values or {}
-    sides = (side for fact in (claim, *assume) for side in (fact.left, fact.right))
-    left = sorted(symbols(*sides, *values.values()) - values.keys())
-    whole, nonnegative = set(map(str, integers)), set(map(str, zeros))
-    return {
-        "claim": str(claim),
-        "assume": list(dict.fromkeys(map(str, assume))),
-        "values": {name: write(value) for name, value in values.items()},
-        "domains": {x: "nonnegative" if x in nonnegative else "positive" for x in left},
-        "integers": [x for x in left if x in whole],
-    }
 
 
 def typed_claim(

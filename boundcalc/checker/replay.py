@@ -8,7 +8,7 @@ from boundcalc.checker.context import Context
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.rules import RULES, Supposition, listed
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Assertion, Rejected, length, read_fact
+from boundcalc.checker.terms import Assertion, Rejected, TooLarge, length, read_fact
 
 FORMAT = 1  # Of certificates. It rises when a change here would reject those that are saved.
 TRUSTED = "trusted"  # In place of a rule: the step is taken on trust, and reported.
@@ -26,23 +26,25 @@ class Ruling:
     trusted: tuple[Json, ...] = ()
     step: Json | None = None
     reason: str = ""
+    is_too_large: bool = False  # Whether it is rejected for its size, and not for a fault.
 
 
 def check(typed: Json, certificate: Json) -> Ruling:
     """Whether the certificate establishes what `typed` says. Both may be any JSON at all."""
-    walk = _Walk()
+    walk, is_too_large = _Walk(), False
     try:
         try:
             walk.run(typed, certificate)
             return Ruling("partial" if walk.trusted else "checked", tuple(walk.trusted))
         except Rejected as fault:
+            is_too_large = isinstance(fault, TooLarge)
             reason = str(fault)  # This spells out a term, which may itself be too deep.
     except RecursionError:
-        reason = "it is nested too deep"
+        reason, is_too_large = "it is nested too deep", True
     except _MALFORMED:
         reason = "it is not in the form that its rule takes"
     step = walk.step if isinstance(walk.step, Mapping) else None
-    return Ruling("rejected", step=step, reason=reason)
+    return Ruling("rejected", step=step, reason=reason, is_too_large=is_too_large)
 
 
 def _pay_for_reading(ring: Ring, pending: list[Any]) -> None:

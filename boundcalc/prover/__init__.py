@@ -5,6 +5,9 @@ B − A ≥ 0 (`goal`). `search` tries the `tactics` on it by iterative deepenin
 derivatives, then subdivision. Between the rounds, `counterexamples` looks for a point at which the
 goal fails, which interval arithmetic must confirm on the claim as it was written.
 
+A proof from the search is not believed. `certification` puts it in the rules of the checker, and
+`checking` withdraws it if the checker rejects that.
+
 >>> from boundcalc.facts import Assumptions
 >>> from boundcalc.syntax import read_relations
 >>> true, false = read_relations("log(1 + x) <= x, x^2 <= x")
@@ -14,6 +17,7 @@ goal fails, which interval arithmetic must confirm on the claim as it was writte
 ((x, 2),)
 """
 
+from boundcalc.prover.checking import decide_checked, decide_typed
 from boundcalc.prover.faces import decide_with_zeros
 from boundcalc.prover.goal import Step
 from boundcalc.prover.inequality import Verdict, Witness, decide, decide_defined
@@ -23,6 +27,8 @@ __all__ = [
     "Verdict",
     "Witness",
     "decide",
+    "decide_checked",
     "decide_defined",
+    "decide_typed",
     "decide_with_zeros",
 ]

@@ -10,7 +10,8 @@ import sympy as sp
 
 from boundcalc.expr import Relation, substitute
 from boundcalc.facts import Assumptions
-from boundcalc.prover.inequality import Verdict, decide, decide_defined
+from boundcalc.prover.checking import decide_checked
+from boundcalc.prover.inequality import Verdict, decide_defined
 
 
 def nondecreasing(expr: sp.Expr, u: sp.Symbol, region: Assumptions) -> Verdict:
@@ -21,7 +22,7 @@ def nondecreasing(expr: sp.Expr, u: sp.Symbol, region: Assumptions) -> Verdict:
     other = _twins(expr, [u], region)
     larger = Relation(u, "<=", other[u.name])
     pair = region.where(*(substitute(r, other) for r in region.assume), larger)
-    return decide(Relation(expr, "<=", substitute(expr, other)), pair)
+    return decide_checked(Relation(expr, "<=", substitute(expr, other)), pair)
 
 
 def concave(expr: sp.Expr, us: Sequence[sp.Symbol], region: Assumptions) -> Verdict:
@@ -33,7 +34,7 @@ def concave(expr: sp.Expr, us: Sequence[sp.Symbol], region: Assumptions) -> Verd
     other = _twins(expr, us, region)
     chord = (expr + substitute(expr, other)) / 2
     middle = substitute(expr, {u.name: (u + other[u.name]) / 2 for u in us})
-    return decide(Relation(chord, "<=", middle), region)
+    return decide_checked(Relation(chord, "<=", middle), region)
 
 
 def _twins(expr: sp.Expr, us: Sequence[sp.Symbol], region: Assumptions) -> dict[str, sp.Symbol]:

@@ -1,8 +1,7 @@
 """What is to be proved, and the record of how it was."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
@@ -10,7 +9,8 @@ from boundcalc.expr import Relation
 from boundcalc.expr.relation import ZERO
 from boundcalc.facts import Assumptions
 from boundcalc.facts.normal import terms_of
-from boundcalc.syntax import to_python
+
+SOLVER, SEARCH, CELLS = "z3", "the search", "the search's interval arithmetic"
 
 
 @dataclass(frozen=True)
@@ -45,20 +45,18 @@ class Goal:
 
 @dataclass(frozen=True)
 class Step:
-    """`claim` holds `where` these further relations do, `by` a rule that rests on `steps`."""
+    """`claim` holds `where` these further relations do, `by` a rule that rests on `steps`.
+
+    `rests_on` names what is trusted if the checker's rules do not give the step. With None, they
+    must. The `steps` are of use to them if the step `is_local`: if they speak of the same points.
+    """
 
     claim: Relation
     by: str
     steps: tuple["Step", ...] = ()
     where: tuple[Relation, ...] = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "claim": to_python(self.claim),
-            "where": [to_python(relation) for relation in self.where],
-            "by": self.by,
-            "steps": [step.to_dict() for step in self.steps],
-        }
+    rests_on: str | None = None
+    is_local: bool = True
 
 
 Prove = Callable[[Goal], Step | None]
@@ -73,5 +71,5 @@ def by_all(goal: Goal, rule: str, parts: Iterable[Goal], prove: Prove) -> Step |
         if step is None:
             return None
         where = tuple(r for r in part.region.assume if r not in goal.region.assume)
-        steps.append(Step(step.claim, step.by, step.steps, where))
-    return Step(goal.claim, rule, tuple(steps))
+        steps.append(replace(step, where=where))
+    return Step(goal.claim, rule, tuple(steps), rests_on=SEARCH)

@@ -9,6 +9,7 @@ from typing import Literal
 
 import sympy as sp
 
+from boundcalc.certifier import Certificate
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
@@ -37,13 +38,17 @@ class Witness:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`undefined` names a part with no value at the witness, which then refutes its requirement."""
+    """`undefined` names a part with no value at the witness, which then refutes its requirement.
+
+    The search's `proof` gives way to a `certificate` once the checker has seen it.
+    """
 
     status: Literal["proved", "refuted", "unknown"]
     proof: Step | None = None
     witness: Witness | None = None
     undefined: sp.Expr | None = None
     reason: str = ""
+    certificate: Certificate | None = None
 
 
 def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ()) -> Verdict:
@@ -51,6 +56,13 @@ def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ())
 
     Raises Contradiction if the region is empty, and Undecided if it may be.
     """
+    return at_first_sight(claim, region, guards) or _by_search(claim, region)
+
+
+def at_first_sight(
+    claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ()
+) -> Verdict | None:
+    """As `decide`, or None if the claim has a value, but neither signs nor samples settle it."""
     if signed := [x for x in symbols_of(claim, *region.assume) if not x.is_positive]:
         raise Undecided(f"the prover takes only positive symbols, which {signed[0]} is not")
     base = region.point()
@@ -59,7 +71,7 @@ def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ())
         if verdict.status != "proved":
             goal = Goal.of(claim, region)
             return _counterexample(claim, region, likely_points(goal, base)) or verdict
-    return _decide(claim, region)
+    return _by_inspection(claim, region)
 
 
 @lru_cache(maxsize=4096)
@@ -92,15 +104,23 @@ def _decide_requirement(need: Requirement, region: Assumptions) -> Verdict:
     return Verdict("unknown", reason=f"{to_text(need.part)} was not shown to have a value")
 
 
-@lru_cache(maxsize=4096)
 def _decide(claim: Relation, region: Assumptions) -> Verdict:
+    return _by_inspection(claim, region) or _by_search(claim, region)
+
+
+@lru_cache(maxsize=4096)
+def _by_inspection(claim: Relation, region: Assumptions) -> Verdict | None:
     if claim.op == "==":
         return _decide_equality(claim, region)
-    goal, search, base = Goal.of(claim, region), ProofSearch(), region.point()
-    if step := search.attempt(goal, Effort.SIGNS):
+    goal = Goal.of(claim, region)
+    if step := ProofSearch().attempt(goal, Effort.SIGNS):
         return Verdict("proved", proof=replace(step, claim=claim))
-    if found := _counterexample(claim, region, likely_points(goal, base)):
-        return found
+    return _counterexample(claim, region, likely_points(goal, region.point()))
+
+
+@lru_cache(maxsize=4096)
+def _by_search(claim: Relation, region: Assumptions) -> Verdict:
+    goal, search, base = Goal.of(claim, region), ProofSearch(), region.point()
     for effort in efforts(goal):
         if step := search.attempt(goal, effort):
             return Verdict("proved", proof=replace(step, claim=claim))

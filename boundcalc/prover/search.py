@@ -12,7 +12,7 @@ from boundcalc.facts.decisions import satisfy
 from boundcalc.facts.normal import TooLong, normal, terms_of
 from boundcalc.facts.points import Point
 from boundcalc.prover.counterexamples.descent import is_refuted, witness_at_jumps
-from boundcalc.prover.goal import Goal, Prove, Step, Tactic
+from boundcalc.prover.goal import SOLVER, Goal, Prove, Step, Tactic
 from boundcalc.prover.tactics.derivative import by_derivative
 from boundcalc.prover.tactics.inner_functions import (
     by_bernoulli,
@@ -152,7 +152,7 @@ class ProofSearch:
             point, lemmas = satisfy(form.region, form.negation, patient)
             if lemmas is not None:
                 rule = "the exact solver" + ", with " * bool(lemmas) + "; ".join(lemmas)
-                return Step(goal.claim, rule)
+                return Step(goal.claim, rule, rests_on=SOLVER)
             self.suspects += [] if point is None else [point]
         return None
 

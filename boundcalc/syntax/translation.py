@@ -6,12 +6,14 @@
 '1 - 2*sqrt(x)/(3*y)'
 """
 
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import sympy as sp
 
-from boundcalc.checker.terms import Assertion, Term, number, plus, times
+from boundcalc.checker.terms import Assertion, Term, number, plus, symbols, times, write
 from boundcalc.expr import Relation, build
 from boundcalc.expr.node import nodes
 from boundcalc.expr.relation import ANY, symbol
@@ -40,6 +42,27 @@ def term_of(expr: sp.Expr) -> Term:
 
 def assertion_of(relation: Relation) -> Assertion:
     return Assertion(term_of(relation.left), relation.op, term_of(relation.right))
+
+
+def typed_statement(
+    claim: Assertion,
+    assume: Iterable[Assertion] = (),
+    values: Mapping[str, Term] | None = None,
+    integers: Collection[sp.Symbol | str] = (),
+    zeros: Collection[sp.Symbol | str] = (),
+) -> dict[str, Any]:
+    """The JSON `typed`. Its symbols are positive, but for `zeros`, which may also be 0."""
+    assume, values = list(assume), values or {}
+    sides = (side for fact in (claim, *assume) for side in (fact.left, fact.right))
+    left = sorted(symbols(*sides, *values.values()) - values.keys())
+    whole, nonnegative = set(map(str, integers)), set(map(str, zeros))
+    return {
+        "claim": str(claim),
+        "assume": list(dict.fromkeys(map(str, assume))),
+        "values": {name: write(value) for name, value in values.items()},
+        "domains": {x: "nonnegative" if x in nonnegative else "positive" for x in left},
+        "integers": [x for x in left if x in whole],
+    }
 
 
 def _is_subtracted(expr: sp.Expr) -> bool:

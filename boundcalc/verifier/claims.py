@@ -7,17 +7,18 @@ import sympy as sp
 
 from boundcalc import orders
 from boundcalc.catalog import Result
+from boundcalc.catalog.typed import typed_failure, typed_term
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import ZERO
 from boundcalc.facts import Assumptions
 from boundcalc.facts.normal import normal, terms_of
-from boundcalc.prover.inequality import Verdict, Witness, decide, decide_defined
+from boundcalc.prover import Verdict, Witness, decide_defined, decide_typed
 from boundcalc.prover.tactics.termwise import groups, scales
 from boundcalc.verifier.findings import REFUTED, Check, Sentence, judged
 from boundcalc.verifier.rates import rate_applies, setting_of
-from boundcalc.verifier.replay import Replay, at_most, turn
+from boundcalc.verifier.replay import Replay, as_typed, at_most, turn
 
 
 def check_failure(replay: Replay) -> Iterator[Check]:
@@ -27,7 +28,10 @@ def check_failure(replay: Replay) -> Iterator[Check]:
     claimed = replay.result.failure
     adds_up = ("the failure probabilities add up to ", replay.fixed(total))
     excess = (", but the entry states none",) if claimed is None else (", more than ", claimed)
-    verdict = replay.decide(Relation(total, "<=", claimed or ZERO))
+    verdict = replay.decide_as_typed(
+        Relation(total, "<=", claimed or ZERO),
+        lambda: [typed_failure(source) or 0 for source in (replay.derivation, replay.result)],
+    )
     yield judged("failure", verdict, (*adds_up, ", within ", claimed or ZERO), (*adds_up, *excess))
 
 
@@ -44,7 +48,10 @@ def check_bound(replay: Replay) -> Iterator[Check]:
         yield Check("bound", ("the bound is the derivation itself",))
     else:
         most, exceeds = ("at most", "exceeds") if turn(result) == 1 else ("at least", "falls below")
-        verdict = replay.decide(at_most(derivation.expr, result.stated, result))
+        verdict = replay.decide_as_typed(
+            at_most(derivation.expr, result.stated, result),
+            lambda: [typed_term(derivation), typed_term(result)][:: turn(result)],
+        )
         factor = verdict.witness and _culprit(verdict.witness, replay.region)
         yield judged(
             "bound",
@@ -105,9 +112,11 @@ def check_sharpens(result: Result) -> Iterator[Check]:
         yield _order("sharpens", "the bound", result.expr, other.expr, result, setting)
         return
     region = Assumptions(result.assume, result.integers | other.integers).where(*other.assume)
+    both = result, other
+    typed = as_typed(lambda: [*map(typed_term, both)][:: turn(result)], both, region, {})
     yield judged(
         "sharpens",
-        decide(at_most(result.expr, other.expr, result), region),
+        decide_typed(at_most(result.expr, other.expr, result), region, typed),
         (f"it is at least as tight as {other.label}",),
         (f"it is not always as tight as {other.label}",),
     )

@@ -9,7 +9,7 @@ from boundcalc import orders
 from boundcalc.catalog import Result, Use, roles
 from boundcalc.expr import Relation, substitute, symbol
 from boundcalc.expr.relation import ZERO
-from boundcalc.prover.inequality import Verdict, decide
+from boundcalc.prover import Verdict, decide_checked
 from boundcalc.verifier.findings import REFUTED, Check, Sentence, Trust, judged
 from boundcalc.verifier.replay import Replay, conditions_of
 
@@ -28,7 +28,7 @@ def rate_applies(replay: Replay, use: Use) -> Iterator[Check]:
     inner, outer, label = setting_of(use.result), setting_of(replay.result), use.result.label
     for relation in use.result.regime:
         placed = replay.fixed(substitute(relation, use.values))
-        verdict = decide(placed, replay.region.where(*replay.result.regime))
+        verdict = decide_checked(placed, replay.region.where(*replay.result.regime))
         fault = (f"{label} has the regime ", placed, ", which this entry's does not give")
         yield judged("assumptions", verdict, (f"{label} is in its regime ", placed), fault)
     hidden, tracked = _hidden(use.result), _tracked(replay.result)
@@ -65,7 +65,7 @@ def check_constants(replay: Replay) -> Iterator[Trust]:
     region = replay.region.where(*replay.result.regime, Relation(sp.S.One, "<=", factor))
     for who, relation in conditions:
         placed = replay.fixed(relation)
-        if factor in placed.free_symbols and decide(placed, region).status != "proved":
+        if factor in placed.free_symbols and decide_checked(placed, region).status != "proved":
             yield Trust((placed, f", as {who}, for the constant ", factor, " of the rate put in"))
 
 

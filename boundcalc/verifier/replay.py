@@ -1,18 +1,22 @@
 """A derivation made ready for checking: its region, its free parameters and its formulas."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sympy as sp
 
 from boundcalc.catalog import Derivation, Result, Use
+from boundcalc.catalog.typed import typed_assumptions
+from boundcalc.checker.terms import Assertion, Term, TooLarge
 from boundcalc.expr import Relation, fresh_symbol, maximum, minimum, substitute, symbol
 from boundcalc.facts import Assumptions
-from boundcalc.prover.inequality import Verdict, decide
+from boundcalc.prover import Verdict, decide_checked, decide_typed
+from boundcalc.syntax.translation import term_of, typed_statement
 
 _Formula = TypeVar("_Formula", sp.Expr, Relation)
+Sides = Sequence[Term]
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,12 @@ class Replay:
         return substitute(formula, self.chosen)
 
     def decide(self, claim: Relation) -> Verdict:
-        return decide(self.fixed(claim), self.region)
+        return decide_checked(self.fixed(claim), self.region)
+
+    def decide_as_typed(self, claim: Relation, sides: Callable[[], Sides]) -> Verdict:
+        """As `decide`. The checker starts from the `sides` as the entry has them."""
+        typed = as_typed(sides, [self.result], self.region, self.chosen)
+        return decide_typed(self.fixed(claim), self.region, typed)
 
     def composed(
         self,
@@ -59,9 +68,9 @@ class Replay:
         """Whether `part` is at least one of the bounds in it, or else whether it is at most."""
         unknowns = self.unknowns(part.uses)
         value = self.fixed(substitute(part.shape, {u.placeholder: x for u, x in unknowns.items()}))
-        verdict = decide(Relation(minimum(*unknowns.values()), "<=", value), self.region)
+        verdict = self.decide(Relation(minimum(*unknowns.values()), "<=", value))
         never_more = Relation(value, "<=", maximum(*unknowns.values()))
-        return verdict, verdict.status != "proved" and bool(decide(never_more, self.region).proof)
+        return verdict, verdict.status != "proved" and self.decide(never_more).status == "proved"
 
     def fresh(self, names: Iterable[str]) -> list[sp.Symbol]:
         """A new symbol for each name, spelt like it."""
@@ -75,6 +84,22 @@ class Replay:
         """A symbol for the quantity that each use bounds, named after its result."""
         uses = list(uses)
         return dict(zip(uses, self.fresh(use.result.id or "u" for use in uses), strict=True))
+
+
+def as_typed(
+    sides: Callable[[], Sides],
+    results: Iterable[Result],
+    region: Assumptions,
+    values: Mapping[str, sp.Expr],
+) -> dict[str, Any] | None:
+    """The JSON `typed` of left ≤ right where these results hold, unless it is too large."""
+    try:
+        left, right = sides()
+        assume = [fact for result in results for fact in typed_assumptions(result)]
+        chosen = {name: term_of(value) for name, value in values.items()}
+        return typed_statement(Assertion(left, "<=", right), assume, chosen, region.integers)
+    except (TooLarge, RecursionError):
+        return None
 
 
 @lru_cache(maxsize=1024)

@@ -12,7 +12,7 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.expr import Relation
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
-from boundcalc.prover import Step, Verdict, Witness
+from boundcalc.prover import Verdict, Witness
 from boundcalc.report.document import (
     Block,
     Display,
@@ -21,12 +21,12 @@ from boundcalc.report.document import (
     Inline,
     Paragraph,
     Styled,
-    Tree,
     joined,
     leaves,
 )
 from boundcalc.report.numbers import rounded
 from boundcalc.syntax import to_ascii, to_python, to_text
+from boundcalc.views.certificates import certificate_json, proof_tree, standing
 from boundcalc.views.orders import STATUS_STYLES
 
 _LONG = 10**7
@@ -58,7 +58,7 @@ class ProofView:
             "domains": {
                 x.name: "nonnegative" if x in self.zeros else "positive" for x in self._symbols
             },
-            **({"certificate": verdict.proof.to_dict()} if verdict.proof else {}),
+            **(certificate_json(verdict.certificate) if verdict.certificate else {}),
             **({"witness": witness_to_dict(verdict.witness)} if verdict.witness else {}),
             **({"reason": verdict.reason} if verdict.reason else {}),
         }
@@ -76,13 +76,15 @@ class ProofView:
         if verdict.witness:
             rows += [("fails at", point_line(verdict.witness))] * bool(verdict.witness.point)
             rows.append(("values", values_line(verdict.witness)))
+        if verdict.certificate:
+            rows.append(standing(verdict.certificate))
         if verdict.reason:
             rows.append(("stopped", verdict.reason))
         headline = Styled(f"{verdict.status.capitalize()}:", STATUS_STYLES[verdict.status])
         blocks: list[Block] = [Paragraph(headline), Display(self.claim)]
         blocks += [Fields(tuple(rows))] if rows else []
-        if explain and verdict.proof:
-            blocks.append(proof_tree(verdict.proof))
+        if explain and verdict.certificate:
+            blocks.append(proof_tree(verdict.certificate.root))
         return tuple(blocks)
 
 
@@ -175,9 +177,3 @@ def witness_line(witness: Witness, undefined: bool) -> Inline:
         if undefined
         else (where, ": ", values_line(witness))
     )
-
-
-def proof_tree(step: Step) -> Tree:
-    where = (" where ", joined(step.where)) if step.where else ()
-    reason = Styled(f", by {step.by}", "quiet")
-    return Tree((step.claim, *where, reason), tuple(map(proof_tree, step.steps)))

@@ -11,6 +11,7 @@ from boundcalc.checker import Ruling
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import read_fact, read_term, symbols, write
 from boundcalc.report.document import Document, Fields, Inline, Paragraph, Style, Styled, joined
+from boundcalc.views.certificates import in_one_line, quoted, shortened, unchecked
 
 _HEADLINES: dict[str, tuple[str, Style]] = {
     "checked": ("Checked", "good"),
@@ -21,7 +22,6 @@ _HEADLINES: dict[str, tuple[str, Style]] = {
 _SIGNS = {"positive": "positive", "nonnegative": "positive or 0", "real": "real"}
 _AFRESH = "This proof is not in today's format. It was set aside, and the claim was proved afresh."
 _TRIED = "This proof is not in today's format. It was set aside, and the claim was tried afresh."
-_LONGEST = 300  # Of what is quoted from a certificate.
 
 
 class ShownStatement(NamedTuple):
@@ -80,12 +80,8 @@ class Finding:
 
     @classmethod
     def of(cls, ruling: Ruling) -> "Finding":
-        trusted = (
-            f"{_text(step, 'claim')} (by {_text(step.get('data'), 'on') or 'nothing named'})"
-            for step in ruling.trusted
-        )
-        step = _text(ruling.step, "claim")
-        return cls(ruling.status, tuple(dict.fromkeys(trusted)), step, _short(ruling.reason))
+        step = quoted(ruling.step, "claim")
+        return cls(ruling.status, tuple(unchecked(ruling)), step, shortened(ruling.reason))
 
 
 @dataclass(frozen=True)
@@ -110,10 +106,9 @@ class ReplayView:
     def document(self) -> Document:
         statement, finding = self.statement, self.finding
         headline, style = _HEADLINES[finding.status]
-        more = f"; and {len(finding.trusted) - 2:,} more" if finding.trusted[2:] else ""
         rows = [
             *(statement.rows() if statement else ()),
-            ("trusting", "; ".join(finding.trusted[:2]) + more),
+            ("trusting", in_one_line(finding.trusted)),
             ("at the step", finding.step and _code(finding.step)),
             ("because", finding.reason),
         ]
@@ -127,13 +122,3 @@ class ReplayView:
 
 def _code(text: str) -> Inline:
     return Styled(text, "code")
-
-
-def _text(part: object, key: str) -> str:
-    """What a part of a certificate has under `key`, if that is text."""
-    found = part.get(key) if isinstance(part, Mapping) else None
-    return _short(found) if isinstance(found, str) else ""
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"

@@ -17,7 +17,8 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.verifier import Check, Finding
-from boundcalc.views.proofs import as_text, proof_tree, witness_line, witness_to_dict
+from boundcalc.views.certificates import certificate_json, in_one_line, proof_tree, unchecked
+from boundcalc.views.proofs import as_text, witness_line, witness_to_dict
 
 _SCOPE = "This checks the algebra between lemmas, not the probability inside them."
 _SHOWN: dict[str, tuple[str, Style]] = {
@@ -155,7 +156,7 @@ def _check_to_dict(check: Check) -> dict[str, Any]:
         "check": check.kind,
         "status": verdict.status,
         "says": as_text(check.says),
-        **({"certificate": verdict.proof.to_dict()} if verdict.proof else {}),
+        **(certificate_json(verdict.certificate) if verdict.certificate else {}),
         **({"witness": witness_to_dict(verdict.witness)} if verdict.witness else {}),
     }
 
@@ -208,11 +209,16 @@ class _Forest:
     def _passed(self, checks: list[Check], finding: Finding) -> Iterator[Tree]:
         label = Styled("checked: ", "quiet")
         for check in checks:
-            proof = check.verdict.proof
+            found = check.verdict.certificate
             if self._explain or check.kind == "minimize":
-                steps = (proof_tree(proof),) if proof and proof.steps else ()
-                yield Tree((label, *check.says), steps)
+                is_shown = self._explain and found and found.root["rule"] != "signs"
+                yield Tree(
+                    (label, *check.says), (proof_tree(found.root),) if found and is_shown else ()
+                )
         left_out = {"minimize", *(check.kind for check in finding.faults)}
         kinds = dict.fromkeys(_KINDS.get(c.kind, c.kind) for c in checks if c.kind not in left_out)
         if kinds and not self._explain and finding.result.derivation is not None:
             yield Tree((label, ", ".join(kinds)))
+        certificates = [check.verdict.certificate for check in checks]
+        if gaps := [gap for found in certificates if found for gap in unchecked(found.ruling)]:
+            yield Tree((Styled("not replayed by the checker: ", "warn"), in_one_line(gaps)))

@@ -21,6 +21,7 @@ LAYERS = [
     {"facts"},
     {"orders"},
     {"numerics"},
+    {"certifier"},
     {"prover"},
     {"catalog"},
     {"verifier"},

@@ -92,7 +92,8 @@ def _from_anchor(
         return None
     scaled = "" if slack == goal.slack else f" of {to_text(slack)}"
     rule = f"the value at {to_text(x)} = {to_text(anchor)} and the slope{scaled} in {to_text(x)}"
-    return by_all(goal, rule, [*at_anchor, *slopes], prove)
+    step = by_all(goal, rule, [*at_anchor, *slopes], prove)
+    return step and replace(step, is_local=False)
 
 
 def _avoids(anchor: sp.Expr, own: tuple[Limit, ...]) -> bool:

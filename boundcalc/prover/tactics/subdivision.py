@@ -21,7 +21,7 @@ from boundcalc.expr.structure import derivative, is_smooth
 from boundcalc.facts.points import Point, repaired
 from boundcalc.facts.region import Box, End
 from boundcalc.prover.counterexamples.descent import fails_at
-from boundcalc.prover.goal import Goal, Prove, Step, by_all
+from boundcalc.prover.goal import CELLS, Goal, Prove, Step, by_all
 
 _MOST_SYMBOLS = 3
 _MOST_CELLS = 3000
@@ -44,7 +44,7 @@ def by_subdivision(goal: Goal, prove: Prove, suspect: Callable[[Point], None]) -
     for _ in range(_MOST_CELLS):
         if not pending:
             rule = f"interval arithmetic on {cells:,} cell{'s' * (cells != 1)}"
-            return Step(goal.claim, rule + " and these tails" * bool(tails), tuple(tails))
+            return Step(goal.claim, rule, tuple(tails), rests_on=CELLS)
         cell = pending.popleft()
         if _is_settled(goal, cell, slopes):
             cells += 1

@@ -1,0 +1,92 @@
+"""The facts that linear programming may combine: those given, and what lemmas make of them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from boundcalc.certifier.algebra import power_step
+from boundcalc.certifier.draft import Attempts, Show, Target, atoms_of, is_constant, not_negative
+from boundcalc.certifier.lemmas import Citation
+from boundcalc.certifier.multipliers import Summand, by_multipliers, rational_bounds
+from boundcalc.checker.polynomials import Atom, as_term, single
+from boundcalc.checker.rules import instance
+from boundcalc.checker.terms import Assertion, Rejected, Term, number, symbols
+
+_MOST_GIVEN = 24
+
+
+def given_facts(target: Target) -> list[Assertion]:
+    """Those that are linked to the claim by their symbols, the latest first."""
+    names, found = symbols(target.claim.difference[0]), dict[Assertion, None]()
+    for _ in range(3):
+        for fact in reversed(target.draft.given):
+            own = symbols(fact.difference[0])
+            if fact not in found and (not own or own & names or not names):
+                found[fact] = None
+        names |= symbols(*(fact.difference[0] for fact in found))
+    return list(found)[:_MOST_GIVEN]
+
+
+def by_facts(target: Target, _: Show, rounds: int, with_lemmas: bool = True) -> Attempts:
+    yield lambda: by_multipliers(target, summands(target, with_lemmas), rounds)
+
+
+def summands(target: Target, with_lemmas: bool) -> list[Summand]:
+    known, given = target.draft.known, given_facts(target)
+    found = [each for fact in given for each in Summand.of(fact, known)]
+    atoms = [a for a in atoms_of(target.slack, *(s.value for s in found)) if not is_constant(a)]
+    if with_lemmas:
+        citations = [c for atom in atoms for c in _definitions(atom)]
+        citations += [c for fact in given for c in _consequences(fact, target)]
+        for citation in citations:
+            with suppress(Rejected):
+                fact = instance(citation.lemma, citation.at, known)
+                found += Summand.of(fact, known, citation)
+    for atom in atoms if with_lemmas else ():
+        power = as_term(single(atom, power_step(target.slack, atom)))
+        found += [s for fact in rational_bounds(power, known, 4) for s in Summand.of(fact, known)]
+    unique = {(tuple(sorted(s.value.items())), s.is_strict): s for s in reversed(found)}
+    return list(unique.values())[::-1]
+
+
+def _definitions(atom: Atom) -> Iterator[Citation]:
+    args = list(map(as_term, atom.args))
+    if atom.head in ("ceiling", "floor"):
+        yield from (
+            Citation(f"{atom.head} from {way}", {"u": args[0]}) for way in ("above", "below")
+        )
+    elif atom.head in ("Min", "Max"):
+        for i, u in enumerate(args):
+            others = args[:i] + args[i + 1 :]
+            at = {"u": u, "v": (atom.head, *others) if others[1:] else others[0]}
+            yield Citation("minimum" if atom.head == "Min" else "maximum", at)
+
+
+def _consequences(fact: Assertion, target: Target) -> Iterator[Citation]:
+    """An increasing function on both sides, where that brings atoms of the goal in."""
+    known, wanted = target.draft.known, set(atoms_of(target.slack))
+    if fact.op in ("==", "!="):
+        return
+    p = known.normal(fact.difference[0])
+    own = set(atoms_of(p))
+    forms = [fact, not_negative(p)]
+    pairs = dict.fromkeys((f.left, f.right) if f.op[0] == "<" else (f.right, f.left) for f in forms)
+    for u, v in pairs:
+        at: dict[str, Term] = {"u": u, "v": v}
+        if fact.op in ("<", ">") and known.is_whole(u) and known.is_whole(v):
+            yield Citation("whole numbers", at)
+        for head in ("log", "exp", "ceiling", "floor"):
+            if head in {a.head for a in wanted} or (head, "log") in {("exp", a.head) for a in own}:
+                with suppress(Rejected):
+                    made = atoms_of(known.normal((head, u)), known.normal((head, v)))
+                    if any(a in wanted - own and not is_constant(a) for a in made):
+                        yield Citation(f"{head} increases", at)
+        if head_logs := [a for a in own if a.head == "exp"]:
+            with suppress(Rejected):
+                if wanted & set(atoms_of(*(a.args[0] for a in head_logs))):
+                    yield Citation("log increases", at)
+        if len(p) == 2:
+            given = dict(power for m in p for power in m)
+            powers = {Fraction(k) / given[a] for m in target.slack for a, k in m if a in given}
+            for k in sorted({abs(k) for k in powers} - {1, 2})[:3]:
+                yield Citation("powers increase", {**at, "k": number(k)})

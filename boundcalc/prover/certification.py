@@ -1,0 +1,188 @@
+"""From the search's proof to one that the checker replays.
+
+The search's steps are only a plan. Each is put in the checker's rules, with the steps below it as
+premises if it needs them. What is left over is a gap: a step that is marked as trusted, or one that
+the checker will reject.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from boundcalc.certifier import Certificate, Draft, Inference, RuleSearch, splitting
+from boundcalc.certifier.cells import subdivided
+from boundcalc.certifier.search import unmet_by
+from boundcalc.checker import TRUSTED
+from boundcalc.checker.polynomials import Ring
+from boundcalc.checker.statement import Proposition
+from boundcalc.checker.terms import Assertion, Rejected
+from boundcalc.errors import BoundcalcError
+from boundcalc.facts import Assumptions
+from boundcalc.facts.decisions import satisfy
+from boundcalc.prover.goal import CELLS, SOLVER, Goal, Step
+from boundcalc.syntax.translation import assertion_of
+
+# Limits on the work, in the checker's units, and on the depth of guesses.
+GLANCE, SEARCH, _LAST = (12_000, 1), (120_000, 3), (300_000, 4)
+_ALL_SEARCHES = 1_200_000
+_BOOKKEEPING = 1_500_000
+_MOST_CELLS = 3000
+
+_T = TypeVar("_T")
+_PAST_LIMITS = Rejected, RecursionError
+_WHOLE = "the search, as the checker ran into a limit"
+_READING = "sympy's simplification of the formulas"
+_VALUES = "the search's proof that the formulas have values"
+
+
+def unaided(typed: dict[str, Any], limits: tuple[int, int]) -> Certificate | None:
+    """A checked proof, if the checker's rules give one without a plan."""
+    with suppress(*_PAST_LIMITS):
+        statement = Proposition.read(typed)
+        draft = Draft.of(statement, Ring(limits[0]))
+        draft = RuleSearch().deepening(draft, statement.claim, limits[1])
+        draft.ring.work = _BOOKKEEPING
+        found = Certificate.of(typed, draft.as_step(statement.claim))
+        return found if found.ruling.status == "checked" else None
+    return None
+
+
+def following(typed: dict[str, Any], plan: Step, region: Assumptions) -> Certificate | None:
+    """The checker's ruling on a proof by this plan. None if that is past its limits."""
+    with suppress(*_PAST_LIMITS):
+        statement = Proposition.read(typed)
+        outline = Step(plan.claim, "simplifying", (plan,), rests_on=_READING)
+        start = Draft.of(statement, Ring(_BOOKKEEPING))
+        try:
+            step = _Guide().follow(start, statement.claim, outline, region).as_step(statement.claim)
+        except Rejected:
+            start.ring.work = _BOOKKEEPING
+            step = _gap(start, statement.claim, plan.by, _WHOLE)
+        found = Certificate.of(typed, step)
+        return None if found.ruling.is_too_large else found
+    return None
+
+
+def on_trust(typed: dict[str, Any] | None, plan: Step) -> Certificate:
+    """One trusted step, for a proof that the checker cannot get to the end of."""
+    claim = str(assertion_of(plan.claim))
+    with suppress(*_PAST_LIMITS):
+        claim = str(Proposition.read(typed).claim) if typed else claim
+    return Certificate.trusting(typed, claim, plan.by, _WHOLE)
+
+
+class _Guide:
+    def __init__(self) -> None:
+        self._work = _ALL_SEARCHES
+
+    def follow(self, draft: Draft, claim: Assertion, plan: Step, region: Assumptions) -> Draft:
+        """The draft with the premises after which the claim is a fact."""
+        if found := self._search(draft, claim, GLANCE):
+            return found
+        if need := unmet_by(claim.difference[0], draft):
+            return self._with_value(
+                draft, claim, need, partial(self.follow, plan=plan, region=region)
+            )
+        step = self._cover(draft.opened(), claim, plan, plan.steps, region).as_step(claim)
+        if _has_gap(step) and step.premises and (found := self._search(draft, claim, SEARCH)):
+            return found
+        return draft.having(step)
+
+    def _with_value(
+        self,
+        draft: Draft,
+        claim: Assertion,
+        need: Assertion,
+        then: Callable[[Draft, Assertion], Draft],
+    ) -> Draft:
+        if found := self._search(draft, need, SEARCH):
+            return then(found, claim)
+
+        def show(case: Draft, wanted: Assertion) -> Draft:
+            return (wanted != claim and self._search(case, wanted, SEARCH)) or then(case, wanted)
+
+        for split in splitting.by_faces(draft.opened(), claim, show):
+            return draft.having(split())
+        if not draft.known.facts.get(need.difference[0], {0, 1, -1}) <= need.difference[1]:
+            return then(draft.having(_gap(draft.opened(), need, "its domain", _VALUES)), claim)
+        return draft.having(_gap(draft.opened(), claim, "its domain", _VALUES))
+
+    def _cover(
+        self, draft: Draft, claim: Assertion, plan: Step, parts: Sequence[Step], region: Assumptions
+    ) -> Draft:
+        """Use the parts that apply here, and split into cases for the others."""
+        open_parts = []
+        for part in parts if plan.is_local else ():
+            where = [fact for fact in map(assertion_of, part.where) if not _is_seen(fact, draft)]
+            if not where:
+                draft = self.follow(
+                    draft, assertion_of(part.claim), part, region.where(*part.where)
+                )
+            elif not draft.supposing(*where).known.is_empty:
+                open_parts.append((part, where[0]))
+        if found := self._search(draft, claim, GLANCE):
+            return found
+        if open_parts:
+            (_, fact), rest = open_parts[0], [part for part, _ in open_parts]
+            a, op, b = fact if fact.left != 0 else (fact.right, fact.op.replace("<", ">"), 0)
+            ops = (op, splitting.NEGATIONS[op])
+            if b == 0 and op in (">", "==") and _is_seen(Assertion(a, ">=", 0), draft):
+                ops = (">", "==")
+
+            def show(case: Draft, wanted: Assertion) -> Draft:
+                if wanted == claim and not unmet_by(claim.difference[0], case):
+                    return self._cover(case, claim, plan, rest, region)
+                return self.follow(
+                    case, wanted, Step(plan.claim, plan.by, rests_on=_VALUES), region
+                )
+
+            return draft.having(splitting.by_cases(draft.opened(), claim, show, a, b, ops))
+        if plan.rests_on == CELLS:
+            with suppress(Rejected):
+                cells = partial(subdivided, draft.opened(), claim, _MOST_CELLS)
+                return draft.having(self._limited(draft.ring, _LAST[0] * 2, cells))
+        if found := self._search(draft, claim, _LAST if plan.rests_on != _READING else SEARCH):
+            return found
+        return draft.having(
+            _gap(draft.opened(), claim, plan.by, plan.rests_on or _solver(plan, region))
+        )
+
+    def _search(self, draft: Draft, claim: Assertion, limits: tuple[int, int]) -> Draft | None:
+        with suppress(Rejected):
+            search = partial(RuleSearch().deepening, draft, claim, limits[1])
+            return self._limited(draft.ring, limits[0], search)
+        return None
+
+    def _limited(self, ring: Ring, work: int, job: Callable[[], _T]) -> _T:
+        kept = ring.work
+        ring.work = granted = max(min(work, self._work), GLANCE[0] // 4)
+        try:
+            return job()
+        finally:
+            self._work -= granted - ring.work
+            ring.work = kept
+
+
+def _is_seen(fact: Assertion, draft: Draft) -> bool:
+    return not unmet_by(fact.difference[0], draft) and draft.known.shows(fact)
+
+
+def _has_gap(step: Inference) -> bool:
+    return step.rule == TRUSTED or step.data.get("gap") or any(map(_has_gap, step.premises))
+
+
+def _solver(plan: Step, region: Assumptions) -> str | None:
+    """A second opinion on a step that the checker ought to have seen."""
+    with suppress(BoundcalcError):
+        known = region.where(*(part.claim for part in plan.steps if not part.where))
+        if satisfy(known, Goal.of(plan.claim, region).negation)[1] is not None:
+            return SOLVER
+    return None
+
+
+def _gap(draft: Draft, claim: Assertion, by: str, rests_on: str | None) -> Inference:
+    """A trusted step, unless nothing vouches for it or it fails at a sample."""
+    if rests_on is None or draft.samples.refute(claim):
+        return draft.vouched(claim, "signs", gap=True)
+    return draft.vouched(claim, TRUSTED, on=rests_on, by=by)

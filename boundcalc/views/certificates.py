@@ -1,0 +1,59 @@
+"""What the checker made of a certificate. The certificate may come from any file."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
+
+from boundcalc.checker import Ruling
+from boundcalc.report.document import Inline, Styled, Tree
+
+if TYPE_CHECKING:
+    from boundcalc.certifier import Certificate
+
+_LONGEST = 300  # Of what is quoted from a certificate.
+
+
+def certificate_json(found: "Certificate") -> dict[str, Any]:
+    gaps = unchecked(found.ruling)
+    return {
+        "checked": not gaps,
+        **({"unchecked": gaps} if gaps else {}),
+        "typed": deepcopy(found.typed),
+        "certificate": deepcopy(found.root),
+    }
+
+
+def standing(found: "Certificate") -> tuple[Inline, Inline]:
+    """A label and one line: that the proof is checked, or what is trusted."""
+    if gaps := unchecked(found.ruling):
+        return Styled("trusting", "warn"), in_one_line(gaps)
+    return "checked", "every step, by the independent checker"
+
+
+def unchecked(ruling: Ruling) -> list[str]:
+    """Each trusted step, with what it rests on."""
+    gaps = (
+        f"{quoted(step, 'claim')} (by {quoted(step.get('data'), 'on') or 'nothing named'})"
+        for step in ruling.trusted
+    )
+    return list(dict.fromkeys(gaps))
+
+
+def in_one_line(gaps: Sequence[str]) -> str:
+    return "; ".join(gaps[:2]) + (f"; and {len(gaps) - 2:,} more" if gaps[2:] else "")
+
+
+def quoted(part: object, key: str) -> str:
+    """What a part of a certificate has under `key`, if that is text."""
+    found = part.get(key) if isinstance(part, Mapping) else None
+    return shortened(found) if isinstance(found, str) else ""
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
+
+
+def proof_tree(step: Mapping[str, Any]) -> Tree:
+    where = f" where {', '.join(step['where'])}" * bool(step["where"])
+    reason = Styled(f", by {step['by']}", "quiet")
+    return Tree((step["claim"], where, reason), tuple(map(proof_tree, step["steps"])))
