@@ -29,6 +29,8 @@ MAX_SIMULATED_SIZES = 50  # values of n in one run
 
 MAX_PROOF_TERMS = 2_000  # of a product that a proof of an inequality multiplies out
 MAX_PROOF_FILE_BYTES = 8_000_000
+MAX_STATEMENT_FORMULAS = 2_000  # the claim, assumptions and values of a saved proof
+MAX_STATEMENT_LENGTH = 1_000_000  # characters of them all
 
 MAX_TABLE_ROWS = 1_000  # combinations of the listed values
 MAX_TABLE_DIGITS = 30

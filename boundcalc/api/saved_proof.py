@@ -104,7 +104,16 @@ def _proof(name: str, content: Any) -> SavedProof:
                 f"{name} is not the JSON of prove: `{key}` is missing or malformed. {_HINT}"
             )
     kept = {key: stated[key] for key in _SHAPES if key in stated}
+    _check_size(name, [kept["claim"], *kept["assume"], *kept["values"].values()])
     return SavedProof(kept, typed is not None, certificate)
+
+
+def _check_size(name: str, formulas: list[str]) -> None:
+    most, longest = limits.MAX_STATEMENT_FORMULAS, limits.MAX_STATEMENT_LENGTH
+    if len(formulas) > most or sum(map(len, formulas)) > longest:
+        raise BoundcalcError(
+            f"{name} states too much: the limit is {most:,} formulas and {longest:,} characters."
+        )
 
 
 def _holds_text(value: Any, shape: type) -> bool:

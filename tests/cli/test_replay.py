@@ -200,6 +200,8 @@ BAD_FILES = {
     "nested too deep": b"[" * 10**6,
     "too many digits": b"1" * 10**6,
     "too large": b" " * limits.MAX_PROOF_FILE_BYTES + b"{}",
+    "2,000 formulas": saved(step("x <= x"), assume=["x < 1"] * 2000),
+    "1,000,000 characters": saved(step("x <= x"), claim="x + " * 250_000 + "x <= x"),
     "Upgrade": saved(step("x <= x") | {"format": FORMAT + 1}),
     "`format` is not a whole number": saved(step("x <= x") | {"format": True}),
 }
@@ -225,7 +227,7 @@ def test_bad_usage_is_refused(tmp_path):
         {"claim": "(" * 10**4 + "x" + ")" * 10**4 + " <= x"},
         {"claim": "x + " * 200_000 + "x <= x"},
         {"claim": "x <= a0", "values": {f"a{k}": f"a{k + 1} + a{k + 1}" for k in range(99)}},
-        {"claim": "x <= a0", "values": {f"a{k}": f"a{k + 1} + 1" for k in range(3000)}},
+        {"claim": "x <= a0", "values": {f"a{k}": f"a{k + 1} + 1" for k in range(1500)}},
         {"claim": "x <= a", "values": {"a": "b", "b": "a"}},
         {"claim": "x <= y"},
     ],
