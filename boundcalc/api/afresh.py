@@ -9,12 +9,12 @@ from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Assertion, write
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import symbol
-from boundcalc.views.replay import Finding
+from boundcalc.views.replay import ReplayOutcome
 
 _SIGNS = {"positive": ">", "nonnegative": ">="}
 
 
-def prove_afresh(statement: Proposition, as_typed: bool, timeout: float | None) -> Finding:
+def prove_afresh(statement: Proposition, as_typed: bool, timeout: float | None) -> ReplayOutcome:
     """A statement that is not `as_typed` has been rewritten, which no one has checked."""
     left, op, right = statement.claim
     if op.startswith(">"):
@@ -22,17 +22,19 @@ def prove_afresh(statement: Proposition, as_typed: bool, timeout: float | None) 
     try:
         fresh = _proof(statement, timeout).to_dict()
     except BoundcalcError as error:
-        return Finding("rejected", reason=f"it cannot be proved: {str(error).splitlines()[0]}")
+        return ReplayOutcome(
+            "rejected", reason=f"it cannot be proved: {str(error).splitlines()[0]}"
+        )
     if fresh["status"] == "refuted":
         point = ", ".join(f"{x} = {value}" for x, value in fresh["witness"]["point"].items())
-        return Finding("rejected", reason="the claim is false" + f" at {point}" * bool(point))
+        return ReplayOutcome("rejected", reason="the claim is false" + f" at {point}" * bool(point))
     if fresh["status"] == "unknown":
-        return Finding("unknown", reason=fresh["reason"])
+        return ReplayOutcome("unknown", reason=fresh["reason"])
     covered = Proposition.read(fresh["typed"])
     is_all = covered.domains == statement.domains and covered.integers <= statement.integers
     trusted = [] if fresh.get("checked") and is_all else ["the search that found the new proof"]
     trusted += [] if as_typed else ["that this is the claim that was typed"]
-    return Finding("partial" if trusted else "checked", tuple(trusted))
+    return ReplayOutcome("partial" if trusted else "checked", tuple(trusted))
 
 
 def _proof(statement: Proposition, timeout: float | None) -> Proof:

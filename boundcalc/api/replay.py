@@ -10,7 +10,7 @@ from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected, read_fact, symbols
 from boundcalc.report.document import Document
 from boundcalc.timeout import DEFAULT_TIMEOUT
-from boundcalc.views.replay import Finding, ReplayView, ShownStatement
+from boundcalc.views.replay import ReplayOutcome, ReplayView, ShownStatement
 
 _EXIT_STATUSES = {"checked": ANSWERED, "rejected": FAILED}
 
@@ -23,7 +23,7 @@ class Replayed(Answer):
 
     @property
     def status(self) -> str:
-        return self._view.finding.status
+        return self._view.outcome.status
 
     @property
     def afresh(self) -> bool:
@@ -33,12 +33,12 @@ class Replayed(Answer):
     @property
     def unchecked(self) -> tuple[str, ...]:
         """What a partial proof takes on trust."""
-        return self._view.finding.trusted
+        return self._view.outcome.trusted
 
     @property
     def reason(self) -> str | None:
         """Why it is rejected or unknown."""
-        return self._view.finding.reason or None
+        return self._view.outcome.reason or None
 
     @property
     def exit_status(self) -> int:
@@ -69,9 +69,13 @@ def replay(proof: Saved, /, *, timeout: float | None = DEFAULT_TIMEOUT) -> Answe
         shown = ShownStatement.of(typed, statement)
     except (Rejected, RecursionError) as fault:
         why = fault if isinstance(fault, Rejected) else "it is nested too deep"
-        return Replayed(ReplayView(None, Finding("rejected", reason=f"in its statement, {why}")))
+        return Replayed(
+            ReplayView(None, ReplayOutcome("rejected", reason=f"in its statement, {why}"))
+        )
     if saved.can_be_replayed:
-        return Replayed(ReplayView(shown, Finding.of(checker.check(typed, saved.certificate))))
+        return Replayed(
+            ReplayView(shown, ReplayOutcome.of(checker.check(typed, saved.certificate)))
+        )
     from boundcalc.api.afresh import prove_afresh  # Only this needs the engines.
 
     return Replayed(ReplayView(shown, prove_afresh(statement, saved.as_typed, timeout), True))

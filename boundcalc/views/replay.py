@@ -70,7 +70,7 @@ class ShownStatement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
+class ReplayOutcome:
     """What is `trusted` of a partial proof, or the claim of the `step` that is rejected."""
 
     status: str
@@ -79,7 +79,7 @@ class Finding:
     reason: str = ""
 
     @classmethod
-    def of(cls, ruling: Ruling) -> "Finding":
+    def of(cls, ruling: Ruling) -> "ReplayOutcome":
         trusted = (
             f"{_text(step, 'claim')} (by {_text(step.get('data'), 'on') or 'nothing named'})"
             for step in ruling.trusted
@@ -93,31 +93,31 @@ class ReplayView:
     """`statement` is None if the checker could not read it."""
 
     statement: ShownStatement | None
-    finding: Finding
+    outcome: ReplayOutcome
     afresh: bool = False
 
     def json(self) -> dict[str, Any]:
-        finding = self.finding
+        outcome = self.outcome
         return {
-            "status": finding.status,
+            "status": outcome.status,
             "typed": self.statement.json() if self.statement else None,
             "afresh": self.afresh,
-            **({"unchecked": list(finding.trusted)} if finding.trusted else {}),
-            **({"step": finding.step} if finding.step else {}),
-            **({"reason": finding.reason} if finding.reason else {}),
+            **({"unchecked": list(outcome.trusted)} if outcome.trusted else {}),
+            **({"step": outcome.step} if outcome.step else {}),
+            **({"reason": outcome.reason} if outcome.reason else {}),
         }
 
     def document(self) -> Document:
-        statement, finding = self.statement, self.finding
-        headline, style = _HEADLINES[finding.status]
-        more = f"; and {len(finding.trusted) - 2:,} more" if finding.trusted[2:] else ""
+        statement, outcome = self.statement, self.outcome
+        headline, style = _HEADLINES[outcome.status]
+        more = f"; and {len(outcome.trusted) - 2:,} more" if outcome.trusted[2:] else ""
         rows = [
             *(statement.rows() if statement else ()),
-            ("trusting", "; ".join(finding.trusted[:2]) + more),
-            ("at the step", finding.step and _code(finding.step)),
-            ("because", finding.reason),
+            ("trusting", "; ".join(outcome.trusted[:2]) + more),
+            ("at the step", outcome.step and _code(outcome.step)),
+            ("because", outcome.reason),
         ]
-        note = _TRIED if finding.reason else _AFRESH
+        note = _TRIED if outcome.reason else _AFRESH
         return (
             Paragraph(Styled(f"{headline}.", style)),
             Fields(tuple(row for row in rows if row[1])),
