@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 from sympy import QQ
 from sympy.polys.rings import ring as polynomial_ring
@@ -37,6 +37,7 @@ from boundcalc.checker.polynomials import (
 )
 from boundcalc.checker.terms import POSITIVE, Rejected, Term, number, symbols, times, write
 
+Row = tuple[int, ...]  # The exponents of a monomial.
 Piece = tuple[Term, Polynomial]  # A weight that is not negative, and what it multiplies.
 
 _MOST_FACTORED = 60  # Terms times atoms.
@@ -47,7 +48,8 @@ def by_cancelling(target: Target, show: Show) -> Attempts:
     """Take out the common factors and the denominators, and show the sign of each."""
     ring = target.draft.ring
     for m, c in ring.factored(target.slack).items():
-        if len(m) > 1 or (m and m[0][1] != 1):
+        moving = [k for atom, k in m if not is_constant(atom)] or [k for _, k in m]
+        if moving not in ([], [1]):
             factors = [(atom.args[0] if atom.head == "sum" else single(atom), k) for atom, k in m]
             yield partial(_by_factors, target, show, c, factors)
 
@@ -67,15 +69,24 @@ def factorised(p: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]] |
         return None
     if min(degrees) < 0 or max(degrees) > _HIGHEST_DEGREE:
         return None
-    domain, *_ = polynomial_ring([f"x{i}" for i in range(len(steps))], QQ)
-    content, factors = domain(
-        {row: QQ(*c.as_integer_ratio()) for row, c in rows.items()}
-    ).factor_list()
+    content, factors = _factors(tuple(rows.items()))
 
-    def monomial(row: Sequence[int]) -> Monomial:
+    def monomial(row: Row) -> Monomial:
         return merged((), tuple((a, k * steps[a]) for a, k in zip(steps, row, strict=True)))
 
-    found = [({monomial(row): _fraction(c) for row, c in f.items()}, k) for f, k in factors]
+    return content, [({monomial(row): c for row, c in f.items()}, k) for f, k in factors]
+
+
+@lru_cache(maxsize=1024)
+def _factors(
+    terms: tuple[tuple[Row, Fraction], ...],
+) -> tuple[Fraction, list[tuple[dict[Row, Fraction], int]]]:
+    columns = list(zip(*(row for row, _ in terms), strict=True))
+    if all(min(column) == 0 for column in columns) and any(sum(column) == 1 for column in columns):
+        return Fraction(1), [(dict(terms), 1)]  # It is linear in an atom that only one term has.
+    domain, *_ = polynomial_ring([f"x{i}" for i in range(len(columns))], QQ)
+    content, factors = domain({row: QQ(*c.as_integer_ratio()) for row, c in terms}).factor_list()
+    found = [({row: _fraction(c) for row, c in f.items()}, k) for f, k in factors]
     return _fraction(content), found
 
 

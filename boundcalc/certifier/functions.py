@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import combinations
+from itertools import product
 
 from boundcalc.certifier.algebra import power_step
 from boundcalc.certifier.draft import (
@@ -137,27 +137,7 @@ def by_undoing_logarithms(target: Target, show: Show) -> Attempts:
 def by_bounding(target: Target, show: Show) -> Attempts:
     """Put a bound from a lemma in the place of a function."""
     draft, slack = target.draft, target.slack
-    parts: list[tuple[Polynomial, Term]] = []
-    for a, u, v in logarithms(slack):
-        parts.append((a, ("log", v if u == 1 else ("/", v, u))))
-    for head in ("exp", "log", "ceiling", "floor"):
-        groups = collected_by(slack, lambda atom: atom.head == head and not is_constant(atom))  # noqa: B023
-        for key, a in groups.items():
-            if head == "exp" and key:
-                exponent = [times([number(k), as_term(atom.args[0])]) for atom, k in key]
-                inner = as_term(draft.known.normal(("+", 0, *exponent)))
-                parts.append((a, ("exp", inner)))
-            elif len(key) == 1 and key[0][1] == 1 and (a, key[0][0].term) not in parts:
-                parts.append((a, key[0][0].term))
-        keys = [key for key in groups if head == "exp"]
-        for low, high in combinations(keys, 2) if len(keys) < 4 else ():
-            for base, key in ((low, high), (high, low)):
-                if base:  # a·eᵘ is a·eᵛ·eᵘ⁻ᵛ, which gives the tangent at v.
-                    inner = as_term(
-                        draft.known.normal(("log", as_term(unit(merged(key, base, -1)))))
-                    )
-                    parts.append((draft.ring.product(groups[key], unit(base)), ("exp", inner)))
-    for a, term in parts:
+    for a, term in _functions(slack, draft):
         if turn := draft.samples.side(a):
             for citation, weight in bounds_on(term, -turn, draft):
                 scale = scaled(a, turn * weight)
@@ -166,6 +146,23 @@ def by_bounding(target: Target, show: Show) -> Attempts:
                     rest = add(slack, draft.ring.multiply(scale, gap), -1)
                     if -1 not in draft.samples.signs(rest):
                         yield partial(by_citing, target, show, [(scale, citation)], rest)
+
+
+def _functions(p: Polynomial, draft: Draft) -> list[tuple[Polynomial, Term]]:
+    """Parts a·f(u) of p, as (a, f(u))."""
+    found: list[tuple[Polynomial, Term]] = []
+    found += [(a, ("log", v if u == 1 else ("/", v, u))) for a, u, v in logarithms(p)]
+    for atom in (atom for atom in atoms_of(p) if not is_constant(atom)):
+        if atom.head in ("log", "ceiling", "floor"):
+            found.append((collected_by(p, atom.__eq__).get(((atom, 1),), {}), atom.term))
+    # a·eᵘ is also a·eᵛ·eᵘ⁻ᵛ, which gives the tangent at v.
+    groups = collected_by(p, lambda atom: atom.head == "exp")
+    for key, base in product(groups, dict.fromkeys([(), *groups]) if len(groups) < 4 else [()]):
+        rest = merged(key, base, -1)
+        if key and not all(is_constant(atom) for atom, _ in rest):
+            inner = as_term(draft.known.normal(("log", as_term(unit(rest)))))
+            found.append((draft.ring.product(groups[key], unit(base)), ("exp", inner)))
+    return [part for i, part in enumerate(found) if part[0] and part not in found[:i]]
 
 
 def by_citing(

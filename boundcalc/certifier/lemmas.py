@@ -60,6 +60,7 @@ def bounds_on(term: Term, turn: int, draft: Draft) -> Iterator[tuple[Citation, F
         yield Citation("tangent of log", {"u": ("sqrt", u)}), 2 * one
         if samples.side(add(known.normal(u), ONE, -1)) == 1:
             yield Citation("trapezoid rule", {"u": u}), one
+            yield Citation("trapezoid rule", {"u": ("sqrt", u)}), 2 * one
         elif samples.side(add(known.normal(u), ONE, -1)) == -1:
             yield Citation("midpoint rule", {"u": as_term(known.product(("/", 1, u)))}), one
     elif turn == -1:

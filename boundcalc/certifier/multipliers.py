@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, combinations_with_replacement
 
 from boundcalc.certifier.draft import (
@@ -22,7 +23,7 @@ from boundcalc.certifier.lemmas import Citation
 from boundcalc.certifier.simplex import weights
 from boundcalc.checker.calculus import range_of
 from boundcalc.checker.context import Context
-from boundcalc.checker.polynomials import Monomial, Polynomial, add, as_term, merged, scaled
+from boundcalc.checker.polynomials import Monomial, Polynomial, Ring, add, as_term, merged, scaled
 from boundcalc.checker.terms import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -31,11 +32,12 @@ from boundcalc.checker.terms import (
     Assertion,
     Rejected,
     Term,
-    minus,
     number,
+    symbols,
     times,
     write,
 )
+from boundcalc.enclose.interval import Interval
 
 _MOST_PRODUCTS = (150, 500, 1500)  # By the number of rounds.
 _STRICT = "strict"  # The row that gives weight to a positive product.
@@ -235,17 +237,17 @@ class _Products:
         return products
 
 
+@lru_cache(maxsize=1024)
+def _constant_range(term: Term) -> Interval:
+    return range_of(term, {}, Ring())
+
+
 def rational_bounds(term: Term, known: Context, digits: int) -> Iterator[Assertion]:
     """Short numbers, other than 0, between which interval arithmetic puts the term."""
-    found = range_of(term, known.box, known.ring)
+    found = range_of(term, known.box, known.ring) if symbols(term) else _constant_range(term)
     for end, turn in ((found.lower, -1), (found.upper, 1)):
         if isinstance(end, Fraction) and 1e-300 < abs(end) < 1e300:
             step = Fraction(10) ** (math.floor(math.log10(abs(end))) + 1 - digits)
             short = end if end.denominator < 100 else turn * math.ceil(turn * end / step) * step
             bound = Assertion(term, "<=" if turn == 1 else ">=", number(short))
-            if known.shows(bound):
-                yield (
-                    bound._replace(op=bound.op[0])
-                    if known.signs(minus(term, number(short))) in ({1}, {-1})
-                    else bound
-                )
+            yield bound if short == end else bound._replace(op=bound.op[0])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from boundcalc.certifier.algebra import power_step
 from boundcalc.certifier.draft import Attempts, Show, Target, atoms_of, is_constant, not_negative
@@ -27,8 +28,15 @@ def given_facts(target: Target) -> list[Assertion]:
     return list(found)[:_MOST_GIVEN]
 
 
-def by_facts(target: Target, _: Show, rounds: int, with_lemmas: bool = True) -> Attempts:
-    yield lambda: by_multipliers(target, summands(target, with_lemmas), rounds)
+def by_facts(target: Target, _: Show, rounds: int) -> Attempts:
+    """The given facts alone come first, since they give the plainest proofs."""
+    given = summands(target, with_lemmas=False)
+    if rounds == 1:
+        yield partial(by_multipliers, target, given, rounds)
+    with suppress(Rejected):
+        facts = summands(target, with_lemmas=True)
+        if rounds > 1 or len(facts) > len(given):
+            yield partial(by_multipliers, target, facts, rounds)
 
 
 def summands(target: Target, with_lemmas: bool) -> list[Summand]:

@@ -14,7 +14,7 @@ from boundcalc.checker.terms import ANY, Assertion, Signs, Term, minus, symbols,
 
 FloatPoint = dict[str, float]
 
-_COUNT = 32
+_COUNT = 24
 _TRIES = 600
 _SECANT_STEPS = 20
 _NOISE = 1e-10  # Of a sum, as a share of the sizes of its terms.
@@ -89,7 +89,8 @@ class Samples:
         """At each point, the value as a share of the sizes of the terms."""
         self._known.ring.spend(2 * len(p))
         scale = max(map(abs, p.values()), default=1)
-        columns = [[float(c / scale) * x for x in self._monomial(m)] for m, c in p.items()]
+        weights = {m: float(c / scale) for m, c in p.items()}
+        columns = [[c * x for x in self._monomial(m)] for m, c in weights.items()]
         return [sum(row) / (sum(map(abs, row)) or 1) for row in zip(*columns, strict=True)]
 
     def _monomial(self, m: Monomial) -> list[float]:

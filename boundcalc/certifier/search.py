@@ -59,7 +59,7 @@ class RuleSearch:
         self._nesting = 0
 
     def deepening(self, draft: Draft, claim: Assertion, most: int) -> Draft:
-        for depth in range(most):
+        for depth in range(1, most):
             with suppress(Rejected):
                 return self.show(draft, claim, depth)
         return self.show(draft, claim, most)
@@ -77,11 +77,11 @@ class RuleSearch:
     def valued(self, draft: Draft, term: Term, depth: int) -> Draft:
         """The draft with the premises after which the term is seen to have a value."""
         met = set()
-        while need := unmet_by(term, draft):
-            if need in met:
-                raise Unmet(need)
-            met.add(need)
-            draft = self.show(draft, need, depth)
+        while unmet := unmet_by(term, draft):
+            if unmet.need in met:
+                raise unmet
+            met.add(unmet.need)
+            draft = self.show(draft, unmet.need, depth)
         return draft
 
     def _at_faces(self, draft: Draft, claim: Assertion, depth: int) -> Attempts:
@@ -122,9 +122,8 @@ class RuleSearch:
             yield from by_intervals(target, show, 1)
         if self._nesting > 1 and -1 in draft.samples.signs(target.slack):
             return
-        yield from by_facts(target, show, rounds=1, with_lemmas=False)
-        yield from splitting.by_equation(draft, claim, show)
         yield from by_facts(target, show, rounds=1)
+        yield from splitting.by_equation(draft, claim, show)
         for move, cost in _moves(target, show):
             if cost <= depth:
                 with suppress(Rejected):
@@ -151,11 +150,11 @@ def _on_half(attempt: Callable[[], Inference], ring: Ring) -> Inference:
         ring.work += kept
 
 
-def unmet_by(term: Term, draft: Draft) -> Assertion | None:
+def unmet_by(term: Term, draft: Draft) -> Unmet | None:
     """The first condition for the term to have a value that is not seen to hold."""
     try:
         if not draft.known.is_empty:
             draft.known.normal(term)
     except Unmet as unmet:
-        return unmet.need
+        return unmet
     return None

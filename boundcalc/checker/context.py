@@ -339,6 +339,8 @@ class Context:
             raise Unmet(Assertion(a, ">=", 0), is_necessary=k is not None)
         takes_zero = self.shows(Assertion(b, ">", 0)) if k is None else k > 0
         if not takes_zero and not self.shows(Assertion(a, "!=", 0)):
+            if self.shows(Assertion(a, "==", 0)):
+                raise Unmet(Assertion(b, ">", 0))
             raise Unmet(Assertion(a, "!=", 0), is_necessary=bool(k))
         return k
 

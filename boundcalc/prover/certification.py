@@ -7,25 +7,29 @@ the checker will reject.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from boundcalc.certifier import Certificate, Draft, Inference, RuleSearch, splitting
 from boundcalc.certifier.cells import subdivided
+from boundcalc.certifier.draft import Show
 from boundcalc.certifier.search import unmet_by
 from boundcalc.checker import TRUSTED
+from boundcalc.checker.context import Unmet
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Assertion, Rejected
+from boundcalc.checker.terms import Assertion, Rejected, Term
 from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
 from boundcalc.facts.decisions import satisfy
 from boundcalc.prover.goal import CELLS, SOLVER, Goal, Step
 from boundcalc.syntax.translation import assertion_of
 
 # Limits on the work, in the checker's units, and on the depth of guesses.
-GLANCE, SEARCH, _LAST = (12_000, 1), (120_000, 3), (300_000, 4)
-_ALL_SEARCHES = 1_200_000
+GLANCE, SEARCH, _LAST = (30_000, 1), (80_000, 3), (250_000, 4)
+_ALL_SEARCHES = 800_000
 _BOOKKEEPING = 1_500_000
 _MOST_CELLS = 3000
 
@@ -36,15 +40,19 @@ _READING = "sympy's simplification of the formulas"
 _VALUES = "the search's proof that the formulas have values"
 
 
-def unaided(typed: dict[str, Any], limits: tuple[int, int]) -> Certificate | None:
-    """A checked proof, if the checker's rules give one without a plan."""
+def unaided(typed: dict[str, Any], claim: Relation, limits: tuple[int, int]) -> Certificate | None:
+    """A checked proof, if the checker's rules give one without a plan.
+
+    It must also be seen to prove `claim`, which is the form that the answer shows.
+    """
     with suppress(*_PAST_LIMITS):
         statement = Proposition.read(typed)
         draft = Draft.of(statement, Ring(limits[0]))
         draft = RuleSearch().deepening(draft, statement.claim, limits[1])
         draft.ring.work = _BOOKKEEPING
-        found = Certificate.of(typed, draft.as_step(statement.claim))
-        return found if found.ruling.status == "checked" else None
+        if draft.known.shows(assertion_of(claim)):
+            found = Certificate.of(typed, draft.as_step(statement.claim))
+            return found if found.ruling.status == "checked" else None
     return None
 
 
@@ -75,28 +83,25 @@ def on_trust(typed: dict[str, Any] | None, plan: Step) -> Certificate:
 class _Guide:
     def __init__(self) -> None:
         self._work = _ALL_SEARCHES
+        self._tried: set[object] = set()
 
     def follow(self, draft: Draft, claim: Assertion, plan: Step, region: Assumptions) -> Draft:
         """The draft with the premises after which the claim is a fact."""
-        if found := self._search(draft, claim, GLANCE):
+        if plan.steps and (found := self._search(draft, claim, GLANCE)):
             return found
-        if need := unmet_by(claim.difference[0], draft):
-            return self._with_value(
-                draft, claim, need, partial(self.follow, plan=plan, region=region)
-            )
-        step = self._cover(draft.opened(), claim, plan, plan.steps, region).as_step(claim)
+        if unmet := unmet_by(claim.difference[0], draft):
+            then = partial(self.follow, plan=plan, region=region)
+            return self._with_value(draft, claim, unmet, then)
+        covered = self._cover(draft.opened(), claim, plan, plan.steps, region)
+        if not covered.premises:
+            return draft
+        step = covered.as_step(claim)
         if _has_gap(step) and step.premises and (found := self._search(draft, claim, SEARCH)):
             return found
         return draft.having(step)
 
-    def _with_value(
-        self,
-        draft: Draft,
-        claim: Assertion,
-        need: Assertion,
-        then: Callable[[Draft, Assertion], Draft],
-    ) -> Draft:
-        if found := self._search(draft, need, SEARCH):
+    def _with_value(self, draft: Draft, claim: Assertion, unmet: Unmet, then: Show) -> Draft:
+        if found := self._search(draft, unmet.need, SEARCH):
             return then(found, claim)
 
         def show(case: Draft, wanted: Assertion) -> Draft:
@@ -104,54 +109,52 @@ class _Guide:
 
         for split in splitting.by_faces(draft.opened(), claim, show):
             return draft.having(split())
-        if not draft.known.facts.get(need.difference[0], {0, 1, -1}) <= need.difference[1]:
-            return then(draft.having(_gap(draft.opened(), need, "its domain", _VALUES)), claim)
-        return draft.having(_gap(draft.opened(), claim, "its domain", _VALUES))
+        if unmet.is_necessary and unmet.need not in draft.given:
+            return then(draft.having(_gap(draft.opened(), unmet.need, "domains", _VALUES)), claim)
+        return draft.having(_gap(draft.opened(), claim, "domains", _VALUES))
 
     def _cover(
         self, draft: Draft, claim: Assertion, plan: Step, parts: Sequence[Step], region: Assumptions
     ) -> Draft:
         """Use the parts that apply here, and split into cases for the others."""
-        open_parts = []
+        pending, hypotheses = [], []
         for part in parts if plan.is_local else ():
             where = [fact for fact in map(assertion_of, part.where) if not _is_seen(fact, draft)]
             if not where:
-                draft = self.follow(
-                    draft, assertion_of(part.claim), part, region.where(*part.where)
-                )
+                inside = region.where(*part.where)
+                draft = self.follow(draft, assertion_of(part.claim), part, inside)
             elif not draft.supposing(*where).known.is_empty:
-                open_parts.append((part, where[0]))
-        if found := self._search(draft, claim, GLANCE):
-            return found
-        if open_parts:
-            (_, fact), rest = open_parts[0], [part for part, _ in open_parts]
-            a, op, b = fact if fact.left != 0 else (fact.right, fact.op.replace("<", ">"), 0)
-            ops = (op, splitting.NEGATIONS[op])
-            if b == 0 and op in (">", "==") and _is_seen(Assertion(a, ">=", 0), draft):
-                ops = (">", "==")
+                pending.append(part)
+                hypotheses += where
+        if pending:
 
             def show(case: Draft, wanted: Assertion) -> Draft:
                 if wanted == claim and not unmet_by(claim.difference[0], case):
-                    return self._cover(case, claim, plan, rest, region)
-                return self.follow(
-                    case, wanted, Step(plan.claim, plan.by, rests_on=_VALUES), region
-                )
+                    return self._cover(case, claim, plan, pending, region)
+                return self.follow(case, wanted, replace(plan, steps=(), rests_on=_VALUES), region)
 
-            return draft.having(splitting.by_cases(draft.opened(), claim, show, a, b, ops))
-        if plan.rests_on == CELLS:
+            split = _dichotomy(hypotheses[0], draft)
+            return draft.having(splitting.by_cases(draft.opened(), claim, show, *split))
+        if plan.rests_on == CELLS and not _is_seen(claim, draft):
             with suppress(Rejected):
                 cells = partial(subdivided, draft.opened(), claim, _MOST_CELLS)
-                return draft.having(self._limited(draft.ring, _LAST[0] * 2, cells))
-        if found := self._search(draft, claim, _LAST if plan.rests_on != _READING else SEARCH):
+                return draft.having(self._limited(draft.ring, _LAST[0], cells))
+        if found := self._search(draft, claim, _LAST):
             return found
-        return draft.having(
-            _gap(draft.opened(), claim, plan.by, plan.rests_on or _solver(plan, region))
-        )
+        rests_on = plan.rests_on or _solver(plan, region)
+        return draft.having(_gap(draft.opened(), claim, plan.by, rests_on))
 
     def _search(self, draft: Draft, claim: Assertion, limits: tuple[int, int]) -> Draft | None:
         with suppress(Rejected):
+            term, signs = claim.difference
+            goal = term if unmet_by(term, draft) else frozenset(draft.known.normal(term).items())
+            if (key := (draft.samples.hypotheses, draft.given, goal, signs, limits)) in self._tried:
+                return None
+            self._tried.add(key)
             search = partial(RuleSearch().deepening, draft, claim, limits[1])
-            return self._limited(draft.ring, limits[0], search)
+            found = self._limited(draft.ring, limits[0], search)
+            self._tried.remove(key)
+            return found
         return None
 
     def _limited(self, ring: Ring, work: int, job: Callable[[], _T]) -> _T:
@@ -162,6 +165,14 @@ class _Guide:
         finally:
             self._work -= granted - ring.work
             ring.work = kept
+
+
+def _dichotomy(fact: Assertion, draft: Draft) -> tuple[Term, Term, tuple[str, str]]:
+    """Two terms, and two relations between them, of which one holds. The fact is one of them."""
+    a, op, b = fact if fact.left != 0 else (fact.right, fact.op.replace("<", ">"), 0)
+    if b == 0 and op in (">", "==") and _is_seen(Assertion(a, ">=", 0), draft):
+        return a, b, (">", "==")
+    return a, b, (op, splitting.NEGATIONS[op])
 
 
 def _is_seen(fact: Assertion, draft: Draft) -> bool:

@@ -24,10 +24,10 @@ def decide_typed(
 ) -> Verdict:
     """As `decide`, where `typed` says the same as it was typed. A proof has a certificate."""
     if (verdict := at_first_sight(claim, region, guards)) is None:
-        if typed and (found := unaided(typed, GLANCE)):
+        if typed and (found := unaided(typed, claim, GLANCE)):
             return Verdict("proved", certificate=found)
         verdict = decide(claim, region, guards)
-        if verdict.status == "unknown" and typed and (found := unaided(typed, SEARCH)):
+        if verdict.status == "unknown" and typed and (found := unaided(typed, claim, SEARCH)):
             return Verdict("proved", certificate=found)
     return checked(verdict, region, typed)
 
