@@ -7,7 +7,7 @@ from typing import Any
 
 from boundcalc.certifier.samples import Samples
 from boundcalc.checker.context import Context
-from boundcalc.checker.polynomials import Atom, Monomial, Polynomial, Ring, as_term, scaled
+from boundcalc.checker.polynomials import Atom, Monomial, Polynomial, Ring, as_term
 from boundcalc.checker.rules import RULES, Supposition
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Assertion, Term, symbols, write
@@ -124,10 +124,14 @@ Show = Callable[[Draft, Assertion], Draft]
 Attempts = Iterator[Callable[[], Inference]]
 
 
+def sides_of(p: Polynomial) -> tuple[Polynomial, Polynomial]:
+    """The subtracted terms and the added ones."""
+    return {m: -c for m, c in p.items() if c < 0}, {m: c for m, c in p.items() if c > 0}
+
+
 def not_negative(p: Polynomial, strict: bool = False) -> Assertion:
     """p ≥ 0, with the subtracted terms on the left."""
-    right = {m: c for m, c in p.items() if c > 0}
-    left = scaled({m: c for m, c in p.items() if c < 0}, -1)
+    left, right = sides_of(p)
     if left.keys() <= {()} and right.keys() - {()}:
         return Assertion(as_term(right), ">" if strict else ">=", as_term(left))
     return Assertion(as_term(left), "<" if strict else "<=", as_term(right))

@@ -18,6 +18,7 @@ from boundcalc.certifier.draft import (
     collected_by,
     is_constant,
     not_negative,
+    sides_of,
     unit,
     written,
 )
@@ -28,11 +29,6 @@ from boundcalc.checker.terms import Assertion, Rejected, Term, number, times, wr
 
 _HIGHEST_ROOT = 6
 _LARGEST_WEIGHT = 12  # Of one logarithm against another.
-
-
-def _sides(p: Polynomial) -> tuple[Polynomial, Polynomial]:
-    """The subtracted terms and the added ones."""
-    return {m: -c for m, c in p.items() if c < 0}, {m: c for m, c in p.items() if c > 0}
 
 
 def _by_monotonicity(target: Target, show: Show, lemma: str, at: dict[str, Term]) -> Inference:
@@ -46,7 +42,7 @@ def by_powers(target: Target, show: Show) -> Attempts:
     slack, draft = target.slack, target.draft
     steps = {atom: power_step(slack, atom) for atom in atoms_of(slack)}
     roots = [a for a, k in steps.items() if k < 1 and (a.head == "sum" or len(slack) == 2)]
-    splits = [(_sides(slack), math.lcm(*(steps[a].denominator for a in roots)))] * bool(roots)
+    splits = [(sides_of(slack), math.lcm(*(steps[a].denominator for a in roots)))] * bool(roots)
     for atom in roots if len(slack) > 2 else ():
         part = {m: c for m, c in slack.items() if dict(m).get(atom, 0).denominator > 1}
         rest, degree = add(slack, part, -1), steps[atom].denominator
@@ -75,7 +71,7 @@ def _root_count(p: Polynomial) -> int:
 def by_logarithms(target: Target, show: Show) -> Attempts:
     """Compare the logarithms of the sides, if that undoes an exponential or a high power."""
     slack, samples = target.slack, target.draft.samples
-    splits = [_sides(slack)] if min(map(len, _sides(slack))) == 1 else []
+    splits = [sides_of(slack)] if min(map(len, sides_of(slack))) == 1 else []
     groups = collected_by(slack, lambda atom: atom.head == "exp" and not is_constant(atom))
     if len(groups) == 2:
         first, second = ({merged(m, key): c for m, c in p.items()} for key, p in groups.items())
@@ -129,7 +125,7 @@ def by_undoing_logarithms(target: Target, show: Show) -> Attempts:
             u, v = (u, v) if c > 0 else (v, u)
             b = add(scaled(target.slack, 1 / abs(c)), known.normal(("log", ("/", v, u))), -1)
             if all(map(is_constant, atoms_of(b))) or len(b) == 1:
-                low, high = (as_term(known.normal(("exp", as_term(q)))) for q in _sides(b))
+                low, high = (as_term(known.normal(("exp", as_term(q)))) for q in sides_of(b))
                 at = {"u": times([u, low]), "v": times([v, high])}
                 yield partial(_by_monotonicity, target, show, "log increases", at)
 

@@ -1,5 +1,6 @@
 """The facts that linear programming may combine: those given, and what lemmas make of them."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -9,9 +10,10 @@ from boundcalc.certifier.algebra import power_step
 from boundcalc.certifier.draft import Attempts, Show, Target, atoms_of, is_constant, not_negative
 from boundcalc.certifier.lemmas import Citation
 from boundcalc.certifier.multipliers import Summand, by_multipliers, rational_bounds
+from boundcalc.checker.context import Context
 from boundcalc.checker.polynomials import Atom, as_term, single
 from boundcalc.checker.rules import instance
-from boundcalc.checker.terms import Assertion, Rejected, Term, number, symbols
+from boundcalc.checker.terms import Assertion, Rejected, Term, number, symbols, times
 
 _MOST_GIVEN = 24
 
@@ -44,12 +46,12 @@ def summands(target: Target, with_lemmas: bool) -> list[Summand]:
     found = [each for fact in given for each in Summand.of(fact, known)]
     atoms = [a for a in atoms_of(target.slack, *(s.value for s in found)) if not is_constant(a)]
     if with_lemmas:
-        citations = [c for atom in atoms for c in _definitions(atom)]
-        citations += [c for fact in given for c in _consequences(fact, target)]
-        for citation in citations:
+        chains = [chain for atom in atoms for chain in _definitions(atom, known)]
+        chains += [[citation] for fact in given for citation in _consequences(fact, target)]
+        for *first, last in chains:
             with suppress(Rejected):
-                fact = instance(citation.lemma, citation.at, known)
-                found += Summand.of(fact, known, citation)
+                inside = known.assuming(*(citation.holds for citation in first))
+                found += Summand.of(instance(last.lemma, last.at, inside), known, *first, last)
     for atom in atoms if with_lemmas else ():
         power = as_term(single(atom, power_step(target.slack, atom)))
         found += [s for fact in rational_bounds(power, known, 4) for s in Summand.of(fact, known)]
@@ -57,17 +59,22 @@ def summands(target: Target, with_lemmas: bool) -> list[Summand]:
     return list(unique.values())[::-1]
 
 
-def _definitions(atom: Atom) -> Iterator[Citation]:
+def _definitions(atom: Atom, known: Context) -> Iterator[list[Citation]]:
+    """Each list ends in a lemma whose condition the ones before it give."""
     args = list(map(as_term, atom.args))
     if atom.head in ("ceiling", "floor"):
-        yield from (
-            Citation(f"{atom.head} from {way}", {"u": args[0]}) for way in ("above", "below")
-        )
+        ways = ("above", "below") if atom.head == "ceiling" else ("below", "above")
+        strict, weak = (Citation(f"{atom.head} from {way}", {"u": args[0]}) for way in ways)
+        yield from ([strict], [weak])
+        scale = math.lcm(*(c.denominator for c in atom.args[0].values()))
+        u, v = (as_term(known.normal(times([scale, side]))) for side in strict.holds[::2])
+        if known.is_whole(u) and known.is_whole(v):
+            yield [strict, Citation("whole numbers", {"u": u, "v": v})]
     elif atom.head in ("Min", "Max"):
         for i, u in enumerate(args):
             others = args[:i] + args[i + 1 :]
             at = {"u": u, "v": (atom.head, *others) if others[1:] else others[0]}
-            yield Citation("minimum" if atom.head == "Min" else "maximum", at)
+            yield [Citation("minimum" if atom.head == "Min" else "maximum", at)]
 
 
 def _consequences(fact: Assertion, target: Target) -> Iterator[Citation]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from boundcalc.certifier import algebra, functions, splitting
+from boundcalc.certifier import algebra, comparisons, functions, splitting
 from boundcalc.certifier.cells import by_intervals
 from boundcalc.certifier.draft import (
     Attempts,
@@ -29,6 +29,7 @@ Move = Callable[[Target, Show], Attempts]
 # nothing, or are cheap.
 _AFTER_CANCELLING: list[tuple[Move, int]] = [
     (splitting.by_corners, 1),
+    (comparisons.by_whole_powers, 1),
     (partial(by_facts, rounds=2), 1),
     (partial(by_intervals, most_cells=8), 1),
 ]
@@ -39,7 +40,10 @@ _MOVES: list[tuple[Move, int]] = [
     (functions.by_powers, 0),
     (algebra.by_factorising, 0),
     (algebra.by_completing_the_square, 0),
+    (comparisons.by_whole_sides, 0),
+    (comparisons.by_comparing, 1),
     (functions.by_bounding, 1),
+    (comparisons.by_whole_powers, 1),
     (partial(by_mean_value, simplifying=True), 1),
     (functions.by_logarithms, 1),
     (algebra.by_expansion, 1),
