@@ -48,7 +48,8 @@ def by_cancelling(target: Target, show: Show) -> Attempts:
     """Take out the common factors and the denominators, and show the sign of each."""
     ring = target.draft.ring
     for m, c in ring.factored(target.slack).items():
-        moving = [k for atom, k in m if not is_constant(atom)] or [k for _, k in m]
+        # A factor e is better left with the exponential that it came from.
+        moving = [k for atom, k in m if atom.head != "exp" or not is_constant(atom)]
         if moving not in ([], [1]):
             factors = [(atom.args[0] if atom.head == "sum" else single(atom), k) for atom, k in m]
             yield partial(_by_factors, target, show, c, factors)

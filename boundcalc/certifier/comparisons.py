@@ -28,13 +28,16 @@ _MOST_PAIRS = 8
 
 def by_comparing(target: Target, show: Show) -> Attempts:
     """Two values of one increasing function are in the order of their arguments."""
-    pairs = combinations((a for a in atoms_of(target.slack) if not is_constant(a)), 2)
-    citations = [citation for a, b in pairs for citation in _ordered(a, b, target)]
-    if citations:
-        yield partial(_after_citing, target, show, citations[:_MOST_PAIRS])
+    pairs = list(combinations((a for a in atoms_of(target.slack) if not is_constant(a)), 2))
+    citations: list[Citation] = []
+    for shift in (0, 1):
+        if more := [citation for a, b in pairs for citation in _ordered(a, b, shift, target)]:
+            citations += more
+            yield partial(_after_citing, target, show, citations[:_MOST_PAIRS])
 
 
-def _ordered(a: Atom, b: Atom, target: Target) -> Iterator[Citation]:
+def _ordered(a: Atom, b: Atom, shift: int, target: Target) -> Iterator[Citation]:
+    """With a `shift` of 1, a rounding is compared with the other plus 1."""
     steps = power_step(target.slack, a), power_step(target.slack, b)
     at: dict[str, Term] = {}
     if a.head == b.head and a.head in ("log", "exp", "ceiling", "floor"):
@@ -44,12 +47,10 @@ def _ordered(a: Atom, b: Atom, target: Target) -> Iterator[Citation]:
         lemma, at["k"] = "powers increase", number(min(steps))
     else:
         return
-    shifts = (0, 1) if a.head in ("ceiling", "floor") else (0,)
-    for low, high in ((u, v), (v, u)):
-        for above in (add(high, ONE, shift) for shift in shifts):
-            if target.draft.samples.signs(add(above, low, -1)) == {1}:
-                yield Citation(lemma, {"u": as_term(low), "v": as_term(above), **at})
-                break
+    for low, high in ((u, v), (v, u)) if not shift or a.head in ("ceiling", "floor") else ():
+        seen = [target.draft.samples.signs(add(add(high, ONE, k), low, -1)) for k in (0, 1)]
+        if {1} in seen and seen.index({1}) == shift:
+            yield Citation(lemma, {"u": as_term(low), "v": as_term(add(high, ONE, shift)), **at})
 
 
 def _after_citing(target: Target, show: Show, citations: Sequence[Citation]) -> Inference:

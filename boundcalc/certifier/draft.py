@@ -58,6 +58,11 @@ class Draft:
         given = (*self.given, step.claim)
         return replace(self, known=step.known, given=given, premises=(*self.premises, step))
 
+    def noting(self, fact: Assertion) -> "Draft":
+        """With a fact that the proof of an earlier premise has left behind."""
+        is_new = fact not in self.given and fact.difference[0] in self.known.facts
+        return replace(self, given=(*self.given, fact)) if is_new else self
+
     def supposing(self, *where: Assertion) -> "Draft":
         """A draft for a premise that holds under these hypotheses."""
         known, given = self.known, self.given

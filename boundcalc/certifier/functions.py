@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 from boundcalc.certifier.algebra import power_step
 from boundcalc.certifier.draft import (
@@ -22,7 +22,7 @@ from boundcalc.certifier.draft import (
     unit,
     written,
 )
-from boundcalc.certifier.lemmas import Citation, bounds_on, with_conditions
+from boundcalc.certifier.lemmas import Citation, bounds_on, tangents, with_conditions
 from boundcalc.certifier.splitting import by_cases
 from boundcalc.checker.polynomials import Polynomial, add, as_term, merged, rational, scaled
 from boundcalc.checker.terms import Assertion, Rejected, Term, number, times, write
@@ -40,7 +40,8 @@ def _by_monotonicity(target: Target, show: Show, lemma: str, at: dict[str, Term]
 def by_powers(target: Target, show: Show) -> Attempts:
     """Isolate a root and raise both sides: u ≤ v follows from uᵏ ≤ vᵏ and v ≥ 0."""
     slack, draft = target.slack, target.draft
-    steps = {atom: power_step(slack, atom) for atom in atoms_of(slack)}
+    atoms = [atom for atom in atoms_of(slack) if not is_constant(atom)] or atoms_of(slack)
+    steps = {atom: power_step(slack, atom) for atom in atoms}
     roots = [a for a, k in steps.items() if k < 1 and (a.head == "sum" or len(slack) == 2)]
     splits = [(sides_of(slack), math.lcm(*(steps[a].denominator for a in roots)))] * bool(roots)
     for atom in roots if len(slack) > 2 else ():
@@ -135,7 +136,7 @@ def by_bounding(target: Target, show: Show) -> Attempts:
     draft, slack = target.draft, target.slack
     for a, term in _functions(slack, draft):
         if turn := draft.samples.side(a):
-            for citation, weight in bounds_on(term, -turn, draft):
+            for citation, weight in chain(bounds_on(term, -turn, draft), tangents(term, a, target)):
                 scale = scaled(a, turn * weight)
                 with suppress(Rejected):
                     gap = draft.known.normal(citation.holds.difference[0])
@@ -147,7 +148,9 @@ def by_bounding(target: Target, show: Show) -> Attempts:
 def _functions(p: Polynomial, draft: Draft) -> list[tuple[Polynomial, Term]]:
     """Parts a·f(u) of p, as (a, f(u))."""
     found: list[tuple[Polynomial, Term]] = []
-    found += [(a, ("log", v if u == 1 else ("/", v, u))) for a, u, v in logarithms(p)]
+    alike = collected_by(p, lambda atom: atom.head != "log")  # Beside the same monomial.
+    for part in (p, *({merged(m, key): c for m, c in q.items()} for key, q in alike.items())):
+        found += [(a, ("log", v if u == 1 else ("/", v, u))) for a, u, v in logarithms(part)]
     for atom in (atom for atom in atoms_of(p) if not is_constant(atom)):
         if atom.head in ("log", "ceiling", "floor"):
             found.append((collected_by(p, atom.__eq__).get(((atom, 1),), {}), atom.term))

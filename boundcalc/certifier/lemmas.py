@@ -4,9 +4,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from boundcalc.certifier.draft import Draft, Show, atoms_of, written
+from boundcalc.certifier.draft import Draft, Show, Target, atoms_of, unit, written
 from boundcalc.checker.lemmas import LEMMAS
-from boundcalc.checker.polynomials import ONE, add, as_term, collected, merged
+from boundcalc.checker.polynomials import (
+    ONE,
+    Polynomial,
+    add,
+    as_term,
+    collected,
+    lone_atom,
+    merged,
+)
 from boundcalc.checker.rules import instance
 from boundcalc.checker.terms import Assertion, Rejected, Term, minus, read_fact
 
@@ -25,7 +33,7 @@ class Citation:
     def cited(self, draft: Draft) -> Draft:
         claim = instance(self.lemma, self.at, draft.known)
         if draft.known.facts.get(claim.difference[0]) == claim.difference[1]:
-            return draft
+            return draft.noting(claim)
         step = draft.opened().closed(claim, "lemma", lemma=self.lemma, at=written(self.at))
         return draft.having(step)
 
@@ -70,6 +78,18 @@ def bounds_on(term: Term, turn: int, draft: Draft) -> Iterator[tuple[Citation, F
         yield Citation("Taylor of degree 3", {"u": u}), one
     if head == "exp":
         yield from ((citation, one) for citation in _bernoulli(u, turn, draft))
+
+
+def tangents(term: Term, a: Polynomial, target: Target) -> Iterator[tuple[Citation, Fraction]]:
+    """For a·log x + c·xᵏ with a < 0 < c, the tangent that cancels the power, and its weight."""
+    assert isinstance(term, tuple)
+    x = lone_atom(target.draft.known.product(term[1]))
+    if term[0] != "log" or x is None or len(a) > 1:
+        return
+    for m, c in target.slack.items():
+        if c > 0 and (k := Fraction(dict(m).get(x, 0))) * target.draft.side(a) < 0:
+            u = target.draft.known.normal(("/", as_term(unit(m, -c * k)), as_term(a)))
+            yield Citation("tangent of log", {"u": as_term(u)}), 1 / abs(k)
 
 
 def _bernoulli(exponent: Term, turn: int, draft: Draft) -> Iterator[Citation]:

@@ -75,7 +75,9 @@ class RuleSearch:
         except Rejected:
             return draft.having(self._first(self._at_faces(draft.opened(), claim, depth), draft))
         if draft.known.shows(claim):
-            return draft
+            return (
+                draft if isinstance(claim.left, str) and claim.right == 0 else draft.noting(claim)
+            )
         return draft.having(self._step(draft.opened(), claim, depth))
 
     def valued(self, draft: Draft, term: Term, depth: int) -> Draft:

@@ -28,10 +28,11 @@ def check_failure(replay: Replay) -> Iterator[Check]:
     claimed = replay.result.failure
     adds_up = ("the failure probabilities add up to ", replay.fixed(total))
     excess = (", but the entry states none",) if claimed is None else (", more than ", claimed)
-    verdict = replay.decide_as_typed(
-        Relation(total, "<=", claimed or ZERO),
-        lambda: [typed_failure(source) or 0 for source in (replay.derivation, replay.result)],
-    )
+    claim, sources = Relation(total, "<=", claimed or ZERO), (replay.derivation, replay.result)
+    if replay.derivation.explicit:
+        verdict = replay.decide_as_typed(claim, lambda: [typed_failure(s) or 0 for s in sources])
+    else:  # The constant of a rate is left to `check_constants`.
+        verdict = replay.decide(claim)
     yield judged("failure", verdict, (*adds_up, ", within ", claimed or ZERO), (*adds_up, *excess))
 
 
