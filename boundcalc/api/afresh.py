@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from boundcalc.api.prove import Proof, _as_written
+from boundcalc.api.prove import Proof, prove_as_written
 from boundcalc.catalog import pose
 from boundcalc.catalog.typed import typed_claim
 from boundcalc.checker.statement import Proposition
@@ -51,4 +51,4 @@ def _proof(statement: Proposition, timeout: float | None) -> Proof:
     read = typed and Proposition.read(typed)
     if not read or (read.claim, set(read.assume)) != (statement.claim, set(assume)):
         raise BoundcalcError("the prover would read its formulas otherwise than the checker does.")
-    return _as_written(question, op, timeout)
+    return prove_as_written(question, op, timeout)

@@ -1,7 +1,7 @@
 """`prove`: an inequality as written, or up to a constant."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -19,6 +19,7 @@ from boundcalc.orders import OrderProof, prove_order
 from boundcalc.orders.evidence import DominanceProof, RefutingPath
 from boundcalc.orders.outcome import Outcome, run_search
 from boundcalc.prover import Verdict, decide_with_zeros
+from boundcalc.prover.checking import checked, searched, trusted
 from boundcalc.report.document import Document
 from boundcalc.syntax import to_ascii
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
@@ -65,7 +66,7 @@ class Proof(Answer):
         return ProofView(self.claim, self._region, self._verdict, self._zeros)
 
     def _json(self) -> dict[str, Any]:
-        return self._view.json() | {"typed": self._typed}
+        return self._view.json() | {"typed": deepcopy(self._typed)}
 
     def _document(self, explain: bool) -> Document:
         return self._view.document(explain)
@@ -107,7 +108,7 @@ class RateProof(OrderAnswer):
         return order_proof_document(self.question, self._outcome, explain)
 
 
-@public("witness")
+@public("witness", "checked")
 def prove(
     claim: str | sp.Basic,
     /,
@@ -137,7 +138,7 @@ def prove(
         raise BoundcalcError(
             f"{rate.label} has only a rate, so it cannot be compared with constants. Use <~."
         )
-    return _as_written(question, sign, timeout)
+    return prove_as_written(question, sign, timeout)
 
 
 def _up_to_a_constant(question: Question, timeout: float | None) -> RateProof:
@@ -148,7 +149,7 @@ def _up_to_a_constant(question: Question, timeout: float | None) -> RateProof:
     return RateProof(question, outcome)
 
 
-def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
+def prove_as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
     left, right = question.bounds
     claim = Relation(left.expr, sign, right.expr)
     region, domains = Assumptions(question.assume, question.integers), question.domains
@@ -159,13 +160,22 @@ def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
             f'--assume "{x} >= 0" for one half. For the other, also turn each {x} into (-{x}).'
         )
     guards, zeros = (*left.guards, *right.guards), set(domains.zero)
-    typed = partial(typed_claim, question, sign)
+    typed = typed_claim(question, sign, zeros)
     try:
-        verdict, zeros = within(
-            timeout, partial(decide_with_zeros, claim, region, guards, domains, typed)
-        )
+        if zeros:
+            verdict, zeros = within(
+                timeout, lambda: decide_with_zeros(claim, region, guards, domains)
+            )
+            typed = typed_claim(question, sign, zeros)
+        else:
+            verdict = within(timeout, lambda: searched(claim, region, typed, guards))
     except Undecided as stop:
         verdict = Verdict("unknown", reason=str(stop))
+    if verdict.proof:
+        try:
+            verdict = within(timeout, lambda: checked(verdict, region, typed))
+        except Undecided:
+            verdict = trusted(verdict, typed, "the search, as the time to check it ran out")
     if verdict.undefined is not None and verdict.witness is not None:
         point = ", ".join(f"{x} = {to_ascii(value)}" for x, value in verdict.witness.point)
         raise BoundcalcError(
@@ -175,5 +185,4 @@ def _as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
     if zeros:  # Such as x + y > 0, which matters again.
         telling = (r for r in domains.implied if r.left != 0 or not r.right.is_Symbol)
         region = region.where(*(r for r in telling if r.free_symbols & zeros))
-    said = verdict.certificate.typed if verdict.certificate else typed(zeros)
-    return Proof(claim, region, verdict, frozenset(zeros), said)
+    return Proof(claim, region, verdict, frozenset(zeros), typed)

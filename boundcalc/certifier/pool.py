@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import permutations
 
 from boundcalc.certifier.algebra import power_step
 from boundcalc.certifier.draft import Attempts, Show, Target, atoms_of, is_constant, not_negative
@@ -70,6 +71,11 @@ def _definitions(atom: Atom, known: Context) -> Iterator[list[Citation]]:
         u, v = (as_term(known.normal(times([scale, side]))) for side in strict.holds[::2])
         if known.is_whole(u) and known.is_whole(v):
             yield [strict, Citation("whole numbers", {"u": u, "v": v})]
+        yield [Citation("whole numbers", {"u": 0, "v": atom.term})]
+    elif atom.head == "exp":
+        yield from (
+            [Citation("exp increases", {"u": u, "v": v})] for u, v in permutations([0, *args])
+        )
     elif atom.head in ("Min", "Max"):
         for i, u in enumerate(args):
             others = args[:i] + args[i + 1 :]

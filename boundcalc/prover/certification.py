@@ -24,7 +24,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
 from boundcalc.facts.decisions import satisfy
-from boundcalc.prover.goal import CELLS, SOLVER, Goal, Step
+from boundcalc.prover.goal import CELLS, ENGINE, SOLVER, Goal, Step
 from boundcalc.syntax.translation import assertion_of
 
 # Limits on the work, in the checker's units, and on the depth of guesses.
@@ -35,7 +35,6 @@ _MOST_CELLS = 3000
 
 _T = TypeVar("_T")
 _PAST_LIMITS = Rejected, RecursionError
-_WHOLE = "the search, as the checker ran into a limit"
 _READING = "sympy's simplification of the formulas"
 _VALUES = "the search's proof that the formulas have values"
 
@@ -66,18 +65,10 @@ def following(typed: dict[str, Any], plan: Step, region: Assumptions) -> Certifi
             step = _Guide().follow(start, statement.claim, outline, region).as_step(statement.claim)
         except Rejected:
             start.ring.work = _BOOKKEEPING
-            step = _gap(start, statement.claim, plan.by, _WHOLE)
+            step = _gap(start, statement.claim, plan.by, ENGINE)
         found = Certificate.of(typed, step)
         return None if found.ruling.is_too_large else found
     return None
-
-
-def on_trust(typed: dict[str, Any] | None, plan: Step) -> Certificate:
-    """One trusted step, for a proof that the checker cannot get to the end of."""
-    claim = str(assertion_of(plan.claim))
-    with suppress(*_PAST_LIMITS):
-        claim = str(Proposition.read(typed).claim) if typed else claim
-    return Certificate.trusting(typed, claim, plan.by, _WHOLE)
 
 
 class _Guide:

@@ -8,13 +8,13 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.certifier import Certificate
-from boundcalc.errors import Undecided
+from boundcalc.checker.statement import Proposition
+from boundcalc.checker.terms import Rejected
 from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
-from boundcalc.prover.certification import GLANCE, SEARCH, following, on_trust, unaided
+from boundcalc.prover.certification import GLANCE, SEARCH, following, unaided
 from boundcalc.prover.inequality import Verdict, at_first_sight, decide
 from boundcalc.syntax.translation import assertion_of, typed_statement
-from boundcalc.timeout import within
 
 Typed = dict[str, Any] | None  # The JSON `typed`, unless it is too large to write out.
 
@@ -23,13 +23,7 @@ def decide_typed(
     claim: Relation, region: Assumptions, typed: Typed, guards: Sequence[sp.Expr] = ()
 ) -> Verdict:
     """As `decide`, where `typed` says the same as it was typed. A proof has a certificate."""
-    if (verdict := at_first_sight(claim, region, guards)) is None:
-        if typed and (found := unaided(typed, claim, GLANCE)):
-            return Verdict("proved", certificate=found)
-        verdict = decide(claim, region, guards)
-        if verdict.status == "unknown" and typed and (found := unaided(typed, claim, SEARCH)):
-            return Verdict("proved", certificate=found)
-    return checked(verdict, region, typed)
+    return checked(searched(claim, region, typed, guards), region, typed)
 
 
 @lru_cache(maxsize=4096)
@@ -40,14 +34,26 @@ def decide_checked(claim: Relation, region: Assumptions) -> Verdict:
     return decide_typed(claim, region, typed)
 
 
-def checked(verdict: Verdict, region: Assumptions, typed: Typed) -> Verdict:
-    """A proof gets its certificate, or is withdrawn if the checker rejects that."""
-    if (plan := verdict.proof) is None:
+def searched(
+    claim: Relation, region: Assumptions, typed: Typed, guards: Sequence[sp.Expr]
+) -> Verdict:
+    """As `decide`, with a search in the checker's rules before the long search, and after it."""
+    if verdict := at_first_sight(claim, region, guards):
         return verdict
-    found: Certificate | None = None
-    with suppress(Undecided):  # The time has run out.
-        found = within(None, lambda: following(typed, plan, region)) if typed else None
-    found = found or on_trust(typed, plan)
+    if not (found := typed and unaided(typed, claim, GLANCE)):
+        verdict = decide(claim, region, guards)
+        if verdict.status != "unknown" or not (found := typed and unaided(typed, claim, SEARCH)):
+            return verdict
+    return Verdict("proved", certificate=found)
+
+
+def checked(verdict: Verdict, region: Assumptions, typed: Typed) -> Verdict:
+    """The search's proof gets its certificate, or is withdrawn if the checker rejects that."""
+    if verdict.proof is None:
+        return verdict
+    found = following(typed, verdict.proof, region) if typed else None
+    if found is None:
+        return trusted(verdict, typed, "the search, as the proof is past the checker's limits")
     if found.ruling.status != "rejected":
         return Verdict("proved", certificate=found)
     step = f" at the step {found.ruling.step['claim']}" if found.ruling.step else ""
@@ -56,3 +62,12 @@ def checked(verdict: Verdict, region: Assumptions, typed: Typed) -> Verdict:
         "boundcalc, so please report it"
     )
     return Verdict("unknown", reason=reason)
+
+
+def trusted(verdict: Verdict, typed: Typed, on: str) -> Verdict:
+    """The search's proof as one trusted step."""
+    assert verdict.proof is not None
+    claim = str(assertion_of(verdict.proof.claim))
+    with suppress(Rejected, RecursionError):
+        claim = str(Proposition.read(typed).claim) if typed else claim
+    return Verdict("proved", certificate=Certificate.trusting(typed, claim, verdict.proof.by, on))

@@ -1,6 +1,6 @@
 """An inequality in symbols that may also be 0: for positive values, then on each face x = 0."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -14,32 +14,18 @@ from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.expr.substitution import replaced
 from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.symbol_domains import Domains
-from boundcalc.prover.checking import Typed, checked, decide_typed
-from boundcalc.prover.goal import SEARCH, Step
+from boundcalc.prover.goal import ENGINE, Step
 from boundcalc.prover.inequality import Verdict, decide
 from boundcalc.syntax import to_text
 
 
 def decide_with_zeros(
-    claim: Relation,
-    region: Assumptions,
-    guards: Sequence[sp.Expr],
-    domains: Domains,
-    typed: Callable[[set[sp.Symbol]], Typed],
+    claim: Relation, region: Assumptions, guards: Sequence[sp.Expr], domains: Domains
 ) -> tuple[Verdict, set[sp.Symbol]]:
-    """As `decide_typed`, where some symbols may be 0. It also returns those with 0 covered.
+    """As `decide`, where some symbols may be 0. It also returns those for which 0 was covered.
 
     Points at which a side or an assumption has no value are left out.
     """
-    if not domains.zero:
-        return decide_typed(claim, region, typed(set()), guards), set()
-    verdict, zeros = _on_all_faces(claim, region, guards, domains)
-    return checked(verdict, region, typed(zeros)), zeros
-
-
-def _on_all_faces(
-    claim: Relation, region: Assumptions, guards: Sequence[sp.Expr], domains: Domains
-) -> tuple[Verdict, set[sp.Symbol]]:
     inside, zeros = decide(claim, region, guards), list(domains.zero)
     if inside.status == "refuted":
         return inside, set(zeros)
@@ -56,7 +42,7 @@ def _on_all_faces(
         return unknown, set(zeros)
     first, *rest = (each.proof for each in verdicts if each.proof)
     positive = replace(first, where=tuple(Relation(ZERO, "<", x) for x in zeros if x in reached))
-    proof = Step(claim, "continuity" if by_limit else "cases", (positive, *rest), rests_on=SEARCH)
+    proof = Step(claim, "continuity" if by_limit else "cases", (positive, *rest), rests_on=ENGINE)
     return Verdict("proved", proof if reached else first), reached
 
 

@@ -10,7 +10,7 @@ from boundcalc.expr.relation import ZERO
 from boundcalc.facts import Assumptions
 from boundcalc.facts.normal import terms_of
 
-SOLVER, SEARCH, CELLS = "z3", "the search", "the search's interval arithmetic"
+SOLVER, ENGINE, CELLS = "z3", "the search", "the search's interval arithmetic"
 
 
 @dataclass(frozen=True)
@@ -72,4 +72,4 @@ def by_all(goal: Goal, rule: str, parts: Iterable[Goal], prove: Prove) -> Step |
             return None
         where = tuple(r for r in part.region.assume if r not in goal.region.assume)
         steps.append(replace(step, where=where))
-    return Step(goal.claim, rule, tuple(steps), rests_on=SEARCH)
+    return Step(goal.claim, rule, tuple(steps), rests_on=ENGINE)
