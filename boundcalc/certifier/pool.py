@@ -73,9 +73,8 @@ def _definitions(atom: Atom, known: Context) -> Iterator[list[Citation]]:
             yield [strict, Citation("whole numbers", {"u": u, "v": v})]
         yield [Citation("whole numbers", {"u": 0, "v": atom.term})]
     elif atom.head == "exp":
-        yield from (
-            [Citation("exp increases", {"u": u, "v": v})] for u, v in permutations([0, *args])
-        )
+        for u, v in permutations([0, *args]):
+            yield [Citation("exp increases", {"u": u, "v": v})]
     elif atom.head in ("Min", "Max"):
         for i, u in enumerate(args):
             others = args[:i] + args[i + 1 :]

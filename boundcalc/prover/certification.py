@@ -19,7 +19,7 @@ from boundcalc.checker import TRUSTED
 from boundcalc.checker.context import Unmet
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Assertion, Rejected, Term
+from boundcalc.checker.terms import Assertion, Rejected, Term, symbols
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
@@ -126,10 +126,13 @@ class _Guide:
 
             split = _dichotomy(hypotheses[0], draft)
             return draft.having(splitting.by_cases(draft.opened(), claim, show, *split))
-        if plan.rests_on == CELLS and not _is_seen(claim, draft):
+        if found := self._search(draft, claim, GLANCE):
+            return found
+        if plan.rests_on == CELLS or len(symbols(claim.difference[0])) == 1:
             with suppress(Rejected):
                 cells = partial(subdivided, draft.opened(), claim, _MOST_CELLS)
-                return draft.having(self._limited(draft.ring, _LAST[0], cells))
+                work, _ = _LAST if plan.rests_on == CELLS else GLANCE
+                return draft.having(self._limited(draft.ring, work, cells))
         if found := self._search(draft, claim, _LAST):
             return found
         rests_on = plan.rests_on or _solver(plan, region)
