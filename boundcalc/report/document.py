@@ -1,7 +1,7 @@
 """What an answer says, apart from the format in which it is shown.
 
-A `str` is always plain text, and is escaped for each format. A sympy expression or a Relation is
-mathematics.
+A `str` is always plain text, and is escaped for each format. A sympy expression, a Relation or a
+Chain is mathematics.
 """
 
 from collections.abc import Iterable, Iterator
@@ -10,8 +10,8 @@ from typing import Any, Literal, TypeAlias
 
 Style: TypeAlias = Literal["strong", "quiet", "good", "bad", "warn", "code"]
 
-# A str, a sympy expression, a Relation, a number (int, float or Decimal), a BigO, a Styled, or a
-# tuple of these in a row.
+# A str, a sympy expression, a Relation, a Chain, a number (int, float or Decimal), a BigO, a Styled,
+# or a tuple of these in a row.
 Inline: TypeAlias = Any
 
 
@@ -70,11 +70,28 @@ class Grid:
 
 
 @dataclass(frozen=True)
+class ProofLine:
+    """`depth` counts the cases that it lies in."""
+
+    number: int
+    content: Inline
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class ProofText:
+    """A proof in numbered lines, after an `opening` sentence if there is one."""
+
+    opening: Inline
+    lines: tuple[ProofLine, ...]
+
+
+@dataclass(frozen=True)
 class Tree:
     """A line with lines nested below it."""
 
     content: Inline
-    children: tuple["Tree", ...] = ()
+    children: tuple["Tree | ProofText", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -83,7 +100,7 @@ class Theorem:
     body: "Document"
 
 
-Block: TypeAlias = Heading | Paragraph | Display | Fields | Grid | Tree | Theorem
+Block: TypeAlias = Heading | Paragraph | Display | Fields | Grid | Tree | Theorem | ProofText
 Document: TypeAlias = tuple[Block, ...]
 
 

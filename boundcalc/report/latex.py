@@ -15,6 +15,7 @@ from boundcalc.report.document import (
     Heading,
     Inline,
     Paragraph,
+    ProofText,
     Style,
     Theorem,
     Tree,
@@ -41,6 +42,10 @@ _COMMANDS: dict[Style | None, str] = {
     "code": r"\texttt",
 }
 _SIGN_BETWEEN_FORMULAS = re.compile(r"(?<!\\)\$ (=|\$\\(?:asymp|le|ge|approx)\$) \$")
+_WIDEST_IN_TEXT = 17.0  # A wider formula of a proof is displayed.
+_PROOF = r"""\ifdefined\proof\else\newenvironment{proof}
+  {\par\smallskip\noindent\textit{Proof.}\ \ignorespaces}
+  {\unskip\nobreak\hfill\quad\fbox{\rule{0pt}{0.2ex}\hspace{0.2ex}}\par\medskip}\fi"""
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
 \usepackage{booktabs}
@@ -197,7 +202,7 @@ def _tree(block: Tree, depth: int = 0) -> str:
     text = (r"\makebox[1em][l]{--}" if depth else "") + inline(block.content, _LINE - indent - 1)
     # Lists nest only four deep, so each line is a paragraph that hangs.
     line = rf"{{\raggedright\leftskip={indent + 1:g}em \noindent\hspace*{{-1em}}{text}\par}}"
-    return "\n".join([line, *(_tree(child, depth + 1) for child in block.children)])
+    return "\n".join([line, *(_block(child, depth + 1) for child in block.children)])
 
 
 @_block.register
@@ -208,6 +213,40 @@ def _theorem(block: Theorem) -> str:
     head = rf"[{title}]\sloppy" if fits else rf"\sloppy\textup{{\textbf{{({title})}}}}"
     declared = r"\ifdefined\theorem\else\newtheorem{theorem}{Theorem}\fi"
     return "\n".join([declared, rf"\begin{{theorem}}{head}", *body, r"\end{theorem}"])
+
+
+def _with_displays(content: Inline, room: float) -> str:
+    """Text in which each wide formula has lines of its own, and keeps the stop that follows it."""
+    source, is_after_display = "", False
+    for leaf, style in leaves(content):
+        if is_after_display:
+            stop = leaf[:1] if isinstance(leaf, str) and leaf[:1] in ".,:;" else ""
+            leaf = leaf[len(stop) :].lstrip() if isinstance(leaf, str) else leaf
+            source += stop
+            if leaf == "":
+                continue
+            source += "\\par\\smallskip\n\\noindent "
+        is_after_display = not isinstance(leaf, str | Number) and _widths(leaf)[1] > _WIDEST_IN_TEXT
+        if is_after_display:
+            lines = mathematics.lines(mathematics.formula_latex(leaf, display=True), room - 3)
+            between = "\\par\\smallskip\n\\noindent\\hspace*{1.5em}"
+            source += (r"\par\nopagebreak" + between.removeprefix(r"\par")) * bool(source)
+            source += between.join(rf"$\displaystyle {line}$" for line in lines)
+        else:
+            source += _leaf(leaf, style, room - 1)
+    return source
+
+
+@_block.register
+def _proof(block: ProofText, depth: int = 0) -> str:
+    """amsthm has the environment. Without it, one is declared."""
+    margin = 1.2 * depth
+    body = [rf"\raggedright\leftskip={margin:g}em \leavevmode {inline(block.opening, _LINE / 2)}"]
+    for line in block.lines:
+        indent = min(margin + 2.4 + 1.5 * line.depth, _LINE / 2)
+        start = rf"\par\smallskip\leftskip={indent:g}em \noindent\llap{{({line.number})\enspace}}"
+        body.append(start + _with_displays(line.content, _LINE - indent))
+    return "\n".join([_PROOF, r"\begin{proof}", *body, r"\end{proof}"])
 
 
 def render(document: Document) -> str:

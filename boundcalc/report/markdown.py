@@ -14,6 +14,7 @@ from boundcalc.report.document import (
     Heading,
     Inline,
     Paragraph,
+    ProofText,
     Style,
     Theorem,
     Tree,
@@ -107,8 +108,19 @@ def _grid(block: Grid) -> str:
 
 
 @_block.register
+def _proof(block: ProofText, depth: int = 0) -> str:
+    """As a list, since a paragraph cannot be indented."""
+    head = f"*Proof.* {inline(block.opening)}".strip()
+    lines = (
+        f"{'    ' * (depth + bool(depth) + line.depth)}- ({line.number}) {inline(line.content)}"
+        for line in block.lines
+    )
+    return "\n".join([f"{'    ' * depth}- {head}" if depth else head + "\n", *lines])
+
+
+@_block.register
 def _tree(block: Tree, depth: int = 0) -> str:
-    below = (_tree(child, depth + 1) for child in block.children)
+    below = (_block(child, depth + 1) for child in block.children)
     return "\n".join([f"{'    ' * depth}- {_line(block.content)}", *below])
 
 

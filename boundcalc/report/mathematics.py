@@ -7,6 +7,7 @@ from typing import TypeAlias
 from boundcalc.report.document import BigO, Inline
 from boundcalc.report.numbers import Number, number_latex
 from boundcalc.syntax import to_latex
+from boundcalc.syntax.print.chains import Chain
 
 # A token, or a group that was in braces.
 _Node: TypeAlias = "str | list[_Node]"
@@ -39,6 +40,8 @@ def formula_latex(leaf: Inline, display: bool = False) -> str:
         inner = formula_latex(leaf.expr, display)
         brackets = rf"\!\left({inner}\right)" if r"\frac" in inner else f"({inner})"
         return _ORDER_SIGNS[leaf.kind] + brackets
+    if isinstance(leaf, Chain):
+        return leaf.latex(inline=not display)
     return number_latex(leaf) if isinstance(leaf, Number) else to_latex(leaf, inline=not display)
 
 

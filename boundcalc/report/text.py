@@ -24,6 +24,7 @@ from boundcalc.report.document import (
     Heading,
     Inline,
     Paragraph,
+    ProofText,
     Style,
     Styled,
     Theorem,
@@ -32,6 +33,7 @@ from boundcalc.report.document import (
 )
 from boundcalc.report.numbers import Number, number_text
 from boundcalc.syntax import to_ascii, to_text
+from boundcalc.syntax.print.chains import Chain
 
 _GAP = 2
 
@@ -82,6 +84,8 @@ def leaf_text(leaf: Inline, unicode: bool = True) -> str:
         return f"{leaf_text(_ORDER_SIGNS[leaf.kind], unicode)}({leaf_text(leaf.expr, unicode)})"
     if isinstance(leaf, str | Number):
         text = printable(leaf) if isinstance(leaf, str) else number_text(leaf)
+    elif isinstance(leaf, Chain):
+        text = leaf.text(unicode)
     else:
         text = to_text(leaf) if unicode else to_ascii(leaf)
     return text if unicode else ascii_text(text)
@@ -300,6 +304,15 @@ class Page:
         is_ragged = any(sum(len(cell) > 1 for cell in row) > 1 for row in cells[1:])
         gap: list[Line] = [[]] * is_ragged
         return [*head, *under, *[line for row in body for line in (*gap, *row)][len(gap) :]]
+
+    @_block.register
+    def _proof(self, block: ProofText) -> list[Line]:
+        lines = self._wrap((Styled("Proof.", "strong"), " " if block.opening else "", block.opening))
+        widest = len(f"({len(block.lines)}) ")
+        for line in block.lines:
+            label = " " * min(4 * line.depth, self.width // 3) + f"({line.number}) ".rjust(widest)
+            lines += _prefixed(self._wrap(line.content, len(label)), label, " " * len(label))
+        return lines
 
     @_block.register
     def _tree(self, block: Tree) -> list[Line]:

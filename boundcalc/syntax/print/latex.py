@@ -18,7 +18,7 @@ from boundcalc.syntax.print.text import PrintedFactor, Typeset
 _COMMANDS = {"eps": "varepsilon", "lam": "lambda"}
 _ACCENTS = {"hat": r"\hat", "tilde": r"\tilde", "bar": r"\bar", "cal": r"\mathcal"}
 _ACCENTED = re.compile(r"(cal)?(hat|tilde|bar)?(star|prime)?(norm)?")
-_DELIMITERS = {
+DELIMITERS = {
     "ceiling": (r"\lceil ", r"\rceil"),
     "floor": (r"\lfloor ", r"\rfloor"),
     "Abs": (r"\lvert ", r"\rvert"),
@@ -28,7 +28,7 @@ _DELIMITERS = {
 _ORDER_LETTER = re.compile(r"(\\tilde\{)?(\\mathcal\{)?(O|o|\\Theta|\\Omega)\}*")
 
 
-def _letters(word: str) -> str:
+def letters(word: str) -> str:
     if word in names.GREEK:
         return "\\" + _COMMANDS.get(word, word)
     if len(word) == 1 or word.isdigit():
@@ -40,15 +40,15 @@ def _symbol(name: str) -> str:
     stem, marks, subscripts = astuple(names.parts(name))
     if not _ACCENTED.fullmatch("".join(marks)) or ("cal" in marks and not stem.isupper()):
         stem, marks = stem + "".join(marks), ()
-    text = _letters(stem)
+    text = letters(stem)
     for mark in marks:
         text = f"{_ACCENTS[mark]}{{{text}}}" if mark in _ACCENTS else text
     star = r"^{\star}" if "star" in marks else "'" if "prime" in marks else ""
-    index = "_{" + ",".join(map(_letters, subscripts)) + "}" if subscripts else ""
+    index = "_{" + ",".join(map(letters, subscripts)) + "}" if subscripts else ""
     return rf"\lVert {text}{star}\rVert{index}" if "norm" in marks else text + index + star
 
 
-class _Latex(Typeset):
+class LatexPrinter(Typeset):
     times = r" \cdot "
     signs: ClassVar[dict[str, str]] = {"==": "=", "<=": r"\le", ">=": r"\ge"}
     inline = False  # Whether a fraction is written a/b, as it is in an exponent.
@@ -110,11 +110,11 @@ class _Latex(Typeset):
             return PrintedFactor(self.raised("e", args[0]), "power")
         with self.written(inline=name in ("ceiling", "floor") and not args[0].has(sp.Add, sp.log)):
             inner = ", ".join(map(self.sum, args))
-        if name not in _DELIMITERS:
+        if name not in DELIMITERS:
             head = r"\exp" if name == "exp" else getattr(node_named(name), "latex", None)
-            return PrintedFactor((head or _letters(name)) + self.bracket(inner))
+            return PrintedFactor((head or letters(name)) + self.bracket(inner))
         head = "\\" + name.lower() if name in ("Min", "Max") else ""
-        return PrintedFactor(head + _delimited(inner, *_DELIMITERS[name]))
+        return PrintedFactor(head + delimited(inner, *DELIMITERS[name]))
 
     def root(self, base: sp.Expr | Product) -> PrintedFactor:
         return PrintedFactor(rf"\sqrt{{{self.inside(base)}}}", "root")
@@ -127,7 +127,7 @@ class _Latex(Typeset):
             return super().log_bracket(argument)
 
     def bracket(self, text: str) -> str:
-        return _delimited(text, "(", ")")
+        return delimited(text, "(", ")")
 
     def raised(self, base: str, exponent: sp.Expr) -> str:
         with self.written(inline=True):
@@ -140,12 +140,12 @@ class _Latex(Typeset):
         return PrintedFactor(r"\infty") if expr is sp.oo else super().atom(expr)
 
 
-def _delimited(text: str, left: str, right: str) -> str:
+def delimited(text: str, left: str, right: str) -> str:
     return rf"\left{left}{text}\right{right}" if r"\frac" in text else f"{left}{text}{right}"
 
 
 def to_latex(formula: sp.Expr | Relation, *, inline: bool = False) -> str:
     r"""LaTeX without dollar signs: `\gamma + \frac{1}{\sqrt{n}}`, or `inline` with `1/\sqrt{n}`."""
-    printer = _Latex(formula)
+    printer = LatexPrinter(formula)
     with printer.written(inline):
         return str(printer)

@@ -242,7 +242,7 @@ class Typeset(Printer):
         return self.bracket(self.sum(argument))
 
 
-class _Unicode(Typeset):
+class UnicodePrinter(Typeset):
     minus = "−"
     times = "·"
     signs: ClassVar[dict[str, str]] = {"==": "=", "<=": "≤", ">=": "≥"}
@@ -300,7 +300,7 @@ def to_text(formula: sp.Expr | Relation) -> str:
     >>> to_text(read_formula("n^(-1/2) + log(n) gamma"))
     'γ log n + 1/√n'
     """
-    return str(_Unicode(formula))
+    return str(UnicodePrinter(formula))
 
 
 @quoted.register(sp.Basic)
