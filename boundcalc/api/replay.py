@@ -1,5 +1,6 @@
 """`replay`: check a saved proof, with no search."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,7 +49,7 @@ class Replayed(Answer):
         return self._view.json()
 
     def _document(self, explain: bool) -> Document:
-        return self._view.document()
+        return self._view.document(explain)
 
 
 @public("afresh", "unchecked")
@@ -73,9 +74,9 @@ def replay(proof: Saved, /, *, timeout: float | None = DEFAULT_TIMEOUT) -> Answe
             ReplayView(None, ReplayOutcome("rejected", reason=f"in its statement, {why}"))
         )
     if saved.can_be_replayed:
-        return Replayed(
-            ReplayView(shown, ReplayOutcome.of(checker.check(typed, saved.certificate)))
-        )
+        ruling = checker.check(typed, saved.certificate)
+        accepted = None if ruling.status == "rejected" else deepcopy((typed, saved.certificate))
+        return Replayed(ReplayView(shown, ReplayOutcome.of(ruling), accepted=accepted))
     from boundcalc.api.afresh import prove_afresh  # Only this needs the engines.
 
     return Replayed(ReplayView(shown, prove_afresh(statement, saved.as_typed, timeout), True))

@@ -307,7 +307,9 @@ class Page:
 
     @_block.register
     def _proof(self, block: ProofText) -> list[Line]:
-        lines = self._wrap((Styled("Proof.", "strong"), " " if block.opening else "", block.opening))
+        lines = self._wrap(
+            (Styled("Proof.", "strong"), " " if block.opening else "", block.opening)
+        )
         widest = len(f"({len(block.lines)}) ")
         for line in block.lines:
             label = " " * min(4 * line.depth, self.width // 3) + f"({line.number}) ".rjust(widest)

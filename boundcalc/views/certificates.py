@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 from boundcalc.checker import Ruling
-from boundcalc.report.document import Inline, Styled, Tree
+from boundcalc.report.document import Inline, Styled
 
 if TYPE_CHECKING:
     from boundcalc.certifier import Certificate
@@ -51,9 +51,3 @@ def quoted(part: object, key: str) -> str:
 
 def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
-
-
-def proof_tree(step: Mapping[str, Any]) -> Tree:
-    where = f" where {', '.join(step['where'])}" * bool(step["where"])
-    reason = Styled(f", by {step['by']}", "quiet")
-    return Tree((step["claim"], where, reason), tuple(map(proof_tree, step["steps"])))

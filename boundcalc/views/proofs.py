@@ -26,7 +26,8 @@ from boundcalc.report.document import (
 )
 from boundcalc.report.numbers import rounded
 from boundcalc.syntax import to_ascii, to_python, to_text
-from boundcalc.views.certificates import certificate_json, proof_tree, standing
+from boundcalc.views.certificates import certificate_json, standing
+from boundcalc.views.explanation import proof_text
 from boundcalc.views.orders import STATUS_STYLES
 
 _LONG = 10**7
@@ -84,7 +85,7 @@ class ProofView:
         blocks: list[Block] = [Paragraph(headline), Display(self.claim)]
         blocks += [Fields(tuple(rows))] if rows else []
         if explain and verdict.certificate:
-            blocks.append(proof_tree(verdict.certificate.root))
+            blocks.append(proof_text(verdict.certificate.typed, verdict.certificate.root))
         return tuple(blocks)
 
 

@@ -4,7 +4,7 @@ The statement is spelt anew from what the checker read, so nothing else in the f
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from boundcalc.checker import Ruling
@@ -12,6 +12,7 @@ from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import read_fact, read_term, symbols, write
 from boundcalc.report.document import Document, Fields, Inline, Paragraph, Style, Styled, joined
 from boundcalc.views.certificates import in_one_line, quoted, shortened, unchecked
+from boundcalc.views.explanation import proof_text
 
 _HEADLINES: dict[str, tuple[str, Style]] = {
     "checked": ("Checked", "good"),
@@ -86,11 +87,17 @@ class ReplayOutcome:
 
 @dataclass(frozen=True)
 class ReplayView:
-    """`statement` is None if the checker could not read it."""
+    """`statement` is None if the checker could not read it.
+
+    `accepted` is the JSON `typed` and the certificate, if that was replayed and not rejected.
+    """
 
     statement: ShownStatement | None
     outcome: ReplayOutcome
     afresh: bool = False
+    accepted: tuple[Mapping[str, Any], Mapping[str, Any]] | None = field(
+        default=None, compare=False
+    )
 
     def json(self) -> dict[str, Any]:
         outcome = self.outcome
@@ -103,7 +110,7 @@ class ReplayView:
             **({"reason": outcome.reason} if outcome.reason else {}),
         }
 
-    def document(self) -> Document:
+    def document(self, explain: bool) -> Document:
         statement, outcome = self.statement, self.outcome
         headline, style = _HEADLINES[outcome.status]
         rows = [
@@ -117,6 +124,7 @@ class ReplayView:
             Paragraph(Styled(f"{headline}.", style)),
             Fields(tuple(row for row in rows if row[1])),
             *([Paragraph(note)] if self.afresh else []),
+            *([proof_text(*self.accepted)] if explain and self.accepted else []),
         )
 
 

@@ -1,7 +1,7 @@
 """The findings of `verify`, as trees of results with their checks."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from boundcalc.catalog import Result
@@ -17,7 +17,8 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.verifier import Check, Finding
-from boundcalc.views.certificates import certificate_json, in_one_line, proof_tree, unchecked
+from boundcalc.views.certificates import certificate_json, in_one_line, unchecked
+from boundcalc.views.explanation import proof_text
 from boundcalc.views.proofs import as_text, witness_line, witness_to_dict
 
 _SCOPE = "This checks the algebra between lemmas, not the probability inside them."
@@ -161,6 +162,10 @@ def _check_to_dict(check: Check) -> dict[str, Any]:
     }
 
 
+def _holds_at_sight(step: Mapping[str, Any]) -> bool:
+    return step["rule"] == "signs" and all(map(_holds_at_sight, step["steps"]))
+
+
 class _Forest:
     """Dependency trees in which a result is written out once, and later only named."""
 
@@ -211,10 +216,9 @@ class _Forest:
         for check in checks:
             found = check.verdict.certificate
             if self._explain or check.kind == "minimize":
-                is_shown = self._explain and found and found.root["rule"] != "signs"
-                yield Tree(
-                    (label, *check.says), (proof_tree(found.root),) if found and is_shown else ()
-                )
+                is_shown = self._explain and found and not _holds_at_sight(found.root)
+                proof = (proof_text(found.typed, found.root),) if found and is_shown else ()
+                yield Tree((label, *check.says), proof)
         left_out = {"minimize", *(check.kind for check in finding.faults)}
         kinds = dict.fromkeys(_KINDS.get(c.kind, c.kind) for c in checks if c.kind not in left_out)
         if kinds and not self._explain and finding.result.derivation is not None:

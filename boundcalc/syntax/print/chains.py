@@ -60,7 +60,9 @@ class _AsciiTerms:
             case ("+", first, *rest):
                 pieces = [self.sum(first) if _head(first) == "-" else self.product(first)]
                 for each in rest:
-                    sign, size = (self.notation.minus, each[1]) if _head(each) == "-" else ("+", each)
+                    sign, size = (
+                        (self.notation.minus, each[1]) if _head(each) == "-" else ("+", each)
+                    )
                     pieces += [sign, self.product(size)]
                 return " ".join(pieces)
             case ("-", a):

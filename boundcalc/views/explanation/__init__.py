@@ -1,0 +1,87 @@
+"""A certificate as a proof that one can read: numbered lines, each a statement with its reason.
+
+`steps` reads the certificate as the checker did. `outline` makes sentences of the steps, with the
+words of `reasons`, the citations of `grounds`, and the formulas of `wording` and `tidy`. The
+certificate may come from any file, so none of its text is shown but what a trusted step rests on.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from boundcalc.checker import TRUSTED
+from boundcalc.checker.polynomials import MOST_WORK, Ring
+from boundcalc.checker.statement import Proposition
+from boundcalc.checker.terms import Rejected, symbols
+from boundcalc.report.document import Inline, ProofLine, ProofText, joined, leaves
+from boundcalc.views.explanation.grounds import Citation, Sentence, Sifter
+from boundcalc.views.explanation.outline import Outline
+from boundcalc.views.explanation.reasons import for_trust
+from boundcalc.views.explanation.steps import ReadCase, ReadStep, read_step
+from boundcalc.views.explanation.wording import Wording, formula, listing
+
+_DOMAINS = {"positive": "positive", "nonnegative": "positive or 0", "real": "real"}
+
+
+def proof_text(typed: Mapping[str, Any] | None, root: Mapping[str, Any]) -> ProofText:
+    """The checker must have accepted `root` for `typed`, or `root` must be one trusted step."""
+    if typed is None or (root["rule"] == TRUSTED and not root["steps"]):
+        return ProofText(("The claim is taken on trust", for_trust(root.get("data")), "."), ())
+    try:
+        return _written(typed, root)
+    except (Rejected, RecursionError):  # Past a limit on the size of formulas, or on the work.
+        return ProofText("It is too large to write out. Its steps are in the JSON of prove.", ())
+
+
+def _written(typed: Mapping[str, Any], root: Mapping[str, Any]) -> ProofText:
+    statement = Proposition.read(typed, ring := Ring(3 * MOST_WORK))
+    step = read_step(root, statement.context(ring), statement)
+    words = Wording(frozenset({*statement.domains, *typed["values"], *_letters(step)}))
+    outline = Outline(Sifter(statement, ring), words)
+    for fact in statement.assume:
+        outline.assume(fact)
+    claim = words.fact(statement.claim) if typed["values"] else statement.claim
+    last = outline.conclude(step, statement.claim, formula(*claim))
+    needed = {last, *outline.trusted}
+    for sentence in reversed(outline.sentences):
+        needed.update(sentence.needs if sentence in needed else ())
+    kept = (sentence for sentence in outline.sentences if sentence in needed)
+    numbers = {sentence: number for number, sentence in enumerate(kept, 1)}
+    return ProofText(_opening(statement), tuple(_line(each, numbers) for each in numbers))
+
+
+def _letters(step: ReadStep) -> Iterator[str]:
+    yield from symbols(step.claim.left, step.claim.right)
+    for premise in step.premises:
+        if isinstance(premise, ReadCase):
+            yield from symbols(*(fact.difference[0] for fact in premise.where))
+        yield from _letters(premise.step if isinstance(premise, ReadCase) else premise)
+
+
+def _opening(statement: Proposition) -> Inline:
+    groups = {
+        words: [x for x, its in statement.domains.items() if its == domain]
+        for domain, words in _DOMAINS.items()
+    } | {"whole": sorted(statement.integers)}
+    clauses = [
+        (listing(map(formula, names)), " are " if names[1:] else " is ", words)
+        for words, names in groups.items()
+        if names
+    ]
+    return ("Throughout, ", joined(clauses, "; "), ".") if clauses else ()
+
+
+def _line(sentence: Sentence, numbers: Mapping[Sentence, int]) -> ProofLine:
+    parts = (sentence.claim, sentence.reason, "" if sentence.reason is None else ".")
+    content = tuple(
+        _cited(sorted(numbers[each] for each in leaf.sentences))
+        if isinstance(leaf, Citation)
+        else leaf
+        for leaf, _ in leaves(parts)
+    )
+    return ProofLine(numbers[sentence], content, sentence.depth)
+
+
+def _cited(numbers: list[int]) -> Inline:
+    if len(numbers) > 3 and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"({numbers[0]})–({numbers[-1]})"
+    return listing(f"({number})" for number in numbers)

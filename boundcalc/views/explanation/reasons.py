@@ -1,0 +1,207 @@
+"""Why a step holds, for the rules that make no further hypotheses. A reason follows its claim."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from boundcalc.checker.calculus import BITS, LINE, range_of, signs_of
+from boundcalc.checker.context import Context
+from boundcalc.checker.lemmas import LEMMAS
+from boundcalc.checker.polynomials import Polynomial, as_term, scaled
+from boundcalc.checker.rules import instance
+from boundcalc.checker.terms import (
+    NONNEGATIVE,
+    POSITIVE,
+    Assertion,
+    Rejected,
+    Term,
+    minus,
+    number,
+    plus,
+    read_fact,
+    read_term,
+    symbols,
+    times,
+)
+from boundcalc.report.document import Inline
+from boundcalc.report.numbers import rounded
+from boundcalc.views.certificates import quoted
+from boundcalc.views.explanation.grounds import Citation, Ground
+from boundcalc.views.explanation.tidy import as_number, difference, likeness, tidy
+from boundcalc.views.explanation.wording import Wording, formula, listing, size
+
+_NAMES = {
+    "Bernoulli": "Bernoulli's inequality",
+    "Bernoulli reversed": "Bernoulli's inequality",
+    "Taylor of degree 2": "Taylor's theorem",
+    "Taylor of degree 3": "Taylor's theorem",
+    "midpoint rule": "the Hermite–Hadamard inequality",
+    "trapezoid rule": "the Hermite–Hadamard inequality",
+}
+_MOST_DIGITS = 12
+
+
+def for_signs(claim: Assertion, known: Context, used: Sequence[Ground], words: Wording) -> Inline:
+    (term, allowed), cited = claim.difference, Citation.of(used)
+    by = cited.after(", by ")
+    try:
+        p = known.normal(term)
+        is_restated = len(used) == 1 and _is_multiple(p, known.normal(used[0].fact.difference[0]))
+    except Rejected:  # It is among the facts, though it is not seen to have a value.
+        return by
+    if not p:
+        return (", since the two sides are equal", by)
+    if is_restated and cited.sentences:
+        return cited.after(", by rearranging ")
+    shown = words.difference(claim)
+    if not symbols(term) and (values := _values(claim, known, BITS, words)):
+        return values
+    if known.termwise_signs(p) <= allowed <= NONNEGATIVE:
+        expanded = tidy(as_term(p))
+        if likeness(expanded) != likeness(shown):
+            return (", since ", formula(shown, "==", expanded), _signs_said(expanded, allowed), by)
+        if size(shown) > 1 and 0 not in (claim.left, claim.right):
+            sign = "<=" if 0 in allowed else "<"
+            return (", since ", formula(shown, sign.replace("<", ">"), 0), by)
+        return by or ", by the signs of its terms"
+    if signs_of(range_of(term, known.box, known.ring)) <= allowed:
+        return (", by interval arithmetic", _ranges(term, known), by)
+    product = tidy(as_term(known.ring.factored(p)))
+    if known.polynomial_signs(p) <= allowed and likeness(product) != likeness(shown):
+        return (
+            ", by the signs of the factors in ",
+            formula(shown, "==", product),
+            cited.after(" and by "),
+        )
+    return (", by the signs of its terms and factors", cited.after(" and by "))
+
+
+def _is_multiple(p: Polynomial, q: Polynomial) -> bool:
+    return bool(p) and p.keys() == q.keys() and p == scaled(q, p[min(p)] / q[min(p)])
+
+
+def _signs_said(right: Term, allowed: frozenset[int]) -> str:
+    is_strict = 0 not in allowed
+    if as_number(right) is not None:
+        return ""
+    if not isinstance(right, tuple) or right[0] != "+":
+        return ", which is " + ("positive" if is_strict else "not negative")
+    return ", where no term on the right is negative" + " and one is positive" * is_strict
+
+
+def for_sum(
+    claim: Assertion, data: Any, known: Context, used: Sequence[Ground], words: Wording
+) -> Inline:
+    (gap, allowed), cited = claim.difference, Citation.of(used)
+    factor, terms = read_term(data.get("factor", "1")), [*map(read_term, data["terms"])]
+    remainder = known.normal(minus(times([factor, gap]), plus(terms)))
+    shown = [words.term(term) for term in terms if known.normal(term)]
+    if known.termwise_signs(remainder) <= NONNEGATIVE:
+        rest = tidy(as_term(remainder))
+        shown += rest[1:] if isinstance(rest, tuple) and rest[0] == "+" else [rest]
+    else:
+        shown.append(tidy(as_term(known.ring.factored(remainder))))
+    left, right, factor = words.difference(claim), plus(shown), words.term(factor)
+    if factor == 0:
+        said = _signs_said(right, POSITIVE)
+        return (", since ", formula(0, "==", right), said, cited.after(", by "))
+    if factor != 1:
+        left = (
+            "*",
+            *(factor[1:] if isinstance(factor, tuple) and factor[0] == "*" else [factor]),
+            left,
+        )
+    elif len([term for term in shown if term != 0]) == 1 and cited.sentences:
+        if likeness(left) == likeness(difference(right, 0)):
+            return cited.after(", by ")
+    said: Inline = _signs_said(right, allowed)
+    if as_number(factor) is None:
+        is_positive = known.signs(read_term(data["factor"])) <= POSITIVE
+        said = (said, ", and ", formula(factor, ">" if is_positive else ">=", 0))
+    return (", since ", formula(left, "==", right), said, cited.after(", by "))
+
+
+def for_lemma(
+    claim: Assertion, data: Any, known: Context, used: Sequence[Ground], words: Wording
+) -> Inline:
+    lemma, at = LEMMAS[data["lemma"]], {x: read_term(text) for x, text in data["at"].items()}
+    drawn = instance(data["lemma"], at, known)
+    holds, given = read_fact(lemma.holds), [*map(read_fact, lemma.given)]
+    if drawn.op != holds.op and lemma.strict_if and claim.op in ("<", ">", "!="):
+        strict = read_fact(lemma.strict_if)
+        given = [*(fact for fact in given if fact[::2] != strict[::2]), strict]
+        holds = holds._replace(op=drawn.op)
+    letters: dict[str, str] = {}
+    variables = symbols(*(fact.difference[0] for fact in (holds, *given)))
+    for x in sorted(variables, key=lambda x: (x == "k", x)):
+        letters[x] = words.free(x + ("pqr" if x == "k" else "abcwz"), letters.values())
+    conditions = [formula(*fact.at(letters)) for fact in given]
+    whole = (
+        ("whole ", listing(formula(letters[x]) for x in lemma.whole), " with ")
+        if lemma.whole
+        else ()
+    )
+    general = (
+        formula(*holds.at(letters)),
+        (" for ", whole, listing(conditions)) if conditions else (),
+        f" ({_NAMES[data['lemma']]})" if data["lemma"] in _NAMES else "",
+    )
+    values = listing(formula(new, "==", words.term(at.get(x, x))) for x, new in letters.items())
+    return (", since ", general, ", with ", values, Citation.of(used).after(", using "))
+
+
+def for_intervals(
+    claim: Assertion, data: Any, known: Context, used: Sequence[Ground], words: Wording
+) -> Inline:
+    term, cells = claim.difference[0], sum(not cut for cut in data["cuts"])
+    if not symbols(term) and (values := _values(claim, known, data.get("bits", BITS), words)):
+        return values
+    how = f", by interval arithmetic on {cells:,} cell{'s' * (cells != 1)}"
+    return (how, _ranges(term, known), Citation.of(used).after(", using "))
+
+
+def _ranges(term: Term, known: Context) -> Inline:
+    ranges = []
+    for x in sorted(symbols(term)):
+        low, high = known.box.get(x, LINE)
+        below = (_end(low, "down"), "<=") if isinstance(low, Fraction) else ()
+        above = ("<=", _end(high, "up")) if isinstance(high, Fraction) else ()
+        if below or above:
+            ranges.append(formula(*below, x, *above) if above else formula(x, ">=", below[0]))
+    return (" for ", listing(ranges)) if ranges else ()
+
+
+def _end(end: Fraction, toward: Any) -> Term:
+    if max(abs(end.numerator), end.denominator) < 10**6:
+        return tidy(number(end))
+    near = rounded(end, 6, toward).normalize()
+    return near if near > 0 else ("-", near.copy_abs())
+
+
+def _values(claim: Assertion, known: Context, bits: int, words: Wording) -> Inline:
+    """The sides of a claim about numbers, to as many digits as tell them apart."""
+    left, _, right = words.fact(claim)
+    if as_number(left) is not None and as_number(right) is not None:
+        return ", by arithmetic"
+    sides = [range_of(side, {}, known.ring, bits) for side in (claim.left, claim.right)]
+    ends = [end for side in sides for end in (side.lower, side.upper) if isinstance(end, Fraction)]
+    for digits in range(4, _MOST_DIGITS + 1) if len(ends) == 4 else ():
+        a, a_too, b, b_too = (rounded(end, digits) for end in ends)
+        if a == a_too != b == b_too:
+            pairs: list[tuple[Term, Decimal]] = [(left, a), (right, b)]
+            values = ((formula(x), " ≈ ", y) for x, y in pairs if as_number(x) is None)
+            return (", since ", listing(values))
+    least = range_of(claim.difference[0], {}, known.ring, bits).lower
+    if isinstance(least, Fraction) and least > 0:
+        return (
+            ", since the sides differ by at least ",
+            rounded(least, 3, "down"),
+            ", by interval arithmetic",
+        )
+    return ()
+
+
+def for_trust(data: Any) -> Inline:
+    on = quoted(data, "on")
+    return f". This step is not replayed: it rests on {on or 'nothing named'}"
