@@ -10,8 +10,8 @@ from typing import Any, Literal, TypeAlias
 
 Style: TypeAlias = Literal["strong", "quiet", "good", "bad", "warn", "code"]
 
-# A str, a sympy expression, a Relation, a Chain, a number (int, float or Decimal), a BigO, a Styled,
-# or a tuple of these in a row.
+# A str, a sympy expression, a Relation, a Chain, a number (int, float or Decimal), a BigO, a
+# Styled, or a tuple of these in a row.
 Inline: TypeAlias = Any
 
 

@@ -202,7 +202,10 @@ def _tree(block: Tree, depth: int = 0) -> str:
     text = (r"\makebox[1em][l]{--}" if depth else "") + inline(block.content, _LINE - indent - 1)
     # Lists nest only four deep, so each line is a paragraph that hangs.
     line = rf"{{\raggedright\leftskip={indent + 1:g}em \noindent\hspace*{{-1em}}{text}\par}}"
-    return "\n".join([line, *(_block(child, depth + 1) for child in block.children)])
+    below = (
+        _tree(x, depth + 1) if isinstance(x, Tree) else _proof(x, depth + 1) for x in block.children
+    )
+    return "\n".join([line, *below])
 
 
 @_block.register

@@ -120,7 +120,9 @@ def _proof(block: ProofText, depth: int = 0) -> str:
 
 @_block.register
 def _tree(block: Tree, depth: int = 0) -> str:
-    below = (_block(child, depth + 1) for child in block.children)
+    below = (
+        _tree(x, depth + 1) if isinstance(x, Tree) else _proof(x, depth + 1) for x in block.children
+    )
     return "\n".join([f"{'    ' * depth}- {_line(block.content)}", *below])
 
 

@@ -15,11 +15,11 @@ import sympy as sp
 from boundcalc.checker.terms import Term
 from boundcalc.syntax import names
 from boundcalc.syntax.print.latex import DELIMITERS, LatexPrinter, delimited, letters
-from boundcalc.syntax.print.text import PrintedFactor, Printer, UnicodePrinter
+from boundcalc.syntax.print.text import PrintedFactor, Printer, Typeset, UnicodePrinter
 
 _LONGEST_NUMBER = 24  # Digits. A longer number gets commas, at which a line may break.
 _LONGEST_EXPONENT = 100  # Characters of LaTeX. No line can break inside an exponent.
-_BARS = {"ceiling": "⌈⌉", "floor": "⌊⌋", "Abs": "||"}
+_BARS = {"ceiling": ("⌈", "⌉"), "floor": ("⌊", "⌋"), "Abs": ("|", "|")}
 
 
 @dataclass(frozen=True, init=False)
@@ -120,6 +120,9 @@ class _AsciiTerms:
 
     def power(self, a: Term, b: Term) -> PrintedFactor:
         base = self.factor(a)
+        if _head(a) == "log" and isinstance(b, int) and isinstance(self.notation, Typeset):
+            head, _, rest = base.text.partition("log")
+            return PrintedFactor(self.raised(head + "log", b) + rest)
         is_bare = base.kind not in ("power", "root", "scaled") and _head(a) not in ("**", "sqrt")
         is_bare &= _head(a) != "log" and not base.text.endswith(("'", r"^{\star}"))
         text = self.raised(base.text if is_bare else self.notation.bracket(base.text), b)
@@ -147,7 +150,7 @@ class _UnicodeTerms(_AsciiTerms):
             return PrintedFactor(f"abs({inner})" if left == "|" in inner else left + inner + right)
         if name == "sqrt":
             inner = self.sum(args[0])
-            is_bare = not isinstance(args[0], tuple) and inner.isalnum()
+            is_bare = len(inner) == 1 or (not isinstance(args[0], tuple) and inner.isalnum())
             return PrintedFactor(f"√{inner}", "root") if is_bare else PrintedFactor(f"√({inner})")
         return super().call(name.replace("'", "′"), args)
 

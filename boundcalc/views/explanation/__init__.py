@@ -72,16 +72,12 @@ def _opening(statement: Proposition) -> Inline:
 
 def _line(sentence: Sentence, numbers: Mapping[Sentence, int]) -> ProofLine:
     parts = (sentence.claim, sentence.reason, "" if sentence.reason is None else ".")
-    content = tuple(
-        _cited(sorted(numbers[each] for each in leaf.sentences))
-        if isinstance(leaf, Citation)
-        else leaf
-        for leaf, _ in leaves(parts)
-    )
+    content = tuple(_cited(x, numbers) if isinstance(x, Citation) else x for x, _ in leaves(parts))
     return ProofLine(numbers[sentence], content, sentence.depth)
 
 
-def _cited(numbers: list[int]) -> Inline:
+def _cited(citation: Citation, numbering: Mapping[Sentence, int]) -> Inline:
+    numbers = sorted({numbering[sentence] for sentence in citation.sentences})
     if len(numbers) > 3 and numbers[-1] - numbers[0] == len(numbers) - 1:
         return f"({numbers[0]})–({numbers[-1]})"
     return listing(f"({number})" for number in numbers)

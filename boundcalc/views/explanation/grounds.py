@@ -1,4 +1,4 @@
-"""Which of the facts so far a step needs. A certificate does not say, so each is left out in turn."""
+"""Which facts a step needs. A certificate does not say, so each is left out in turn."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress

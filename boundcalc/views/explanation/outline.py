@@ -1,6 +1,6 @@
 """The steps of a proof as sentences, premises first. What says nothing new gets none."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -14,7 +14,7 @@ from boundcalc.views.explanation import reasons
 from boundcalc.views.explanation.grounds import Citation, Ground, Sentence, Sifter
 from boundcalc.views.explanation.steps import ReadCase, ReadStep
 from boundcalc.views.explanation.tidy import as_number, likeness
-from boundcalc.views.explanation.wording import Wording, formula
+from boundcalc.views.explanation.wording import Wording, formula, listing
 
 _TURNED = {">": "<", ">=": "<="}
 
@@ -66,7 +66,8 @@ class Outline:
             self.grounds.append(Ground(step.claim, (earlier,)))
         else:
             reason = self._reason(step, cases)
-            if not is_last and self._is_idle(step.claim):
+            is_restated = step.rule == "signs" and reason[:1] == (reasons.REARRANGING,)
+            if not is_last and (is_restated or self._is_idle(step.claim)):
                 self.grounds.append(Ground(step.claim, cited_in(reason)))
             else:
                 self._state(step.claim, reason)
@@ -108,26 +109,19 @@ class Outline:
         f, op = read_term(step.data["function"]), step.data["slope"]
         op = op if op in (">", ">=", "<") else "<="  # As the rule takes it.
         slope, name = derivative(f, str(t)) or 0, self.words.free("fgh")
-        for end in (a, b):
-            self.words = self.words.simplifying(substituted(f, {str(t): end}), step.known, 0.6)
+        for at in (a, b):
+            self.words = self.words.simplifying(substituted(f, {str(t): at}), step.known, 0.6)
         words = replace(self.words, taken=self.words.taken | {name})
         a, b = words.term(a), words.term(b)
-        heading: Inline = (
-            "Let ",
-            formula((name, t), "==", words.term(f)),
-            " and ",
-            formula(a, "<", t, "<", b),
-        )
+        between = formula(a, "<", t, "<", b)
+        heading: Inline = ("Let ", formula((name, t), "==", words.term(f)), " and ", between)
         if not case.step.after.is_empty:
             words = words.simplifying(slope, case.step.after, 1)
             heading += (". Then ", formula((name + "'", t), "==", words.term(slope)))
         shown = formula((name + "'", t), op, 0)
         end = self._within(case, (heading, "."), words, Assertion(slope, op, 0), shown)
-        is_strict = step.claim.op in ("<", ">") and op in ("<", ">")
-        is_strict = is_strict and step.known.shows(
-            Assertion(case.where[0].left, "<", case.where[1].right)
-        )
-        order = "<" if is_strict else "<="
+        is_apart = step.known.shows(Assertion(case.where[0].left, "<", case.where[1].right))
+        order = "<" if is_apart and {step.claim.op, op} <= {"<", ">"} else "<="
         low, high = (a, b) if op[0] == ">" else (b, a)
         return (
             (", since ", formula((name, low), order, (name, high))),
@@ -136,10 +130,7 @@ class Outline:
         )
 
     def _case(self, case: ReadCase, claim: Assertion, word: str) -> Sentence:
-        where = [
-            (" and " * bool(i), formula(*self.words.fact(x))) for i, x in enumerate(case.where)
-        ]
-        heading = (word, *where, ":")
+        heading = (word, listing(formula(*self.words.fact(fact)) for fact in case.where), ":")
         return self._within(case, heading, self.words, claim, formula(*self.words.fact(claim)))
 
     def _within(
@@ -164,8 +155,8 @@ class Outline:
 
     def _needed(self, step: ReadStep, cases: list[ReadCase]) -> tuple[list[Ground], Context]:
         inside = [Supposition(case.where, case.step.after) for case in cases]
-        rule: Callable[..., None] = partial(RULES[step.rule], step.claim, step.data, cases=inside)
-        return self.sifter.needed(self.grounds, step.known, rule)
+        rule = partial(RULES[step.rule], step.claim, step.data)
+        return self.sifter.needed(self.grounds, step.known, lambda known: rule(known, inside))
 
     def _cited(self, step: ReadStep, cases: list[ReadCase]) -> Citation:
         return Citation.of(self._needed(step, cases)[0])
@@ -187,9 +178,8 @@ class Outline:
             return 0 in fact.difference[1]
         if as_number(left) is not None and as_number(right) is not None:
             return self.sifter.bare.shows(shown)
-        return (
-            0 in (left, right) and isinstance(left or right, str) and self.sifter.bare.shows(shown)
-        )
+        is_sign = 0 in (left, right) and isinstance(left or right, str)
+        return is_sign and self.sifter.bare.shows(shown)
 
     def _state(self, fact: Assertion, reason: Inline, needs: tuple[Sentence, ...] = ()) -> Sentence:
         sentence = self._say(formula(*self.words.fact(fact)), reason, needs)

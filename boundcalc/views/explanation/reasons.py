@@ -13,8 +13,10 @@ from boundcalc.checker.rules import instance
 from boundcalc.checker.terms import (
     NONNEGATIVE,
     POSITIVE,
+    ZERO,
     Assertion,
     Rejected,
+    Signs,
     Term,
     minus,
     number,
@@ -28,9 +30,17 @@ from boundcalc.report.document import Inline
 from boundcalc.report.numbers import rounded
 from boundcalc.views.certificates import quoted
 from boundcalc.views.explanation.grounds import Citation, Ground
-from boundcalc.views.explanation.tidy import as_number, difference, likeness, tidy
+from boundcalc.views.explanation.tidy import (
+    as_number,
+    difference,
+    likeness,
+    parts_of,
+    tidy,
+    unsigned,
+)
 from boundcalc.views.explanation.wording import Wording, formula, listing, size
 
+REARRANGING = ", by rearranging "
 _NAMES = {
     "Bernoulli": "Bernoulli's inequality",
     "Bernoulli reversed": "Bernoulli's inequality",
@@ -42,50 +52,61 @@ _NAMES = {
 _MOST_DIGITS = 12
 
 
-def for_signs(claim: Assertion, known: Context, used: Sequence[Ground], words: Wording) -> Inline:
-    (term, allowed), cited = claim.difference, Citation.of(used)
-    by = cited.after(", by ")
+def restates(claim: Assertion, known: Context, used: Sequence[Ground]) -> bool:
+    """Whether the claim is the one fact that it needs, with terms moved or multiplied out."""
+    if len(used) != 1 or not used[0].sentences:
+        return False
     try:
-        p = known.normal(term)
-        is_restated = len(used) == 1 and _is_multiple(p, known.normal(used[0].fact.difference[0]))
-    except Rejected:  # It is among the facts, though it is not seen to have a value.
-        return by
-    if not p:
-        return (", since the two sides are equal", by)
-    if is_restated and cited.sentences:
-        return cited.after(", by rearranging ")
-    shown = words.difference(claim)
-    if not symbols(term) and (values := _values(claim, known, BITS, words)):
-        return values
-    if known.termwise_signs(p) <= allowed <= NONNEGATIVE:
-        expanded = tidy(as_term(p))
-        if likeness(expanded) != likeness(shown):
-            return (", since ", formula(shown, "==", expanded), _signs_said(expanded, allowed), by)
-        if size(shown) > 1 and 0 not in (claim.left, claim.right):
-            sign = "<=" if 0 in allowed else "<"
-            return (", since ", formula(shown, sign.replace("<", ">"), 0), by)
-        return by or ", by the signs of its terms"
-    if signs_of(range_of(term, known.box, known.ring)) <= allowed:
-        return (", by interval arithmetic", _ranges(term, known), by)
-    product = tidy(as_term(known.ring.factored(p)))
-    if known.polynomial_signs(p) <= allowed and likeness(product) != likeness(shown):
-        return (
-            ", by the signs of the factors in ",
-            formula(shown, "==", product),
-            cited.after(" and by "),
-        )
-    return (", by the signs of its terms and factors", cited.after(" and by "))
-
-
-def _is_multiple(p: Polynomial, q: Polynomial) -> bool:
+        p, q = (known.normal(fact.difference[0]) for fact in (claim, used[0].fact))
+    except Rejected:
+        return False
     return bool(p) and p.keys() == q.keys() and p == scaled(q, p[min(p)] / q[min(p)])
 
 
-def _signs_said(right: Term, allowed: frozenset[int]) -> str:
+def for_signs(claim: Assertion, known: Context, used: Sequence[Ground], words: Wording) -> Inline:
+    (term, allowed), cited = claim.difference, Citation.of(used)
+    by, using = cited.after(", by "), cited.after(", using ")
+    try:
+        p = known.normal(term)
+    except Rejected:  # It is among the facts, though it is not seen to have a value.
+        return by
+    if not p:
+        return (", since the two sides are equal", using)
+    if restates(claim, known, used):
+        return cited.after(REARRANGING)
+    if not symbols(term) and (values := _values(claim, known, BITS, words)):
+        return values
+    shown = words.difference(claim)
+    if known.termwise_signs(p) <= allowed <= NONNEGATIVE:
+        terms = _terms(p)
+        if likeness(plus(terms)) != likeness(shown):
+            return (", since ", formula(shown, "==", plus(terms)), _signs_said(terms, allowed), by)
+        if 0 in (claim.left, claim.right):
+            return (", by the signs of its terms and factors", using)
+        return (", since the difference is ", formula(shown), _signs_said(terms, allowed), by)
+    if signs_of(range_of(term, known.box, known.ring)) <= allowed:
+        return (", by interval arithmetic", _ranges(term, known), using)
+    product = _product(p, known)
+    if known.polynomial_signs(p) <= allowed <= NONNEGATIVE and likeness(product) != likeness(shown):
+        return (", since ", formula(shown, "==", product), _signs_said([product], allowed), by)
+    return (", by the signs of its terms and factors", using)
+
+
+def _terms(p: Polynomial) -> list[Term]:
+    return [*parts_of("+", tidy(as_term(p)))]
+
+
+def _product(p: Polynomial, known: Context) -> Term:
+    return unsigned(tidy(as_term(known.ring.factored(p))))
+
+
+def _signs_said(terms: Sequence[Term], allowed: Signs) -> str:
     is_strict = 0 not in allowed
-    if as_number(right) is not None:
+    if not terms[1:] and as_number(plus(terms)) is not None:
         return ""
-    if not isinstance(right, tuple) or right[0] != "+":
+    if allowed == ZERO:
+        return ", where each term is 0"
+    if not terms[1:]:
         return ", which is " + ("positive" if is_strict else "not negative")
     return ", where no term on the right is negative" + " and one is positive" * is_strict
 
@@ -95,30 +116,19 @@ def for_sum(
 ) -> Inline:
     (gap, allowed), cited = claim.difference, Citation.of(used)
     factor, terms = read_term(data.get("factor", "1")), [*map(read_term, data["terms"])]
-    remainder = known.normal(minus(times([factor, gap]), plus(terms)))
-    shown = [words.term(term) for term in terms if known.normal(term)]
-    if known.termwise_signs(remainder) <= NONNEGATIVE:
-        rest = tidy(as_term(remainder))
-        shown += rest[1:] if isinstance(rest, tuple) and rest[0] == "+" else [rest]
-    else:
-        shown.append(tidy(as_term(known.ring.factored(remainder))))
-    left, right, factor = words.difference(claim), plus(shown), words.term(factor)
-    if factor == 0:
-        said = _signs_said(right, POSITIVE)
-        return (", since ", formula(0, "==", right), said, cited.after(", by "))
-    if factor != 1:
-        left = (
-            "*",
-            *(factor[1:] if isinstance(factor, tuple) and factor[0] == "*" else [factor]),
-            left,
-        )
-    elif len([term for term in shown if term != 0]) == 1 and cited.sentences:
-        if likeness(left) == likeness(difference(right, 0)):
-            return cited.after(", by ")
-    said: Inline = _signs_said(right, allowed)
+    rest = known.normal(minus(times([factor, gap]), plus(terms)))
+    terms = [words.term(term) for term in terms if known.normal(term)]
+    terms += _terms(rest) if known.termwise_signs(rest) <= NONNEGATIVE else [_product(rest, known)]
+    terms = [term for term in terms if term != 0]
+    is_positive = known.signs(factor) <= POSITIVE
+    left, right, factor = words.difference(claim), plus(terms), words.term(factor)
+    is_idle = factor == 1 and len(terms) == 1 and likeness(left) == likeness(difference(right, 0))
+    if is_idle and cited.sentences:
+        return cited.after(", by ")
+    said: Inline = _signs_said(terms, allowed if is_positive else POSITIVE)
     if as_number(factor) is None:
-        is_positive = known.signs(read_term(data["factor"])) <= POSITIVE
         said = (said, ", and ", formula(factor, ">" if is_positive else ">=", 0))
+    left = 0 if factor == 0 else times([*parts_of("*", factor), left])
     return (", since ", formula(left, "==", right), said, cited.after(", by "))
 
 
@@ -137,18 +147,25 @@ def for_lemma(
     for x in sorted(variables, key=lambda x: (x == "k", x)):
         letters[x] = words.free(x + ("pqr" if x == "k" else "abcwz"), letters.values())
     conditions = [formula(*fact.at(letters)) for fact in given]
-    whole = (
-        ("whole ", listing(formula(letters[x]) for x in lemma.whole), " with ")
-        if lemma.whole
-        else ()
-    )
+    if lemma.whole:
+        conditions.append((listing(formula(letters[x]) for x in lemma.whole), " whole"))
     general = (
         formula(*holds.at(letters)),
-        (" for ", whole, listing(conditions)) if conditions else (),
+        (" for ", listing(conditions)) if conditions else (),
         f" ({_NAMES[data['lemma']]})" if data["lemma"] in _NAMES else "",
     )
     values = listing(formula(new, "==", words.term(at.get(x, x))) for x, new in letters.items())
-    return (", since ", general, ", with ", values, Citation.of(used).after(", using "))
+    worked = [_worked_out(fact.at(at), known, used, words) for fact in given]
+    here = (", where ", listing(filter(None, worked))) if any(worked) else ()
+    return (", since ", general, ", with ", values, here, Citation.of(used).after(", using "))
+
+
+def _worked_out(fact: Assertion, known: Context, used: Sequence[Ground], words: Wording) -> Inline:
+    """The algebra behind a lemma's condition, unless a cited line has it or it needs none."""
+    if fact.op == "!=" or any(restates(fact, known, [ground]) for ground in used):
+        return ()
+    shown, simple = words.difference(fact), tidy(as_term(known.normal(fact.difference[0])))
+    return formula(shown, "==", simple) if size(simple) < size(shown) else ()
 
 
 def for_intervals(
@@ -165,7 +182,7 @@ def _ranges(term: Term, known: Context) -> Inline:
     ranges = []
     for x in sorted(symbols(term)):
         low, high = known.box.get(x, LINE)
-        below = (_end(low, "down"), "<=") if isinstance(low, Fraction) else ()
+        below: tuple[Term, ...] = (_end(low, "down"), "<=") if isinstance(low, Fraction) else ()
         above = ("<=", _end(high, "up")) if isinstance(high, Fraction) else ()
         if below or above:
             ranges.append(formula(*below, x, *above) if above else formula(x, ">=", below[0]))
@@ -194,11 +211,8 @@ def _values(claim: Assertion, known: Context, bits: int, words: Wording) -> Inli
             return (", since ", listing(values))
     least = range_of(claim.difference[0], {}, known.ring, bits).lower
     if isinstance(least, Fraction) and least > 0:
-        return (
-            ", since the sides differ by at least ",
-            rounded(least, 3, "down"),
-            ", by interval arithmetic",
-        )
+        gap = rounded(least, 3, "down")
+        return (", since interval arithmetic puts the sides at least ", gap, " apart")
     return ()
 
 

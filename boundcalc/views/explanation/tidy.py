@@ -66,13 +66,8 @@ class _Factors:
         p, q = abs(self.coefficient).as_integer_ratio()
         if not p:
             return 0
-        if (
-            q >= 10
-            and q % 5 == 0
-            and 10**15 % q == 0
-            and p < 10**12
-            and (p > 1 or not above + below)
-        ):
+        is_decimal = q >= 10 and q % 5 == 0 and 10**15 % q == 0 and p < 10**12
+        if is_decimal and (p > 1 or not above + below):  # 0.3x and 0.1, but x/10.
             size = times([Decimal(p) / q, *above])
         else:
             size, below = times([p, *above]), [q, *below]
@@ -130,9 +125,8 @@ def _sum(terms: Iterable[Term], opened: bool = False) -> Term:
                 like.coefficient += 0 if like is each else each.coefficient
     kept = [each for each in found.values() if each.coefficient]
     first = next((index for index, each in enumerate(kept) if each.coefficient > 0), 0)
-    return plus(
-        each.term() for each in [*kept[first : first + 1], *kept[:first], *kept[first + 1 :]]
-    )
+    kept = [*kept[first : first + 1], *kept[:first], *kept[first + 1 :]]
+    return plus(each.term() for each in kept)
 
 
 def tidy(term: Term) -> Term:
@@ -149,14 +143,29 @@ def tidy(term: Term) -> Term:
             return a  # type: ignore[no-any-return]
         case ("log", ("/", 1, ("exp", a))):
             return _Factors(("-", a)).term()
-        case ("exp", ("*", str(k), ("log", a))):
-            return ("**", a, k)
+        case ("exp", ("*", *factors, ("log", a))):
+            return _Factors(("**", a, times(factors))).term()
+        case ("exp", ("-", ("*", *factors, ("log", a)))):
+            return _Factors(("**", a, ("-", times(factors)))).term()
     return _Factors(term).term()
 
 
 def difference(greater: Term, lesser: Term) -> Term:
     """Of two tidy terms, with no bracket around the lesser."""
     return _sum([greater, ("-", lesser)], opened=True)
+
+
+def parts_of(operation: str, term: Term) -> tuple[Term, ...]:
+    return term[1:] if isinstance(term, tuple) and term[0] == operation else (term,)
+
+
+def unsigned(term: Term) -> Term:
+    """A tidy product with its minus sign moved into a bracket: −2(a − b) is 2(b − a)."""
+    product = _Factors(term)
+    for base, k in product.powers.items():
+        if product.coefficient < 0 and k == 1 and parts_of("+", base)[1:]:
+            return _Factors(("*", ("-", term), ("/", difference(0, base), base))).term()
+    return term
 
 
 def likeness(term: Term) -> Hashable:
