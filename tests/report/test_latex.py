@@ -10,14 +10,28 @@ import pytest
 from commandline import ROOT, boundcalc, process
 
 import boundcalc as bc
+from boundcalc.checker.terms import read_term
 from boundcalc.report import latex, mathematics
 from boundcalc.report.characters import latex_text
-from boundcalc.report.document import BigO, Display, Fields, Grid, Heading, Paragraph, Theorem, Tree
+from boundcalc.report.document import (
+    BigO,
+    Display,
+    Fields,
+    Grid,
+    Heading,
+    Paragraph,
+    ProofLine,
+    ProofText,
+    Theorem,
+    Tree,
+)
 from boundcalc.syntax import read_formula
+from boundcalc.syntax.print.chains import Chain
 
 NASTY = r"=50% of a_b & \input{x} #1 ~^ $5 <γΣ> [1] *é -- σ₀² 样"
 LONG = " + ".join(f"{k} gamma log(n + {k})^{k}/n^{k}" for k in range(2, 14))
 TOO_WIDE = [LONG, f"sqrt({LONG})", f"1/({LONG})", f"log({LONG})^2", f"max({LONG}, 1/n, L^2 M)"]
+WRAPPINGS = ["{}", "1/({})", "sqrt({})", "exp({})", "x**({})", "Abs({})", "Max({}, x_)"]
 
 
 @pytest.fixture
@@ -91,6 +105,25 @@ def test_every_result_compiles_as_a_theorem(compile_):
     theorems = [bc.show(id_).to_latex() for id_ in bc.load()]
     assert all(r"\begin{theorem}" in theorem for theorem in theorems)
     compile_(latex.standalone("\n\n".join(theorems)))
+
+
+@pytest.mark.parametrize("package", ["", r"\usepackage{amsthm}"])
+def test_proofs_compile_with_and_without_amsthm(compile_, package):
+    claims = [
+        "'x y <= x + y' --assume 'y < 1'",
+        "'log(1+x) <= x/sqrt(1+x)'",
+        "'exp(t x + (1-t) y) <= t exp(x) + (1-t) exp(y)' --assume 't < 1'",
+        "'floor(n/2) >= n/3' --assume 'n >= 2'",
+    ]
+    proofs = [printed(f"prove {claim} --latex --explain") for claim in claims]
+    proofs.append(printed("verify thm1 --latex --explain"))
+    wide = [" + ".join(f"{k}*log(x + {k})**2/x**{k}" for k in range(2, 14)), "7" * 400, "1e-300"]
+    chains = [Chain(read_term(shape.format(x))) for x in wide for shape in WRAPPINGS]
+    lines = [ProofLine(k, (x, ", since ", x, "."), k % 9) for k, x in enumerate([NASTY, *chains])]
+    proofs.append(latex.render((ProofText(NASTY, tuple(lines)),)))
+    assert all(r"\begin{proof}" in proof for proof in proofs)
+    source = latex.standalone("\n\n".join(proofs))
+    compile_(source.replace(r"\begin{document}", package + r"\begin{document}"))
 
 
 def test_every_command_compiles(compile_, monkeypatch):

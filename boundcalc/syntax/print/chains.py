@@ -133,7 +133,8 @@ class _AsciiTerms:
         if isinstance(exponent, int) and exponent < 10**4:
             return self.notation.raised(base, sp.Integer(exponent))
         text = self.sum(exponent)
-        return f"{base}^{text}" if isinstance(exponent, str) else f"{base}^({text})"
+        is_bare = isinstance(exponent, str) or len(text) == 1
+        return f"{base}^{text}" if is_bare else f"{base}^({text})"
 
     def call(self, name: str, args: list[Term]) -> PrintedFactor:
         inner = ", ".join(map(self.sum, args))

@@ -40,7 +40,7 @@ class Outline:
         start = len(self.sentences)
         self._follow(step, is_last=True)
         last = self.sentences[-1] if self.sentences[start:] else None
-        if last and (self.is_closed or last is self.said.get(self._key(claim))):
+        if last and (self.is_closed or last is self._earlier(claim)):
             last.claim = last.claim if self.is_closed else shown
             return last
         if step.after.is_empty:

@@ -163,7 +163,8 @@ def unsigned(term: Term) -> Term:
     """A tidy product with its minus sign moved into a bracket: −2(a − b) is 2(b − a)."""
     product = _Factors(term)
     for base, k in product.powers.items():
-        if product.coefficient < 0 and k == 1 and parts_of("+", base)[1:]:
+        is_difference = any(isinstance(x, tuple) and x[0] == "-" for x in parts_of("+", base))
+        if product.coefficient < 0 and k == 1 and is_difference:
             return _Factors(("*", ("-", term), ("/", difference(0, base), base))).term()
     return term
 

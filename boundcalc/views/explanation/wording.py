@@ -9,7 +9,7 @@ from boundcalc.checker.polynomials import as_term
 from boundcalc.checker.terms import Assertion, Term, length, subterms
 from boundcalc.report.document import Inline, joined
 from boundcalc.syntax.print.chains import Chain
-from boundcalc.views.explanation.tidy import difference, tidy
+from boundcalc.views.explanation.tidy import difference, tidy, unsigned
 
 _LONGEST = 3_000  # Parts of a formula: some pages.
 
@@ -35,7 +35,7 @@ class Wording:
     def difference(self, fact: Assertion) -> Term:
         """The greater side less the other."""
         left, op, right = self.fact(fact)
-        return difference(right, left) if op[0] == "<" else difference(left, right)
+        return unsigned(difference(right, left) if op[0] == "<" else difference(left, right))
 
     def simplifying(self, term: Term, known: Context, share: float) -> "Wording":
         """With `term` in the checker's normal form, if that has at most this share of its parts."""
