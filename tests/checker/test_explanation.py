@@ -7,8 +7,8 @@ from fractions import Fraction
 from random import Random
 
 import pytest
+from checker.points import ORDERS, NoValue, Unsure, formulas, is_close, point, sign, value
 from commandline import boundcalc
-from points import ORDERS, NoValue, Unsure, formulas, is_close, point, sign, value
 
 import boundcalc as bc
 from boundcalc.checker import FORMAT
