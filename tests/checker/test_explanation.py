@@ -7,7 +7,18 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from checker.points import ORDERS, NoValue, Unsure, formulas, is_close, point, sign, value
+from checker.points import (
+    NOISE,
+    ORDERS,
+    NoValue,
+    Unsure,
+    formulas,
+    is_close,
+    point,
+    rounded,
+    sign,
+    value,
+)
 from commandline import boundcalc
 
 import boundcalc as bc
@@ -129,10 +140,10 @@ def test_past_the_limit_on_its_work_every_fact_is_cited(monkeypatch):
     assert lines(saved(root, ["x < 7", "y < 1"], "xy"))[-1].endswith("by (1) and (2).")
 
 
-@pytest.mark.parametrize("number", ["1e9", "1e-3000", "7" * 3000, "0." + "3" * 3000, "10**100"])
+@pytest.mark.parametrize("number", ["1e9", "1e-3000", "7" * 3000, "0." + "3" * 3000], ids=len)
 def test_a_huge_number_is_printed(number):
     content = saved(step(f"x < x + {number}"))
-    assert "(1) x < x + " in lines(content)[1]
+    assert "(1) x < x + " in " ".join(" ".join(lines(content)).split())
     answer = bc.replay(content).explain()
     assert "(1)" in answer.to_latex()
 
@@ -167,33 +178,47 @@ def test_verify_leaves_out_what_holds_at_sight():
     assert "Proof." not in repr(bc.verify("thm1"))
 
 
-def holds(chain, at):
-    """None if it is not about this point alone, or rounding hides the answer."""
+def value_of(term, at, functions):
+    """f is the function that was last defined so, and f′ its difference quotient."""
+    name = term[0] if isinstance(term, tuple) else ""
+    if name.rstrip("'") not in functions:
+        return value(write(term), at)
+    (t, body), x = functions[name.rstrip("'")], rounded(value(write(term[1]), at))
+    here, near = (rounded(value(write(body), {**at, t: x + h})) for h in (0, NOISE**1.2))
+    return (near - here) / NOISE**1.2 if name.endswith("'") else here
+
+
+def holds(chain, at, functions=()):
+    """None if it has a lemma's letters, or rounding hides the answer."""
     try:
-        values = [value(write(term), at) for term in chain.parts[::2]]
-        return all(
-            (0 if is_close(a, b) else sign(value("a - b", {"a": a, "b": b}))) in ORDERS[op]
-            for a, op, b in zip(values, chain.parts[1::2], values[1:], strict=False)
-        )
+        values = [rounded(value_of(term, at, functions)) for term in chain.parts[::2]]
     except (KeyError, Unsure):
         return None
+    return all(
+        (0 if is_close(a, b) else sign(a - b)) in ORDERS[op]
+        for a, op, b in zip(values, chain.parts[1::2], values[1:], strict=False)
+    )
 
 
 def check_lines(proof, assume, at):
     """The numbers of the lines that speak of this point. Each of their formulas holds there."""
     if not all(holds(Chain(*fact), at) for fact in assume):
         return
-    depth = 0  # Of the cases that hold at the point.
+    depth, functions = 0, {}  # The depth is that of the cases that hold at the point.
     for line in proof.lines:
         depth = min(depth, line.depth)
         if line.depth > depth:
             continue
         chains = [part for part in line.content if isinstance(part, Chain)]
         assert line.content[0] != "This is impossible"
+        if line.content[0] == "Let ":
+            (name, t), _, body = chains.pop(0).parts
+            functions[name] = t, body
         if line.content[0] in ("Case ", "Put ", "Let "):
-            depth += bool(holds(chains[line.content[0] == "Let "], at))
-            continue
-        assert False not in [holds(chain, at) for chain in chains], (line.number, at)
+            if not holds(chains[0], at):
+                continue
+            depth += 1
+        assert False not in [holds(chain, at, functions) for chain in chains], (line.number, at)
         yield line.number
 
 

@@ -84,11 +84,11 @@ def for_signs(claim: Assertion, known: Context, used: Sequence[Ground], words: W
         if 0 in (claim.left, claim.right):
             return (", by the signs of its terms and factors", using)
         return (", since the difference is ", formula(shown), _signs_said(terms, allowed), by)
-    if signs_of(range_of(term, known.box, known.ring)) <= allowed:
+    if known.polynomial_signs(p) <= allowed <= NONNEGATIVE:
+        if likeness(product := _product(p, known)) != likeness(shown):
+            return (", since ", formula(shown, "==", product), _signs_said([product], allowed), by)
+    elif signs_of(range_of(term, known.box, known.ring)) <= allowed:
         return (", by interval arithmetic", _ranges(term, known), using)
-    product = _product(p, known)
-    if known.polynomial_signs(p) <= allowed <= NONNEGATIVE and likeness(product) != likeness(shown):
-        return (", since ", formula(shown, "==", product), _signs_said([product], allowed), by)
     return (", by the signs of its terms and factors", using)
 
 
