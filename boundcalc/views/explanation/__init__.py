@@ -1,7 +1,7 @@
 """A certificate as a proof that one can read: numbered lines, each a statement with its reason.
 
 `steps` reads the certificate as the checker did. `outline` makes sentences of the steps, with the
-words of `reasons`, the citations of `grounds`, and the formulas of `wording` and `tidy`. The
+words of `reasons`, the citations of `grounds`, and the formulas of `phrasing` and `tidy`. The
 certificate may come from any file, so none of its text is shown but what a trusted step rests on.
 """
 
@@ -13,11 +13,11 @@ from boundcalc.checker.polynomials import MOST_WORK, Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected, symbols
 from boundcalc.report.document import Inline, ProofLine, ProofText, joined, leaves
-from boundcalc.views.explanation.grounds import Citation, Sentence, Sifter
+from boundcalc.views.explanation.grounds import Referral, Sentence, Sifter
 from boundcalc.views.explanation.outline import Outline
+from boundcalc.views.explanation.phrasing import Phrasing, formula, listing
 from boundcalc.views.explanation.reasons import for_trust
 from boundcalc.views.explanation.steps import ReadCase, ReadStep, read_step
-from boundcalc.views.explanation.wording import Wording, formula, listing
 
 _DOMAINS = {"positive": "positive", "nonnegative": "positive or 0", "real": "real"}
 
@@ -35,7 +35,7 @@ def proof_text(typed: Mapping[str, Any] | None, root: Mapping[str, Any]) -> Proo
 def _written(typed: Mapping[str, Any], root: Mapping[str, Any]) -> ProofText:
     statement = Proposition.read(typed, ring := Ring(3 * MOST_WORK))
     step = read_step(root, statement.context(ring), statement)
-    words = Wording(frozenset({*statement.domains, *typed["values"], *_letters(step)}))
+    words = Phrasing(frozenset({*statement.domains, *typed["values"], *_letters(step)}))
     outline = Outline(Sifter(statement, ring), words)
     for fact in statement.assume:
         outline.assume(fact)
@@ -72,11 +72,11 @@ def _opening(statement: Proposition) -> Inline:
 
 def _line(sentence: Sentence, numbers: Mapping[Sentence, int]) -> ProofLine:
     parts = (sentence.claim, sentence.reason, "" if sentence.reason is None else ".")
-    content = tuple(_cited(x, numbers) if isinstance(x, Citation) else x for x, _ in leaves(parts))
+    content = tuple(_cited(x, numbers) if isinstance(x, Referral) else x for x, _ in leaves(parts))
     return ProofLine(numbers[sentence], content, sentence.depth)
 
 
-def _cited(citation: Citation, numbering: Mapping[Sentence, int]) -> Inline:
+def _cited(citation: Referral, numbering: Mapping[Sentence, int]) -> Inline:
     numbers = sorted({numbering[sentence] for sentence in citation.sentences})
     if len(numbers) > 3 and numbers[-1] - numbers[0] == len(numbers) - 1:
         return f"({numbers[0]})–({numbers[-1]})"

@@ -15,7 +15,7 @@ _MOST_WORK = 400_000  # For one proof, in the checker's units. After it, every f
 
 @dataclass(eq=False)
 class Sentence:
-    """A line before it has its number. Its `reason` may hold `Citation`s."""
+    """A line before it has its number. Its `reason` may hold `Referral`s."""
 
     claim: Inline
     reason: Inline
@@ -33,13 +33,13 @@ class Ground:
 
 
 @dataclass(frozen=True)
-class Citation:
+class Referral:
     """Stands for the numbers of these sentences."""
 
     sentences: tuple[Sentence, ...]
 
     @classmethod
-    def of(cls, grounds: Sequence[Ground]) -> "Citation":
+    def of(cls, grounds: Sequence[Ground]) -> "Referral":
         return cls(tuple(dict.fromkeys(each for ground in grounds for each in ground.sentences)))
 
     def after(self, words: str) -> Inline:

@@ -11,10 +11,10 @@ from boundcalc.checker.rules import RULES, Supposition
 from boundcalc.checker.terms import Assertion, Rejected, read_term, substituted, symbols
 from boundcalc.report.document import Inline, leaves
 from boundcalc.views.explanation import reasons
-from boundcalc.views.explanation.grounds import Citation, Ground, Sentence, Sifter
+from boundcalc.views.explanation.grounds import Ground, Referral, Sentence, Sifter
+from boundcalc.views.explanation.phrasing import Phrasing, formula, listing
 from boundcalc.views.explanation.steps import ReadCase, ReadStep
 from boundcalc.views.explanation.tidy import as_number, likeness
-from boundcalc.views.explanation.wording import Wording, formula, listing
 
 _TURNED = {">": "<", ">=": "<="}
 
@@ -24,7 +24,7 @@ class Outline:
     """The top of a proof, or the inside of a case. All of them add to the same `sentences`."""
 
     sifter: Sifter
-    words: Wording
+    words: Phrasing
     sentences: list[Sentence] = field(default_factory=list)
     trusted: list[Sentence] = field(default_factory=list)
     grounds: list[Ground] = field(default_factory=list)
@@ -58,7 +58,7 @@ class Outline:
         if step.known.is_empty:
             self._contradiction(step.known)
         elif step.rule == TRUSTED:
-            needs = Citation.of(self.grounds[before:]).sentences
+            needs = Referral.of(self.grounds[before:]).sentences
             needs += tuple(self._case(case, case.step.claim, "Suppose ") for case in cases)
             sentence = self._state(step.claim, reasons.for_trust(step.data), needs)
             self.trusted.append(sentence)
@@ -85,7 +85,7 @@ class Outline:
                 used = self.grounds if symbols(claim.difference[0]) else []
                 return reasons.for_intervals(claim, data, step.known, used, self.words)
             case "cases":
-                ends = Citation(tuple(self._case(case, claim, "Case ") for case in cases))
+                ends = Referral(tuple(self._case(case, claim, "Case ") for case in cases))
                 others = self._cited(step, cases).after(", and there is no other case, by ")
                 return (", since it holds in each case, by ", ends, others)
             case "substitution":
@@ -93,14 +93,14 @@ class Outline:
                 end = self._case(cases[0], claim.at({str(x): value}), "Put ")
                 equation = formula(x, "==", self.words.term(value))
                 by = self._cited(step, cases).after(" by ")
-                return (", by ", Citation((end,)), ", since ", equation, by)
+                return (", by ", Referral((end,)), ", since ", equation, by)
             case "mean value":
                 return self._by_mean_value(step, cases[0])
-        return (f", by the rule of {step.rule}", Citation.of(self.grounds).after(", using "))
+        return (f", by the rule of {step.rule}", Referral.of(self.grounds).after(", using "))
 
     def _by_signs(self, claim: Assertion, known: Context) -> Inline:
         if (earlier := self._earlier(claim)) is not None:
-            return (", by ", Citation((earlier,)))
+            return (", by ", Referral((earlier,)))
         used, known = self.sifter.needed(self.grounds, known, lambda each: each.require(claim))
         return reasons.for_signs(claim, known, used, self.words)
 
@@ -125,7 +125,7 @@ class Outline:
         low, high = (a, b) if op[0] == ">" else (b, a)
         return (
             (", since ", formula((name, low), order, (name, high))),
-            (" by the mean value theorem and ", Citation((end,)), ", as ", formula(a, order, b)),
+            (" by the mean value theorem and ", Referral((end,)), ", as ", formula(a, order, b)),
             self._cited(step, [case]).after(", using "),
         )
 
@@ -134,7 +134,7 @@ class Outline:
         return self._within(case, heading, self.words, claim, formula(*self.words.fact(claim)))
 
     def _within(
-        self, case: ReadCase, heading: Inline, words: Wording, claim: Assertion, shown: Inline
+        self, case: ReadCase, heading: Inline, words: Phrasing, claim: Assertion, shown: Inline
     ) -> Sentence:
         first = self._say(heading, None)
         inner = replace(
@@ -151,15 +151,15 @@ class Outline:
     def _contradiction(self, known: Context) -> Sentence:
         used, _ = self.sifter.needed(self.grounds, known, _require_empty)
         self.is_closed = True
-        return self._say("This is impossible", Citation.of(used).after(", by "))
+        return self._say("This is impossible", Referral.of(used).after(", by "))
 
     def _needed(self, step: ReadStep, cases: list[ReadCase]) -> tuple[list[Ground], Context]:
         inside = [Supposition(case.where, case.step.after) for case in cases]
         rule = partial(RULES[step.rule], step.claim, step.data)
         return self.sifter.needed(self.grounds, step.known, lambda known: rule(known, inside))
 
-    def _cited(self, step: ReadStep, cases: list[ReadCase]) -> Citation:
-        return Citation.of(self._needed(step, cases)[0])
+    def _cited(self, step: ReadStep, cases: list[ReadCase]) -> Referral:
+        return Referral.of(self._needed(step, cases)[0])
 
     def _key(self, fact: Assertion) -> Hashable:
         left, op, right = self.words.fact(fact)
@@ -194,7 +194,7 @@ class Outline:
 
 
 def cited_in(reason: Inline) -> tuple[Sentence, ...]:
-    citations = (leaf for leaf, _ in leaves(reason) if isinstance(leaf, Citation))
+    citations = (leaf for leaf, _ in leaves(reason) if isinstance(leaf, Referral))
     return tuple(each for citation in citations for each in citation.sentences)
 
 

@@ -29,7 +29,8 @@ from boundcalc.checker.terms import (
 from boundcalc.report.document import Inline
 from boundcalc.report.numbers import rounded
 from boundcalc.views.certificates import quoted
-from boundcalc.views.explanation.grounds import Citation, Ground
+from boundcalc.views.explanation.grounds import Ground, Referral
+from boundcalc.views.explanation.phrasing import Phrasing, formula, listing, size
 from boundcalc.views.explanation.tidy import (
     as_number,
     difference,
@@ -38,7 +39,6 @@ from boundcalc.views.explanation.tidy import (
     tidy,
     unsigned,
 )
-from boundcalc.views.explanation.wording import Wording, formula, listing, size
 
 REARRANGING = ", by rearranging "
 _NAMES = {
@@ -63,8 +63,8 @@ def restates(claim: Assertion, known: Context, used: Sequence[Ground]) -> bool:
     return bool(p) and p.keys() == q.keys() and p == scaled(q, p[min(p)] / q[min(p)])
 
 
-def for_signs(claim: Assertion, known: Context, used: Sequence[Ground], words: Wording) -> Inline:
-    (term, allowed), cited = claim.difference, Citation.of(used)
+def for_signs(claim: Assertion, known: Context, used: Sequence[Ground], words: Phrasing) -> Inline:
+    (term, allowed), cited = claim.difference, Referral.of(used)
     by, using = cited.after(", by "), cited.after(", using ")
     try:
         p = known.normal(term)
@@ -112,9 +112,9 @@ def _signs_said(terms: Sequence[Term], allowed: Signs) -> str:
 
 
 def for_sum(
-    claim: Assertion, data: Any, known: Context, used: Sequence[Ground], words: Wording
+    claim: Assertion, data: Any, known: Context, used: Sequence[Ground], words: Phrasing
 ) -> Inline:
-    (gap, allowed), cited = claim.difference, Citation.of(used)
+    (gap, allowed), cited = claim.difference, Referral.of(used)
     factor, terms = read_term(data.get("factor", "1")), [*map(read_term, data["terms"])]
     rest = known.normal(minus(times([factor, gap]), plus(terms)))
     terms = [words.term(term) for term in terms if known.normal(term)]
@@ -133,7 +133,7 @@ def for_sum(
 
 
 def for_lemma(
-    claim: Assertion, data: Any, known: Context, used: Sequence[Ground], words: Wording
+    claim: Assertion, data: Any, known: Context, used: Sequence[Ground], words: Phrasing
 ) -> Inline:
     lemma, at = LEMMAS[data["lemma"]], {x: read_term(text) for x, text in data["at"].items()}
     drawn = instance(data["lemma"], at, known)
@@ -157,10 +157,10 @@ def for_lemma(
     values = listing(formula(new, "==", words.term(at.get(x, x))) for x, new in letters.items())
     worked = [_worked_out(fact.at(at), known, used, words) for fact in given]
     here = (", where ", listing(filter(None, worked))) if any(worked) else ()
-    return (", since ", general, ", with ", values, here, Citation.of(used).after(", using "))
+    return (", since ", general, ", with ", values, here, Referral.of(used).after(", using "))
 
 
-def _worked_out(fact: Assertion, known: Context, used: Sequence[Ground], words: Wording) -> Inline:
+def _worked_out(fact: Assertion, known: Context, used: Sequence[Ground], words: Phrasing) -> Inline:
     """The algebra behind a lemma's condition, unless a cited line has it or it needs none."""
     if fact.op == "!=" or any(restates(fact, known, [ground]) for ground in used):
         return ()
@@ -169,13 +169,13 @@ def _worked_out(fact: Assertion, known: Context, used: Sequence[Ground], words: 
 
 
 def for_intervals(
-    claim: Assertion, data: Any, known: Context, used: Sequence[Ground], words: Wording
+    claim: Assertion, data: Any, known: Context, used: Sequence[Ground], words: Phrasing
 ) -> Inline:
     term, cells = claim.difference[0], sum(not cut for cut in data["cuts"])
     if not symbols(term) and (values := _values(claim, known, data.get("bits", BITS), words)):
         return values
     how = f", by interval arithmetic on {cells:,} cell{'s' * (cells != 1)}"
-    return (how, _ranges(term, known), Citation.of(used).after(", using "))
+    return (how, _ranges(term, known), Referral.of(used).after(", using "))
 
 
 def _ranges(term: Term, known: Context) -> Inline:
@@ -196,7 +196,7 @@ def _end(end: Fraction, toward: Any) -> Term:
     return near if near > 0 else ("-", near.copy_abs())
 
 
-def _values(claim: Assertion, known: Context, bits: int, words: Wording) -> Inline:
+def _values(claim: Assertion, known: Context, bits: int, words: Phrasing) -> Inline:
     """The sides of a claim about numbers, to as many digits as tell them apart."""
     left, _, right = words.fact(claim)
     if as_number(left) is not None and as_number(right) is not None:

@@ -15,7 +15,7 @@ _LONGEST = 3_000  # Parts of a formula: some pages.
 
 
 @dataclass(frozen=True)
-class Wording:
+class Phrasing:
     """`shorter` has terms that are shown as others, which equal them at this place in the proof."""
 
     taken: frozenset[str]
@@ -37,7 +37,7 @@ class Wording:
         left, op, right = self.fact(fact)
         return unsigned(difference(right, left) if op[0] == "<" else difference(left, right))
 
-    def simplifying(self, term: Term, known: Context, share: float) -> "Wording":
+    def simplifying(self, term: Term, known: Context, share: float) -> "Phrasing":
         """With `term` in the checker's normal form, if that has at most this share of its parts."""
         p = known.normal(term)
         best = min((tidy(as_term(q)) for q in (p, known.ring.factored(p))), key=size)
