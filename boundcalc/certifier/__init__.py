@@ -11,13 +11,13 @@ sum of products of the facts in the `pool`, by linear programming. `algebra`, `s
 >>> typed["domains"] = {"x": "positive", "y": "positive"}
 >>> statement = Proposition.read(typed)
 >>> draft = RuleSearch().deepening(Draft.of(statement, Ring()), statement.claim, 1)
->>> found = Certificate.of(typed, draft.as_step(statement.claim))
+>>> found = RuledProof.of(typed, draft.as_step(statement.claim))
 >>> found.root["data"], found.ruling.status
 ({'terms': ['x*(1 - y)']}, 'checked')
 """
 
-from boundcalc.certifier.certificate import Certificate
+from boundcalc.certifier.certificate import RuledProof
 from boundcalc.certifier.draft import Draft, Inference
 from boundcalc.certifier.search import RuleSearch
 
-__all__ = ["Certificate", "Draft", "Inference", "RuleSearch"]
+__all__ = ["Draft", "Inference", "RuleSearch", "RuledProof"]

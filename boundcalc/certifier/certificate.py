@@ -17,7 +17,7 @@ _PHRASES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Certificate:
+class RuledProof:
     """`root` is the step that concludes what `typed` says."""
 
     typed: dict[str, Any] | None
@@ -25,12 +25,12 @@ class Certificate:
     ruling: Ruling
 
     @classmethod
-    def of(cls, typed: dict[str, Any], step: Inference) -> "Certificate":
+    def of(cls, typed: dict[str, Any], step: Inference) -> "RuledProof":
         root = {"format": FORMAT, **_as_json(step)}
         return cls(typed, root, check(typed, root))
 
     @classmethod
-    def trusting(cls, typed: dict[str, Any] | None, claim: str, by: str, on: str) -> "Certificate":
+    def trusting(cls, typed: dict[str, Any] | None, claim: str, by: str, on: str) -> "RuledProof":
         step = {"claim": claim, "where": [], "by": by, "rule": TRUSTED, "data": {"on": on}}
         root = {"format": FORMAT, **step, "steps": []}
         return cls(typed, root, Ruling("partial", (root,)))

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from boundcalc.certifier import Certificate, Draft, Inference, RuleSearch, splitting
+from boundcalc.certifier import Draft, Inference, RuledProof, RuleSearch, splitting
 from boundcalc.certifier.cells import subdivided
 from boundcalc.certifier.draft import Show
 from boundcalc.certifier.search import unmet_by
@@ -39,7 +39,7 @@ _READING = "sympy's simplification of the formulas"
 _VALUES = "the search's proof that the formulas have values"
 
 
-def unaided(typed: dict[str, Any], claim: Relation, limits: tuple[int, int]) -> Certificate | None:
+def unaided(typed: dict[str, Any], claim: Relation, limits: tuple[int, int]) -> RuledProof | None:
     """A checked proof, if the checker's rules give one without a plan.
 
     It must also be seen to prove `claim`, which is the form that the answer shows.
@@ -50,12 +50,12 @@ def unaided(typed: dict[str, Any], claim: Relation, limits: tuple[int, int]) -> 
         draft = RuleSearch().deepening(draft, statement.claim, limits[1])
         draft.ring.work = _BOOKKEEPING
         if draft.known.shows(assertion_of(claim)):
-            found = Certificate.of(typed, draft.as_step(statement.claim))
+            found = RuledProof.of(typed, draft.as_step(statement.claim))
             return found if found.ruling.status == "checked" else None
     return None
 
 
-def following(typed: dict[str, Any], plan: Step, region: Assumptions) -> Certificate | None:
+def following(typed: dict[str, Any], plan: Step, region: Assumptions) -> RuledProof | None:
     """The checker's ruling on a proof by this plan. None if that is past its limits."""
     with suppress(*_PAST_LIMITS):
         statement = Proposition.read(typed)
@@ -66,7 +66,7 @@ def following(typed: dict[str, Any], plan: Step, region: Assumptions) -> Certifi
         except Rejected:
             start.ring.work = _BOOKKEEPING
             step = _gap(start, statement.claim, plan.by, ENGINE)
-        found = Certificate.of(typed, step)
+        found = RuledProof.of(typed, step)
         return None if found.ruling.is_too_large else found
     return None
 

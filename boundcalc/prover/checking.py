@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from boundcalc.certifier import Certificate
+from boundcalc.certifier import RuledProof
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected
 from boundcalc.expr import Relation
@@ -70,4 +70,4 @@ def trusted(verdict: Verdict, typed: Typed, on: str) -> Verdict:
     claim = str(assertion_of(verdict.proof.claim))
     with suppress(Rejected, RecursionError):
         claim = str(Proposition.read(typed).claim) if typed else claim
-    return Verdict("proved", certificate=Certificate.trusting(typed, claim, verdict.proof.by, on))
+    return Verdict("proved", certificate=RuledProof.trusting(typed, claim, verdict.proof.by, on))

@@ -9,7 +9,7 @@ from typing import Literal
 
 import sympy as sp
 
-from boundcalc.certifier import Certificate
+from boundcalc.certifier import RuledProof
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
@@ -48,7 +48,7 @@ class Verdict:
     witness: Witness | None = None
     undefined: sp.Expr | None = None
     reason: str = ""
-    certificate: Certificate | None = None
+    certificate: RuledProof | None = None
 
 
 def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ()) -> Verdict:

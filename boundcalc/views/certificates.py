@@ -8,12 +8,12 @@ from boundcalc.checker import Ruling
 from boundcalc.report.document import Inline, Styled
 
 if TYPE_CHECKING:
-    from boundcalc.certifier import Certificate
+    from boundcalc.certifier import RuledProof
 
 _LONGEST = 300  # Of what is quoted from a certificate.
 
 
-def certificate_json(found: "Certificate") -> dict[str, Any]:
+def certificate_json(found: "RuledProof") -> dict[str, Any]:
     gaps = unchecked(found.ruling)
     return {
         "checked": not gaps,
@@ -23,7 +23,7 @@ def certificate_json(found: "Certificate") -> dict[str, Any]:
     }
 
 
-def standing(found: "Certificate") -> tuple[Inline, Inline]:
+def standing(found: "RuledProof") -> tuple[Inline, Inline]:
     """A label and one line: that the proof is checked, or what is trusted."""
     if gaps := unchecked(found.ruling):
         return Styled("trusting", "warn"), in_one_line(gaps)
