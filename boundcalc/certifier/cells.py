@@ -16,6 +16,7 @@ _MOST_SYMBOLS = 3
 _PRECISIONS = (BITS, 512, 4096, 16384)
 _NARROWEST = Fraction(1, 2**40)
 _FARTHEST = 2**300
+_TAILS = Fraction(1, 2), Fraction(1, 16), Fraction(4), Fraction(64), Fraction(2**16)
 
 
 def by_intervals(target: Target, _: Show, most_cells: int) -> Attempts:
@@ -24,6 +25,23 @@ def by_intervals(target: Target, _: Show, most_cells: int) -> Attempts:
         yield from (partial(subdivided, target.draft, target.claim, 1, k) for k in _PRECISIONS)
     elif len(names) <= _MOST_SYMBOLS:
         yield partial(subdivided, target.draft, target.claim, most_cells)
+
+
+def with_tails(draft: Draft, claim: Assertion, show: Show, middle: Show) -> Draft:
+    """No finite number of cells reaches 0 or infinity, so `show` gets a tail at each end."""
+    (x,) = symbols(claim.difference[0])
+    low, high = draft.known.box.get(x, LINE)
+    for cut in (cut for cut in _TAILS if low < cut < high):
+        if low == 0 if cut < 1 else high == math.inf:
+            ops = ("<=", ">=") if cut < 1 else (">=", "<=")
+            tail, rest = (Assertion(x, op, number(cut)) for op in ops)
+            try:
+                first = show(draft.supposing(tail), claim).as_step(claim, tail)
+            except Rejected:
+                continue
+            second = with_tails(draft.supposing(rest), claim, show, middle).as_step(claim, rest)
+            return draft.having(draft.opened().having(first).having(second).closed(claim, "cases"))
+    return middle(draft, claim)
 
 
 def subdivided(draft: Draft, claim: Assertion, most_cells: int, bits: int = BITS) -> Inference:

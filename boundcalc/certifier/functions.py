@@ -118,14 +118,14 @@ def _raised(term: Term, k: Fraction) -> Term:
     return term if k == 1 else ("**", term, number(k))
 
 
-def by_undoing_logarithms(target: Target, show: Show) -> Attempts:
-    """c·log(v/u) + b ≥ 0 follows from u ≤ v·exp(b/c), where b has no logarithm."""
+def by_undoing_logarithms(target: Target, show: Show, is_all: bool) -> Attempts:
+    """c·log(v/u) + b ≥ 0 follows from u ≤ v·exp(b/c). The logarithms are all if b is constant."""
     known = target.draft.known
     for a, u, v in logarithms(target.slack):
         if c := rational(a):
             u, v = (u, v) if c > 0 else (v, u)
             b = add(scaled(target.slack, 1 / abs(c)), known.normal(("log", ("/", v, u))), -1)
-            if all(map(is_constant, atoms_of(b))) or len(b) == 1:
+            if all(map(is_constant, atoms_of(b))) == is_all and (is_all or len(b) == 1):
                 low, high = (as_term(known.normal(("exp", as_term(q)))) for q in sides_of(b))
                 at = {"u": times([u, low]), "v": times([v, high])}
                 yield partial(_by_monotonicity, target, show, "log increases", at)

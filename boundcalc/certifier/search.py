@@ -36,7 +36,7 @@ _AFTER_CANCELLING: list[tuple[Move, int]] = [
 _MOVES: list[tuple[Move, int]] = [
     (algebra.by_groups, 0),
     (splitting.by_corners, 0),
-    (functions.by_undoing_logarithms, 0),
+    (partial(functions.by_undoing_logarithms, is_all=True), 0),
     (functions.by_powers, 0),
     (algebra.by_factorising, 0),
     (algebra.by_completing_the_square, 0),
@@ -45,6 +45,7 @@ _MOVES: list[tuple[Move, int]] = [
     (functions.by_bounding, 1),
     (comparisons.by_whole_powers, 1),
     (partial(by_mean_value, simplifying=True), 1),
+    (partial(functions.by_undoing_logarithms, is_all=False), 1),
     (functions.by_logarithms, 1),
     (algebra.by_expansion, 1),
     (partial(by_facts, rounds=2), 1),

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from boundcalc.certifier import Draft, Inference, RuledProof, RuleSearch, splitting
-from boundcalc.certifier.cells import subdivided
+from boundcalc.certifier.cells import subdivided, with_tails
 from boundcalc.certifier.draft import Show
 from boundcalc.certifier.search import unmet_by
 from boundcalc.checker import TRUSTED
@@ -27,7 +27,8 @@ from boundcalc.facts.decisions import satisfy
 from boundcalc.prover.goal import CELLS, ENGINE, SOLVER, Goal, Step
 from boundcalc.syntax.translation import assertion_of
 
-# Limits on the work, in the checker's units, and on the depth of guesses.
+Limits = tuple[int, int]  # On the work, in the checker's units, and on the depth of guesses.
+
 GLANCE, SEARCH, _LAST = (30_000, 1), (80_000, 3), (250_000, 4)
 _ALL_SEARCHES = 800_000
 _BOOKKEEPING = 1_500_000
@@ -39,7 +40,7 @@ _READING = "sympy's simplification of the formulas"
 _VALUES = "the search's proof that the formulas have values"
 
 
-def unaided(typed: dict[str, Any], claim: Relation, limits: tuple[int, int]) -> RuledProof | None:
+def unaided(typed: dict[str, Any], claim: Relation, limits: Limits) -> RuledProof | None:
     """A checked proof, if the checker's rules give one without a plan.
 
     It must also be seen to prove `claim`, which is the form that the answer shows.
@@ -128,17 +129,28 @@ class _Guide:
             return draft.having(splitting.by_cases(draft.opened(), claim, show, *split))
         if found := self._search(draft, claim, GLANCE):
             return found
-        if plan.rests_on == CELLS or len(symbols(claim.difference[0])) == 1:
+        is_univariate = len(symbols(claim.difference[0])) == 1
+        if plan.rests_on == CELLS or is_univariate:
             with suppress(Rejected):
-                cells = partial(subdivided, draft.opened(), claim, _MOST_CELLS)
-                work, _ = _LAST if plan.rests_on == CELLS else GLANCE
-                return draft.having(self._limited(draft.ring, work, cells))
+                return self._by_cells(draft, claim, _LAST if plan.rests_on == CELLS else GLANCE)
         if found := self._search(draft, claim, _LAST):
             return found
+        if is_univariate:
+            with suppress(Rejected):
+                return with_tails(draft, claim, self._by_glance, self._by_cells)
         rests_on = plan.rests_on or _solver(plan, region)
         return draft.having(_gap(draft.opened(), claim, plan.by, rests_on))
 
-    def _search(self, draft: Draft, claim: Assertion, limits: tuple[int, int]) -> Draft | None:
+    def _by_cells(self, draft: Draft, claim: Assertion, limits: Limits = SEARCH) -> Draft:
+        cells = partial(subdivided, draft.opened(), claim, _MOST_CELLS)
+        return draft.having(self._limited(draft.ring, limits[0], cells))
+
+    def _by_glance(self, draft: Draft, claim: Assertion) -> Draft:
+        if found := self._search(draft, claim, GLANCE):
+            return found
+        raise Rejected("no rule gives it")
+
+    def _search(self, draft: Draft, claim: Assertion, limits: Limits) -> Draft | None:
         with suppress(Rejected):
             term, signs = claim.difference
             goal = term if unmet_by(term, draft) else frozenset(draft.known.normal(term).items())
