@@ -72,4 +72,4 @@ def by_all(goal: Goal, rule: str, parts: Iterable[Goal], prove: Prove) -> Step |
             return None
         where = tuple(r for r in part.region.assume if r not in goal.region.assume)
         steps.append(replace(step, where=where))
-    return Step(goal.claim, rule, tuple(steps), rests_on=ENGINE)
+    return Step(goal.claim, rule, tuple(steps))

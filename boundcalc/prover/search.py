@@ -12,7 +12,7 @@ from boundcalc.facts.decisions import satisfy
 from boundcalc.facts.normal import TooLong, normal, terms_of
 from boundcalc.facts.points import Point
 from boundcalc.prover.counterexamples.descent import is_refuted, witness_at_jumps
-from boundcalc.prover.goal import SOLVER, Goal, Prove, Step, Tactic
+from boundcalc.prover.goal import ENGINE, SOLVER, Goal, Prove, Step, Tactic
 from boundcalc.prover.tactics.derivative import by_derivative
 from boundcalc.prover.tactics.inner_functions import (
     by_bernoulli,
@@ -42,6 +42,12 @@ _MOST_SOLVER_RUNS = 120
 _SMALL = 3  # Terms.
 _DEEPEST = 12
 _EVIDENT = "signs and ranges"
+# If the checker's rules do not give a step of one of these, and no sample refutes it, the answer
+# stays proved and names the step. Any other tactic's step must be replayed.
+_TRUSTED = {
+    *(by_groups, by_matching, by_shares, by_equation, by_zero_base, by_cases, by_logarithms),
+    *(by_powers, by_one_logarithm, by_bernoulli, by_smoothing, by_inner_smoothing, by_derivative),
+}
 
 
 class Effort(IntEnum):
@@ -109,7 +115,7 @@ class ProofSearch:
         for tactic, below in self._tactics(effort):
             with suppress(BoundcalcError):
                 if step := tactic(goal, partial(self._prove, effort=below, depth=depth + 1)):
-                    return step
+                    return replace(step, rests_on=ENGINE) if tactic in _TRUSTED else step
         return None
 
     def _tactics(self, effort: Effort) -> Iterator[tuple[Tactic, Effort]]:

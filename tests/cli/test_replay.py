@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import boundcalc as bc
 from boundcalc import limits
-from boundcalc.api.prove import Proof
 from boundcalc.checker import FORMAT
 
 EXAMPLE = ROOT / "examples" / "proof.json"
@@ -159,19 +158,18 @@ def test_a_false_claim_of_an_earlier_format_gets_its_counterexample():
     assert bc.replay(released("n > 1", integers=["n"])).reason == "the claim is false at n = 1"
 
 
-@pytest.mark.parametrize("checked", [True, False])
-def test_a_fresh_proof_is_checked_only_if_it_is_and_the_claim_is_as_typed(checked, monkeypatch):
-    real = Proof._json
-    monkeypatch.setattr(Proof, "_json", lambda self: real(self) | {"checked": checked})
-    content = without_format("x/x*x >= c*x", values={"c": "0.5"})
-    assert bc.replay(content).status == ("checked" if checked else "partial")
+def test_a_fresh_proof_is_checked_only_if_it_is_and_the_claim_is_as_typed():
+    assert bc.replay(without_format("x/x*x >= c*x", values={"c": "0.5"})).status == "checked"
     assert bc.replay(released("x <= 2*x")).status == "partial"
+    on_z3 = bc.prove("x >= a log(x)", assume="x >= 2 a log(a)").to_dict()
+    del on_z3["certificate"]["format"]
+    assert bc.replay(on_z3).status == "partial"
 
 
 def test_what_prove_saves_can_be_replayed(replay):
     proof = boundcalc("prove", "thm1_sharp <= thm1", "M=1", "--json").out
     found = json.loads(replay(proof.encode(), "--json").out)
-    assert found["status"] in ("checked", "partial")
+    assert found["status"] == "checked"
     assert found["typed"] == json.loads(proof)["typed"]
 
 
