@@ -19,7 +19,7 @@ from boundcalc.orders import OrderProof, prove_order
 from boundcalc.orders.evidence import DominanceProof, RefutingPath
 from boundcalc.orders.outcome import Outcome, run_search
 from boundcalc.prover import Verdict, decide_with_zeros
-from boundcalc.prover.checking import checked, searched, trusted
+from boundcalc.prover.checking import checked, covering, searched, trusted
 from boundcalc.report.document import Document
 from boundcalc.syntax import to_ascii
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
@@ -134,7 +134,10 @@ def prove(
     if sign == "<~":
         notice(*question.domains.warnings)
         return _up_to_a_constant(question, timeout)
-    if rate := next((bound for bound in question.bounds if not bound.explicit), None):
+    sides = (side for a, _, b in question.typed_assume for side in (a, b))
+    assumed = (use.result for side in sides for use in side.all_uses)
+    results = (*question.bounds, *question.typed_values.values(), *assumed)
+    if rate := next((result for result in results if not result.explicit), None):
         raise BoundcalcError(
             f"{rate.label} has only a rate, so it cannot be compared with constants. Use <~."
         )
@@ -168,6 +171,7 @@ def prove_as_written(question: Question, sign: Any, timeout: float | None) -> Pr
             )
             typed = typed_claim(question, sign, zeros)
         else:
+            typed = covering(typed, claim, region)
             verdict = within(timeout, lambda: searched(claim, region, typed, guards))
     except Undecided as stop:
         verdict = Verdict("unknown", reason=str(stop))

@@ -13,18 +13,19 @@ from typing import Any, TypeVar
 
 from boundcalc.certifier import Draft, Inference, RuledProof, RuleSearch, splitting
 from boundcalc.certifier.cells import subdivided, with_tails
-from boundcalc.certifier.draft import Show
+from boundcalc.certifier.draft import Show, collected_by, is_constant, nested_atoms
 from boundcalc.certifier.search import unmet_by
 from boundcalc.checker import TRUSTED
+from boundcalc.checker.calculus import range_of
 from boundcalc.checker.context import Unmet
-from boundcalc.checker.polynomials import Ring
+from boundcalc.checker.polynomials import Ring, as_term
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Assertion, Rejected, Term, symbols
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
 from boundcalc.facts.decisions import satisfy
-from boundcalc.prover.goal import CELLS, ENGINE, SOLVER, Goal, Step
+from boundcalc.prover.goal import ALGEBRA, CELLS, ENGINE, SOLVER, Goal, Step
 from boundcalc.syntax.translation import assertion_of
 
 Limits = tuple[int, int]  # On the work, in the checker's units, and on the depth of guesses.
@@ -33,24 +34,26 @@ GLANCE, SEARCH, _LAST = (30_000, 1), (80_000, 3), (250_000, 4)
 _ALL_SEARCHES = 800_000
 _BOOKKEEPING = 1_500_000
 _MOST_CELLS = 3000
+_FINE = 1024  # Bits.
 
 _T = TypeVar("_T")
 _PAST_LIMITS = Rejected, RecursionError
 _READING = "sympy's simplification of the formulas"
-_VALUES = "the search's proof that the formulas have values"
+_VALUES = "the search and sympy, which took the formulas to have values"
 
 
 def unaided(typed: dict[str, Any], claim: Relation, limits: Limits) -> RuledProof | None:
     """A checked proof, if the checker's rules give one without a plan.
 
-    It must also be seen to prove `claim`, which is the form that the answer shows.
+    It must also be seen to prove `claim`, which is the form that the answer shows, and not for
+    want of points.
     """
     with suppress(*_PAST_LIMITS):
         statement = Proposition.read(typed)
         draft = Draft.of(statement, Ring(limits[0]))
         draft = RuleSearch().deepening(draft, statement.claim, limits[1])
         draft.ring.work = _BOOKKEEPING
-        if draft.known.shows(assertion_of(claim)):
+        if not draft.known.is_empty and draft.known.shows(assertion_of(claim)):
             found = RuledProof.of(typed, draft.as_step(statement.claim))
             return found if found.ruling.status == "checked" else None
     return None
@@ -138,7 +141,7 @@ class _Guide:
         if is_univariate:
             with suppress(Rejected):
                 return with_tails(draft, claim, self._by_glance, self._by_cells)
-        rests_on = plan.rests_on or _solver(plan, region)
+        rests_on = plan.rests_on or _identity(draft, claim) or _solver(plan, region)
         return draft.having(_gap(draft.opened(), claim, plan.by, rests_on))
 
     def _by_cells(self, draft: Draft, claim: Assertion, limits: Limits = SEARCH) -> Draft:
@@ -187,6 +190,17 @@ def _is_seen(fact: Assertion, draft: Draft) -> bool:
 
 def _has_gap(step: Inference) -> bool:
     return step.rule == TRUSTED or step.data.get("gap") or any(map(_has_gap, step.premises))
+
+
+def _identity(draft: Draft, claim: Assertion) -> str | None:
+    """The search knows identities of numbers that the checker does not, as of large primes."""
+    with suppress(Rejected):
+        slack = draft.known.normal(claim.difference[0])
+        for part in (slack, *(arg for atom in nested_atoms(slack) for arg in atom.args)):
+            for p in collected_by(part, lambda atom: not is_constant(atom)).values():
+                if len(p) > 1 and not range_of(as_term(p), {}, draft.ring, _FINE).sign:
+                    return ALGEBRA
+    return None
 
 
 def _solver(plan: Step, region: Assumptions) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.certifier import RuledProof
+from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected
 from boundcalc.expr import Relation
@@ -23,6 +24,7 @@ def decide_typed(
     claim: Relation, region: Assumptions, typed: Typed, guards: Sequence[sp.Expr] = ()
 ) -> Verdict:
     """As `decide`, where `typed` says the same as it was typed. A proof has a certificate."""
+    typed = covering(typed, claim, region)
     return checked(searched(claim, region, typed, guards), region, typed)
 
 
@@ -31,13 +33,38 @@ def decide_checked(claim: Relation, region: Assumptions) -> Verdict:
     """As `decide_typed`, for a claim that nobody typed."""
     facts = map(assertion_of, region.assume)
     typed = typed_statement(assertion_of(claim), facts, integers=region.integers)
-    return decide_typed(claim, region, typed)
+    return checked(searched(claim, region, typed, ()), region, typed)
+
+
+def covering(typed: Typed, claim: Relation, region: Assumptions) -> Typed:
+    """`typed`, if it is seen to speak of every point of the region. Else with the region's terms.
+
+    An assumption as typed can say more than its simplified form: √(1 − x)² ≤ y also says x ≤ 1.
+    """
+    if typed is None:
+        return None
+    own = typed_statement(
+        assertion_of(claim), map(assertion_of, region.assume), {}, region.integers
+    )
+    whole = [x for x in typed["integers"] if x in own["integers"] or x not in own["domains"]]
+    typed = {**typed, "integers": whole}
+    with suppress(Rejected, RecursionError):
+        needs = Proposition.read(typed).assume if typed["assume"] else ()
+        known = Proposition.read(own).context(Ring()) if needs else None
+        if known is None or (not known.is_empty and all(map(known.shows, needs))):
+            return typed
+    domains = {**own["domains"], **typed["domains"]}
+    integers = sorted({*whole, *own["integers"]})
+    return {**typed, "assume": own["assume"], "domains": domains, "integers": integers}
 
 
 def searched(
     claim: Relation, region: Assumptions, typed: Typed, guards: Sequence[sp.Expr]
 ) -> Verdict:
-    """As `decide`, with a search in the checker's rules before the long search, and after it."""
+    """As `decide`, with a search in the checker's rules before the long search, and after it.
+
+    A proof from that search is a proof of `typed` alone, which must be `covering` the region.
+    """
     if verdict := at_first_sight(claim, region, guards):
         return verdict
     if not (found := typed and unaided(typed, claim, GLANCE)):

@@ -10,7 +10,8 @@ from boundcalc.expr.relation import ZERO
 from boundcalc.facts import Assumptions
 from boundcalc.facts.normal import terms_of
 
-SOLVER, ENGINE, CELLS = "z3", "the search", "the search's interval arithmetic"
+SOLVER, ENGINE = "z3", "the search"
+ALGEBRA, CELLS = "the search's algebra", "the search's interval arithmetic"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from boundcalc.facts.decisions import satisfy
 from boundcalc.facts.normal import TooLong, normal, terms_of
 from boundcalc.facts.points import Point
 from boundcalc.prover.counterexamples.descent import is_refuted, witness_at_jumps
-from boundcalc.prover.goal import ENGINE, SOLVER, Goal, Prove, Step, Tactic
+from boundcalc.prover.goal import ALGEBRA, ENGINE, SOLVER, Goal, Prove, Step, Tactic
 from boundcalc.prover.tactics.derivative import by_derivative
 from boundcalc.prover.tactics.inner_functions import (
     by_bernoulli,
@@ -96,7 +96,7 @@ class ProofSearch:
         except BoundcalcError:  # A number grew too large, or the region of a case is empty.
             return None
         if simple.slack == 0 and not goal.strict:
-            return Step(goal.claim, "algebra: the sides are equal")
+            return Step(goal.claim, "algebra: the sides are equal", rests_on=ALGEBRA)
         simple = replace(simple, region=simple.region.about(simple.slack))
         step = self._proved.get(simple)
         if step is None and (simple, effort) not in self._tried and depth < _DEEPEST:
@@ -104,7 +104,7 @@ class ProofSearch:
             step = self._proved[simple] = self._by_tactics(simple, effort, depth)
         if step is None or step.claim == goal.claim:
             return step
-        return Step(goal.claim, "multiplying out and cancelling", (step,))
+        return Step(goal.claim, "multiplying out and cancelling", (step,), rests_on=ALGEBRA)
 
     def _by_tactics(self, goal: Goal, effort: Effort, depth: int) -> Step | None:
         if _is_evident(goal):
@@ -180,4 +180,6 @@ def _by_clearing(goal: Goal, _: Prove) -> Step | None:
     plain = cleared(goal)
     if not _is_evident(plain):
         return None
-    return Step(goal.claim, "clearing denominators", (Step(plain.claim, _EVIDENT),))
+    return Step(
+        goal.claim, "clearing denominators", (Step(plain.claim, _EVIDENT),), rests_on=ALGEBRA
+    )

@@ -67,6 +67,10 @@ class ShownStatement(NamedTuple):
             ("with", joined(_code(f"{x} = {value}") for x, value in self.values)),
             ("for all", joined(ranges, "; ")),
             ("assuming", joined(map(_code, self.assume))),
+            (
+                "but not",
+                "where a symbol is 0 and a side has no value" * bool(groups["positive or 0"]),
+            ),
         ]
 
 

@@ -268,3 +268,15 @@ def test_a_printed_term_reads_back_with_its_value():
                     assert is_close(value(to_python(read_formula(printed)), at), expected), printed
                     count += 1
     assert count > 1000
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "words"),
+    [
+        ("exp(x) <= 3", "x <= 1", "by interval arithmetic for 0 ≤ x ≤ 1"),
+        ("x <= 1", "sqrt(1 - x)^2 <= y", "(√(1 − x))² ≤ y, by assumption"),
+        ("log(x + y) <= x + y", "x >= 0, y >= 0", "and both sides of the claim have values"),
+    ],
+)
+def test_a_line_says_what_it_rests_on(claim, assume, words):
+    assert words in " ".join(str(bc.prove(claim, assume=assume).explain()).split())

@@ -273,7 +273,53 @@ def test_a_proof_of_another_claim_than_the_one_shown_does_not_count(plant, monke
     assert bc.prove("3 x y <= x^2 + y^2").status == "unknown"
 
 
+# What was typed can assume more than the answer shows
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "values"),
+    [
+        ("(x - 0.73)^2 >= 0.0001", "x <= g", {"g": "lemB2(n=x)"}),
+        ("(x - 7.3)^2 >= 0.01", "lemB2(L=sqrt(1 - x)) <= y", {}),
+        ("(x - 7.3)^2 >= 0.01", "L^2 + x <= y", {"L": "sqrt(1 - x)"}),
+        ("(x - 7.3)^2 >= 0.01", "sqrt(g)^2 <= y + x", {"g": "1 - x"}),
+        ("(x - 7.3)^2 + (n - 1)^2 >= 0.01", "(n - 1)^(n - 1) <= x + 1, n <= 1", {}),
+    ],
+)
+def test_a_claim_is_not_proved_from_an_assumption_that_is_not_shown(claim, assume, values):
+    assert bc.prove(claim, assume=assume, values=values).status == "refuted"
+
+
+def test_a_result_is_not_proved_from_an_assumption_that_its_users_need_not_meet(tmp_path):
+    path = tmp_path / "paper.toml"
+    path.write_text(
+        'format = 1\n[symbols]\nx = { role = "variable" }\ny = { role = "constant" }\n'
+        '[results.one]\nassume = ["sqrt(1 - x)^2 <= y"]\nderivation = "1/100"\n'
+        'bound = "(x - 7.3)^2"\n'
+        '[results.two]\nassume = ["1 - x <= y"]\nderivation = "one"\nbound = "(x - 7.3)^2"\n'
+    )
+    results = {r["id"]: r["status"] for r in bc.verify(str(path)).to_dict()["results"]}
+    assert results["two"] == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("assume", "values"), [("x <= bousquet2002", {}), ("x <= y", {"y": "O(x)"})]
+)
+def test_a_rate_is_no_assumption_with_constants(assume, values):
+    with pytest.raises(bc.BoundcalcError, match="only a rate"):
+        bc.prove("x <= 2 x + y", assume=assume, values=values)
+
+
 # Steps that are trusted
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["log(1009^3) <= 3 log(1009)", "log(1022117 x) <= log(1009 x) + log(1013)", "x 1e-5000 <= x"],
+)
+def test_a_claim_with_numbers_past_the_checker_is_not_lost(claim):
+    assert bc.prove(claim).status == "proved"
+
 
 UNCHECKED = "x >= a log(x)", "--assume", "x >= 2 a log(a)"
 

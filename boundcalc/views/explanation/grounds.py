@@ -49,7 +49,7 @@ class Referral:
 
 class Sifter:
     def __init__(self, statement: Proposition, ring: Ring) -> None:
-        self._statement, self._ring, self._work = statement, ring, _MOST_WORK
+        self.statement, self._ring, self._work = statement, ring, _MOST_WORK
         self.bare = replace(statement, assume=()).context(ring)
         self._contexts: dict[tuple[Context, Ground], Context] = {}
 
@@ -90,7 +90,7 @@ class Sifter:
     def _with(self, known: Context, ground: Ground) -> Context:
         if (known, ground) not in self._contexts:
             self._contexts[known, ground] = (
-                self._statement.supposing(known, ground.fact)
+                self.statement.supposing(known, ground.fact)
                 if ground.is_hypothesis
                 else known.assuming(ground.fact)
             )

@@ -33,7 +33,8 @@ class Outline:
     is_closed: bool = False  # Whether a contradiction has been drawn.
 
     def assume(self, fact: Assertion) -> None:
-        self._state(fact, ", by assumption")
+        """As it stands, since tidying could drop a part that restricts its domain."""
+        self._state(fact, ", by assumption").claim = formula(*fact)
 
     def conclude(self, step: ReadStep, claim: Assertion, shown: Inline) -> Sentence:
         """The last sentence, which says `claim` in the form `shown`, or is a contradiction."""
@@ -130,8 +131,22 @@ class Outline:
         )
 
     def _case(self, case: ReadCase, claim: Assertion, word: str) -> Sentence:
-        heading = (word, listing(formula(*self.words.fact(fact)) for fact in case.where), ":")
+        proviso = ", and both sides of the claim have values" * self._is_singular(case)
+        heading = (word, listing(formula(*self.words.fact(f)) for f in case.where), proviso, ":")
         return self._within(case, heading, self.words, claim, formula(*self.words.fact(claim)))
+
+    def _is_singular(self, case: ReadCase) -> bool:
+        """Whether it sets a symbol to 0, and leaves out points at which a side has no value."""
+        x, op, value = case.where[0]
+        statement = self.sifter.statement
+        if (op, value) != ("==", 0) or statement.domains.get(str(x)) != "nonnegative":
+            return False
+        try:
+            known = statement.context(self.sifter.bare.ring).assuming(case.where[0])
+            known.normal(statement.claim.at({str(x): 0}).difference[0])
+        except Rejected:
+            return True
+        return False
 
     def _within(
         self, case: ReadCase, heading: Inline, words: Phrasing, claim: Assertion, shown: Inline

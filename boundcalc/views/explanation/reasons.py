@@ -85,11 +85,16 @@ def for_signs(claim: Assertion, known: Context, used: Sequence[Ground], words: P
             return (", by the signs of its terms and factors", using)
         return (", since the difference is ", formula(shown), _signs_said(terms, allowed), by)
     if known.polynomial_signs(p) <= allowed <= NONNEGATIVE:
-        if likeness(product := _product(p, known)) != likeness(shown):
+        product = _product(p, known)
+        if _has_factors(p, known) and likeness(product) != likeness(shown):
             return (", since ", formula(shown, "==", product), _signs_said([product], allowed), by)
-    elif signs_of(range_of(term, known.box, known.ring)) <= allowed:
+    if signs_of(range_of(term, known.box, known.ring)) <= allowed:
         return (", by interval arithmetic", _ranges(term, known), using)
-    return (", by the signs of its terms and factors", using)
+    return (", by the signs and ranges of its parts", using)
+
+
+def _has_factors(p: Polynomial, known: Context) -> bool:
+    return any(len(m) > 1 or (m and m[0][1] != 1) for m in known.ring.factored(p))
 
 
 def _terms(p: Polynomial) -> list[Term]:
