@@ -44,7 +44,7 @@ _NOISE = 1e-9
 
 
 @dataclass(frozen=True)
-class Curve:
+class Section:
     """slack = scale·f(moving), with a positive scale. `f` is a term in the new symbol `t`."""
 
     scale: Term
@@ -59,12 +59,12 @@ class Curve:
 def by_mean_value(target: Target, show: Show, simplifying: bool) -> Attempts:
     """It is `simplifying` if the slope has fewer logarithms and exponentials than the slack."""
     draft, t = target.draft, target.draft.fresh()
-    found: list[tuple[int, int, int, Curve, Term, tuple[int, ...]]] = []
+    found: list[tuple[int, int, int, Section, Term, tuple[int, ...]]] = []
     for x in (atom for atom in nested_atoms(target.slack) if _may_move(atom)):
         limits = _limits(x, draft)
         for scale, form in _forms(target, x):
-            curve = Curve(scale, _replaced(form, x.term, t), t, x.term)
-            slope = derivative(curve.f, t)
+            section = Section(scale, _replaced(form, x.term, t), t, x.term)
+            slope = derivative(section.f, t)
             if slope is None or slope == 0:
                 continue
             with suppress(Rejected):
@@ -73,10 +73,10 @@ def by_mean_value(target: Target, show: Show, simplifying: bool) -> Attempts:
                 if (left < _transcendental(target.slack, x)) != simplifying:
                     continue
                 for anchor in dict.fromkeys([*limits, *_guesses(x, rate, target)]):
-                    if ways := _ways(curve, anchor, rate, draft):
-                        found.append((left, len(rate), len(found), curve, anchor, ways))
-    for *_, curve, anchor, ways in sorted(found):
-        yield partial(from_anchor, target, show, curve, anchor, ways)
+                    if ways := _ways(section, anchor, rate, draft):
+                        found.append((left, len(rate), len(found), section, anchor, ways))
+    for *_, section, anchor, ways in sorted(found):
+        yield partial(from_anchor, target, show, section, anchor, ways)
 
 
 def _transcendental(p: Polynomial, x: Atom) -> int:
@@ -164,16 +164,16 @@ def _inverted(atom: Atom, value: Term, x: Atom, draft: Draft) -> Iterator[Term]:
                 yield from _inverted(part, as_term(found), x, draft) if k == 1 else ()
 
 
-def _ways(curve: Curve, anchor: Term, rate: Polynomial, draft: Draft) -> tuple[int, ...]:
+def _ways(section: Section, anchor: Term, rate: Polynomial, draft: Draft) -> tuple[int, ...]:
     """The sides of the anchor on which the samples lie, unless they speak against it."""
-    samples, start, ways = draft.samples, curve.at(anchor), set()
+    samples, start, ways = draft.samples, section.at(anchor), set()
     draft.ring.spend(len(rate) * 20)
     terms = start[1:] if isinstance(start, tuple) and start[0] == "+" else (start,)
     valued = False
     for point, margin in zip(
         samples.points, samples.margins(rate) or [0] * len(samples.points), strict=True
     ):
-        x, a = estimate(curve.moving, point), estimate(anchor, point)
+        x, a = estimate(section.moving, point), estimate(anchor, point)
         way = (x - a > _NOISE * abs(a)) - (x - a < -_NOISE * abs(a))
         if way * margin < -_NOISE:
             return ()
@@ -187,49 +187,51 @@ def _ways(curve: Curve, anchor: Term, rate: Polynomial, draft: Draft) -> tuple[i
 
 
 def from_anchor(
-    target: Target, show: Show, curve: Curve, anchor: Term, ways: tuple[int, ...]
+    target: Target, show: Show, section: Section, anchor: Term, ways: tuple[int, ...]
 ) -> Inference:
     draft = target.draft
-    if isinstance(curve.moving, tuple):
+    if isinstance(section.moving, tuple):
         for side in ("above", "below"):
-            draft = Citation(f"{curve.moving[0]} from {side}", {"u": curve.moving[1]}).cited(draft)
+            draft = Citation(f"{section.moving[0]} from {side}", {"u": section.moving[1]}).cited(
+                draft
+            )
     draft = show(draft, Assertion(anchor, "==", anchor))  # It has a value.
-    signs = draft.known.signs(minus(curve.moving, anchor))
+    signs = draft.known.signs(minus(section.moving, anchor))
     if len(ways) == 1 or not signs >= {-1, 1}:
         way = ways[0] if signs >= {-1, 1} else 1 if 1 in signs else -1
-        return _along(target, draft, show, curve, anchor, way)
+        return _along(target, draft, show, section, anchor, way)
 
     def on_one_side(case: Draft, claim: Assertion) -> Draft:
         if claim != target.claim or case.known.is_empty:
             return show(case, claim)
-        way = 1 if 1 in case.known.signs(minus(curve.moving, anchor)) else -1
-        return case.having(_along(target, case.opened(), show, curve, anchor, way))
+        way = 1 if 1 in case.known.signs(minus(section.moving, anchor)) else -1
+        return case.having(_along(target, case.opened(), show, section, anchor, way))
 
-    return by_cases(draft, target.claim, on_one_side, curve.moving, anchor)
+    return by_cases(draft, target.claim, on_one_side, section.moving, anchor)
 
 
 def _along(
-    target: Target, draft: Draft, show: Show, curve: Curve, anchor: Term, way: int
+    target: Target, draft: Draft, show: Show, section: Section, anchor: Term, way: int
 ) -> Inference:
     """From the anchor, which lies below the moving term if `way` is 1, and else above it."""
-    low, high = (anchor, curve.moving)[::way]
-    start, end = curve.at(anchor), curve.at(curve.moving)
-    draft = show(show(draft, Assertion(curve.scale, ">", 0)), Assertion(low, "<=", high))
+    low, high = (anchor, section.moving)[::way]
+    start, end = section.at(anchor), section.at(section.moving)
+    draft = show(show(draft, Assertion(section.scale, ">", 0)), Assertion(low, "<=", high))
     draft = show(draft, Assertion(start, "==", start))
     is_steep = target.strict and not draft.known.shows(Assertion(start, ">", 0))
     is_steep = is_steep and 1 not in draft.samples.signs(draft.known.normal(start))
     if is_steep:
         draft = show(draft, Assertion(low, "<", high))
-    where = Assertion(low, "<", curve.t), Assertion(curve.t, "<", high)
-    slope = derivative(curve.f, curve.t)
+    where = Assertion(low, "<", section.t), Assertion(section.t, "<", high)
+    slope = derivative(section.f, section.t)
     assert slope is not None
     op = (">" if way == 1 else "<") + "=" * (not is_steep)
-    inside = show(draft.supposing(*where), Assertion(curve.f, "==", curve.f))
+    inside = show(draft.supposing(*where), Assertion(section.f, "==", section.f))
     step = show(inside, Assertion(slope, op, 0)).as_step(Assertion(slope, op, 0), *where)
     rise = Assertion(start, "<" if is_steep else "<=", end)
     rising = (
-        draft.opened().having(step).closed(rise, "mean value", function=write(curve.f), slope=op)
+        draft.opened().having(step).closed(rise, "mean value", function=write(section.f), slope=op)
     )
     draft = show(draft, Assertion(start, ">" if target.strict and not is_steep else ">=", 0))
-    terms = [write(times([curve.scale, term])) for term in (rise.difference[0], start)]
+    terms = [write(times([section.scale, term])) for term in (rise.difference[0], start)]
     return draft.having(rising).closed(target.claim, "sum", terms=terms)

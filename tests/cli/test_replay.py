@@ -76,6 +76,7 @@ def test_a_sound_proof_is_checked_and_its_whole_statement_is_shown(replay):
         "with c = 1 + 1",
         "for all n positive; x positive or 0; n whole",
         "assuming x <= c",
+        "but not where a symbol is 0 and a side has no value",
     ]
     found = json.loads(replay(content, "--json").out)
     assert found == {"status": "checked", "typed": typed, "afresh": False}

@@ -84,10 +84,10 @@ def for_signs(claim: Assertion, known: Context, used: Sequence[Ground], words: P
         if 0 in (claim.left, claim.right):
             return (", by the signs of its terms and factors", using)
         return (", since the difference is ", formula(shown), _signs_said(terms, allowed), by)
-    if known.polynomial_signs(p) <= allowed <= NONNEGATIVE:
-        product = _product(p, known)
-        if _has_factors(p, known) and likeness(product) != likeness(shown):
+    if known.polynomial_signs(p) <= allowed <= NONNEGATIVE and _has_factors(p, known):
+        if likeness(product := _product(p, known)) != likeness(shown):
             return (", since ", formula(shown, "==", product), _signs_said([product], allowed), by)
+        return (", by the signs of its terms and factors", using)
     if signs_of(range_of(term, known.box, known.ring)) <= allowed:
         return (", by interval arithmetic", _ranges(term, known), using)
     return (", by the signs and ranges of its parts", using)
