@@ -24,8 +24,9 @@ from boundcalc.certifier.draft import (
 )
 from boundcalc.certifier.lemmas import Citation, bounds_on, tangents, with_conditions
 from boundcalc.certifier.splitting import by_cases
+from boundcalc.checker.lemmas import LEMMAS
 from boundcalc.checker.polynomials import Polynomial, add, as_term, merged, rational, scaled
-from boundcalc.checker.terms import Assertion, Rejected, Term, number, times, write
+from boundcalc.checker.terms import Assertion, Rejected, Term, number, times, unfolded, write
 
 _HIGHEST_ROOT = 6
 _LARGEST_WEIGHT = 12  # Of one logarithm against another.
@@ -35,6 +36,18 @@ def _by_monotonicity(target: Target, show: Show, lemma: str, at: dict[str, Term]
     """The lemma's conclusion is the claim, at sight."""
     draft = with_conditions(Citation(lemma, at), target.draft, show, target.strict)
     return draft.closed(target.claim, "lemma", lemma=lemma, at=written(at))
+
+
+def by_same_function(target: Target, show: Show) -> Attempts:
+    """Both sides, as they stand, apply one increasing function."""
+    left, op, right = target.claim
+    match (unfolded(left), unfolded(right))[:: 1 if op[0] == "<" else -1]:
+        case ("**", u, k), ("**", v, j) if k == j:
+            yield partial(
+                _by_monotonicity, target, show, "powers increase", {"u": u, "v": v, "k": k}
+            )
+        case (f, u), (g, v) if f == g and f"{f} increases" in LEMMAS:
+            yield partial(_by_monotonicity, target, show, f"{f} increases", {"u": u, "v": v})
 
 
 def by_powers(target: Target, show: Show) -> Attempts:

@@ -140,6 +140,7 @@ class RuleSearch:
 
 
 def _moves(target: Target, show: Show) -> Iterator[tuple[Move, int]]:
+    yield functions.by_same_function, 0
     yield splitting.by_zero_base, 0
     cancels = any(algebra.by_cancelling(target, show))
     if cancels:
