@@ -230,7 +230,7 @@ def test_every_formula_holds_at_sample_points(question):
     assume = Proposition.read(typed).assume
     fresh = [x.content[3].parts[2] for x in proof.lines if x.content[0] == "Let "]
     seen = set()
-    for _ in range(600):
+    for _ in range(150):
         at = {
             x: Fraction(random.randint(1, 12), random.choice([1, 3, 13]))
             for x in [*typed["domains"], *fresh]

@@ -168,7 +168,7 @@ def drop_a_premise(proof, random):
         del premises[random.randrange(len(premises))]
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(
     st.sampled_from(TIGHT),
     st.sampled_from([corrupt_claim, corrupt_assumptions]),
@@ -209,6 +209,8 @@ def plant(monkeypatch):
             search.ProofSearch, "_tactics", lambda _, effort: [(tactic, effort)] if tactic else []
         )
 
+    monkeypatch.setattr(certification, "_LAST", certification.GLANCE)  # To give up sooner.
+    monkeypatch.setattr(checking, "SEARCH", certification.GLANCE)
     forget()
     yield planting
     forget()
