@@ -16,7 +16,7 @@ _MOST_SYMBOLS = 3
 _PRECISIONS = (BITS, 512, 4096, 16384)
 _NARROWEST = Fraction(1, 2**40)
 _FARTHEST = 2**300
-_TAILS = Fraction(1, 2), Fraction(1, 16), Fraction(4), Fraction(64), Fraction(2**16)
+_TAILS = Fraction(1, 2), Fraction(1, 16), Fraction(64), Fraction(2**16)
 
 
 def by_intervals(target: Target, _: Show, most_cells: int) -> Attempts:

@@ -63,8 +63,8 @@ class RuleSearch:
         self._failed: dict[object, int] = {}
         self._nesting = 0
 
-    def deepening(self, draft: Draft, claim: Assertion, most: int) -> Draft:
-        for depth in range(1, most):
+    def deepening(self, draft: Draft, claim: Assertion, most: int, least: int = 1) -> Draft:
+        for depth in range(least, most):
             with suppress(Rejected):
                 return self.show(draft, claim, depth)
         return self.show(draft, claim, most)

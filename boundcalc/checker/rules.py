@@ -6,11 +6,12 @@ each premise that was proved under further hypotheses it gets a `Supposition`.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from boundcalc.checker.calculus import BITS, LINE, Box, derivative, lower_bound, range_of, signs_of
-from boundcalc.checker.context import Context, signs_of_sum
+from boundcalc.checker.context import Context, Unmet, signs_of_sum
 from boundcalc.checker.lemmas import LEMMAS
 from boundcalc.checker.polynomials import rational
 from boundcalc.checker.terms import (
@@ -20,6 +21,7 @@ from boundcalc.checker.terms import (
     Rejected,
     Term,
     minus,
+    number,
     plus,
     read_fact,
     read_term,
@@ -183,6 +185,12 @@ class CellTest:
             return True
         if signs_of(range_of(self.term, cell, ring, bits)) <= self.allowed:
             return True
+        ranges = {x: cell.get(x, LINE) for x in symbols(self.term)}
+        if ranges and all(low == high for low, high in ranges.values()):  # ⌈log 4/log 2⌉ is 2.
+            point = {x: number(Fraction(low)) for x, (low, _) in ranges.items()}
+            with suppress(Unmet):
+                if self.known.signs(substituted(self.term, point)) <= self.allowed:
+                    return True
         least = lower_bound(self.term, self.slopes, cell, ring, bits)
         if least >= 0 and (POSITIVE if least else NONNEGATIVE) <= self.allowed:
             return True

@@ -28,9 +28,10 @@ from boundcalc.facts.decisions import satisfy
 from boundcalc.prover.goal import ALGEBRA, CELLS, ENGINE, SOLVER, Goal, Step
 from boundcalc.syntax.translation import assertion_of
 
-Limits = tuple[int, int]  # On the work, in the checker's units, and on the depth of guesses.
+Limits = tuple[int, ...]  # The work in the checker's units; the last and first depth of guesses.
 
 GLANCE, SEARCH, _LAST = (30_000, 1), (80_000, 3), (250_000, 4)
+_PEEK, _TAIL = (6_000, 1), (50_000, 2, 2)
 _ALL_SEARCHES = 800_000
 _BOOKKEEPING = 1_500_000
 _MOST_CELLS = 3000
@@ -51,7 +52,7 @@ def unaided(typed: dict[str, Any], claim: Relation, limits: Limits) -> RuledProo
     with suppress(*_PAST_LIMITS):
         statement = Proposition.read(typed)
         draft = Draft.of(statement, Ring(limits[0]))
-        draft = RuleSearch().deepening(draft, statement.claim, limits[1])
+        draft = RuleSearch().deepening(draft, statement.claim, *limits[1:])
         draft.ring.work = _BOOKKEEPING
         if not draft.known.is_empty and draft.known.shows(assertion_of(claim)):
             found = RuledProof.of(typed, draft.as_step(statement.claim))
@@ -82,7 +83,7 @@ class _Guide:
 
     def follow(self, draft: Draft, claim: Assertion, plan: Step, region: Assumptions) -> Draft:
         """The draft with the premises after which the claim is a fact."""
-        if plan.steps and (found := self._search(draft, claim, GLANCE)):
+        if plan.steps and (found := self._search(draft, claim, _PEEK)):
             return found
         if unmet := unmet_by(claim.difference[0], draft):
             then = partial(self.follow, plan=plan, region=region)
@@ -91,7 +92,9 @@ class _Guide:
         if not covered.premises:
             return draft
         step = covered.as_step(claim)
-        if _has_gap(step) and step.premises and (found := self._search(draft, claim, SEARCH)):
+        # A search that ignores the plan may get round a gap, from just above it or from the top.
+        has_gap = _has_gap(step) if plan.rests_on == _READING else any(map(_is_gap, step.premises))
+        if has_gap and (found := self._search(draft, claim, SEARCH)):
             return found
         return draft.having(step)
 
@@ -135,12 +138,12 @@ class _Guide:
         is_univariate = len(symbols(claim.difference[0])) == 1
         if plan.rests_on == CELLS or is_univariate:
             with suppress(Rejected):
-                return self._by_cells(draft, claim, _LAST if plan.rests_on == CELLS else GLANCE)
-        if found := self._search(draft, claim, _LAST):
-            return found
+                return self._by_cells(draft, claim, _LAST if plan.rests_on == CELLS else _PEEK)
         if is_univariate:
             with suppress(Rejected):
-                return with_tails(draft, claim, self._by_glance, self._by_cells)
+                return with_tails(draft, claim, self._by_rules, self._by_cells)
+        if found := self._search(draft, claim, _LAST):
+            return found
         rests_on = plan.rests_on or _identity(draft, claim) or _solver(plan, region)
         return draft.having(_gap(draft.opened(), claim, plan.by, rests_on))
 
@@ -148,8 +151,8 @@ class _Guide:
         cells = partial(subdivided, draft.opened(), claim, _MOST_CELLS)
         return draft.having(self._limited(draft.ring, limits[0], cells))
 
-    def _by_glance(self, draft: Draft, claim: Assertion) -> Draft:
-        if found := self._search(draft, claim, GLANCE):
+    def _by_rules(self, draft: Draft, claim: Assertion) -> Draft:
+        if found := self._search(draft, claim, _TAIL):
             return found
         raise Rejected("no rule gives it")
 
@@ -160,7 +163,7 @@ class _Guide:
             if (key := (draft.samples.hypotheses, draft.given, goal, signs, limits)) in self._tried:
                 return None
             self._tried.add(key)
-            search = partial(RuleSearch().deepening, draft, claim, limits[1])
+            search = partial(RuleSearch().deepening, draft, claim, *limits[1:])
             found = self._limited(draft.ring, limits[0], search)
             self._tried.remove(key)
             return found
@@ -168,7 +171,7 @@ class _Guide:
 
     def _limited(self, ring: Ring, work: int, job: Callable[[], _T]) -> _T:
         kept = ring.work
-        ring.work = granted = max(min(work, self._work), GLANCE[0] // 4)
+        ring.work = granted = max(min(work, self._work), _PEEK[0])
         try:
             return job()
         finally:
@@ -189,7 +192,11 @@ def _is_seen(fact: Assertion, draft: Draft) -> bool:
 
 
 def _has_gap(step: Inference) -> bool:
-    return step.rule == TRUSTED or step.data.get("gap") or any(map(_has_gap, step.premises))
+    return _is_gap(step) or any(map(_has_gap, step.premises))
+
+
+def _is_gap(step: Inference) -> bool:
+    return step.rule == TRUSTED or "gap" in step.data
 
 
 def _identity(draft: Draft, claim: Assertion) -> str | None:

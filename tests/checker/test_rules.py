@@ -287,3 +287,11 @@ def test_values_are_put_in_before_anything_else(claim, values, shown, status):
 def test_a_domain_goes_with_the_symbol_that_is_given_a_value():
     statement = typed("floor(n) >= n", values={"n": "x"})
     assert check(statement, step("floor(x) >= x")).status == "rejected"
+
+
+def test_a_cell_that_is_one_point_is_settled_exactly():
+    """At n = 4, log(n)/log(2) is 2, which no interval around it shows."""
+    for most, status in (("2", "checked"), ("1.99", "rejected")):
+        claim = f"ceiling(log(n)/log(2)) <= {most}"
+        proof = step(claim, "intervals", cuts=["n <= 3", "", ""])
+        assert ruling(proof, "n >= 3", "n <= 4").status == status
