@@ -13,7 +13,7 @@ from boundcalc.checker.terms import Assertion, Rejected, number, symbols, write
 from boundcalc.enclose.bisection import centre_of
 
 _MOST_SYMBOLS = 3
-_PRECISIONS = (BITS, 512, 4096, 16384)
+_PRECISIONS = (BITS, 512, 4096)
 _NARROWEST = Fraction(1, 2**40)
 _FARTHEST = 2**300
 _TAILS = Fraction(1, 2), Fraction(1, 16), Fraction(64), Fraction(2**16)

@@ -20,20 +20,23 @@ from boundcalc.syntax.translation import assertion_of, typed_statement
 Typed = dict[str, Any] | None  # The JSON `typed`, unless it is too large to write out.
 
 
-def decide_typed(
-    claim: Relation, region: Assumptions, typed: Typed, guards: Sequence[sp.Expr] = ()
-) -> Verdict:
+def decide_typed(claim: Relation, region: Assumptions, typed: Typed) -> Verdict:
     """As `decide`, where `typed` says the same as it was typed. A proof has a certificate."""
     typed = covering(typed, claim, region)
-    return checked(searched(claim, region, typed, guards), region, typed)
+    return checked(searched(claim, region, typed, ()), region, typed)
 
 
 @lru_cache(maxsize=4096)
 def decide_checked(claim: Relation, region: Assumptions) -> Verdict:
     """As `decide_typed`, for a claim that nobody typed."""
-    facts = map(assertion_of, region.assume)
-    typed = typed_statement(assertion_of(claim), facts, integers=region.integers)
+    typed = _as_shown(claim, region)
     return checked(searched(claim, region, typed, ()), region, typed)
+
+
+def _as_shown(claim: Relation, region: Assumptions) -> dict[str, Any]:
+    """The JSON `typed` of the claim and the region in their simplified forms."""
+    facts = map(assertion_of, region.assume)
+    return typed_statement(assertion_of(claim), facts, integers=region.integers)
 
 
 def covering(typed: Typed, claim: Relation, region: Assumptions) -> Typed:
@@ -43,9 +46,7 @@ def covering(typed: Typed, claim: Relation, region: Assumptions) -> Typed:
     """
     if typed is None:
         return None
-    own = typed_statement(
-        assertion_of(claim), map(assertion_of, region.assume), {}, region.integers
-    )
+    own = _as_shown(claim, region)
     whole = [x for x in typed["integers"] if x in own["integers"] or x not in own["domains"]]
     typed = {**typed, "integers": whole}
     with suppress(Rejected, RecursionError):

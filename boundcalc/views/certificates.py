@@ -1,6 +1,6 @@
 """What the checker made of a certificate. The certificate may come from any file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from boundcalc.certifier import RuledProof
 
 _LONGEST = 300  # Of what is quoted from a certificate.
+_DOMAINS = {"positive": "positive", "nonnegative": "positive or 0", "real": "real"}
 
 
 def certificate_json(found: "RuledProof") -> dict[str, Any]:
@@ -28,6 +29,12 @@ def standing(found: "RuledProof") -> tuple[Inline, Inline]:
     if gaps := unchecked(found.ruling):
         return Styled("trusting", "warn"), in_one_line(gaps)
     return "checked", "every step, by the independent checker"
+
+
+def by_domain(domains: Mapping[str, str], integers: Iterable[str]) -> dict[str, list[str]]:
+    """The symbols of a statement, under the words for their domains."""
+    groups = {words: [x for x in domains if domains[x] == its] for its, words in _DOMAINS.items()}
+    return groups | {"whole": sorted(integers)}
 
 
 def unchecked(ruling: Ruling) -> list[str]:

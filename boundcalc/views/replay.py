@@ -11,7 +11,7 @@ from boundcalc.checker import Ruling
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import read_fact, read_term, symbols, write
 from boundcalc.report.document import Document, Fields, Inline, Paragraph, Style, Styled, joined
-from boundcalc.views.certificates import in_one_line, quoted, shortened, unchecked
+from boundcalc.views.certificates import by_domain, in_one_line, quoted, shortened, unchecked
 from boundcalc.views.explanation import proof_text
 
 _HEADLINES: dict[str, tuple[str, Style]] = {
@@ -20,7 +20,6 @@ _HEADLINES: dict[str, tuple[str, Style]] = {
     "rejected": ("Rejected", "bad"),
     "unknown": ("Unknown", "warn"),
 }
-_SIGNS = {"positive": "positive", "nonnegative": "positive or 0", "real": "real"}
 _AFRESH = "This proof is not in today's format. It was set aside, and the claim was proved afresh."
 _TRIED = "This proof is not in today's format. It was set aside, and the claim was tried afresh."
 
@@ -57,10 +56,7 @@ class ShownStatement(NamedTuple):
         }
 
     def rows(self) -> list[tuple[str, Inline]]:
-        groups = {
-            words: [x for x, its in self.domains if its == domain]
-            for domain, words in _SIGNS.items()
-        } | {"whole": list(self.integers)}
+        groups = by_domain(dict(self.domains), self.integers)
         ranges = ((joined(map(_code, names)), " ", how) for how, names in groups.items() if names)
         return [
             ("claim", _code(self.claim)),

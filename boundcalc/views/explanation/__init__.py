@@ -13,13 +13,12 @@ from boundcalc.checker.polynomials import MOST_WORK, Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected, symbols
 from boundcalc.report.document import Inline, ProofLine, ProofText, joined, leaves
+from boundcalc.views.certificates import by_domain
 from boundcalc.views.explanation.grounds import Referral, Sentence, Sifter
 from boundcalc.views.explanation.outline import Outline
 from boundcalc.views.explanation.phrasing import Phrasing, formula, listing
 from boundcalc.views.explanation.reasons import for_trust
 from boundcalc.views.explanation.steps import ReadCase, ReadStep, read_step
-
-_DOMAINS = {"positive": "positive", "nonnegative": "positive or 0", "real": "real"}
 
 
 def proof_text(typed: Mapping[str, Any] | None, root: Mapping[str, Any]) -> ProofText:
@@ -58,10 +57,7 @@ def _letters(step: ReadStep) -> Iterator[str]:
 
 
 def _opening(statement: Proposition) -> Inline:
-    groups = {
-        words: [x for x, its in statement.domains.items() if its == domain]
-        for domain, words in _DOMAINS.items()
-    } | {"whole": sorted(statement.integers)}
+    groups = by_domain(statement.domains, statement.integers)
     clauses = [
         (listing(map(formula, names)), " are " if names[1:] else " is ", words)
         for words, names in groups.items()
