@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -9,7 +10,7 @@ import sympy as sp
 from boundcalc import catalog
 from boundcalc.catalog import Bound, Loadable, Question, Result
 from boundcalc.catalog.formulas import from_reading, named, scope_of
-from boundcalc.catalog.question import ask, listed, symbol_names
+from boundcalc.catalog.question import ask, declared_domains, listed, symbol_names
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.notices import notice
@@ -51,6 +52,9 @@ def ask_claim(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
 ) -> tuple[str, Question]:
     """The sign of a claim, `<`, `<=` or `<~`, and the question whose bounds are its two sides.
@@ -68,6 +72,7 @@ def ask_claim(
         scope = scope_of(
             known, [claim, *given.values(), *assume], {*given, *symbol_names(vars or ())}
         )
+        scope = replace(scope, signs=declared_domains(real, nonnegative))
         link, *more = read_links(claim, scope, expected=form)
         if more or (link.op == "==" and link.right.explicit):
             raise BoundcalcError(f"{form} Prove each half by itself.")
@@ -76,7 +81,8 @@ def ask_claim(
         unsigned = link.left.unsigned | link.right.unsigned if sign != "<~" else unsigned
     else:
         raise BoundcalcError(form)
-    question = catalog.pose(sides, values=given, assume=assume, vars=vars, catalog=known)
+    domains: dict[str, Any] = {"real": real, "nonnegative": nonnegative, "whole": whole}
+    question = catalog.pose(sides, values=given, assume=assume, vars=vars, catalog=known, **domains)
     for x in sorted(unsigned - question.domains.zero.keys(), key=str):
         if x.name not in given:
             notice(f"|{x}| was read as {x}, since symbols are taken as positive.")

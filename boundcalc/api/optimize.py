@@ -139,6 +139,9 @@ def optimize(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Any,
@@ -157,6 +160,7 @@ def optimize(
     sqrt(n)
     """
     options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
+    options |= {"real": real, "nonnegative": nonnegative, "whole": whole}
     question = ask([bound], symbols, over=over, **options)
     if not question.over:
         raise BoundcalcError("Name the parameters to choose, as in --over sigma.")

@@ -116,6 +116,9 @@ def prove(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Bound,
@@ -130,7 +133,9 @@ def prove(
     >>> prove("1/sqrt(n - 1) <= 1.4/sqrt(n)", assume="n >= 2").witness
     {'n': 2}
     """
-    sign, question = ask_claim(claim, symbols, values=values, assume=assume, vars=vars, load=load)
+    options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
+    options |= {"real": real, "nonnegative": nonnegative, "whole": whole}
+    sign, question = ask_claim(claim, symbols, **options)
     if sign == "<~":
         notice(*question.domains.warnings)
         return _up_to_a_constant(question, timeout)

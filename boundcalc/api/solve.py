@@ -93,6 +93,9 @@ def solve(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Any,
@@ -107,6 +110,7 @@ def solve(
     While symbols are left, as in `target="eps"`, the answer is the order of the sample size.
     """
     options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
+    options |= {"real": real, "nonnegative": nonnegative, "whole": whole}
     sought = ask([bound], symbols, over=unknown, extra=[target], **options).over
     if len(sought) != 1:
         raise BoundcalcError("Solve for one symbol at a time, as in --for n.")

@@ -28,6 +28,7 @@ from boundcalc.catalog.result import Derivation, Result, check_value, no_such_sy
 from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation, symbol
+from boundcalc.expr.relation import ANY, NONNEGATIVE, Signs
 from boundcalc.facts.symbol_domains import Domains, Stated, domains_of, overlooked, partial_parts
 from boundcalc.notices import notice
 from boundcalc.syntax import Scope, names, read_name, to_ascii
@@ -70,6 +71,9 @@ def pose(
     values: Mapping[Any, Any] | None = None,
     assume: Any = (),
     vars: Any = None,
+    real: Any = None,
+    nonnegative: Any = None,
+    whole: Any = None,
     over: Any = (),
     catalog: Catalog | None = None,
     track_confidence: bool = True,
@@ -90,6 +94,7 @@ def pose(
     texts = [found.formula if found else bound for found, bound in zip(pasted, bounds, strict=True)]
     inputs = [*texts, *extra, *given.values(), *assumptions]
     scope = scope_of(catalog, inputs, {*given, *(chosen or ()), *parameters, *swept})
+    scope = replace(scope, signs=declared_domains(real, nonnegative))
     originals = [as_result(text, catalog, scope) for text in texts]
     _check_definitions(pasted, originals)
     scope = declaring(scope, (name for result in originals for name in result.symbols))
@@ -122,6 +127,7 @@ def pose(
     unvalued = {symbol(name) for name in table if name not in swept}
     domains = _domains(typed, inputs, originals, exprs, unvalued, inherited)
     implied = tuple(r for r in (*inherited, *own) if r not in conditions)
+    counts = symbol_names(whole or ())
     return Question(
         bounds=tuple(placed[: len(bounds)]),
         originals=tuple(originals),
@@ -129,12 +135,12 @@ def pose(
         values=MappingProxyType(exprs),
         assume=conditions,
         regime=regime,
-        variables=tuple(map(symbol, tracked)),
-        large=symbol(first[0]) if first else None,
-        constants=tuple(symbol(name) for name in table if name not in tracked),
-        held=tuple(symbol(name) for name in held if name not in tracked),
-        integers=frozenset(symbol(name) for name in table if table[name].integer),
-        over=tuple(map(symbol, parameters)),
+        variables=tuple(map(scope.symbol, tracked)),
+        large=scope.symbol(first[0]) if first else None,
+        constants=tuple(scope.symbol(name) for name in table if name not in tracked),
+        held=tuple(scope.symbol(name) for name in held if name not in tracked),
+        integers=frozenset(scope.symbol(x) for x in table if table[x].integer or x in counts),
+        over=tuple(map(scope.symbol, parameters)),
         catalog=catalog,
         domains=replace(domains, implied=implied),
         typed_values=MappingProxyType(written),
@@ -175,6 +181,12 @@ def _domains(
     notice(*overlooked(typed, foreign, unvalued - {*found.negative, *zero}))
     formulas = [*(bound.expr for bound in bounds), *(x for each in typed for x in each.parts)]
     return Domains(found.negative, zero, needed=partial_parts(formulas, values) if zero else ())
+
+
+def declared_domains(real: Any, nonnegative: Any) -> dict[str, Signs]:
+    """The signs of the symbols that these options name."""
+    found = dict.fromkeys(symbol_names(nonnegative or ()), NONNEGATIVE)
+    return found | dict.fromkeys(symbol_names(real or ()), ANY)
 
 
 def listed(assume: Any) -> list[Any]:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from boundcalc import __version__
-from boundcalc.cli.commands import COMMANDS, AddNames, Command
+from boundcalc.cli.commands import COMMANDS, DOMAINS, AddNames, Command
 from boundcalc.errors import BoundcalcError, did_you_mean
 
 _SYNONYMS = {"evaluate": "eval", "optimise": "optimize", "ls": "list", "tune": "optimize"}
@@ -70,6 +70,8 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
         metavar="X,Y",
         help="the symbols that O() tracks, the large one first",
     )
+    for flag, meaning in DOMAINS.items():
+        group.add_argument(f"--{flag}", action=AddNames, metavar="X,Y", help=f"symbols {meaning}")
     group.add_argument(
         "--load", action="append", default=[], metavar="FILE", help="a theorem file; repeatable"
     )

@@ -24,6 +24,7 @@ _SIMULATE_OPTIONS = (
     "scheduler",
     "tighten",
 )
+DOMAINS = {"real": "of any sign", "nonnegative": "that may be 0", "whole": "that are integers"}
 _QUIET_SECONDS = 1.0  # A run shorter than this shows no bar.
 
 
@@ -53,7 +54,8 @@ def _timeout(arguments: Namespace) -> dict[str, Any]:
 
 def _common(arguments: Namespace) -> dict[str, Any]:
     names = ("values", "assume", "vars", "load")
-    return {name: getattr(arguments, name) for name in names} | _timeout(arguments)
+    domains = {name: found for name in DOMAINS if (found := getattr(arguments, name))}
+    return {name: getattr(arguments, name) for name in names} | domains | _timeout(arguments)
 
 
 def _catalog_only(arguments: Namespace) -> dict[str, Any]:

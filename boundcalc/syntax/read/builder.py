@@ -13,11 +13,11 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined, enclose
 from boundcalc.expr.node import EVERYWHERE, node_named
-from boundcalc.expr.relation import symbol
 from boundcalc.expr.substitution import within_limits
 from boundcalc.syntax import names
 from boundcalc.syntax.read.grammar import Node, kind, span
 from boundcalc.syntax.read.notation import BASES, BRACKETED, INDICES, application, logarithms
+from boundcalc.syntax.read.scanner import Scope
 from boundcalc.syntax.read.source import Source
 
 NUMBERS = {"e": sp.E, "pi": sp.pi}
@@ -56,8 +56,8 @@ class Reading:
     tree: Node = field(default=None, compare=False, repr=False)
 
 
-def reading(node: Node, source: Source) -> Reading:
-    builder = _Builder(source)
+def reading(node: Node, source: Source, scope: Scope) -> Reading:
+    builder = _Builder(source, scope)
     shape = within_limits(builder.value(node))
     kept = set(sp.preorder_traversal(shape)) if builder.guards else set()
     guards = tuple(guard for guard in dict.fromkeys(builder.guards) if guard not in kept)
@@ -89,8 +89,8 @@ class _Builder:
     once: sympy would multiply out the 3(n − 1) of x/(3(n − 1)) if it met it alone.
     """
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, scope: Scope) -> None:
+        self.source, self.scope = source, scope
         self.calls: list[Call] = []
         self.guards: list[sp.Expr] = []
         self.unsigned: set[sp.Symbol] = set()
@@ -174,8 +174,8 @@ class _Builder:
             raise self.source.error(message, *span(token))
         if name in NUMBERS:
             return [NUMBERS[name]]
-        self.guards.append(symbol(name))
-        return [symbol(name)]
+        self.guards.append(self.scope.symbol(name))
+        return [self.scope.symbol(name)]
 
     def on_result(self, token: Node) -> list[sp.Expr]:
         return self.use(token, {})
@@ -187,7 +187,7 @@ class _Builder:
             if sign != "==" or name in arguments:
                 problem = f"{name} is given twice" if sign == "==" else f"Write {name}=VALUE"
                 raise self.source.error(f"{problem}.", *span(keyword))
-            arguments[name.value] = reading(value, self.source)
+            arguments[name.value] = reading(value, self.source, self.scope)
         return self.use(node.children[0], arguments)
 
     def use(self, token: Node, arguments: dict[str, Reading]) -> list[sp.Expr]:

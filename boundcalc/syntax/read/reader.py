@@ -7,7 +7,8 @@ from typing import Literal, cast
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr.relation import Relation
+from boundcalc.expr import build
+from boundcalc.expr.relation import ZERO, Relation
 from boundcalc.syntax import names
 from boundcalc.syntax.read.ambiguity import refuse_ambiguity
 from boundcalc.syntax.read.builder import Reading, reading
@@ -27,7 +28,7 @@ _DEFINITION = re.compile(
 
 @dataclass(frozen=True)
 class Link:
-    """One relation of a chain, turned so that its sign is <, <=, == or <~."""
+    """One relation of a chain, turned so that its sign is <, <=, ==, != or <~."""
 
     left: Reading
     op: str
@@ -52,7 +53,7 @@ def read(text: str | Source, scope: Scope = NO_SCOPE) -> Reading:
     if len(first.children) > 1:
         message = "This is a relation, not a formula. Give only the side that is the bound."
         raise source.error(message, *span(first.children[1]))
-    return reading(first.children[0], source)
+    return reading(first.children[0], source, scope)
 
 
 def read_formula(text: str, scope: Scope = NO_SCOPE) -> sp.Expr:
@@ -77,7 +78,7 @@ def read_links(
             chain = [low, above, member, below, high]
         if len(chain) == 1:
             raise source.error(f"This is not a relation. {expected}", *span(statement))
-        sides = [reading(side, source) for side in chain[::2]]
+        sides = [reading(side, source, scope) for side in chain[::2]]
         for left, op, right in zip(sides, chain[1::2], sides[1:], strict=False):
             lesser, greater = (right, left) if op in _REVERSED else (left, right)
             typed = source.excerpt(*span(statement))
@@ -102,6 +103,8 @@ def relation(link: Link, left: sp.Expr, right: sp.Expr) -> Relation:
         raise BoundcalcError(
             f"An assumption needs its constant: write {link.left.text} <= C ({link.right.text})."
         )
+    if link.op == "!=":
+        return Relation(ZERO, "<", build.absolute(build.add([left, -right])))
     return Relation(left, cast(Literal["<", "<=", "=="], link.op), right)
 
 

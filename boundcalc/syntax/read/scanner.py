@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Container
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Container, Mapping
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
 
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
+from boundcalc.expr.relation import POSITIVE, Signs, symbol
 from boundcalc.syntax import names
 from boundcalc.syntax.names import Parts
 from boundcalc.syntax.read.source import SUBSCRIPTS, Source
@@ -47,6 +50,12 @@ class Scope:
     symbols: Collection[str] = frozenset()
     given: Container[str] | None = None
     plain: Container[str] = frozenset()
+    signs: Mapping[str, Signs] = field(
+        default_factory=dict
+    )  # Of the symbols that are not positive.
+
+    def symbol(self, name: str) -> sp.Symbol:
+        return symbol(name, self.signs.get(name, POSITIVE))
 
 
 class Scanner:

@@ -13,6 +13,7 @@ RELATIONS = _table(
     (">", r"> \gt"),
     (">=", r">= ≥ \ge \geq \geqslant \geqq"),
     ("==", r"= =="),
+    ("!=", r"!= ≠ \ne \neq"),
     ("<~", r"<~ ≲ ⪅ ≾ \lesssim \precsim \lessapprox"),
     (">~", r">~ ≳ ⪆ ≿ \gtrsim \succsim \gtrapprox"),
 )
@@ -79,7 +80,7 @@ REFUSALS = _table(
     ("Write a percentage as a decimal: 0.05.", r"% \%"),
     (
         "This relation is not supported: use <, <=, =, >=, > or, up to a constant, <~.",
-        r"!= ≠ \ne \neq ≈ \approx \sim \simeq ≍ \asymp ≪ ≫ << >> \ll \gg =< => \propto \to",
+        r"≈ \approx \sim \simeq ≍ \asymp ≪ ≫ << >> \ll \gg =< => \propto \to",
     ),
     ("A floor is written floor(a/b).", "//"),
     (
