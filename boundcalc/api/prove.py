@@ -7,7 +7,8 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api.answer import PROOF_STATUSES, Answer, OrderAnswer, public
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask_claim
+from boundcalc.api.claims import ask_claim
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
 from boundcalc.catalog import Question
 from boundcalc.catalog.setting import order_setting
 from boundcalc.catalog.typed import typed_claim

@@ -7,7 +7,8 @@ import sympy as sp
 from syntax.meaning import python
 
 import boundcalc as bc
-from boundcalc.api.inputs import ask, ask_claim
+from boundcalc.api.claims import ask_claim
+from boundcalc.api.inputs import ask
 from boundcalc.syntax import to_python
 from boundcalc.theorems import lemB2, lemB3, minimax, prior, thm1, thm6
 

@@ -12,7 +12,7 @@ from oracle import GRID, TREES, as_mpf, mp, posed, text, value
 
 import boundcalc as bc
 from boundcalc import theorems
-from boundcalc.api.inputs import ask_claim
+from boundcalc.api.claims import ask_claim
 from boundcalc.catalog.typed import typed_assumptions, typed_claim, typed_failure, typed_term
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected, read_term, symbols, write
