@@ -31,6 +31,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "Abs": abs,
     "ceiling": math.ceil,
     "floor": math.floor,
+    "kl": lambda p, q: sum(a * math.log(a / b) for a, b in ((p, q), (1 - p, 1 - q)) if a),
     "pi": lambda: math.pi,
 }
 

@@ -27,6 +27,7 @@ from boundcalc.checker.terms import (
     unfolded,
 )
 from boundcalc.enclose.arithmetic import EVERYTHING, EXACT_BITS, Arithmetic, Undefined, Value
+from boundcalc.enclose.entropy import relative_entropy
 from boundcalc.enclose.interval import Interval
 
 End: TypeAlias = Fraction | float  # A float is infinite.
@@ -52,7 +53,7 @@ def derivative(term: Term, x: str, ring: Ring | None = None) -> Term | None:
     operation, *args = term
     found = [derivative(arg, x, ring) for arg in args]
     slopes = [(i, slope) for i, slope in enumerate(found) if slope is not None and slope != 0]
-    if None in found or operation not in ("+", "-", "*", "/", "**", "log", "exp"):
+    if None in found or operation not in ("+", "-", "*", "/", "**", "log", "exp", "kl"):
         return None
     if len(slopes) * len(args) > MOST_PARTS and operation == "*":
         raise TooLarge("a derivative is too long")
@@ -76,6 +77,10 @@ def _partial(operation: str, args: list[Term], i: int) -> list[Term]:
             return [("**", a, b), ("log", a)]
         case "exp", _, [a]:
             return [("exp", a)]
+        case "kl", 0, [p, q]:
+            return [minus(("log", ("/", p, q)), ("log", ("/", minus(1, p), minus(1, q))))]
+        case "kl", 1, [p, q]:
+            return [("/", minus(q, p), ("*", q, minus(1, q)))]
     return []
 
 
@@ -97,6 +102,9 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
         if operation in ("**", "exp", "log"):
             ring.spend(10 + _cost(args[0], args[-1] if operation != "log" else Fraction(1), bits))
         ring.spend(len(args) * (max(map(_exact_bits, args), default=0) // 400) ** 2)
+        if operation == "kl":
+            ring.spend(200 + (bits // 20) ** 2)
+            return relative_entropy(arithmetic, *args)
         if operation in _FOLDED:
             return reduce(getattr(arithmetic, _FOLDED[operation]), args)
         found: Value = getattr(arithmetic, _METHODS.get(operation, operation))(*args)

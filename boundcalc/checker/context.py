@@ -47,6 +47,8 @@ from boundcalc.checker.terms import (
     Rejected,
     Signs,
     Term,
+    minus,
+    plus,
     symbols,
     unfolded,
     write,
@@ -304,6 +306,8 @@ class Context:
                 return self._extreme(name, args)
             case ("ceiling" | "floor" as name, a):
                 return self._rounded(name, self.normal(a))
+            case ("kl", p, q):
+                return self._entropy(p, q)
         assert not isinstance(term, tuple)
         ring.sized(Fraction(term))
         return constant(Fraction(term))
@@ -424,6 +428,17 @@ class Context:
         if not more:
             return first
         return self.ring.atom((name, *map(self.ring.written, kept.values())), name, *kept.values())
+
+    def _entropy(self, p: Term, q: Term) -> Polynomial:
+        """kl(p, q) is written out, with 0·log 0 = 0, if it is seen whether p is 0, 1 or between."""
+        for need in ((q, ">", 0), (q, "<", 1), (p, ">=", 0), (p, "<=", 1)):
+            self.require(Assertion(*need))
+        sides = [(a, b) for a, b in ((p, q), (minus(1, p), minus(1, q))) if self.signs(a) != ZERO]
+        if all(self.signs(a) <= POSITIVE for a, _ in sides):
+            return self.normal(plus(("*", a, ("log", ("/", a, b))) for a, b in sides))
+        args = [self.normal(p), self.normal(q)]
+        atom = self.ring.atom(("kl", *map(self.ring.written, args)), "kl", *args)
+        return {} if args[0] == args[1] else atom
 
     def _rounded(self, name: str, p: Polynomial) -> Polynomial:
         """⌈k + x⌉ = k + ⌈x⌉ for a whole k, and likewise for the floor."""

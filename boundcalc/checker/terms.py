@@ -224,7 +224,8 @@ class _TermReader:
         while self.take(","):
             args.append(self.sum(depth))
         name = _SPELLINGS.get(token, token)
-        if name not in FUNCTIONS or (len(args) > 1) != (name in ("Min", "Max")):
+        fits = len(args) > 1 if name in ("Min", "Max") else len(args) == 1 + (name == "kl")
+        if name not in FUNCTIONS or not fits:
             raise self.unreadable()
         return self.before(")", (name, *args))
 
@@ -236,7 +237,7 @@ _DEFINITIONS = {
     "cosh": "(exp(u) + exp(-u))/2",
     "tanh": "(exp(2*u) - 1)/(exp(2*u) + 1)",
 }
-FUNCTIONS = {"log", "exp", "Min", "Max", "Abs", "ceiling", "floor", *_DEFINITIONS}
+FUNCTIONS = {"log", "exp", "Min", "Max", "Abs", "ceiling", "floor", "kl", *_DEFINITIONS}
 _DEFINED = {name: read_term(text) for name, text in _DEFINITIONS.items()}
 
 

@@ -332,6 +332,7 @@ class Arithmetic:
     def maximum(self, x: Value, y: Value) -> Value:
         return self.negate(self.minimum(self.negate(x), self.negate(y)))
 
-    def function(self, x: Value, record: Any) -> Value:
-        value: Value = record.enclosure(self, x)
+    def function(self, *operands: Any) -> Value:
+        *args, record = operands
+        value: Value = record.enclosure(self, *args)
         return value

@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from boundcalc.enclose.arithmetic import approximate
-from boundcalc.enclose.program import ARGUMENT, Computable
 
 _ROUNDOFF = 2.0**-50  # relative, of one operation: a few units in the last place
 
@@ -79,8 +78,9 @@ class Doubles:
     def maximum(self, x: _Estimate, y: _Estimate) -> _Estimate:
         return _Estimate(self._np.maximum(x.value, y.value), self._np.maximum(x.error, y.error))
 
-    def function(self, x: _Estimate, record: Computable) -> _Estimate:
+    def function(self, *operands: Any) -> _Estimate:
+        *args, record = operands
         if record.unfolded is None:
-            return _Estimate(x.value * self._np.nan, x.error)
-        estimate: _Estimate = record.unfolded.run(self, {ARGUMENT: x})
+            return self.rounded(sum(x.value for x in args) * self._np.nan, 0.0)
+        estimate: _Estimate = record.unfolded.on(self, args)
         return estimate

@@ -1,27 +1,30 @@
 """A formula as straight-line code that runs on any kind of number."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from boundcalc.enclose.arithmetic import Arithmetic, Value
 
-ARGUMENT = "x"  # The symbol in the programs of a function.
+
+def argument(index: int) -> str:
+    """The symbol for an argument in the programs of a function."""
+    return f"x{index}"
 
 
 class Computable(Protocol):
-    """A function of one argument, as the kinds of number need it."""
+    """A function, as the kinds of number need it."""
 
-    def enclosure(self, arithmetic: Arithmetic, x: Value) -> Value: ...
+    def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value: ...
 
     @property
     def unfolded(self) -> "Program | None":
-        """Its definition."""
+        """A formula that equals it wherever that formula has a value."""
 
     @property
-    def slope(self) -> "Program | None":
-        """Its derivative."""
+    def slopes(self) -> "list[Program] | None":
+        """Its partial derivatives."""
 
 
 class Instruction(NamedTuple):
@@ -39,7 +42,7 @@ class Program:
 
     A kind of number is an object with the methods `number(Fraction)`, `pi()`, `add`, `multiply`,
     `divide`, `power(x, Fraction)`, `real_power`, `exp`, `log`, `log_base`, `ceiling`, `floor`,
-    `absolute`, `minimum`, `maximum` and `function(x, Computable)`.
+    `absolute`, `minimum`, `maximum` and `function(*args, Computable)`.
     """
 
     steps: tuple[Instruction, ...]
@@ -64,6 +67,10 @@ class Program:
                 arguments = [results[i] for i in operands]
                 results[index] = getattr(kind, operation)(*arguments, *literals)
         return results[-1]
+
+    def on(self, kind: Any, args: Sequence[Any]) -> Any:
+        """The value of one of the programs of a function."""
+        return self.run(kind, {argument(i): x for i, x in enumerate(args)})
 
     def after(self, inner: "Program") -> "Program":
         """This formula in one symbol, with the formula `inner` in place of that symbol."""

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from boundcalc.enclose.arithmetic import ONE, ZERO, Arithmetic, Undefined, Value, signs
-from boundcalc.enclose.program import ARGUMENT, Computable, Program, constant_steps
+from boundcalc.enclose.program import Program, constant_steps
 
 _HALF = Fraction(1, 2)
 
@@ -122,10 +122,18 @@ class _Forms:
     def log(self, x: SlopeForm) -> SlopeForm:
         return self._smooth("log", x, lambda u: self.near.divide(ONE, u))
 
-    def function(self, x: SlopeForm, record: Computable) -> SlopeForm:
-        if (slope := record.slope) is None:
-            return self.lift(self.whole.function(x.range, record))
-        return self._smooth("function", x, lambda u: slope.run(self.near, {ARGUMENT: u}), record)
+    def function(self, *operands: Any) -> SlopeForm:
+        """The mean value theorem in each argument that moves. The domain is a box."""
+        a, record, args = self.near, operands[-1], [*map(self.lift, operands[:-1])]
+        span = self.whole.function(*(x.range for x in args), record)
+        if record.slopes is None:
+            return self.lift(span)
+        form = SlopeForm(span, a.function(*(x.centre for x in args), record), self._flat)
+        between = [a.hull(x.range, x.centre) for x in args]
+        for x, partial in zip(args, record.slopes, strict=True):
+            if any(s is not ZERO for s in x.slopes):
+                form.slopes = self._combine(form, ONE, x, partial.on(a, between))
+        return form
 
     def log_base(self, x: SlopeForm, base: Value) -> SlopeForm:
         a = self.near

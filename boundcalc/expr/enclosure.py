@@ -194,10 +194,13 @@ def _put_in(expr: sp.Expr, point: Mapping[str, sp.Expr]) -> sp.Expr:
     if not expr.args:
         return expr
     args = [_put_in(arg, point) for arg in expr.args]  # First, as the definition may cancel a pole.
-    if (definition := node_of(expr).definition(expr)) is not None:
+    if (node := node_of(expr)).operation == "function":
+        standing = expr.func(*args, evaluate=False)
+        if enclose(standing, {}, PRECISION + _EXTRA_BITS[-1]).partial:
+            raise _Unsettled
+        return standing if (same := node.definition(standing)) is None else _put_in(same, {})
+    if (definition := node.definition(expr)) is not None:
         return _put_in(definition, point)
-    if node_of(expr).operation == "function":
-        return expr.func(*args, evaluate=False)
     if expr.func in (sp.ceiling, sp.floor):
         return _ceiling(args[0]) if expr.func is sp.ceiling else -_ceiling(-args[0])
     if expr.func is sp.Abs:

@@ -12,6 +12,7 @@ from typing import ClassVar, NamedTuple, TypeAlias, TypeVar
 
 import sympy as sp
 
+from boundcalc.enclose.program import Computable
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.relation import ANY, Relation, Signs
 
@@ -40,6 +41,7 @@ class Node(ABC):
     head: ClassVar[type]  # Its class in sympy.
     spellings: ClassVar[tuple[str, ...]] = ()  # The words that the reader takes, its name first.
     operation: ClassVar[str | None] = None  # The method of a kind of number that computes it.
+    arity: ClassVar[int] = 1  # The number of arguments after one of its `spellings`.
     binds: ClassVar[bool] = False  # Whether its first argument is a variable bound in its second.
 
     @abstractmethod
@@ -57,6 +59,10 @@ class Node(ABC):
     def definition(self, expr: sp.Expr) -> sp.Expr | None:
         """An equal formula in other nodes, for the engines that have no rule for this one."""
         return None
+
+    def written_out(self, expr: sp.Expr, signs_of: SignsOf) -> sp.Expr | None:
+        """The `definition`, or one that holds only where these signs do."""
+        return self.definition(expr)
 
     def signs(self, expr: sp.Expr, signs_of: SignsOf) -> Signs:
         """A set that holds each sign that it takes."""
@@ -91,6 +97,10 @@ class Node(ABC):
     def axioms(self, expr: sp.Expr) -> tuple[Relation, ...]:
         """True relations between it and its arguments, for the solver."""
         return ()
+
+    def computable(self, expr: sp.Expr) -> Computable | None:
+        """What the `operation` takes after its arguments, if it is "function"."""
+        return None
 
 
 _TABLE: dict[type, Node] = {}

@@ -88,10 +88,11 @@ class _Compiler:
         self._under_jump = outer or expr.func in JUMPS
         arguments = [self.visit(arg) for arg in expr.args]
         self._under_jump = outer
+        if (computable := node.computable(expr)) is not None:
+            return self._emit(node.operation, *arguments, literals=(computable,))
         if len(arguments) > 1:
             return self._fold(node.operation, arguments)
-        literals = (node,) if node.operation == "function" else ()
-        return self._emit(node.operation, *arguments, literals=literals)
+        return self._emit(node.operation, *arguments)
 
     def _power(self, base: int, exponent: Fraction) -> int:
         return base if exponent == 1 else self._emit("power", base, literals=(exponent,))

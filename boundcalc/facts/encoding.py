@@ -128,7 +128,7 @@ class Encoding:
         """By its record: axioms, definition, and monotonicity against its other occurrences."""
         node, self.terms[expr] = node_of(expr), value
         self.constraints += [self.holds(axiom) for axiom in node.axioms(expr)]
-        if (definition := node.definition(expr)) is not None:
+        if (definition := node.written_out(expr, lambda x: signs(x, self._region))) is not None:
             self.constraints.append(value == self.term(definition))
         # Two arguments may lie on different branches, unless the domain is the whole line.
         if len(expr.args) != 1 or node.domain(expr, lambda _: False) != EVERYWHERE:

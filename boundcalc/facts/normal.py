@@ -71,7 +71,7 @@ def normal(expr: sp.Expr, region: Region) -> sp.Expr:
         return build.absolute(inner) if turn is None else turn * inner
     if expr.func in (sp.Min, sp.Max):
         return _extreme(expr, region)
-    if (definition := node.definition(expr)) is not None:
+    if (definition := node.written_out(expr, lambda x: signs(x, region))) is not None:
         return normal(definition, region)
     return node.build(*(normal(arg, region) for arg in expr.args))
 

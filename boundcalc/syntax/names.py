@@ -83,6 +83,11 @@ def is_function_or_symbol(word: str) -> bool:
     return bool(LOG_WORD.fullmatch(word)) or isinstance(node_named(word), Function)
 
 
+def arity(word: str) -> int:
+    """The number of arguments that a function of this name takes."""
+    return record.arity if (record := node_named(word)) else 1
+
+
 def function_names() -> list[str]:
     """What a message lists."""
     others = (node.spellings[0] for node in nodes() if isinstance(node, Function))

@@ -21,6 +21,7 @@ from boundcalc.syntax import read_formula, to_latex, to_python, to_text
 x, n = symbol("x"), symbol("n")
 t = symbol("t", ANY)
 INNER = [record for record in nodes() if record.operation or record.head is sp.Pow]
+INNER = [record for record in INNER if record.arity == 1]  # test_entropy.py has the others.
 POINTS = [sp.Rational(k, 7) for k in (-20, -8, -3, 2, 5, 9, 30)]
 
 

@@ -33,8 +33,8 @@ class Sinh(_Hyperbolic):
         (x,) = expr.args
         return sp.Mul(build.exponential(2 * x) - 1, build.exponential(-x), sp.S.Half)
 
-    def enclosure(self, arithmetic: Arithmetic, x: Value) -> Value:
-        a = arithmetic
+    def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value:
+        a, (x,) = arithmetic, args
         if (small := _near_zero(a, x)) is not None:
             return small
         return a.divide(a.subtract(a.exp(x), a.exp(a.negate(x))), _TWO)
@@ -65,8 +65,8 @@ class Cosh(_Hyperbolic):
         (x,) = expr.args
         return 1 + (build.exponential(x) - 1) ** 2 * build.exponential(-x) / 2
 
-    def enclosure(self, arithmetic: Arithmetic, x: Value) -> Value:
-        a = arithmetic
+    def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value:
+        a, (x,) = arithmetic, args
         return a.power(a.add(_ONE, a.power(Sinh().enclosure(a, x), _TWO)), _ONE / _TWO)
 
     def signs(self, expr: sp.Expr, signs_of: SignsOf) -> Signs:
@@ -100,8 +100,8 @@ class Tanh(_Hyperbolic):
         square = build.exponential(2 * expr.args[0])
         return (square - 1) / (square + 1)
 
-    def enclosure(self, arithmetic: Arithmetic, x: Value) -> Value:
-        a = arithmetic
+    def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value:
+        a, (x,) = arithmetic, args
         if (small := _near_zero(a, x)) is not None:
             return small
         return a.subtract(_ONE, a.divide(_TWO, a.add(a.exp(a.multiply(_TWO, x)), _ONE)))

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from typing import Any
 
-from boundcalc.enclose.arithmetic import ONE, ZERO, Value, signs
+from boundcalc.enclose.arithmetic import ONE, ZERO, Undefined, Value, signs
 from boundcalc.enclose.interval import Interval
-from boundcalc.enclose.program import ARGUMENT, Computable
 from boundcalc.expr.enclosure import constant_sign
 from boundcalc.numerics.expansions.coefficient import Coefficient
 from boundcalc.numerics.expansions.scale import (
@@ -92,10 +92,14 @@ class Expansions(SeriesRing):
             return self.term(self.apply("log_base", x[0][1], base[0][1]))
         return self.divide(self.log(x), self.log(base))
 
-    def function(self, x: Series, record: Computable) -> Series:
+    def function(self, *operands: Any) -> Series:
+        *args, record = operands
         if record.unfolded is None:
             raise NoExpansion("a function in it has no known expansion")
-        series: Series = record.unfolded.run(self, {ARGUMENT: x})
+        try:
+            series: Series = record.unfolded.on(self, args)
+        except Undefined:  # The function may have a value all the same, as 0 log 0 has in kl.
+            raise NoExpansion("a function in it is not inside its domain") from None
         return series
 
     def exp(self, x: Series) -> Series:

@@ -42,7 +42,7 @@ def signed(region: BaseRegion, expr: sp.Expr) -> Signed:
         return Signed(1, region.stand_ins.get(expr) or single(Mono.of(expr)))
     if expr.func in _RULES:
         return _RULES[expr.func](region, expr)
-    if (definition := node.definition(expr)) is None:
+    if (definition := node.written_out(expr, region.signs)) is None:
         raise Stuck(f"no rule gives the order of {to_text(expr)}")
     for need in requirements(expr):  # The definition may cancel a part that has no value.
         if not need.is_met(region.signs):

@@ -186,5 +186,5 @@ class _LatexTerms(_AsciiTerms):
             return PrintedFactor(head + delimited(inner, *DELIMITERS[name]))
         if name == "exp" and len(inner) < 16 and r"\frac" not in inner:
             return PrintedFactor(f"e^{{{inner}}}", "power")
-        head = "\\" + name if name in ("log", "exp", "sinh", "cosh", "tanh") else name
+        head = "\\" + name if name in ("log", "exp", "sinh", "cosh", "tanh") else letters(name)
         return PrintedFactor(head + self.notation.bracket(inner))

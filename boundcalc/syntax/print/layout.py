@@ -68,7 +68,8 @@ def _spelling(expr: sp.Expr) -> str:
     if not expr.args:
         return f"{expr.name.lower()} {expr.name}" if expr.is_Symbol else f"~{expr}"
     inner = [_spelling(arg) for arg in expr.args]
-    return " ".join(inner if expr.is_Pow else sorted(inner)) + f" ~{type(expr).__name__}"
+    is_ordered = expr.is_Pow or isinstance(expr, sp.Function)
+    return " ".join(inner if is_ordered else sorted(inner)) + f" ~{type(expr).__name__}"
 
 
 @lru_cache(maxsize=1 << 14)

@@ -158,7 +158,9 @@ class Printer:
             return PrintedFactor(self.bracket(self.sum(expr)))
         if not expr.args:
             return PrintedFactor(str(expr), "word")
-        args = sorted(expr.args, key=lambda arg: (not arg.is_number, layout.order(arg)))
+        args = list(expr.args)
+        if expr.func in (sp.Min, sp.Max):
+            args.sort(key=lambda arg: (not arg.is_number, layout.order(arg)))
         names_of = (
             node.spellings[0]
             for node in nodes()

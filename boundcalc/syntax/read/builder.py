@@ -249,7 +249,7 @@ class _Builder:
         opening, inner, *rest = node.children
         if len(rest) > 1:
             raise self.source.error(
-                "Only min, max and log take several arguments; a symbol before a bracket "
+                "Only min, max, log and kl take several arguments; a symbol before a bracket "
                 "multiplies it.",
                 *span(rest[0]),
             )
@@ -286,8 +286,8 @@ class _Builder:
 
     def apply(self, token: Node, nodes: list[Node], index: Node, node: Node) -> list[sp.Expr]:
         name = token.value
-        most = len(nodes) if name in _EXTREMES else 1 + (name in ("log", "pow") and index is None)
-        least = 2 if name in _EXTREMES or name == "pow" else 1
+        least = 2 if name in _EXTREMES or name == "pow" else names.arity(name)
+        most = len(nodes) if name in _EXTREMES else least + (name == "log" and index is None)
         if not least <= len(nodes) <= most:
             wanted = (
                 "two or more arguments"

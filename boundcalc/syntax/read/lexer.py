@@ -8,6 +8,7 @@ from lark import Token
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.syntax import names
 from boundcalc.syntax.read import vocabulary
+from boundcalc.syntax.read.pairs import separator
 from boundcalc.syntax.read.scanner import Scanner, Scope
 from boundcalc.syntax.read.source import SUBSCRIPTS, SUPERSCRIPTS, Source
 
@@ -52,6 +53,7 @@ class _Lexer(Scanner):
     def __init__(self, source: Source, scope: Scope) -> None:
         super().__init__(source, scope)
         self.tokens: list[Token] = []
+        self.commas: dict[int, int] = {}  # The start and the end of the ‖ in each kl(p ‖ q).
 
     def emit(self, kind: str, value: str, start: int | None = None) -> None:
         start = self.at if start is None else start
@@ -75,7 +77,10 @@ class _Lexer(Scanner):
         return None
 
     def item(self) -> None:
-        if not (self.number() or self.known_word() or self.name() or self.superscript()):
+        if (start := self.at) in self.commas:
+            self.at = self.commas[start]
+            self.emit("COMMA", ",", start)
+        elif not (self.number() or self.known_word() or self.name() or self.superscript()):
             self.sign()
 
     def number(self) -> bool:
@@ -156,6 +161,10 @@ class _Lexer(Scanner):
 
     def is_applied(self, word: str, start: int) -> bool:
         """Whether a word such as lg is a function: it has an operand, and is nowhere a symbol."""
+        if names.arity(word) == 2 and (gap := self.peek(rf"\s*+{_EXPONENT}?+\s*+")):
+            if found := separator(self.text, gap.end()):  # No product has one.
+                self.commas[found.start()] = found.end()
+            return bool(found) or self.text.startswith(r"\operatorname", start)
         if self.text.startswith(("\\" + word.removeprefix("\\"), r"\operatorname"), start):
             return True
         ahead = self.peek(rf"\s*+{_EXPONENT}?+\s*+({_SIGN})")
