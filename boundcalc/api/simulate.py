@@ -82,7 +82,8 @@ def _factor(tighten: Any) -> float:
 def _formula(name: str, value: Any, question: Question, words: set[str]) -> Result:
     scope = scope_of(question.catalog, [value], words)
     read = as_values({name: value}, question.catalog, scope)[name]
-    check_value(name, read.expr, question.originals[0].declarations.get(name))
+    declared = question.originals[0].declarations.get(name)
+    check_value(name, read.expr, is_whole=bool(declared and declared.integer))
     return read
 
 

@@ -18,7 +18,8 @@ from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.theorem_file import Contents
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation
-from boundcalc.facts.symbol_domains import Stated, domains_of
+from boundcalc.expr.relation import ANY, declared_signs
+from boundcalc.facts.symbol_domains import Stated, suggested
 from boundcalc.syntax import Scope
 from boundcalc.syntax.read.builder import Reading
 from boundcalc.syntax.read.reader import Link, read, read_links, relation
@@ -36,7 +37,6 @@ class Entry:
         self.contents = contents
         self.scope = scope
         self.keys = contents.entry(id_)
-        self.stated: list[Stated] = []
         self.reading = self.formula("derivation") if "derivation" in self.keys else None
         self.cited = [call.id for part in _walk(self.reading) for call in part.calls]
 
@@ -78,13 +78,21 @@ class Entry:
                 self.check_words(key, link.left)
                 self.check_words(key, link.right)
                 found = relation(link, link.left.shape, link.right.shape)
-                self.stated.append(Stated.of_link(link, found))
             yield found
 
     def warnings(self, result: Result) -> list[str]:
-        """Warnings on assumptions that allow 0 or negative values, which a file cannot do."""
-        found = domains_of(self.stated, result.symbols.values()).warnings
-        return [f"In {self.contents.file.path}, {warning}" for warning in found]
+        """Warnings on assumptions that suggest a wider domain than was declared."""
+        scope = replace(self.scope, signs={}, other_signs=ANY)
+        texts = [text for key in ("assume", "regime") for text in self.keys.get(key, ())]
+        links = [link for text in texts for link in read_links(text, scope)]
+        stated = [Stated.of_link(x, relation(x, x.left.shape, x.right.shape)) for x in links]
+        signs = {name: declared_signs(x) for name, x in result.symbols.items()}
+        return [
+            f"In {self.contents.file.path}, {domain.ignored(name, signs[name])} "
+            f'If that is meant, declare it with domain = "{domain.word}".'
+            for name, domain in suggested(stated, known=self.scope.signs).items()
+            if signs.get(name, ANY) < domain.signs
+        ]
 
     def values(self, key: str, table: Mapping[str, str]) -> Mapping[str, sp.Expr]:
         return MappingProxyType(

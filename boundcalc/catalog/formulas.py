@@ -25,11 +25,12 @@ from boundcalc.catalog.result import (
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.enclosure import Undefined, holds
+from boundcalc.expr.relation import declared_signs
 from boundcalc.facts.domain import having_values
 from boundcalc.syntax import Scope, names, read_name, to_ascii
 from boundcalc.syntax.read.builder import Reading
 from boundcalc.syntax.read.from_python import adopt, as_given, guards_of
-from boundcalc.syntax.read.reader import definition, read, words_of
+from boundcalc.syntax.read.reader import NO_SCOPE, definition, read, words_of
 from boundcalc.syntax.read.source import Source
 
 # A result, an id or a formula as text, a number, or a sympy expression.
@@ -52,11 +53,9 @@ def as_result(given: Bound | Source, catalog: Namespace, scope: Scope | None = N
         return catalog[given.strip()]
     if isinstance(given, str | Source):
         return from_reading(read(given, scope or scope_of(catalog, [given])), catalog)
-    expr = adopt(given)
+    expr, guards = adopt(given, scope or NO_SCOPE), guards_of(given, scope or NO_SCOPE)
     wording = Wording(as_given(given, expr))
-    return Result(
-        expr=expr, label=to_ascii(expr), catalog=catalog, wording=wording, guards=guards_of(given)
-    )
+    return Result(expr=expr, label=to_ascii(expr), catalog=catalog, wording=wording, guards=guards)
 
 
 def from_reading(reading: Reading, catalog: Namespace) -> Result:
@@ -93,7 +92,9 @@ def as_values(given: Mapping[str, Any], catalog: Namespace, scope: Scope) -> dic
 
 def call(result: Result, given: Mapping[str, Any], catalog: Namespace) -> Result:
     """`result` with the values put in. A name that is not one of its symbols is an error."""
-    arguments = as_values(given, catalog, scope_of(catalog, given.values(), result.symbols))
+    signs = {name: declared_signs(x) for name, x in result.symbols.items()}
+    scope = replace(scope_of(catalog, given.values(), result.symbols), signs=signs)
+    arguments = as_values(given, catalog, scope)
     check_arguments(result, {name: value.expr for name, value in arguments.items()})
     return _applied(result, arguments, catalog) if given else result
 
@@ -124,7 +125,10 @@ def _inheriting(derivation: Derivation, catalog: Namespace) -> Result:
     for use in uses:
         _check_needs(use)
     # Inner uses first, and all before the formula: a broken assumption explains an undefined value.
-    assume = [still_open(use.result.assume, use.values, use.result) for use in reversed(uses)]
+    assume = [
+        still_open((*use.result.assume, *use.domains), use.values, use.result)
+        for use in reversed(uses)
+    ]
     guards = tuple(dict.fromkeys(_guards(derivation)))
     sole = derivation.sole
     is_lower = bool(derivation.uses) and all(u.result.direction == "lower" for u in derivation.uses)
@@ -163,7 +167,11 @@ def still_open(
             names = sorted(s.name for s in relation.free_symbols if s.name in values)
             point = ", ".join(f"{name} = {to_ascii(values[name])}" for name in names)
             whose = f" of {owner.label}" if owner else ""
-            why = ", since symbols are positive" if placed.free_symbols else ""
+            why = (
+                ", since symbols are positive unless --real names them"
+                if placed.free_symbols
+                else ""
+            )
             how = f"is broken by {point}" if point else f"can never hold{why}"
             raise BoundcalcError(f"The assumption {to_ascii(relation)}{whose} {how}.")
     return found

@@ -1,6 +1,6 @@
 """From what the user gave to a question that an engine can take: names checked, values put in."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
@@ -9,6 +9,18 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from boundcalc.catalog import roles
+from boundcalc.catalog.domains import (
+    flagged,
+    from_files,
+    from_sympy,
+    holders,
+    in_scope,
+    loose,
+    rescoped,
+    settle,
+    sympy_limits,
+    sympy_symbols,
+)
 from boundcalc.catalog.formulas import (
     Bound,
     as_derivation,
@@ -27,12 +39,12 @@ from boundcalc.catalog.library import load as load_files
 from boundcalc.catalog.result import Derivation, Result, check_value, no_such_symbol
 from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
-from boundcalc.expr import Relation, symbol
-from boundcalc.expr.relation import ANY, NONNEGATIVE, Signs
-from boundcalc.facts.symbol_domains import Domains, Stated, domains_of, overlooked, partial_parts
+from boundcalc.expr import Relation, substitute
+from boundcalc.expr.relation import ANY, POSITIVE
+from boundcalc.facts.symbol_domains import Domains, Stated, overlooked, partial_parts
 from boundcalc.notices import notice
 from boundcalc.syntax import Scope, names, read_name, to_ascii
-from boundcalc.syntax.read.reader import Definition, definition, read_links, relation
+from boundcalc.syntax.read.reader import Definition, Link, definition, read_links, relation
 
 # An assumption as it was typed.
 _Typed: TypeAlias = tuple[Derivation, str, Derivation]
@@ -44,7 +56,8 @@ class Question:
 
     `variables` has the `large` one first. `constants` are all the other symbols, among them the
     confidence that is `held` fixed. `typed_values` and `typed_assume` are the user's own, with
-    nothing put in.
+    nothing put in. Every formula is in the symbols that `domains` gives. If a claim was posed,
+    `bounds` has the lesser and the greater side of each of its `links`.
     """
 
     bounds: tuple[Result, ...]
@@ -63,10 +76,36 @@ class Question:
     domains: Domains
     typed_values: Mapping[str, Result]
     typed_assume: tuple[_Typed, ...]
+    links: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True)
+class ClaimText:
+    """A relation or a chain, to be posed in place of bounds. `expected` says how to write one."""
+
+    text: str
+    expected: str = ""
+
+
+@dataclass(frozen=True)
+class _Read:
+    """The inputs of a question as read in one scope. `sources` has the bounds first."""
+
+    scope: Scope
+    links: tuple[Link, ...]
+    originals: list[Result]
+    sources: list[Result]
+    written: dict[str, Result]
+    stated: list[Stated]
+    verbatim: list[_Typed]
+
+    @property
+    def relations(self) -> list[Relation]:
+        return [r for each in self.stated for r in (each.relation, *each.cancelled)]
 
 
 def pose(
-    bounds: Sequence[Bound],
+    bounds: Sequence[Bound] | ClaimText,
     *,
     values: Mapping[Any, Any] | None = None,
     assume: Any = (),
@@ -79,38 +118,57 @@ def pose(
     track_confidence: bool = True,
     extra: Sequence[Bound] = (),
     swept: Iterable[str] = (),
+    domains: Domains | None = None,
 ) -> Question:
     """`extra` are further formulas of the question, such as a target, that share its symbols.
 
-    `swept` are symbols that will be given their values later.
+    `swept` are symbols that will be given their values later. `domains` are those of an earlier
+    question, of which this is a part. The bounds of a claim are the two sides of each link.
     """
     given = named(values)
     chosen, parameters = None if vars is None else symbol_names(vars), symbol_names(over)
     if isinstance(vars, str) and not chosen:
         raise BoundcalcError("--vars names no symbol. Write it as in --vars n,gamma.")
+    claim, bounds = (bounds, []) if isinstance(bounds, ClaimText) else (None, bounds)
     catalog = catalog_of([*bounds, *given.values()], catalog)
     assumptions = listed(assume)
     pasted = [definition(bound) if isinstance(bound, str) else None for bound in bounds]
     texts = [found.formula if found else bound for found, bound in zip(pasted, bounds, strict=True)]
-    inputs = [*texts, *extra, *given.values(), *assumptions]
-    scope = scope_of(catalog, inputs, {*given, *(chosen or ()), *parameters, *swept})
-    scope = replace(scope, signs=declared_domains(real, nonnegative))
-    originals = [as_result(text, catalog, scope) for text in texts]
-    _check_definitions(pasted, originals)
-    scope = declaring(scope, (name for result in originals for name in result.symbols))
-    written = as_values(given, catalog, scope)
-    typed, cited, verbatim = _assumptions(assumptions, catalog, scope)
-    stated = [r for each in typed for r in (each.relation, *each.cancelled)]
-    sources = [*originals, *(as_result(formula, catalog, scope) for formula in extra), *cited]
-    labels = [result.label for result in originals]
-    _check_names(labels, sources, written, stated, chosen or ())
+    inputs = [*([claim.text] if claim else texts), *extra, *given.values(), *assumptions]
+    words = scope_of(catalog, inputs, {*given, *(chosen or ()), *parameters, *swept})
+
+    def read(scope: Scope) -> _Read:
+        links = read_links(claim.text, scope, claim.expected) if claim else ()
+        sides = [from_reading(side, catalog) for link in links for side in (link.left, link.right)]
+        originals = sides or [as_result(text, catalog, scope) for text in texts]
+        _check_definitions(pasted, originals[: len(pasted)])
+        scope = declaring(scope, (name for result in originals for name in result.symbols))
+        written = as_values(given, catalog, scope)
+        stated, cited, verbatim = _assumptions(assumptions, catalog, scope)
+        sources = [*originals, *(as_result(formula, catalog, scope) for formula in extra), *cited]
+        found = _Read(scope, links, originals, sources, written, stated, verbatim)
+        labels = [result.label for result in originals]
+        _check_names(labels, sources, written, found.relations, chosen or ())
+        return found
+
+    foreign = sympy_symbols(inputs)
+    if domains is None:
+        flags = _flags(real=real, nonnegative=nonnegative, whole=whole)
+        domains, found = _settled(read, words, flags, inputs, bool(assumptions), foreign, catalog)
+    else:
+        found = read(replace(words, signs=domains.signs))
+    scope, count = found.scope, len(found.originals)
+    sources = [rescoped(result, scope) for result in found.sources]
+    written = {name: rescoped(value, scope) for name, value in found.written.items()}
+    originals, limits = sources[:count], sympy_limits(foreign, scope)
 
     declared = roles.merged(result.declared for result in [*sources, *written.values()])
-    resolved = _resolved(written, declared, catalog)
+    resolved = _resolved(written, catalog)
+    _check_values(written, resolved, declared, domains)
     exprs = {name: value.expr for name, value in resolved.items()}
-    own = still_open(stated, exprs)
+    own = still_open([*(in_scope(r, scope) for r in found.relations), *limits], exprs)
     placed = [with_values(result, resolved, catalog) for result in sources]
-    _check_parameters(parameters, originals, placed[: len(bounds)], given)
+    _check_parameters(parameters, originals, placed[:count], given)
 
     inherited = [r for result in placed for r in result.assume]
     conditions = _distinct([*inherited, *own])
@@ -124,14 +182,20 @@ def pose(
         tracked = [name for name in chosen if name not in given]
         first = [name for name in chosen[:1] if name not in given]
     tracked = list(dict.fromkeys([*first, *tracked, *parameters]))
-    unvalued = {symbol(name) for name in table if name not in swept}
-    domains = _domains(typed, inputs, originals, exprs, unvalued, inherited)
+    positive = {scope.symbol(x) for x in table if x not in swept and x not in domains.widened}
+    notice(*overlooked(found.stated, positive), *loose(foreign, positive))
     implied = tuple(r for r in (*inherited, *own) if r not in conditions)
-    counts = symbol_names(whole or ())
+    formulas = [*(x.expr for x in originals), *(x for each in found.stated for x in each.parts)]
+    needed = partial_parts(formulas, exprs) if domains.widened else ()
+    # n and T are whole by their names alone, unless a flag says that they are real.
+    freed = {x for x, d in domains.widened.items() if d.why == "--real" and x not in declared}
+    counts = [x for x in table if x in domains.whole or (table[x].integer and x not in freed)]
+    limits += _kept_domains([*sources, *placed, *resolved.values()])
+    typed_limits = [(Derivation(r.left), r.op, Derivation(r.right)) for r in limits]
     return Question(
-        bounds=tuple(placed[: len(bounds)]),
+        bounds=tuple(placed[:count]),
         originals=tuple(originals),
-        extra=tuple(placed[len(bounds) : len(bounds) + len(extra)]),
+        extra=tuple(placed[count : count + len(extra)]),
         values=MappingProxyType(exprs),
         assume=conditions,
         regime=regime,
@@ -139,12 +203,13 @@ def pose(
         large=scope.symbol(first[0]) if first else None,
         constants=tuple(scope.symbol(name) for name in table if name not in tracked),
         held=tuple(scope.symbol(name) for name in held if name not in tracked),
-        integers=frozenset(scope.symbol(x) for x in table if table[x].integer or x in counts),
+        integers=frozenset(map(scope.symbol, counts)),
         over=tuple(map(scope.symbol, parameters)),
         catalog=catalog,
-        domains=replace(domains, implied=implied),
+        domains=replace(domains, implied=implied, needed=needed),
         typed_values=MappingProxyType(written),
-        typed_assume=tuple(verbatim),
+        typed_assume=(*found.verbatim, *typed_limits),
+        links=found.links,
     )
 
 
@@ -160,33 +225,63 @@ def ask(
     """`pose` for a public function: `symbols` are its keywords. Warnings are given as notices."""
     given, over = named(values, symbols), () if over is None else over
     question = pose(bounds, values=given, over=over, catalog=load_files(load), **options)
-    notice(*question.domains.warnings)
+    inferred = {x: d for x, d in question.domains.widened.items() if not d.is_declared}
+    if inferred:
+        notice(*(domain.ignored(x) for x, domain in inferred.items() if x not in given))
+        kept = {x: d for x, d in question.domains.widened.items() if d.is_declared}
+        options["domains"] = replace(question.domains, widened=MappingProxyType(kept))
+        return pose(bounds, values=given, over=over, catalog=question.catalog, **options)
     return question
 
 
-def _domains(
-    typed: Sequence[Stated],
-    inputs: Iterable[object],
-    bounds: Iterable[Result],
-    values: Mapping[str, sp.Expr],
-    unvalued: set[sp.Symbol],
-    inherited: Iterable[Relation],
-) -> Domains:
-    foreign = {x for item in inputs if isinstance(item, sp.Basic) for x in item.free_symbols}
-    # A symbol that stands for a formula was still read as positive.
-    replaced = {symbol(name) for name, value in values.items() if not value.is_number}
-    stated = [*typed, *(each.at(values) for each in typed if values)]
-    found = domains_of(stated, unvalued | replaced, foreign, inherited)
-    zero = {x: why for x, why in found.zero.items() if x in unvalued}
-    notice(*overlooked(typed, foreign, unvalued - {*found.negative, *zero}))
-    formulas = [*(bound.expr for bound in bounds), *(x for each in typed for x in each.parts)]
-    return Domains(found.negative, zero, needed=partial_parts(formulas, values) if zero else ())
+def _kept_domains(results: Iterable[Result]) -> list[Relation]:
+    """What keeps the arguments of the results in these formulas to their domains."""
+    formulas = (result.as_call or result for result in results)
+    uses = (use for x in formulas if x.derivation and not x.id for use in x.derivation.all_uses)
+    return list(dict.fromkeys(substitute(r, use.values) for use in uses for r in use.domains))
 
 
-def declared_domains(real: Any, nonnegative: Any) -> dict[str, Signs]:
-    """The signs of the symbols that these options name."""
-    found = dict.fromkeys(symbol_names(nonnegative or ()), NONNEGATIVE)
-    return found | dict.fromkeys(symbol_names(real or ()), ANY)
+def _flags(**given: Any) -> dict[str, list[str]]:
+    found = {flag: [] if each is None else symbol_names(each) for flag, each in given.items()}
+    for flag, each in given.items():
+        if isinstance(each, str) and not found[flag]:
+            raise BoundcalcError(f"--{flag} names no symbol. Write it as in --{flag} x,y.")
+    return found
+
+
+def _settled(
+    read: Callable[[Scope], _Read],
+    words: Scope,
+    flags: Mapping[str, list[str]],
+    inputs: Sequence[object],
+    is_assuming: bool,
+    foreign: Mapping[sp.Symbol, str],
+    catalog: Catalog,
+) -> tuple[Domains, _Read]:
+    """The domains, and the question as read with them.
+
+    If anything may widen one, a first reading takes every symbol as real, so that no sign has
+    simplified what it shows.
+    """
+    asked, files = flagged(flags["real"], flags["nonnegative"]), from_files(catalog)
+    hinted = from_sympy(foreign)
+    first = None if asked or files or hinted or is_assuming else read(words)
+    draft = first or read(replace(words, other_signs=ANY))
+    results = [*draft.sources, *draft.written.values()]
+    known = {*draft.written, *_names(*draft.relations)}.union(*(x.symbols for x in results))
+    for flag, named_symbols in flags.items():
+        for name in named_symbols:
+            if name not in known:
+                error = no_such_symbol(name, [x.label for x in draft.originals], known)
+                raise BoundcalcError(f"In --{flag}: {error}")
+    values = {name: value.expr for name, value in _resolved(draft.written, catalog).items()}
+    kept = _kept_domains(results)
+    inherited = [r for result in results for r in result.assume if r not in kept]
+    held = list(holders(inputs, results, foreign))
+    found = settle(asked, files, hinted, held, draft.stated, inherited, values)
+    whole = frozenset({*flags["whole"], *(name for x, name in foreign.items() if x.is_integer)})
+    domains = Domains(MappingProxyType({x: found[x] for x in found if x in known}), whole)
+    return domains, first if first and not found else read(replace(words, signs=domains.signs))
 
 
 def listed(assume: Any) -> list[Any]:
@@ -238,7 +333,7 @@ def _assumptions(
     typed: list[_Typed] = []
     for item in given:
         if isinstance(item, Relation):
-            stated.append(Stated(item, to_ascii(item)))
+            stated.append(Stated(in_scope(item, scope), to_ascii(item)))
             typed.append((Derivation(item.left), item.op, Derivation(item.right)))
         elif isinstance(item, str):
             for link in read_links(item, scope):
@@ -249,7 +344,7 @@ def _assumptions(
                 typed.append((first, link.typed_op, second))
         elif item is not sp.true:  # sympy settles n > 0 by itself.
             for each in item.args if isinstance(item, sp.And) else [item]:
-                stated.append(Stated.of_sympy(each))
+                stated.append(Stated.of_sympy(each, scope))
                 typed.append((Derivation(each.lhs), each.rel_op, Derivation(each.rhs)))
     return stated, sides, typed
 
@@ -280,9 +375,7 @@ def _check_names(
             raise no_such_symbol(name, labels, own)
 
 
-def _resolved(
-    values: Mapping[str, Result], declared: Mapping[str, Declaration], catalog: Catalog
-) -> dict[str, Result]:
+def _resolved(values: Mapping[str, Result], catalog: Catalog) -> dict[str, Result]:
     """Each value with the others put into it."""
     graph = {name: values.keys() & value.symbols.keys() for name, value in values.items()}
     try:
@@ -296,10 +389,24 @@ def _resolved(
         ) from None
     done: dict[str, Result] = {}
     for name in order:
-        check_value(name, values[name].expr, declared.get(name))
         done[name] = with_values(values[name], done, catalog)
-        check_value(name, done[name].expr)
     return {name: done[name] for name in values}
+
+
+def _check_values(
+    written: Mapping[str, Result],
+    resolved: Mapping[str, Result],
+    declared: Mapping[str, Declaration],
+    domains: Domains,
+) -> None:
+    """A whole symbol may be given a formula, whatever number that then comes to."""
+    for name, value in written.items():
+        is_whole = name in domains.whole or (name in declared and declared[name].integer)
+        is_free = name not in declared and name not in domains.widened
+        fix = f" To allow that, add --real {name}." * is_free
+        signs = domains.signs.get(name, POSITIVE)
+        check_value(name, value.expr, signs, is_whole, fix)
+        check_value(name, resolved[name].expr, signs, fix=fix)
 
 
 def _check_parameters(

@@ -15,7 +15,9 @@ from boundcalc.catalog import roles
 from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation, build, substitute, symbol
+from boundcalc.expr.relation import ANY, POSITIVE, Signs, declared_signs
 from boundcalc.expr.substitution import check_size
+from boundcalc.facts.symbol_domains import keeping_to
 from boundcalc.pickling import Immutable
 from boundcalc.syntax import Scope, to_ascii, to_latex, to_text
 from boundcalc.syntax.read.builder import Reading
@@ -145,13 +147,14 @@ class Result(Immutable):
     @property
     def variables(self) -> tuple[sp.Symbol, ...]:
         """The symbols that a rate tracks: the large one first, the confidence last."""
-        return tuple(map(symbol, roles.tracked(self.declarations)))
+        return tuple(self.symbols[name] for name in roles.tracked(self.declarations))
 
     @property
     def integers(self) -> frozenset[sp.Symbol]:
         """The symbols that stand for whole numbers, those of the derivation too."""
         known = {**self.declared, **self.declarations}
-        return frozenset(symbol(name) for name, declared in known.items() if declared.integer)
+        whole = ((name, declared.signs) for name, declared in known.items() if declared.integer)
+        return frozenset(self.symbols.get(name) or symbol(name, signs) for name, signs in whole)
 
     def __call__(self, /, values: Mapping[str, Any] | None = None, **symbols: Any) -> Result:
         """This result with the values put in, all at once. Their assumptions come along."""
@@ -200,6 +203,16 @@ class Use:
     @cached_property
     def expr(self) -> sp.Expr:
         return substitute(self.result.expr, self.values)
+
+    @property
+    def domains(self) -> tuple[Relation, ...]:
+        """The domains of those of the result's symbols whose arguments hold a real symbol."""
+        return tuple(
+            keeping_to(declared_signs(x), x)
+            for name, value in self.values.items()
+            if declared_signs(x := self.result.symbols[name]) != ANY
+            and ANY in map(declared_signs, value.free_symbols)
+        )
 
     @property
     def assume(self) -> tuple[Relation, ...]:
@@ -294,13 +307,19 @@ def check_arguments(result: Result, values: Mapping[str, sp.Expr]) -> None:
     for name, value in values.items():
         if name not in result.symbols:
             raise no_such_symbol(name, [result.label], result.symbols)
-        check_value(name, value, result.declared.get(name))
+        declared = result.declared.get(name)
+        signs = declared_signs(result.symbols[name])
+        check_value(name, value, signs, bool(declared and declared.integer))
 
 
-def check_value(name: str, value: sp.Expr, declared: Declaration | None = None) -> None:
-    if build.sign(value) == -1:
-        raise BoundcalcError(f"{name} cannot be {to_ascii(value)}: symbols are positive.")
-    if declared and declared.integer and value.is_number and not value.is_Integer:
+def check_value(
+    name: str, value: sp.Expr, signs: Signs = POSITIVE, is_whole: bool = False, fix: str = ""
+) -> None:
+    """A positive symbol may be given the value 0 too."""
+    if signs != ANY and build.sign(value) == -1:
+        why = "symbols are positive" if signs == POSITIVE else "it is nonnegative"
+        raise BoundcalcError(f"{name} cannot be {to_ascii(value)}: {why}.{fix}")
+    if is_whole and value.is_number and not value.is_Integer:
         raise BoundcalcError(f"{name} must be a whole number, not {to_ascii(value)}.")
 
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from boundcalc.expr.relation import DOMAIN_WORDS, Signs
+
 VARIABLE, CONFIDENCE, CONSTANT = ROLES = ("variable", "confidence", "constant")
+DOMAINS = {word: signs for signs, word in DOMAIN_WORDS.items()}
 SIZES = ("n", "T")  # The large variable is the first of these that there is.
 
 
@@ -16,6 +19,11 @@ class Declaration:
     role: str
     integer: bool = False
     about: str = ""
+    domain: str = "positive"
+
+    @property
+    def signs(self) -> Signs:
+        return DOMAINS[self.domain]
 
 
 def merged(declarations: Iterable[Mapping[str, Declaration]]) -> dict[str, Declaration]:

@@ -20,7 +20,7 @@ ZERO, ONE = sp.S.Zero, sp.S.One
 # The signs of right − left for which a relation holds.
 SIGNS_OF = {"<": POSITIVE, "<=": NONNEGATIVE, "==": frozenset({0})}
 
-_DECLARATIONS = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", ANY: "real"}
+DOMAIN_WORDS = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", ANY: "real"}
 
 
 def side(signs: Signs) -> int | None:
@@ -35,7 +35,7 @@ def definite(signs: Signs) -> int | None:
 
 def symbol(name: str, signs: Signs = POSITIVE) -> sp.Symbol:
     """The one sympy symbol of this name and these signs. Being whole is recorded beside it."""
-    return sp.Symbol(name, **{_DECLARATIONS[signs]: True})
+    return sp.Symbol(name, **{DOMAIN_WORDS[signs]: True})
 
 
 def declared_signs(x: sp.Symbol) -> Signs:

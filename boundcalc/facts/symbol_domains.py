@@ -1,46 +1,125 @@
-"""Where the user lets a symbol be negative or 0, although the engines take it to be positive."""
+"""The domains of symbols, and the assumptions that let a symbol be negative or 0.
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+>>> from boundcalc.expr import symbol
+>>> x, g, h = (symbol(name, ANY) for name in "xgh")
+>>> found = suggested(map(Stated.of_relation, [Relation(ZERO, "<=", x), Relation(g, "<=", -h)]))
+>>> {name: domain.word for name, domain in found.items()}
+{'g': 'real', 'x': 'nonnegative'}
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 
 import sympy as sp
 
+from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute
+from boundcalc.expr.relation import (
+    ANY,
+    DOMAIN_WORDS,
+    NONNEGATIVE,
+    POSITIVE,
+    SIGNS_OF,
+    ZERO,
+    Signs,
+    symbol,
+)
 from boundcalc.expr.structure import parts
 from boundcalc.facts.domain import having_values, open_requirements, requirements
-from boundcalc.syntax import to_ascii
+from boundcalc.facts.region import Region
+from boundcalc.facts.signs import signs
+from boundcalc.syntax import Scope, to_ascii
 from boundcalc.syntax.read.from_python import adopt, adopt_relation
 from boundcalc.syntax.read.reader import Link
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The signs that a symbol may have, and `why`: a flag, a file, or the assumption as typed.
+
+    One that is not `is_declared` was inferred. If it only adds 0, it does so where the formulas
+    have a value.
+    """
+
+    signs: Signs
+    why: str
+    is_declared: bool = False
+
+    @property
+    def word(self) -> str:
+        return DOMAIN_WORDS[self.signs]
+
+    def ignored(self, name: str, taken: Signs = POSITIVE) -> str:
+        """The warning for a symbol that is given less than this domain."""
+        what = "negative" if self.signs == ANY else "0"
+        return f"{name} was taken as {DOMAIN_WORDS[taken]}, although {self.why} lets it be {what}."
+
+
+@dataclass(frozen=True)
+class Domains:
+    """The symbols that are `widened` beyond the positive numbers, and those declared `whole`.
+
+    `needed` are the powers and logarithms of the question, with none cancelled: away from the
+    positive numbers they may have no value. `implied` are the assumptions that hold of themselves.
+    """
+
+    widened: Mapping[str, Domain] = field(default_factory=lambda: MappingProxyType({}))
+    whole: frozenset[str] = frozenset()
+    implied: tuple[Relation, ...] = ()
+    needed: tuple[sp.Expr, ...] = ()
+
+    @property
+    def signs(self) -> dict[str, Signs]:
+        return {name: domain.signs for name, domain in self.widened.items()}
+
+    def symbol(self, name: str) -> sp.Symbol:
+        return symbol(name, self.signs.get(name, POSITIVE))
+
+    @property
+    def negative(self) -> dict[sp.Symbol, str]:
+        """The symbols that may be negative, each with why."""
+        return {self.symbol(x): d.why for x, d in self.widened.items() if d.signs == ANY}
+
+    @property
+    def zero(self) -> dict[sp.Symbol, str]:
+        """The symbols that may be 0 but not negative, each with why."""
+        return {self.symbol(x): d.why for x, d in self.widened.items() if d.signs == NONNEGATIVE}
+
+    @property
+    def warnings(self) -> list[str]:
+        return [domain.ignored(name) for name, domain in self.widened.items()]
 
 
 @dataclass(frozen=True)
 class Stated:
     """An assumption, with what was typed that its relation no longer shows.
 
-    It takes |x| of the symbols in `unsigned`. It `is_plain` if it says the same of negative values.
-    `parts` are its sides, and what has cancelled out of them.
+    It takes |x| of the symbols named in `unsigned`. `parts` are its sides, and what has cancelled
+    out of them.
     """
 
     relation: Relation
     text: str
-    unsigned: frozenset[sp.Symbol] = frozenset()
-    is_plain: bool = True
+    unsigned: frozenset[str] = frozenset()
     parts: tuple[sp.Expr, ...] = ()
 
     @classmethod
     def of_link(cls, link: Link, relation: Relation) -> "Stated":
         left, right = link.left, link.right
-        is_plain = not (left.rests_on_signs or right.rests_on_signs)
         written = (relation.left, relation.right, *left.guards, *right.guards)
-        return cls(relation, link.text, left.unsigned | right.unsigned, is_plain, written)
+        unsigned = frozenset(x.name for x in left.unsigned | right.unsigned)
+        return cls(relation, link.text, unsigned, written)
 
     @classmethod
-    def of_sympy(cls, given: sp.Basic) -> "Stated":
-        relation = adopt_relation(given)
-        inside = (node.args[0] for node in given.atoms(sp.Abs))
-        unsigned = frozenset(adopt(x) for x in inside if x.is_Symbol)
-        is_plain = not given.has(sp.Abs) and all(p.exp.is_Integer for p in given.atoms(sp.Pow))
-        return cls(relation, str(given), unsigned, is_plain, (relation.left, relation.right))
+    def of_relation(cls, relation: Relation) -> "Stated":
+        sides = relation.left, relation.right
+        return cls(relation, to_ascii(relation), _under_bars(sides), sides)
+
+    @classmethod
+    def of_sympy(cls, given: sp.Basic, scope: Scope) -> "Stated":
+        relation = adopt_relation(given, scope)
+        return cls(relation, str(given), _under_bars([given]), (relation.left, relation.right))
 
     @property
     def cancelled(self) -> list[Relation]:
@@ -61,63 +140,70 @@ class Stated:
         return replace(self, relation=substitute(self.relation, numbers))
 
 
-@dataclass(frozen=True)
-class Domains:
-    """The symbols that may be `negative`, and the others that may be `zero`, each with why.
+def _under_bars(formulas: Iterable[sp.Basic]) -> frozenset[str]:
+    inside = (node.args[0] for formula in formulas for node in formula.atoms(sp.Abs))
+    return frozenset(y.name for x in inside if x.is_Symbol for y in adopt(x).free_symbols)
 
-    `implied` are the assumptions that hold of themselves for positive values. `needed` are the
-    powers and logarithms of the question, with none cancelled: at 0 they may have no value.
+
+def suggested(
+    stated: Iterable[Stated],
+    narrowing: Iterable[Relation] = (),
+    known: Mapping[str, Signs] = MappingProxyType({}),
+    hinted: Mapping[str, Domain] = MappingProxyType({}),
+) -> dict[str, Domain]:
+    """The domains that assumptions give to symbols that would be positive, by name.
+
+    The relations must have been built from real symbols, so that nothing was simplified by a sign.
+    `narrowing` are further ones that widen no domain. `known` are the signs of the symbols that
+    were declared, and `hinted` are domains from elsewhere that a lower limit may narrow.
     """
+    found, firm = dict(hinted), list(narrowing)
 
-    negative: Mapping[sp.Symbol, str] = field(default_factory=dict)
-    zero: Mapping[sp.Symbol, str] = field(default_factory=dict)
-    implied: tuple[Relation, ...] = ()
-    needed: tuple[sp.Expr, ...] = ()
+    def widen(name: str, signs: Signs, why: str) -> None:
+        if name not in found or found[name].signs < signs:
+            found[name] = Domain(signs, why)
 
-    @property
-    def warnings(self) -> list[str]:
-        return [
-            f"{x} was taken as positive, although {why} lets it be {what}."
-            for what, found in (("negative", self.negative), ("0", self.zero))
-            for x, why in found.items()
-        ]
-
-
-def domains_of(
-    stated: Sequence[Stated],
-    symbols: Collection[sp.Symbol],
-    given: Iterable[sp.Symbol] = (),
-    inherited: Iterable[Relation] = (),
-) -> Domains:
-    """The domains of `symbols`. `given` are the user's own sympy symbols.
-
-    `inherited` are the assumptions of results, which can only narrow a domain.
-    """
-    negative: dict[sp.Symbol, str] = {}
-    zero: dict[sp.Symbol, str] = {}
-    for x in given:
-        if x.is_nonpositive:
-            negative[adopt(x)] = "its sympy declaration"
-        elif x.is_nonnegative and not x.is_positive:
-            zero[adopt(x)] = "its sympy declaration"
-    firm = [limit for relation in inherited if (limit := _lower_limit(relation))]
     for each in stated:
-        negative |= dict.fromkeys(each.unsigned, each.text)
+        firm.append(each.relation)
+        for name in (*sorted(each.unsigned), *_never_positive(each.relation, known)):
+            widen(name, ANY, each.text)
         if limit := _lower_limit(each.relation):
-            if limit.sign == -1:
-                negative.setdefault(limit.symbol, each.text)
-            elif limit.allows_zero:
-                zero.setdefault(limit.symbol, each.text)
-            firm += [limit] * each.is_plain
-    for limit in firm:
-        if limit.sign != -1:
-            negative.pop(limit.symbol, None)
-            if not limit.allows_zero:
-                zero.pop(limit.symbol, None)
-    return Domains(
-        {x: negative[x] for x in sorted(negative, key=str) if x in symbols},
-        {x: zero[x] for x in sorted(zero, key=str) if x in symbols and x not in negative},
-    )
+            widen(*limit, each.text)
+    for name, most in filter(None, map(_lower_limit, firm)):
+        if name in found:
+            found[name] = replace(found[name], signs=found[name].signs & most)
+    return {name: found[name] for name in sorted(found) if found[name].signs != POSITIVE}
+
+
+def _lower_limit(relation: Relation) -> tuple[str, Signs] | None:
+    """The domain that a relation allows which is linear in its one symbol, and limits it below."""
+    if len(relation.free_symbols) != 1:
+        return None
+    (x,) = relation.free_symbols
+    line = build.linear(relation.right - relation.left, x)
+    if line is None:
+        return None
+    rises, offset = map(build.sign, line)
+    if offset is None or not rises or (rises == -1 and relation.op != "=="):
+        return None
+    if offset * rises == 1:
+        return x.name, ANY
+    return x.name, NONNEGATIVE if offset == 0 and relation.op != "<" else POSITIVE
+
+
+def _never_positive(relation: Relation, known: Mapping[str, Signs]) -> list[str]:
+    """The symbol alone on the lesser side, if no positive value of it meets the relation."""
+    sides = [(relation.left, relation.right), (relation.right, relation.left)]
+    usual = {x.name: symbol(x.name, known.get(x.name, POSITIVE)) for x in relation.free_symbols}
+    for lesser, greater in sides[: 2 if relation.op == "==" else 1]:
+        if lesser.is_Symbol and lesser.name not in known:
+            try:
+                slack = substitute(greater, usual) - usual[lesser.name]
+            except BoundcalcError:
+                continue
+            if signs(slack, Region()).isdisjoint(SIGNS_OF[relation.op]):
+                return [lesser.name]
+    return []
 
 
 def partial_parts(
@@ -128,46 +214,20 @@ def partial_parts(
     return tuple(substitute(part, values) for part in sorted(found, key=sp.default_sort_key))
 
 
-def overlooked(
-    stated: Sequence[Stated], given: Iterable[sp.Symbol], symbols: Collection[sp.Symbol]
-) -> list[str]:
-    """Warnings of what changes no domain, but hints at values that are not positive."""
-    idle = [
-        to_ascii(each.relation)
+def overlooked(stated: Sequence[Stated], positive: set[sp.Symbol]) -> list[str]:
+    """Warnings of assumptions that change no domain, but hint at values that are not positive."""
+    return [
+        f"{to_ascii(each.relation)} adds nothing, since symbols are taken as positive. "
+        "Name those that are not with --real."
         for each in stated
         if build.sign(slack := each.relation.right - each.relation.left) == 1
         and not having_values(each.parts)
         and slack.free_symbols
-        and slack.free_symbols.issubset(symbols)
+        and slack.free_symbols <= positive
         and not _lower_limit(each.relation)
     ]
-    loose = [x for x in given if x.is_real and x.is_nonnegative is x.is_nonpositive is None]
-    return [
-        *(f"{text} adds nothing, since symbols are taken as positive." for text in idle),
-        *(
-            f"{x} was taken as positive, although its sympy declaration lets it be negative."
-            for x in loose
-            if adopt(x) in symbols
-        ),
-    ]
 
 
-@dataclass(frozen=True)
-class _LowerLimit:
-    symbol: sp.Symbol
-    sign: int  # of the limit
-    allows_zero: bool
-
-
-def _lower_limit(relation: Relation) -> _LowerLimit | None:
-    """What a relation says that is linear in its one symbol, and keeps that above a number."""
-    if len(relation.free_symbols) != 1:
-        return None
-    (x,) = relation.free_symbols
-    line = build.linear(relation.right - relation.left, x)
-    if line is None:
-        return None
-    rises, offset = map(build.sign, line)
-    if offset is None or rises is None or (rises == -1 and relation.op != "=="):
-        return None
-    return _LowerLimit(x, -offset * rises, offset == 0 and relation.op != "<")
+def keeping_to(signs: Signs, value: sp.Expr) -> Relation:
+    """That the value lies in a domain other than the whole line."""
+    return Relation(ZERO, "<" if signs == POSITIVE else "<=", value)

@@ -9,13 +9,14 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.node import nodes
-from boundcalc.expr.relation import Relation, symbol
+from boundcalc.expr.relation import Relation
 from boundcalc.expr.substitution import within_limits
 from boundcalc.syntax.read.builder import NUMBERS, check_typed_power
-from boundcalc.syntax.read.reader import read_formula, read_name
+from boundcalc.syntax.read.reader import NO_SCOPE, read_formula, read_name
+from boundcalc.syntax.read.scanner import Scope
 
 
-def adopt(given: object) -> sp.Expr:
+def adopt(given: object, scope: Scope = NO_SCOPE) -> sp.Expr:
     """Symbols are matched by name, and a float means its shortest decimal.
 
     >>> adopt(0.05), adopt(sp.Symbol("lambda") ** 0.5)
@@ -28,7 +29,8 @@ def adopt(given: object) -> sp.Expr:
 
     def visit(node: sp.Basic) -> sp.Expr:
         if node not in done:
-            done[node] = _rebuilt(node, list(map(visit, node.args))) if node.args else _leaf(node)
+            args = list(map(visit, node.args))
+            done[node] = _rebuilt(node, args) if args else _leaf(node, scope)
         return done[node]
 
     try:
@@ -37,24 +39,27 @@ def adopt(given: object) -> sp.Expr:
         raise BoundcalcError("The expression is nested too deep to be used.") from None
 
 
-def guards_of(given: object) -> tuple[sp.Expr, ...]:
+def guards_of(given: object, scope: Scope = NO_SCOPE) -> tuple[sp.Expr, ...]:
     """The guards for each |u| or √(u²) that becomes u once the symbols are positive."""
     if not isinstance(given, sp.Basic) or all(x.is_positive for x in given.free_symbols):
         return ()
     guards = []
     for node in sp.preorder_traversal(given):
         if node.func is sp.Abs:
-            guards += build.sign_guards(adopt(node))
+            guards += build.sign_guards(adopt(node, scope))
         elif node.is_Pow and not node.exp.is_Integer:
-            guards += build.sign_guards(adopt(node), adopt(node.base))
+            guards += build.sign_guards(adopt(node, scope), adopt(node.base, scope))
     return tuple(dict.fromkeys(guards))
 
 
-def adopt_relation(given: sp.Basic) -> Relation:
-    if not isinstance(given, sp.Rel) or given.rel_op == "!=":
+def adopt_relation(given: sp.Basic, scope: Scope = NO_SCOPE) -> Relation:
+    if not isinstance(given, sp.Rel):
         raise BoundcalcError(f"{given} is not an assumption. Write one like 'n >= 2'.")
     ordered = given.reversed if given.rel_op.startswith(">") else given
-    return Relation(adopt(ordered.lhs), ordered.rel_op, adopt(ordered.rhs))
+    left, right = adopt(ordered.lhs, scope), adopt(ordered.rhs, scope)
+    if ordered.rel_op == "!=":
+        return Relation(sp.S.Zero, "<", build.absolute(build.add([left, -right])))
+    return Relation(left, ordered.rel_op, right)
 
 
 def decimal_of(node: sp.Float) -> str:
@@ -82,9 +87,9 @@ def _number(given: object) -> sp.Expr:
     return read_formula(str(given))
 
 
-def _leaf(node: sp.Basic) -> sp.Expr:
+def _leaf(node: sp.Basic, scope: Scope) -> sp.Expr:
     if node.is_Symbol:
-        return NUMBERS.get(node.name) or symbol(read_name(node.name))
+        return NUMBERS.get(node.name) or scope.symbol(read_name(node.name))
     if node.is_Float:
         return read_formula(decimal_of(node))
     if node.is_Rational or node in NUMBERS.values():

@@ -50,12 +50,11 @@ class Scope:
     symbols: Collection[str] = frozenset()
     given: Container[str] | None = None
     plain: Container[str] = frozenset()
-    signs: Mapping[str, Signs] = field(
-        default_factory=dict
-    )  # Of the symbols that are not positive.
+    signs: Mapping[str, Signs] = field(default_factory=dict)
+    other_signs: Signs = POSITIVE  # Of the symbols that `signs` leaves out.
 
     def symbol(self, name: str) -> sp.Symbol:
-        return symbol(name, self.signs.get(name, POSITIVE))
+        return symbol(name, self.signs.get(name, self.other_signs))
 
 
 class Scanner:

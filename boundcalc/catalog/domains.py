@@ -1,0 +1,178 @@
+"""The domain of each symbol of a question, from the flags, the files and what else was typed.
+
+A flag or a file declares a domain. Failing that, an assumption, a sympy declaration or a value may
+widen it. No symbol gets more than the results that hold it were stated for.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.catalog.library import Catalog
+from boundcalc.catalog.result import Result
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation, substitute
+from boundcalc.expr.relation import (
+    ANY,
+    DOMAIN_WORDS,
+    NONNEGATIVE,
+    POSITIVE,
+    ZERO,
+    Signs,
+    declared_signs,
+)
+from boundcalc.facts.symbol_domains import Domain, Stated, suggested
+from boundcalc.notices import notice
+from boundcalc.syntax import Scope
+from boundcalc.syntax.read.from_python import adopt
+
+_SYMPY = "its sympy declaration"
+
+
+@dataclass(frozen=True)
+class Holder:
+    """Something that was worked out for these signs of a symbol, and says nothing of others."""
+
+    name: str
+    signs: Signs
+    label: str
+
+
+def flagged(real: Sequence[str], nonnegative: Sequence[str]) -> dict[str, Domain]:
+    if both := [name for name in real if name in nonnegative]:
+        raise BoundcalcError(f"{both[0]} is named by both --real and --nonnegative. Keep one.")
+    found = dict.fromkeys(nonnegative, Domain(NONNEGATIVE, "--nonnegative", is_declared=True))
+    return found | dict.fromkeys(real, Domain(ANY, "--real", is_declared=True))
+
+
+def from_files(catalog: Catalog) -> dict[str, Domain]:
+    """The domains that the user's files declare."""
+    own = {name: catalog.symbols[name].signs for name in catalog.own_symbols}
+    return {x: Domain(s, "its file", is_declared=True) for x, s in own.items() if s != POSITIVE}
+
+
+def sympy_symbols(inputs: Iterable[object]) -> dict[sp.Symbol, str]:
+    """The symbols of the user's own sympy expressions, each with its name here."""
+    given = {x for item in inputs if isinstance(item, sp.Basic) for x in item.free_symbols}
+    return {x: y.name for x in sorted(given, key=str) for y in adopt(x).free_symbols}
+
+
+def from_sympy(given: Mapping[sp.Symbol, str]) -> dict[str, Domain]:
+    return {
+        name: Domain(ANY if x.is_nonpositive else NONNEGATIVE, _SYMPY)
+        for x, name in given.items()
+        if x.is_nonpositive or (x.is_nonnegative and not x.is_positive)
+    }
+
+
+def sympy_limits(given: Mapping[sp.Symbol, str], scope: Scope) -> list[Relation]:
+    """What a negative or nonpositive declaration says beyond its symbol being real."""
+    return [
+        Relation(scope.symbol(name), "<" if x.is_negative else "<=", ZERO)
+        for x, name in given.items()
+        if x.is_nonpositive
+    ]
+
+
+def holders(
+    inputs: Iterable[object], read: Iterable[Result], given: Mapping[sp.Symbol, str]
+) -> Iterator[Holder]:
+    """The results among the inputs and in what was `read` from them, and sympy's own symbols."""
+    read = list(read)
+    whole = [*(x for x in inputs if isinstance(x, Result)), *(x for x in read if x.id)]
+    uses = (use for x in read if x.derivation and x not in whole for use in x.derivation.all_uses)
+    for result, replaced in [*((x, {}) for x in whole), *((u.result, u.arguments) for u in uses)]:
+        for name, x in result.symbols.items():
+            if name not in replaced:
+                yield Holder(name, declared_signs(x), result.label)
+    for x, name in given.items():
+        if x.is_nonnegative and not x.is_zero:
+            yield Holder(name, declared_signs(x), _SYMPY)
+
+
+def settle(
+    flags: Mapping[str, Domain],
+    files: Mapping[str, Domain],
+    hinted: Mapping[str, Domain],
+    held: Sequence[Holder],
+    stated: Sequence[Stated],
+    inherited: Iterable[Relation],
+    values: Mapping[str, sp.Expr],
+) -> dict[str, Domain]:
+    """The symbols that are not just positive. The formulas were read with every symbol real."""
+    declared = {
+        each.name: Domain(each.signs, each.label, is_declared=True)
+        for each in held
+        if each.signs != POSITIVE and each.label != _SYMPY
+    }
+    declared = {**declared, **files, **flags}
+    known = {name: domain.signs for name, domain in declared.items()}
+    placed = [*stated, *(each.at(values) for each in stated if values)]
+    found = suggested(placed, inherited, known, hinted)
+    for name, domain in declared.items():
+        if name in found and found[name].signs > domain.signs:
+            notice(found[name].ignored(name, domain.signs))
+    found = _within(found | declared, held, flags)
+    real = {name for name, domain in found.items() if domain.signs == ANY}
+    through = {
+        name: Domain(ANY, "its value")
+        for name, value in values.items()
+        if name not in declared and any(x.name in real for x in value.free_symbols)
+    }
+    # Where a result holds the symbol, its value is kept to the domain by an assumption.
+    fixed = {each.name for each in held if each.signs != ANY}
+    found |= {name: domain for name, domain in through.items() if name not in fixed}
+    return dict(sorted(found.items()))
+
+
+def _within(
+    wanted: Mapping[str, Domain], held: Sequence[Holder], flags: Mapping[str, Domain]
+) -> dict[str, Domain]:
+    found = dict(wanted)
+    for each in held:
+        domain = found.get(each.name)
+        # An assumption may add 0, which a result also takes as a value.
+        if not domain or domain.signs <= each.signs | (set() if domain.is_declared else {0}):
+            continue
+        where = f"{each.name} is {DOMAIN_WORDS[each.signs]} in {each.label}"
+        if each.name in flags:
+            raise BoundcalcError(
+                f"{where}, so {domain.why} cannot widen it. Drop {each.name} from {domain.why}, "
+                "and use another letter for a symbol of your own."
+            )
+        notice(f"{domain.ignored(each.name, each.signs)[:-1]}: {where}.")
+        found[each.name] = replace(domain, signs=each.signs)
+    return {name: domain for name, domain in found.items() if domain.signs != POSITIVE}
+
+
+def loose(given: Mapping[sp.Symbol, str], positive: set[sp.Symbol]) -> list[str]:
+    """Warnings of the sympy symbols that are declared real, which alone changes no domain."""
+    names = {x.name for x in positive}
+    return [
+        f"{Domain(ANY, _SYMPY).ignored(name)} If that is meant, add real={name!r}."
+        for x, name in given.items()
+        if x.is_real and x.is_nonnegative is x.is_nonpositive is None and name in names
+    ]
+
+
+def in_scope(formula: Any, scope: Scope) -> Any:
+    """A formula or relation in the symbols of `scope`."""
+    moved = {x.name: y for x in formula.free_symbols if (y := scope.symbol(x.name)) != x}
+    return substitute(formula, moved)
+
+
+def rescoped(result: Result, scope: Scope) -> Result:
+    """The result in the symbols of `scope`, where it was stated with others of the same names."""
+    single = {key: getattr(result, key) for key in ("expr", "stated", "rate", "failure")}
+    several = {key: getattr(result, key) for key in ("assume", "regime", "guards")}
+    formulas = [*single.values(), *(part for parts in several.values() for part in parts)]
+    symbols = {x for part in formulas if part is not None for x in part.free_symbols}
+    if all(x == scope.symbol(x.name) for x in symbols):
+        return result
+    moved: dict[str, Any] = {k: in_scope(x, scope) for k, x in single.items() if x is not None}
+    moved |= {key: tuple(in_scope(x, scope) for x in parts) for key, parts in several.items()}
+    choices = {name: in_scope(value, scope) for name, value in result.choices.items()}
+    return replace(result, **moved, choices=MappingProxyType(choices))
