@@ -5,7 +5,7 @@ from typing import Any
 import sympy as sp
 
 from boundcalc import catalog
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
+from boundcalc.api.inputs import Assume, Loadable, Names, Values
 from boundcalc.catalog import Question
 from boundcalc.catalog.formulas import named
 from boundcalc.catalog.question import ClaimText
