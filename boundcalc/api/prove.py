@@ -1,7 +1,7 @@
 """`prove`: an inequality as written, or up to a constant."""
 
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy as sp
@@ -14,13 +14,17 @@ from boundcalc.catalog.setting import order_setting
 from boundcalc.catalog.typed import typed_claim
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
+from boundcalc.expr.relation import NONNEGATIVE, POSITIVE
 from boundcalc.facts import Assumptions
 from boundcalc.notices import notice
 from boundcalc.orders import OrderProof, prove_order
 from boundcalc.orders.evidence import DominanceProof, RefutingPath
 from boundcalc.orders.outcome import Outcome, run_search
-from boundcalc.prover import Verdict, decide_with_zeros
-from boundcalc.prover.checking import checked, covering, searched, trusted
+from boundcalc.prover import Verdict
+from boundcalc.prover.certification import is_signed
+from boundcalc.prover.checking import Typed, checked, covering, searched, trusted
+from boundcalc.prover.faces import never_zero
+from boundcalc.prover.posing import Inequality
 from boundcalc.report.document import Document
 from boundcalc.syntax import to_ascii
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
@@ -35,7 +39,6 @@ class Proof(Answer):
     claim: Relation
     _region: Assumptions
     _verdict: Verdict
-    _zeros: frozenset[sp.Symbol] = frozenset()  # The symbols that may be 0.
     _typed: dict[str, Any] | None = field(default=None, hash=False)
 
     @property
@@ -64,7 +67,7 @@ class Proof(Answer):
 
     @property
     def _view(self) -> ProofView:
-        return ProofView(self.claim, self._region, self._verdict, self._zeros)
+        return ProofView(self.claim, self._region, self._verdict)
 
     def _json(self) -> dict[str, Any]:
         return self._view.json() | {"typed": deepcopy(self._typed)}
@@ -160,39 +163,56 @@ def _up_to_a_constant(question: Question, timeout: float | None) -> RateProof:
 
 def prove_as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
     left, right = question.bounds
-    claim = Relation(left.expr, sign, right.expr)
-    region, domains = Assumptions(question.assume, question.integers), question.domains
-    if domains.negative:
-        x, why = next(iter(domains.negative.items()))
+    domains, typed = question.domains, typed_claim(question, sign)
+    if negative := [(x, why) for x, why in domains.negative.items() if x.is_positive]:
+        x, why = negative[0]
         raise BoundcalcError(
-            f"Negative values are not supported, and {why} allows them for {x}. Add "
-            f'--assume "{x} >= 0" for one half. For the other, also turn each {x} into (-{x}).'
+            f"Negative values are not supported, and {why} allows them for {x}. Add --real {x}."
         )
-    guards, zeros = (*left.guards, *right.guards), set(domains.zero)
-    typed = typed_claim(question, sign, zeros)
+    problem = Inequality(
+        Relation(left.expr, sign, right.expr),
+        Assumptions(question.assume, question.integers),
+        (*left.guards, *right.guards),
+    )
+    if zeros := [x for x in domains.zero if x.is_positive]:
+        closed = problem.region.where(*domains.implied)
+        problem = replace(problem, region=closed).declaring(zeros, NONNEGATIVE)
+    return decided(problem, typed, timeout)
+
+
+def decided(problem: Inequality, typed: Typed, timeout: float | None) -> Proof:
+    """The answer to one claim, which `typed` states as it was typed."""
+    given, problem = problem, problem.completed(typed)
     try:
-        if zeros:
-            verdict, zeros = within(
-                timeout, lambda: decide_with_zeros(claim, region, guards, domains)
-            )
-            typed = typed_claim(question, sign, zeros)
-        else:
-            typed = covering(typed, claim, region)
-            verdict = within(timeout, lambda: searched(claim, region, typed, guards))
+        excluded = within(timeout, lambda: never_zero(problem)) if problem.zeros else []
+        given, problem = (each.declaring(excluded, POSITIVE) for each in (given, problem))
+        typed = covering(typed, problem.claim, problem.region)
+        verdict = within(
+            timeout, lambda: searched(problem.claim, problem.region, typed, problem.guards)
+        )
     except Undecided as stop:
         verdict = Verdict("unknown", reason=str(stop))
-    if verdict.proof:
+    if plan := verdict.proof:
         try:
-            verdict = within(timeout, lambda: checked(verdict, region, typed))
-        except Undecided:
-            verdict = trusted(verdict, typed, "the search, as the time to check it ran out")
+            verdict = within(timeout, lambda: checked(verdict, problem.region, typed))
+        except Undecided as stop:
+            verdict = (
+                Verdict("unknown", reason=f"a proof was found, but in checking it {stop}")
+                if is_signed(plan, problem.region)
+                else trusted(verdict, typed, "the search, as the time to check it ran out")
+            )
     if verdict.undefined is not None and verdict.witness is not None:
         point = ", ".join(f"{x} = {to_ascii(value)}" for x, value in verdict.witness.point)
         raise BoundcalcError(
             f"{to_ascii(verdict.undefined)} has no real value at {point}. Rule that out, as with "
             f'--assume "{to_ascii(verdict.witness.claim)}".'
         )
-    if zeros:  # Such as x + y > 0, which matters again.
-        telling = (r for r in domains.implied if r.left != 0 or not r.right.is_Symbol)
-        region = region.where(*(r for r in telling if r.free_symbols & zeros))
-    return Proof(claim, region, verdict, frozenset(zeros), typed)
+    # The row of domains says x ≥ 0.
+    shown = [r for r in given.region.assume if not _is_domain(r)]
+    return Proof(given.claim, replace(given.region, assume=tuple(shown)), verdict, typed)
+
+
+def _is_domain(relation: Relation) -> bool:
+    x = relation.right
+    is_given = x.is_positive if relation.op == "<" else relation.op == "<=" and x.is_nonnegative
+    return bool(relation.left == 0 and x.is_Symbol and is_given)

@@ -8,7 +8,6 @@ A formula past the checker's limit on size raises `TooLarge`.
 ('8*2**2/(n*sigma)*n/n <= 1', ['n >= 2'], {'sigma': '0.5'})
 """
 
-from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
@@ -23,6 +22,7 @@ from boundcalc.checker.terms import (
     bounded,
     substituted,
 )
+from boundcalc.expr.relation import symbols_of
 from boundcalc.syntax.read.verbatim import numeral, verbatim
 from boundcalc.syntax.read.verbatim_python import verbatim_expression
 from boundcalc.syntax.translation import typed_statement
@@ -79,9 +79,7 @@ def _arguments(use: Use) -> dict[str, Term]:
     return {name: typed_term(argument) for name, argument in use.arguments.items()}
 
 
-def typed_claim(
-    question: Question, sign: str, zeros: Collection[sp.Symbol] = ()
-) -> dict[str, Any] | None:
+def typed_claim(question: Question, sign: str) -> dict[str, Any] | None:
     """The JSON `typed` of a claim between the two bounds. None if it is too large to write out."""
     declared = {*question.variables, *question.constants}
     cancelled = {x for bound in question.bounds for x in bound.integers} - declared
@@ -91,6 +89,7 @@ def typed_claim(
         *question.typed_values.values(),
         *sides,
     ]
+    formulas = [part for source in sources for part in (source.expr, *source.guards)]
     try:
         left, right = map(typed_term, question.originals)
         own = [Assertion(typed_term(a), op, typed_term(b)) for a, op, b in question.typed_assume]
@@ -99,7 +98,7 @@ def typed_claim(
             [*own, *(fact for source in sources for fact in typed_assumptions(source))],
             {name: typed_term(value) for name, value in question.typed_values.items()},
             question.integers | cancelled,
-            zeros,
+            symbols_of(*formulas, *question.assume),
         )
     except (TooLarge, RecursionError):
         return None

@@ -88,6 +88,6 @@ class Assumptions(Region):
         """Up to `count` points of many sizes, which give values to `symbols` too."""
         return points.samples(self, symbols, count)
 
-    def contains(self, point: Point) -> bool:
-        """Whether the point is certain to meet the assumptions."""
-        return points.contains(self, point)
+    def contains(self, point: Point, others: Sequence[sp.Symbol] = ()) -> bool:
+        """Whether the point is certain to lie in the region, and in the domains of `others` too."""
+        return points.contains(self, point, others)

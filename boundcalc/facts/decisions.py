@@ -28,7 +28,7 @@ from boundcalc.expr.relation import (
 )
 from boundcalc.expr.zero_test import is_small_when_expanded
 from boundcalc.facts.normal import multiplied, normal, numerator, terms_of
-from boundcalc.facts.points import Point, samples
+from boundcalc.facts.points import Point, contains, samples
 from boundcalc.facts.region import Contradiction, Region
 from boundcalc.facts.signs import signs
 
@@ -90,8 +90,8 @@ def generic_point(region: Region) -> dict[str, Fraction]:
     near = {x: v if isinstance(v, Fraction) else enclose(v).lower for x, v in centre.items()}
     for spread in [*(Fraction(1, 4 ** (k // 4)) for k in range(60)), Fraction(0)]:
         moved = {x: v * (1 + spread * (generic_number(draws) - 1) / 4) for x, v in near.items()}
-        point = {x: v for x, v in moved.items() if isinstance(v, Fraction) and v > 0}
-        if len(point) == len(near) and broken(point) is None:
+        point = {x: v for x, v in moved.items() if isinstance(v, Fraction)}
+        if len(point) == len(near) and contains(Region(region.assume), point):
             return point
     raise Undecided(f"no rational point was found at which the assumptions hold: {region}")
 

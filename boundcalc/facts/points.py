@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 
@@ -11,7 +11,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute, symbol
 from boundcalc.expr.enclosure import enclose, holds, refine
-from boundcalc.expr.relation import POSITIVE, declared_signs, symbols_of
+from boundcalc.expr.relation import declared_signs, symbols_of
 from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.facts.region import Region, limits
 from boundcalc.facts.solving import guess_root
@@ -26,19 +26,17 @@ _LONGEST_ROUNDED = 2**4200
 _LEVEL = symbol("level of a jump")
 
 
-def contains(region: Region, point: Point) -> bool:
-    """Whether the point is certain to lie in the region. Other symbols must be positive."""
-    return _is_declared(region, point) and all(_meets(r, point) for r in region.assume)
+def contains(region: Region, point: Point, others: Iterable[sp.Symbol] = ()) -> bool:
+    """Whether the point is certain to lie in the region, and in the domains of `others` too."""
+    symbols = {*symbols_of(*region.assume), *region.integers, *others}
+    is_declared = all(_admits(x, point[x.name], region) for x in symbols if x.name in point)
+    return is_declared and all(_meets(r, point) for r in region.assume)
 
 
-def _is_declared(region: Region, point: Point) -> bool:
-    """Whether each value has a sign that its symbol may have, and is whole if it must be."""
-    signed = {x.name: x for x in symbols_of(*region.assume) if not x.is_positive}
-    for name, value in point.items():
-        sign = (value > 0) - (value < 0) if isinstance(value, Fraction) else build.sign(value)
-        if sign not in (declared_signs(signed[name]) if name in signed else POSITIVE):
-            return False
-    return all(_is_integer(point[x.name]) for x in region.integers if x.name in point)
+def _admits(x: sp.Symbol, value: Fraction | sp.Expr, region: Region) -> bool:
+    """Whether the value has a sign that `x` may have, and is whole if it must be."""
+    sign = (value > 0) - (value < 0) if isinstance(value, Fraction) else build.sign(value)
+    return sign in declared_signs(x) and (x not in region.integers or _is_integer(value))
 
 
 def _meets(relation: Relation, point: Point) -> bool:
@@ -54,13 +52,20 @@ def _holds_at(relation: Relation, values: tuple[tuple[str, Fraction | sp.Expr], 
 def _is_integer(value: Fraction | sp.Expr) -> bool:
     if isinstance(value, Fraction):
         return value.denominator == 1
-    base, exponent = value.as_base_exp()
+    base, exponent = build.absolute(value).as_base_exp()
     return bool(build.shown_base(base).is_Integer and exponent.is_Integer and exponent > 0)
 
 
-@lru_cache(maxsize=4)
-def ladder(integer: bool, far: bool) -> tuple[Fraction | sp.Expr, ...]:
+def ladder(x: sp.Symbol, region: Region, far: bool = False) -> tuple[Fraction | sp.Expr, ...]:
     """Values to try for a symbol, the simplest first. `far` adds many more, and larger ones."""
+    sizes = _sizes(x in region.integers, far)
+    if x.is_nonnegative:
+        return sizes if x.is_positive else (Fraction(0), *sizes)
+    return (Fraction(0), *(value for size in sizes for value in (size, -size)))
+
+
+@lru_cache(maxsize=4)
+def _sizes(integer: bool, far: bool) -> tuple[Fraction | sp.Expr, ...]:
     sizes = [*_SMALL, *(2**k for k in _DOUBLINGS[: None if far else 2])]
     if far:
         sizes += [*range(5, 34), *(2**k for k in (*range(6, 32), *range(36, 256, 12), 512, 2048))]
@@ -75,33 +80,42 @@ def ladder(integer: bool, far: bool) -> tuple[Fraction | sp.Expr, ...]:
     return tuple(values)
 
 
-def around(value: sp.Expr, point: Point, integer: bool) -> list[Fraction | sp.Expr]:
-    """Positive numbers at the value of a formula and on both sides of it, the simplest first."""
+def _around(value: sp.Expr, point: Point, x: sp.Symbol, region: Region) -> list[Fraction | sp.Expr]:
+    """Values for `x` at the value of a formula and on both sides of it, the simplest first."""
     try:
         found = refine(value, point, lambda interval: interval.is_narrow(80))
     except BoundcalcError:
         return []
-    if not 1 / Fraction(_LONGEST_ROUNDED) < found.lower <= found.upper < _LONGEST_ROUNDED:
-        return []
-    if integer:
-        bits = int(found.upper).bit_length() + 64
-        below = math.floor(min(found.upper, enclose(value, point, bits).upper))
-        return [Fraction(k) for k in (below, below + 1, below - 1, below + 2) if k > 0]
-    middle = Fraction(found.lower)
-    size = math.floor(math.log10(middle.numerator) - math.log10(middle.denominator))
+    least, most = sorted((abs(found.lower), abs(found.upper)))
     values: list[Fraction | sp.Expr] = [] if found.exact is None else [found.exact]
-    for digits in (0, 2, 6, 18):
-        unit = Fraction(10) ** (size - digits)
-        values += [(math.ceil(middle / unit) - 1) * unit, (math.floor(middle / unit) + 1) * unit]
-    return [v for v in values if v != 0]
+    if found.sign == 0 and not x.is_positive:
+        values += [side * Fraction(1, 10**digits) for digits in (0, 2, 6, 18) for side in (1, -1)]
+    elif not found.sign or not 1 / Fraction(_LONGEST_ROUNDED) < least <= most < _LONGEST_ROUNDED:
+        return []
+    elif x in region.integers:
+        bits = int(most).bit_length() + 64
+        below = math.floor(min(found.upper, enclose(value, point, bits).upper))
+        values = [Fraction(k) for k in (below, below + 1, below - 1, below + 2)]
+    else:
+        middle = Fraction(found.lower)
+        for unit in (Fraction(10) ** (magnitude(middle) - digits) for digits in (0, 2, 6, 18)):
+            values += [
+                (math.ceil(middle / unit) - 1) * unit,
+                (math.floor(middle / unit) + 1) * unit,
+            ]
+    return [v for v in values if _admits(x, v, region)]
+
+
+def magnitude(value: Fraction) -> int:
+    """The power of 10 of the first digit of a number that is not 0."""
+    return math.floor(math.log10(abs(value.numerator)) - math.log10(value.denominator))
 
 
 def landmarks(x: sp.Symbol, point: Point, region: Region) -> list[Fraction | sp.Expr]:
     """Values of `x` at the limits that the assumptions put on it, and between them."""
-    integer = x in region.integers
     ends = [limit.value for limit in limits(region, x)]
     middles = [(a + b) / 2 for i, a in enumerate(ends) for b in ends[:i]]
-    return [value for end in ends + middles for value in around(end, point, integer)]
+    return [value for end in ends + middles for value in _around(end, point, x, region)]
 
 
 def jumps(x: sp.Symbol, point: Point, expr: sp.Expr, region: Region) -> list[Fraction | sp.Expr]:
@@ -118,22 +132,22 @@ def jumps(x: sp.Symbol, point: Point, expr: sp.Expr, region: Region) -> list[Fra
         if root is not None and -_LONGEST_ROUNDED < level < _LONGEST_ROUNDED:
             for shift in (0, -1 if part.func is sp.ceiling else 1):
                 at = {**point, _LEVEL.name: Fraction(level) + shift}
-                values += around(root, at, x in region.integers)
+                values += _around(root, at, x, region)
     return values
 
 
 def moved(point: Point, x: sp.Symbol, value: Fraction | sp.Expr, region: Region) -> Point | None:
     """The point with `x` at `value`. Other symbols give way if an assumption ties them to it."""
-    return repaired({**point, x.name: value}, region, {x})
+    return repaired({**point, x.name: value}, region, {x}) if _admits(x, value, region) else None
 
 
 def repaired(point: Point, region: Region, fixed: set[sp.Symbol]) -> Point | None:
     """A point of the region that differs from this one in few symbols, and in none of `fixed`."""
     broken = next((r for r in region.assume if not _meets(r, point)), None)
     if broken is None:
-        return point if _is_declared(region, point) else None
+        return point if contains(region, point) else None
     for y in (y for y in symbols_of(broken) if y not in fixed):
-        tried = ({**point, y.name: value} for value in _mending(y, point, region))
+        tried = ({**point, y.name: value} for value in _mending(y, broken, point, region))
         own = [broken, *(r for r in region.assume if {*symbols_of(r)} <= fixed | {y})]
         best = next((c for c in tried if all(_meets(r, c) for r in own)), None)
         if best is not None and (found := repaired(best, region, fixed | {y})):
@@ -141,7 +155,9 @@ def repaired(point: Point, region: Region, fixed: set[sp.Symbol]) -> Point | Non
     return None
 
 
-def _mending(y: sp.Symbol, point: Point, region: Region) -> Iterator[Fraction | sp.Expr]:
+def _mending(
+    y: sp.Symbol, broken: Relation, point: Point, region: Region
+) -> Iterator[Fraction | sp.Expr]:
     yield from landmarks(y, point, region)
     for limit in limits(region, y):
         if not limit.strict and y not in region.integers:
@@ -149,8 +165,10 @@ def _mending(y: sp.Symbol, point: Point, region: Region) -> Iterator[Fraction | 
                 yield at_point(limit.value, point)
             except BoundcalcError:
                 continue
-    if not limits(region, y):
-        yield from ladder(y in region.integers, False)
+    if not y.is_positive and (root := guess_root(broken.right - broken.left, y)) is not None:
+        yield from _around(root, point, y, region)  # A factor of open sign gives no limit.
+    if not (y.is_positive and limits(region, y)):
+        yield from ladder(y, region)
 
 
 def as_formula(value: Fraction | sp.Expr) -> sp.Expr:
@@ -170,11 +188,18 @@ def samples(region: Region, symbols: tuple[sp.Symbol, ...], count: int) -> tuple
     chance = random.Random(0)
     found: list[Point] = []
     for attempt in range(count):
-        start: Point = {
-            x.name: chance.choice(ladder(x in region.integers, False)) if attempt else Fraction(1)
-            for x in symbols
-        }
+        start = {x.name: _drawn(x, region, attempt, chance) for x in symbols}
         point = repaired(start, region, set())
         if point is not None and point not in found:
             found.append(point)
     return tuple(found)
+
+
+def _drawn(x: sp.Symbol, region: Region, attempt: int, chance: random.Random) -> Fraction | sp.Expr:
+    """After 1, a symbol that may be is 0 and then −1. From there on it is small half the time."""
+    values = ladder(x, region)
+    if x.is_positive or not attempt:
+        return chance.choice(values) if attempt else Fraction(1)
+    if attempt < 3:
+        return values[2 * attempt - 2]
+    return chance.choice(values[: chance.choice([7, len(values)])])

@@ -48,9 +48,11 @@ def signs(expr: sp.Expr, region: Region) -> Signs:
 def _assumed(region: Region) -> dict[sp.Expr, Signs]:
     known: dict[sp.Expr, Signs] = {}
     for given in conditions(region):
-        allowed = SIGNS_OF[given.op]
+        difference, allowed = given.right - given.left, SIGNS_OF[given.op]
+        if difference.func is sp.Abs and allowed == POSITIVE:
+            difference, allowed = difference.args[0], ANY - {0}
         for turn in (1, -1):
-            slack = _primitive(turn * (given.right - given.left))
+            slack = _primitive(turn * difference)
             known[slack] = known.get(slack, ANY) & {turn * sign for sign in allowed}
     return known
 

@@ -77,7 +77,7 @@ class _Refinement:
             if not solvable:
                 break
             point = self._point(model)
-            if contains(self.region, point) and holds(self.wanted, point):
+            if contains(self.region, point, self.symbols) and holds(self.wanted, point):
                 return SolverResult(point)
             lemmas = [*self._facts(model), *self._cuts(model)] or list(self._tangents(model))
             if not lemmas:

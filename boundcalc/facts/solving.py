@@ -122,11 +122,23 @@ def _undo(relation: Relation, x: sp.Symbol, signs_of: SignsOf) -> SolvedForm | N
     while expr != x:
         inner = [index for index, arg in enumerate(expr.args) if arg.has(x)]
         if len(inner) != 1:
-            single = _one_power(expr - target, x)
+            single = (
+                _one_power(expr - target, x) if x.is_positive else _gathered_line(expr - target, x)
+            )
             if single is None or single == expr - target:
                 return None
             expr, target = single, ZERO
             continue
+        if (
+            way == -1
+            and not x.is_positive
+            and (reach := _reach(expr, target, signs_of)) is not None
+        ):
+            ends = (Relation(side * expr.args[0], relation.op, reach) for side in (1, -1))
+            first, second = (_undo(end, x, signs_of) for end in ends)
+            if first is None or second is None:
+                return None
+            return SolvedForm(first.limits + second.limits, (*needs, *first.needs, *second.needs))
         node = node_of(expr)
         for end, turn in zip(node.image(expr), (1, -1), strict=True):
             if end is None or (room := signs_of(turn * (target - end))) <= POSITIVE:
@@ -146,6 +158,13 @@ def _undo(relation: Relation, x: sp.Symbol, signs_of: SignsOf) -> SolvedForm | N
     return SolvedForm(tuple(Limit(target, s, relation.op == "<") for s in sides), tuple(needs))
 
 
+def _reach(expr: sp.Expr, target: sp.Expr, signs_of: SignsOf) -> sp.Expr | None:
+    """If `expr` is |u| or an even power of u, the |u| at which it meets the target."""
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0 and expr.exp.is_even:
+        return build.power(target, 1 / expr.exp) if signs_of(target) <= POSITIVE else None
+    return target if expr.func is sp.Abs else None
+
+
 def _one_power(expr: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
     """c·xᵉ + d·xᶠ has the sign of c·xᵉ⁻ᶠ + d."""
     terms = as_powers(expr, x)
@@ -154,6 +173,12 @@ def _one_power(expr: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
     # Divide by the term that is free of x, or else leave the plainer coefficient beside x.
     (e, c), (f, d) = sorted(terms.items(), key=lambda t: (t[0] == 0, build.sign(t[1]) is None))
     return c * build.power(x, e - f) + d
+
+
+def _gathered_line(expr: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
+    """a·x + b, with x written once."""
+    line = build.linear(expr, x)
+    return None if line is None or line[0] == 0 else line[0] * x + line[1]
 
 
 def as_powers(expr: sp.Expr, x: sp.Symbol) -> Powers | None:

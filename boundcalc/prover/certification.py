@@ -15,17 +15,18 @@ from boundcalc.certifier import Draft, Inference, RuledProof, RuleSearch, splitt
 from boundcalc.certifier.cells import subdivided, with_tails
 from boundcalc.certifier.draft import Show, collected_by, is_constant, nested_atoms
 from boundcalc.certifier.search import unmet_by
-from boundcalc.checker import TRUSTED
+from boundcalc.checker import TRUSTED, Ruling
 from boundcalc.checker.calculus import range_of
 from boundcalc.checker.context import Unmet
 from boundcalc.checker.polynomials import Ring, as_term
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Assertion, Rejected, Term, symbols
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation
+from boundcalc.expr import Relation, substitute
+from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.facts.decisions import satisfy
-from boundcalc.prover.goal import ALGEBRA, CELLS, ENGINE, SOLVER, Goal, Step
+from boundcalc.prover.goal import ALGEBRA, CELLS, ENGINE, SOLVER, Goal, Step, inequalities
 from boundcalc.syntax.translation import assertion_of
 
 Limits = tuple[int, ...]  # The work in the checker's units; the last and first depth of guesses.
@@ -61,23 +62,50 @@ def unaided(typed: dict[str, Any], claim: Relation, limits: Limits) -> RuledProo
 
 
 def following(typed: dict[str, Any], plan: Step, region: Assumptions) -> RuledProof | None:
-    """The checker's ruling on a proof by this plan. None if that is past its limits."""
+    """The checker's ruling on a proof by this plan. None if that is past its limits.
+
+    It is rejected, however large, if a step fails at a sample.
+    """
+    guide = _Guide(is_signed(plan, region))
     with suppress(*_PAST_LIMITS):
         statement = Proposition.read(typed)
         outline = Step(plan.claim, "simplifying", (plan,), rests_on=_READING)
         start = Draft.of(statement, Ring(_BOOKKEEPING))
         try:
-            step = _Guide().follow(start, statement.claim, outline, region).as_step(statement.claim)
+            step = guide.follow(start, statement.claim, outline, region).as_step(statement.claim)
         except Rejected:
             start.ring.work = _BOOKKEEPING
-            step = _gap(start, statement.claim, plan.by, ENGINE)
+            on = _solver(replace(plan, steps=()), region) if guide.is_wary else ENGINE
+            step = guide.gap(start, statement.claim, plan.by, on)
         found = RuledProof.of(typed, step)
-        return None if found.ruling.is_too_large else found
-    return None
+        if not found.ruling.is_too_large:
+            return found
+    if guide.refuted is None:
+        return None
+    ruling = Ruling("rejected", step={"claim": str(guide.refuted)}, reason="it fails at a sample")
+    return RuledProof(typed, {}, ruling)
+
+
+def is_signed(plan: Step, region: Assumptions) -> bool:
+    """Whether the search met a symbol that is not positive. Then only z3 may vouch for a step."""
+    is_real = not all(x.is_nonnegative for x in symbols_of(*region.assume))
+    return is_real or not all(x.is_positive for x in symbols_of(plan.claim))
+
+
+def is_confirmed(claim: Relation, region: Assumptions) -> bool:
+    """Whether z3 shows the claim. A symbol that a case has made positive may be 0 again."""
+    weakest = {x.name: x for x in symbols_of(claim, *region.assume) if not x.is_positive}
+    with suppress(BoundcalcError):
+        known = replace(region, assume=tuple(substitute(r, weakest) for r in region.assume))
+        goals = (Goal.of(half, known) for half in inequalities(substitute(claim, weakest)))
+        return all(satisfy(known, goal.negation).lemmas is not None for goal in goals)
+    return False
 
 
 class _Guide:
-    def __init__(self) -> None:
+    def __init__(self, is_wary: bool) -> None:
+        self.is_wary = is_wary  # Whether it takes no step on the word of the search alone.
+        self.refuted: Assertion | None = None  # A step that fails at a sample.
         self._work = _ALL_SEARCHES
         self._tried: set[object] = set()
 
@@ -108,8 +136,10 @@ class _Guide:
         for split in splitting.by_faces(draft.opened(), claim, show):
             return draft.having(split())
         if unmet.is_necessary and unmet.need not in draft.given:
-            return then(draft.having(_gap(draft.opened(), unmet.need, "domains", _VALUES)), claim)
-        return draft.having(_gap(draft.opened(), claim, "domains", _VALUES))
+            return then(
+                draft.having(self.gap(draft.opened(), unmet.need, "domains", _VALUES)), claim
+            )
+        return draft.having(self.gap(draft.opened(), claim, "domains", _VALUES))
 
     def _cover(
         self, draft: Draft, claim: Assertion, plan: Step, parts: Sequence[Step], region: Assumptions
@@ -144,8 +174,18 @@ class _Guide:
                 return with_tails(draft, claim, self._by_rules, self._by_cells)
         if found := self._search(draft, claim, _LAST):
             return found
-        rests_on = plan.rests_on or _identity(draft, claim) or _solver(plan, region)
-        return draft.having(_gap(draft.opened(), claim, plan.by, rests_on))
+        rests_on = plan.rests_on or _identity(draft, claim)
+        if rests_on is None or (self.is_wary and rests_on not in (SOLVER, _READING, _VALUES)):
+            rests_on = _solver(plan, region)
+        return draft.having(self.gap(draft.opened(), claim, plan.by, rests_on))
+
+    def gap(self, draft: Draft, claim: Assertion, by: str, rests_on: str | None) -> Inference:
+        """A trusted step, unless nothing vouches for it or it fails at a sample."""
+        if draft.samples.refute(claim):
+            self.refuted = claim
+        elif rests_on is not None and (rests_on == SOLVER or not self.is_wary):
+            return draft.vouched(claim, TRUSTED, on=rests_on, by=by)
+        return draft.vouched(claim, "signs", gap=True)
 
     def _by_cells(self, draft: Draft, claim: Assertion, limits: Limits = SEARCH) -> Draft:
         cells = partial(subdivided, draft.opened(), claim, _MOST_CELLS)
@@ -212,15 +252,5 @@ def _identity(draft: Draft, claim: Assertion) -> str | None:
 
 def _solver(plan: Step, region: Assumptions) -> str | None:
     """A second opinion on a step that the checker ought to have seen."""
-    with suppress(BoundcalcError):
-        known = region.where(*(part.claim for part in plan.steps if not part.where))
-        if satisfy(known, Goal.of(plan.claim, region).negation)[1] is not None:
-            return SOLVER
-    return None
-
-
-def _gap(draft: Draft, claim: Assertion, by: str, rests_on: str | None) -> Inference:
-    """A trusted step, unless nothing vouches for it or it fails at a sample."""
-    if rests_on is None or draft.samples.refute(claim):
-        return draft.vouched(claim, "signs", gap=True)
-    return draft.vouched(claim, TRUSTED, on=rests_on, by=by)
+    known = region.where(*(part.claim for part in plan.steps if not part.where))
+    return SOLVER if is_confirmed(plan.claim, known) else None

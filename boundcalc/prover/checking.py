@@ -12,18 +12,30 @@ from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected
 from boundcalc.expr import Relation
+from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
-from boundcalc.prover.certification import GLANCE, SEARCH, following, unaided
-from boundcalc.prover.inequality import Verdict, at_first_sight, decide
+from boundcalc.prover.certification import (
+    GLANCE,
+    SEARCH,
+    following,
+    is_confirmed,
+    is_signed,
+    unaided,
+)
+from boundcalc.prover.faces import by_faces, decide_with_zeros
+from boundcalc.prover.goal import SOLVER
+from boundcalc.prover.inequality import Verdict, at_first_sight
+from boundcalc.prover.posing import Inequality
 from boundcalc.syntax.translation import assertion_of, typed_statement
 
 Typed = dict[str, Any] | None  # The JSON `typed`, unless it is too large to write out.
 
 
 def decide_typed(claim: Relation, region: Assumptions, typed: Typed) -> Verdict:
-    """As `decide`, where `typed` says the same as it was typed. A proof has a certificate."""
-    typed = covering(typed, claim, region)
-    return checked(searched(claim, region, typed, ()), region, typed)
+    """As `decide_with_zeros`, where `typed` says the same as typed. A proof has a certificate."""
+    problem = Inequality(claim, region).completed(typed)
+    typed = covering(typed, claim, problem.region)
+    return checked(searched(claim, problem.region, typed, problem.guards), problem.region, typed)
 
 
 @lru_cache(maxsize=4096)
@@ -35,8 +47,8 @@ def decide_checked(claim: Relation, region: Assumptions) -> Verdict:
 
 def _as_shown(claim: Relation, region: Assumptions) -> dict[str, Any]:
     """The JSON `typed` of the claim and the region in their simplified forms."""
-    facts = map(assertion_of, region.assume)
-    return typed_statement(assertion_of(claim), facts, integers=region.integers)
+    facts, symbols = map(assertion_of, region.assume), symbols_of(claim, *region.assume)
+    return typed_statement(assertion_of(claim), facts, None, region.integers, symbols)
 
 
 def covering(typed: Typed, claim: Relation, region: Assumptions) -> Typed:
@@ -48,7 +60,8 @@ def covering(typed: Typed, claim: Relation, region: Assumptions) -> Typed:
         return None
     own = _as_shown(claim, region)
     whole = [x for x in typed["integers"] if x in own["integers"] or x not in own["domains"]]
-    typed = {**typed, "integers": whole}
+    domains = {x: own["domains"].get(x, domain) for x, domain in typed["domains"].items()}
+    typed = {**typed, "domains": domains, "integers": whole}
     with suppress(Rejected, RecursionError):
         needs = Proposition.read(typed).assume if typed["assume"] else ()
         known = Proposition.read(own).context(Ring()) if needs else None
@@ -62,14 +75,15 @@ def covering(typed: Typed, claim: Relation, region: Assumptions) -> Typed:
 def searched(
     claim: Relation, region: Assumptions, typed: Typed, guards: Sequence[sp.Expr]
 ) -> Verdict:
-    """As `decide`, with a search in the checker's rules before the long search, and after it.
+    """As `decide_with_zeros`, with a search in the checker's rules before it, and after it.
 
     A proof from that search is a proof of `typed` alone, which must be `covering` the region.
     """
-    if verdict := at_first_sight(claim, region, guards):
+    verdict = by_faces(at_first_sight, Inequality(claim, region, tuple(guards)))
+    if verdict and verdict.status != "unknown":
         return verdict
     if not (found := typed and unaided(typed, claim, GLANCE)):
-        verdict = decide(claim, region, guards)
+        verdict = decide_with_zeros(claim, region, guards)
         if verdict.status != "unknown" or not (found := typed and unaided(typed, claim, SEARCH)):
             return verdict
     return Verdict("proved", certificate=found)
@@ -81,9 +95,17 @@ def checked(verdict: Verdict, region: Assumptions, typed: Typed) -> Verdict:
         return verdict
     found = following(typed, verdict.proof, region) if typed else None
     if found is None:
-        return trusted(verdict, typed, "the search, as the proof is past the checker's limits")
+        why = "the proof is past the checker's limits"
+        if not is_signed(verdict.proof, region):
+            return trusted(verdict, typed, f"the search, as {why}")
+        if is_confirmed(verdict.proof.claim, region):
+            return trusted(verdict, typed, SOLVER)
+        return Verdict("unknown", reason=f"{why}, and z3 did not confirm it")
     if found.ruling.status != "rejected":
         return Verdict("proved", certificate=found)
+    if found.ruling.step and is_signed(verdict.proof, region):
+        reason = f"neither the checker nor z3 confirmed the step {found.ruling.step['claim']}"
+        return Verdict("unknown", reason=reason)
     step = f" at the step {found.ruling.step['claim']}" if found.ruling.step else ""
     reason = (
         f"the checker rejected the search's proof{step}: {found.ruling.reason}. That is a fault in "

@@ -1,6 +1,10 @@
-"""An inequality in symbols that may also be 0: for positive values, then on each face x = 0."""
+"""An inequality in symbols that may also be 0: for positive values, then on each face x = 0.
 
-from collections.abc import Iterator, Sequence
+A point of a face at which a side has no value is left out. Many such symbols would make too many
+faces, so then only those are split on that may cost a side its value.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -9,91 +13,129 @@ import sympy as sp
 from boundcalc.errors import Undecided
 from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import Undefined
-from boundcalc.expr.relation import ZERO
+from boundcalc.expr.relation import ONE, POSITIVE, ZERO, symbol, symbols_of
 from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.expr.substitution import replaced
 from boundcalc.facts import Assumptions, Contradiction
-from boundcalc.facts.symbol_domains import Domains
+from boundcalc.facts.domain import having_values
 from boundcalc.prover.goal import ENGINE, Step
 from boundcalc.prover.inequality import Verdict, decide
+from boundcalc.prover.posing import Inequality
 from boundcalc.syntax import to_text
+
+Judge = Callable[[Relation, Assumptions, Sequence[sp.Expr]], Verdict | None]
+
+_FEW = 3  # Symbols, on all of which it splits.
 
 
 def decide_with_zeros(
-    claim: Relation, region: Assumptions, guards: Sequence[sp.Expr], domains: Domains
-) -> tuple[Verdict, set[sp.Symbol]]:
-    """As `decide`, where some symbols may be 0. It also returns those for which 0 was covered.
-
-    Points at which a side or an assumption has no value are left out.
-    """
-    inside, zeros = decide(claim, region, guards), list(domains.zero)
-    if inside.status == "refuted":
-        return inside, set(zeros)
-    by_limit = inside.proof is not None and _extends(claim, region, zeros)
-    verdicts, reached = [inside], set[sp.Symbol]()
-    closed, needed = region.where(*domains.implied), (*guards, *domains.needed)
-    for symbols in _subsets(zeros, 1 if by_limit else len(zeros)):
-        face = _Face.of(symbols, claim, closed, needed)
-        reached.update(symbols if face else ())
-        verdicts += [face.decide()] if face and not by_limit else []
-        if verdicts[-1].status == "refuted":
-            return verdicts[-1], set(zeros)
-    if unknown := next((each for each in verdicts if each.proof is None), None):
-        return unknown, set(zeros)
-    first, *rest = (each.proof for each in verdicts if each.proof)
-    positive = replace(first, where=tuple(Relation(ZERO, "<", x) for x in zeros if x in reached))
-    proof = Step(claim, "continuity" if by_limit else "cases", (positive, *rest), rests_on=ENGINE)
-    return Verdict("proved", proof if reached else first), reached
+    claim: Relation, region: Assumptions, guards: Sequence[sp.Expr] = ()
+) -> Verdict:
+    """As `decide`, less the points at which a nonnegative symbol is 0 and a side has no value."""
+    verdict = by_faces(decide, Inequality(claim, region, tuple(guards)))
+    assert verdict is not None
+    return verdict
 
 
-def _subsets(zeros: Sequence[sp.Symbol], most: int) -> Iterator[tuple[sp.Symbol, ...]]:
-    return (face for size in range(most) for face in combinations(zeros, size + 1))
+def by_faces(judge: Judge, problem: Inequality) -> Verdict | None:
+    """None if `judge` refutes the claim on no face, and passes on one."""
+    zeros = _to_split(problem)
+    if not zeros:
+        return judge(problem.claim, problem.region, problem.guards)
+    by_limit, verdicts = _extends(problem), []
+    for face in filter(None, (_Face.of(problem, zeros, symbols) for symbols in _subsets(zeros))):
+        verdicts.append(verdict := face.verdict(judge))
+        if verdict and verdict.status == "refuted":
+            return verdict
+        if by_limit and not face.vanishing and (not verdict or verdict.proof or zeros[_FEW:]):
+            break
+    if not verdicts:
+        problem.region.point()
+        return Verdict("unknown", reason="the sides have values at no point of the region")
+    steps = tuple(verdict.proof for verdict in verdicts if verdict and verdict.proof)
+    if len(steps) < len(verdicts):
+        return next(verdict for verdict in verdicts if not (verdict and verdict.proof))
+    inside, rule = problem.declaring(zeros, POSITIVE), "continuity" if by_limit else "cases"
+    return Verdict("proved", Step(inside.claim, rule, steps, rests_on=ENGINE))
 
 
-def _extends(claim: Relation, region: Assumptions, zeros: Sequence[sp.Symbol]) -> bool:
+def never_zero(problem: Inequality) -> list[sp.Symbol]:
+    """The nonnegative symbols at whose 0 the assumptions fail, or a side has no value."""
+
+    def is_reached(x: sp.Symbol) -> bool:
+        try:
+            return _Face.of(problem, [x], [x]) is not None
+        except Undecided:
+            return True
+
+    return [x for x in problem.zeros if not is_reached(x)]
+
+
+def _to_split(problem: Inequality) -> list[sp.Symbol]:
+    zeros, region = problem.zeros, problem.region
+    if len(zeros) <= _FEW or (_extends(problem) and all(x.is_nonnegative for x in problem.symbols)):
+        return zeros
+    formulas = problem.claim.left, problem.claim.right, *problem.guards
+    needs = (need for formula in formulas for need in region.requirements(formula))
+    risky = symbols_of(*(need.part for need in needs if not need.is_met(region.signs)))
+    return [x for x in zeros if x in risky]
+
+
+def _subsets(zeros: Sequence[sp.Symbol]) -> Iterator[tuple[sp.Symbol, ...]]:
+    return (face for size in range(len(zeros) + 1) for face in combinations(zeros, size))
+
+
+def _extends(problem: Inequality) -> bool:
     """Whether a ≤ between continuous sides passes to the faces, as limits of positive points."""
-    if claim.op != "<=" or claim.left.has(*JUMPS) or claim.right.has(*JUMPS):
+    claim, zeros = problem.claim, problem.zeros
+    if claim.op == "<" or claim.left.has(*JUMPS) or claim.right.has(*JUMPS):
         return False
-    return region.integers.isdisjoint(zeros) and all(
+    inside = problem.declaring(zeros, POSITIVE).region.assume
+    return problem.region.integers.isdisjoint(zeros) and all(
         r.op != "==" and r.left in zeros and not r.right.has(*zeros) and build.sign(r.right) == 1
-        for r in region.assume
-        if not r.free_symbols.isdisjoint(zeros)
+        for r, positive in zip(problem.region.assume, inside, strict=True)
+        if not r.free_symbols.isdisjoint(zeros) and not _is_idle(positive)
     )
 
 
+def _is_idle(relation: Relation) -> bool:
+    """Whether the domains of its symbols give it."""
+    is_met = relation.op != "==" and build.sign(relation.right - relation.left) == 1
+    return is_met and not having_values([relation.left, relation.right])
+
+
 class _Face:
-    """The claim where just these symbols are 0, and the others give every part a value."""
+    """The claim where of the `zeros` just the `vanishing` are 0, and every part has a value."""
 
     def __init__(
-        self,
-        zeros: Sequence[sp.Symbol],
-        claim: Relation,
-        region: Assumptions,
-        guards: Sequence[sp.Expr],
+        self, problem: Inequality, zeros: Sequence[sp.Symbol], vanishing: Sequence[sp.Symbol]
     ) -> None:
-        self.claim = claim
-        self.where = tuple(Relation(x, "==", ZERO) for x in zeros)
-        self._values = dict.fromkeys(zeros, ZERO)
+        self.claim, self.vanishing = problem.claim, vanishing
+        self._symbols = symbols_of(problem.claim, *problem.region.assume, *vanishing)
+        self._where = tuple(Relation(x, "==", ZERO) for x in vanishing)
+        self._inside = tuple(Relation(ZERO, "<", x) for x in zeros if x not in vanishing)
+        self._values = {x: ZERO if x in vanishing else symbol(x.name) for x in zeros}
         self._limits: list[Relation] = []
-        self.placed = self._relation(claim)
-        self.guards = list(map(self._at, guards))
-        assume = list(map(self._relation, region.assume))
-        self.region = Assumptions((), region.integers).where(*assume, *self._limits)
+        self.placed = self._relation(problem.claim)
+        self.guards = list(map(self._at, problem.guards))
+        assume = [r for r in map(self._relation, problem.region.assume) if not _is_idle(r)]
+        whole = (self._values.get(x, x) for x in problem.region.integers if x not in vanishing)
+        self.region = Assumptions((), frozenset(whole)).where(*assume, *self._limits)
 
     @classmethod
     def of(
-        cls,
-        zeros: Sequence[sp.Symbol],
-        claim: Relation,
-        region: Assumptions,
-        guards: Sequence[sp.Expr],
+        cls, problem: Inequality, zeros: Sequence[sp.Symbol], vanishing: Sequence[sp.Symbol]
     ) -> "_Face | None":
         """None if it has no points."""
         try:
-            face = cls(zeros, claim, region, guards)
+            face = cls(problem, zeros, vanishing)
             face.region.point()
-        except (Undefined, Contradiction):
+        except Contradiction:
             return None
+        except Undefined:
+            if vanishing:
+                return None
+            raise
         return face
 
     def _relation(self, relation: Relation) -> Relation:
@@ -101,7 +143,7 @@ class _Face:
 
     def _at(self, expr: sp.Expr) -> sp.Expr:
         """Raises Undefined only if `expr` has a value nowhere on the face."""
-        for power in (part for part in parts(expr) if part.is_Pow):
+        for power in (part for part in parts(expr) if part.is_Pow and part.has(*self.vanishing)):
             base, exponent = (replaced(arg, self._values) for arg in power.args)
             if base == 0 and not exponent.is_number:
                 self._values[power] = ZERO
@@ -112,14 +154,20 @@ class _Face:
 
     @property
     def _place(self) -> str:
-        return ", ".join(map(to_text, self.where))
+        return ", ".join(map(to_text, self._where))
 
-    def decide(self) -> Verdict:
-        verdict = decide(self.placed, self.region, self.guards)
-        if verdict.proof:
-            return replace(verdict, proof=replace(verdict.proof, where=self.where))
-        if (found := verdict.witness) and verdict.undefined is None:
-            point = sorted([*found.point, *((r.left, ZERO) for r in self.where)], key=str)
-            return replace(verdict, witness=replace(found, claim=self.claim, point=tuple(point)))
+    def verdict(self, judge: Judge) -> Verdict | None:
+        verdict = judge(self.placed, self.region, self.guards)
+        if verdict and verdict.proof:
+            return replace(verdict, proof=replace(verdict.proof, where=self._where + self._inside))
+        if verdict and (found := verdict.witness) and verdict.undefined is None:
+            # What has cancelled on this face may have any value.
+            own = {x.name: value for x, value in found.point}
+            point = tuple(
+                (x, ZERO if x in self.vanishing else own.get(x.name, ONE)) for x in self._symbols
+            )
+            return replace(verdict, witness=replace(found, claim=self.claim, point=point))
+        if verdict is None or not self.vanishing:
+            return verdict
         reason = verdict.reason or f"{to_text(verdict.undefined)} has a value only at some points"
         return Verdict("unknown", reason=f"where {self._place}, {reason}")

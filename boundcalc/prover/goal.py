@@ -60,6 +60,13 @@ class Step:
     is_local: bool = True
 
 
+def inequalities(claim: Relation) -> tuple[Relation, ...]:
+    """An inequality itself, or the two that an equation says."""
+    if claim.op != "==":
+        return (claim,)
+    return Relation(claim.left, "<=", claim.right), Relation(claim.right, "<=", claim.left)
+
+
 Prove = Callable[[Goal], Step | None]
 Tactic = Callable[[Goal, Prove], Step | None]
 

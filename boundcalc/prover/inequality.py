@@ -1,6 +1,6 @@
 """Decide an inequality as written: a proof, a confirmed counterexample, or what stopped both."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -11,16 +11,16 @@ import sympy as sp
 
 from boundcalc.certifier import RuledProof
 from boundcalc.enclose.interval import Interval
-from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import Undefined, enclose, holds, refine
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
-from boundcalc.facts.domain import Requirement
-from boundcalc.facts.points import Point, as_formula
+from boundcalc.facts.domain import Requirement, having_values
+from boundcalc.facts.points import Point, as_formula, at_point
 from boundcalc.prover.counterexamples.candidates import likely_points, near_suspects, remote_points
 from boundcalc.prover.counterexamples.descent import simplest
-from boundcalc.prover.goal import Goal, Step
+from boundcalc.prover.goal import Goal, Step, inequalities
 from boundcalc.prover.search import Effort, ProofSearch, efforts
 from boundcalc.syntax import to_text
 
@@ -63,14 +63,13 @@ def at_first_sight(
     claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ()
 ) -> Verdict | None:
     """As `decide`, or None if the claim has a value, but neither signs nor samples settle it."""
-    if signed := [x for x in symbols_of(claim, *region.assume) if not x.is_positive]:
-        raise Undecided(f"the prover takes only positive symbols, which {signed[0]} is not")
     base = region.point()
     for expr in (claim.left, claim.right, *guards):
         verdict = decide_defined(expr, region)
         if verdict.status != "proved":
-            goal = Goal.of(claim, region)
-            return _counterexample(claim, region, likely_points(goal, base)) or verdict
+            inside = region.where(*having_values(guards))
+            points = likely_points(Goal.of(claim, inside), base)
+            return _counterexample(claim, inside, points) or verdict
     return _by_inspection(claim, region)
 
 
@@ -111,7 +110,7 @@ def _decide(claim: Relation, region: Assumptions) -> Verdict:
 @lru_cache(maxsize=4096)
 def _by_inspection(claim: Relation, region: Assumptions) -> Verdict | None:
     if claim.op == "==":
-        return _decide_equality(claim, region)
+        return _both_ways(claim, region, _by_inspection)
     goal = Goal.of(claim, region)
     if step := ProofSearch().attempt(goal, Effort.SIGNS):
         return Verdict("proved", proof=replace(step, claim=claim))
@@ -120,6 +119,10 @@ def _by_inspection(claim: Relation, region: Assumptions) -> Verdict | None:
 
 @lru_cache(maxsize=4096)
 def _by_search(claim: Relation, region: Assumptions) -> Verdict:
+    if claim.op == "==":
+        verdict = _both_ways(claim, region, _decide)
+        assert verdict is not None
+        return verdict
     goal, search, base = Goal.of(claim, region), ProofSearch(), region.point()
     for effort in efforts(goal):
         if step := search.attempt(goal, effort):
@@ -134,14 +137,20 @@ def _by_search(claim: Relation, region: Assumptions) -> Verdict:
     return Verdict("unknown", reason=reason + "".join(f"; {limit}" for limit in search.limits))
 
 
-def _decide_equality(claim: Relation, region: Assumptions) -> Verdict:
-    steps = []
-    for left, right in ((claim.left, claim.right), (claim.right, claim.left)):
-        verdict = _decide(Relation(left, "<=", right), region)
-        if verdict.proof is None:
-            return verdict
-        steps.append(verdict.proof)
-    return Verdict("proved", proof=Step(claim, "both inequalities", tuple(steps)))
+def _both_ways(
+    claim: Relation, region: Assumptions, judge: Callable[[Relation, Assumptions], Verdict | None]
+) -> Verdict | None:
+    """An equation, by what `judge` says of its two inequalities."""
+    verdicts = []
+    for half in inequalities(claim):
+        verdicts.append(verdict := judge(half, region))
+        if verdict and verdict.witness:
+            point = {x.name: at_point(value, {}) for x, value in verdict.witness.point}
+            return replace(verdict, witness=_confirmed(claim, region, point) or verdict.witness)
+    steps = tuple(verdict.proof for verdict in verdicts if verdict and verdict.proof)
+    if len(steps) == len(verdicts):
+        return Verdict("proved", proof=Step(claim, "both inequalities", steps))
+    return next(verdict for verdict in verdicts if not (verdict and verdict.proof))
 
 
 def _counterexample(
@@ -158,7 +167,7 @@ def _counterexample(
 def _confirmed(claim: Relation, region: Assumptions, point: Point) -> Witness | None:
     """Judge a candidate afresh, on the claim and the assumptions as they were written."""
     symbols = symbols_of(claim, *region.assume)
-    if not region.contains(point):
+    if not region.contains(point, symbols):
         return None
     try:
         left, right = (_value(side, point) for side in (claim.left, claim.right))

@@ -6,24 +6,53 @@
 '1 - 2*sqrt(x)/(3*y)'
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 
-from boundcalc.checker.terms import Assertion, Term, number, plus, symbols, times, write
+from boundcalc.checker.statement import DOMAINS
+from boundcalc.checker.terms import (
+    Assertion,
+    Rejected,
+    Term,
+    number,
+    plus,
+    read_term,
+    subterms,
+    symbols,
+    times,
+    write,
+)
+from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build
 from boundcalc.expr.node import nodes
-from boundcalc.expr.relation import ANY, symbol
+from boundcalc.expr.relation import declared_signs
+
+DOMAIN_NAMES = {signs: name for name, signs in DOMAINS.items()}
+
+
+@lru_cache(maxsize=1024)
+def checker_name(name: str) -> str:
+    """The name itself if the checker reads it as a symbol, and else one that no other name gets.
+
+    >>> checker_name("x_1"), checker_name("f(x)")
+    ('x_1', 'q__f_28_x_29_')
+    """
+    with suppress(Rejected):
+        if read_term(name) == name and not name.startswith("q__"):
+            return name
+    return "q__" + "".join(c if c.isascii() and c.isalnum() else f"_{ord(c):x}_" for c in name)
 
 
 @lru_cache(maxsize=4096)
 def term_of(expr: sp.Expr) -> Term:
     """The same formula, operation by operation."""
     if expr.is_Symbol:
-        return str(expr.name)
+        return checker_name(expr.name)
     if expr.is_Rational:
         return number(Fraction(int(expr.p), int(expr.q)))
     if expr is sp.E or expr is sp.pi:
@@ -49,18 +78,21 @@ def typed_statement(
     assume: Iterable[Assertion] = (),
     values: Mapping[str, Term] | None = None,
     integers: Collection[sp.Symbol | str] = (),
-    zeros: Collection[sp.Symbol | str] = (),
+    signed: Iterable[sp.Symbol] = (),
 ) -> dict[str, Any]:
-    """The JSON `typed`. Its symbols are positive, but for `zeros`, which may also be 0."""
+    """The JSON `typed`. Its symbols are positive, but those of `signed` are as declared."""
     assume, values = list(assume), values or {}
     sides = (side for fact in (claim, *assume) for side in (fact.left, fact.right))
     left = sorted(symbols(*sides, *values.values()) - values.keys())
-    whole, nonnegative = set(map(str, integers)), set(map(str, zeros))
+    whole = {checker_name(str(x)) for x in integers}
+    domains = {
+        checker_name(x.name): DOMAIN_NAMES[declared_signs(x)] for x in signed if not x.is_positive
+    }
     return {
         "claim": str(claim),
         "assume": list(dict.fromkeys(map(str, assume))),
         "values": {name: write(value) for name, value in values.items()},
-        "domains": {x: "nonnegative" if x in nonnegative else "positive" for x in left},
+        "domains": {x: domains.get(x, "positive") for x in left},
         "integers": [x for x in left if x in whole],
     }
 
@@ -94,13 +126,13 @@ def _power(base: sp.Expr, exponent: sp.Expr) -> Term:
     return ("sqrt", inner) if exponent is sp.S.Half else ("**", inner, term_of(exponent))
 
 
-def formula_of(term: Term, positive: frozenset[str]) -> sp.Expr:
-    """The term as the engines take it. Symbols that are not `positive` may have any sign."""
+def formula_of(term: Term, known: Mapping[str, sp.Symbol]) -> sp.Expr:
+    """The term as the engines take it, in the symbols that are `known` by its names."""
     if isinstance(term, str):
-        return symbol(term) if term in positive else symbol(term, ANY)
+        return known[term]
     if not isinstance(term, tuple):
         return sp.Rational(Fraction(term))
-    name, args = term[0], [formula_of(arg, positive) for arg in term[1:]]
+    name, args = term[0], [formula_of(arg, known) for arg in term[1:]]
     match name:
         case "pi":
             return sp.pi
@@ -112,4 +144,22 @@ def formula_of(term: Term, positive: frozenset[str]) -> sp.Expr:
             return build.multiply([args[0], build.power(args[1], -sp.S.One)])
         case "**" | "sqrt":
             return build.power(args[0], args[1] if args[1:] else sp.S.Half)
-    return next(node for node in nodes() if node.head.__name__ == name).build(*args)
+    for node in (node for node in nodes() if node.head.__name__ == name):
+        return node.build(*args)
+    raise BoundcalcError(f"{name} is not a function that the prover knows.")
+
+
+def operations_of(term: Term, known: Mapping[str, sp.Symbol]) -> Iterator[sp.Expr]:
+    """Each quotient's divisor, power and function in the term, as a formula with the same domain.
+
+    Unlike `formula_of`, they keep what cancels: x/x has 1/x, and (n − 1)⁰ is not 1.
+    """
+    for part in reversed(dict.fromkeys(subterms(term))):
+        match part:
+            case ("/", _, below):
+                yield sp.Pow(formula_of(below, known), -1, evaluate=False)
+            case ("**" | "sqrt", base, *exponent):
+                power = formula_of(exponent[0], known) if exponent else sp.S.Half
+                yield sp.Pow(formula_of(base, known), power, evaluate=False)
+            case (name, _, *_) if name not in ("+", "-", "*"):
+                yield formula_of(part, known)

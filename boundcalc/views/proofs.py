@@ -1,6 +1,7 @@
 """Inequalities with constants: their proofs and their counterexamples."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -10,7 +11,7 @@ import sympy as sp
 
 from boundcalc.enclose.interval import Interval
 from boundcalc.expr import Relation
-from boundcalc.expr.relation import symbols_of
+from boundcalc.expr.relation import declared_signs, symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.prover import Verdict, Witness
 from boundcalc.report.document import (
@@ -26,6 +27,7 @@ from boundcalc.report.document import (
 )
 from boundcalc.report.numbers import rounded
 from boundcalc.syntax import to_ascii, to_python, to_text
+from boundcalc.syntax.translation import DOMAIN_NAMES
 from boundcalc.views.certificates import certificate_json, standing
 from boundcalc.views.explanation import proof_text
 from boundcalc.views.orders import STATUS_STYLES
@@ -39,7 +41,6 @@ class ProofView:
     claim: Relation
     region: Assumptions
     verdict: Verdict
-    zeros: frozenset[sp.Symbol]  # The symbols that may be 0.
 
     @property
     def _symbols(self) -> tuple[sp.Symbol, ...]:
@@ -56,9 +57,7 @@ class ProofView:
             "claim": to_python(self.claim),
             "assume": [to_python(relation) for relation in self.region.assume],
             "integers": [x.name for x in self._whole],
-            "domains": {
-                x.name: "nonnegative" if x in self.zeros else "positive" for x in self._symbols
-            },
+            "domains": {x.name: DOMAIN_NAMES[declared_signs(x)] for x in self._symbols},
             **(certificate_json(verdict.certificate) if verdict.certificate else {}),
             **({"witness": witness_to_dict(verdict.witness)} if verdict.witness else {}),
             **({"reason": verdict.reason} if verdict.reason else {}),
@@ -68,10 +67,7 @@ class ProofView:
         verdict = self.verdict
         rows: list[tuple[Inline, Inline]] = []
         if self.claim.free_symbols:
-            whole = (", and ", joined(self._whole), " whole") if self._whole else ()
-            zeros = [x for x in self._symbols if x in self.zeros]
-            also = (", also 0 for ", joined(zeros)) if zeros else ()
-            rows.append(("for", ("all positive values of the symbols", *also, *whole)))
+            rows.append(("for", domains_line(self._symbols, self._whole)))
         if self.region.assume:
             rows.append(("assuming", joined(self.region.assume)))
         if verdict.witness:
@@ -89,6 +85,19 @@ class ProofView:
         return tuple(blocks)
 
 
+def domains_line(symbols: Sequence[sp.Symbol], whole: Sequence[sp.Symbol]) -> Inline:
+    """The values over which the symbols range."""
+    real = [x for x in symbols if not x.is_nonnegative]
+    zeros = [x for x in symbols if x.is_nonnegative and not x.is_positive]
+    also = (", also 0 for ", joined(zeros)) if zeros else ()
+    counts = (", and ", joined(whole), " whole") if whole else ()
+    if not real:
+        return ("all positive values of the symbols", *also, *counts)
+    groups = {"real": real, "nonnegative": zeros, "positive": [x for x in symbols if x.is_positive]}
+    ranges = ((f"{words} ", joined(each)) for words, each in groups.items() if each)
+    return ("all ", joined(ranges, "; "), *counts)
+
+
 def as_text(inline: Inline) -> str:
     """A sentence with its formulas written out, for JSON."""
     return "".join(
@@ -99,8 +108,11 @@ def as_text(inline: Inline) -> str:
 
 def _spelt(value: sp.Expr) -> str | None:
     """A long number in short: 2^200 + 2, 2^-64 or 3e77."""
-    if not value.is_Rational or max(value.p, value.q) < _LONG:
+    if not value.is_Rational or max(abs(value.p), value.q) < _LONG:
         return None
+    if value.p < 0:
+        size = _spelt(-value)
+        return size and (f"-({size})" if " " in size else f"-{size}")
     for radix in (2, 10):
         size = round(math.log(max(value.p, value.q), radix))
         if value.q == 1 and abs(rest := value.p - radix**size) < 10:

@@ -91,6 +91,7 @@ def _outweighing(goal: Goal, key: sp.Expr, point: Point) -> Iterator[Point]:
     for weight in _WEIGHTS:
         values = {
             x.name: Fraction(weight) ** int(max(way, 0) if x in goal.region.integers else way)
+            * (-1 if point[x.name] < 0 else 1)
             for x, way in ways.items()
         }
         if fails_at(goal, {**point, **values}):

@@ -12,7 +12,7 @@ from boundcalc.expr import build
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts.normal import terms_of
-from boundcalc.facts.points import Point, jumps, ladder, landmarks, moved
+from boundcalc.facts.points import Point, jumps, ladder, landmarks, magnitude, moved
 from boundcalc.prover.goal import Goal
 
 _QUICK_SAMPLES = 16
@@ -32,7 +32,9 @@ def fails_at(goal: Goal, point: Point) -> bool:
 
 def _bits(point: Point) -> int:
     """Enough to tell n from n + 1 in terms that nearly cancel."""
-    sizes = [max(v.numerator, v.denominator) for v in point.values() if isinstance(v, Fraction)]
+    sizes = [
+        max(abs(v.numerator), v.denominator) for v in point.values() if isinstance(v, Fraction)
+    ]
     return 128 + 64 * (max(sizes, default=1).bit_length() // 32)
 
 
@@ -77,7 +79,7 @@ def witness_at_jumps(goal: Goal) -> Point | None:
 def _neighbours(goal: Goal, point: Point, x: sp.Symbol) -> Iterator[Point]:
     """The point with `x` at each value worth trying, and beside each jump near those."""
     region, seen = goal.region, set()
-    for value in (*landmarks(x, point, region), *ladder(x in region.integers, True)):
+    for value in (*landmarks(x, point, region), *ladder(x, region, far=True)):
         for near in (value, *jumps(x, {**point, x.name: value}, goal.slack, region)):
             if near not in seen and (found := moved(point, x, near, region)):
                 yield found
@@ -110,7 +112,7 @@ def _zoom(goal: Goal, point: Point, order: tuple[sp.Symbol, ...]) -> Point | Non
             value = point[x.name]
             if not isinstance(value, Fraction):
                 continue
-            for near in (value * (1 + step), value * (1 - step)):
+            for near in (value + way * step * (value or 1) for way in (1, -1)):
                 near = Fraction(round(near)) if x in goal.region.integers else near
                 candidate = moved(point, x, near, goal.region)
                 if candidate and (estimate := margin(goal, candidate)) < least:
@@ -125,7 +127,7 @@ def simplest(goal: Goal, point: Point) -> Point:
     """A witness like this one, in numbers that a reader can check by hand where possible."""
     shortfall = margin(goal, point)
     for x in symbols_of(goal.slack, *goal.region.assume) * 2:
-        for value in _simpler(point[x.name], x in goal.region.integers):
+        for value in _simpler(x, point[x.name], goal):
             is_shorter = _length({x.name: value}) < _length({x.name: point[x.name]})
             candidate = moved(point, x, value, goal.region) if is_shorter else None
             if (
@@ -139,18 +141,19 @@ def simplest(goal: Goal, point: Point) -> Point:
     return point
 
 
-def _simpler(value: Fraction | sp.Expr, integer: bool) -> Iterator[Fraction | sp.Expr]:
-    yield from ladder(integer, False)
-    if isinstance(value, Fraction):
-        size = math.floor(math.log10(value.numerator) - math.log10(value.denominator))
-        for digits in range(min(size, 16) if integer else 16):
+def _simpler(x: sp.Symbol, value: Fraction | sp.Expr, goal: Goal) -> Iterator[Fraction | sp.Expr]:
+    yield from ladder(x, goal.region)
+    if isinstance(value, Fraction) and value:
+        size = magnitude(value)
+        for digits in range(min(size, 16) if x in goal.region.integers else 16):
             unit = Fraction(10) ** (size - digits)
             yield round(value / unit) * unit
 
 
 def _length(point: Point) -> float:
+    """0 is a little shorter than 1, and 1 than −1."""
     return sum(
-        math.log(v.numerator * v.denominator)
+        math.log(abs(v.numerator) * v.denominator or 0.9) + 0.1 * (v < 0)
         if isinstance(v, Fraction)
         else 10_000 * build.measure(v)[0]
         for v in point.values()

@@ -12,7 +12,7 @@ from boundcalc.expr.structure import derivative, is_smooth
 from boundcalc.facts import Assumptions
 from boundcalc.facts.domain import requirements
 from boundcalc.facts.normal import divided, normal, numerator, powers_of, terms_of
-from boundcalc.facts.solving import Limit, guess_root
+from boundcalc.facts.solving import guess_root
 from boundcalc.prover.counterexamples.descent import is_refuted
 from boundcalc.prover.goal import Goal, Prove, Step, by_all
 from boundcalc.syntax import to_text
@@ -68,25 +68,29 @@ def _from_anchor(
     rest = Assumptions(kept, goal.region.integers - {x})
     at_anchor = [Goal(substitute(slack, {x.name: anchor}), goal.region, goal.strict)]
     slopes, smooth = [], []
+    is_floor = anchor == 0 and x.is_nonnegative
+    is_outside = anchor == 0 and x.is_positive
     for turn in (1, -1):
         ahead = [limit for limit in own if limit.is_upper == (turn == 1)]
-        if any(limit.value == anchor for limit in ahead) or (turn == -1 and anchor == 0):
+        if any(limit.value == anchor for limit in ahead) or (turn == -1 and is_floor):
             continue  # `x` never lies on this side of the anchor.
         start = Relation(anchor, "<", x) if turn == 1 else Relation(x, "<", anchor)
         # The slope matters only strictly between the anchor and `x`.
         ends = [replace(limit, strict=True).on(x) for limit in ahead]
-        path = rest.where(*([] if anchor == 0 else [start]), *ends)
+        path = rest.where(*([] if is_outside else [start]), *ends)
         slopes.append(Goal(turn * derivative(slack, x), path))
         smooth += has_value(slack, path, x, {})
-    if goal.strict and _avoids(anchor, own) and is_refuted(at_anchor[0]):
+    is_avoided = is_outside or any(limit.value == anchor and limit.strict for limit in own)
+    if goal.strict and is_avoided and is_refuted(at_anchor[0]):
         # `x` is never at the anchor, so a slope that is never zero will do instead.
         at_anchor = [Goal(at_anchor[0].slack, goal.region)]
         slopes = [Goal(slope.slack, slope.region, strict=True) for slope in slopes]
     if any(map(is_refuted, (*at_anchor, *slopes))):
         return None
-    # The anchor has a value and is not negative, the slack is continuous at it, and differentiable
-    # on the way.
-    sound = [*has_value(anchor, goal.region, None, {}), Goal(anchor, goal.region)]
+    # The anchor has a value, and the way to it stays in the domain of `x`. The slack is continuous
+    # at the anchor, and differentiable on the way.
+    sound = has_value(anchor, goal.region, None, {})
+    sound += [Goal(anchor, goal.region)] if x.is_nonnegative else []
     sound += has_value(slack, goal.region, None, {x.name: anchor})
     if by_all(goal, "", [*sound, *smooth], prove) is None:
         return None
@@ -94,10 +98,6 @@ def _from_anchor(
     rule = f"the value at {to_text(x)} = {to_text(anchor)} and the slope{scaled} in {to_text(x)}"
     step = by_all(goal, rule, [*at_anchor, *slopes], prove)
     return step and replace(step, is_local=False)
-
-
-def _avoids(anchor: sp.Expr, own: tuple[Limit, ...]) -> bool:
-    return anchor == 0 or any(limit.value == anchor and limit.strict for limit in own)
 
 
 def has_value(

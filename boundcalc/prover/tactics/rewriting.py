@@ -9,6 +9,7 @@ from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.relation import ZERO, symbols_of
 from boundcalc.expr.structure import CORNERS, JUMPS, parts
 from boundcalc.expr.substitution import replaced
+from boundcalc.facts.domain import having_values
 from boundcalc.facts.normal import logarithm, powers_of, terms_of
 from boundcalc.facts.region import limits_from
 from boundcalc.prover.goal import Goal, Prove, Step, by_all
@@ -21,8 +22,10 @@ def by_equation(goal: Goal, prove: Prove) -> Step | None:
     for x in sorted(symbols_of(goal.slack), key=lambda x: x in region.integers):
         for equation in (r for r in region.assume if r.op == "==" and limits_from(r, x)):
             value = {x.name: limits_from(equation, x)[0].value}
-            others = (r for r in (*region.assume, Relation(ZERO, "<", x)) if r != equation)
+            domain = [Relation(ZERO, "<" if x.is_positive else "<=", x)] * bool(x.is_nonnegative)
+            others = (r for r in (*region.assume, *domain) if r != equation)
             kept = replace(region, assume=tuple(substitute(r, value) for r in others))
+            kept = kept if domain else kept.where(*having_values(value.values()))
             part = Goal(substitute(goal.slack, value), kept, goal.strict)
             return by_all(goal, f"using {to_text(equation)}", [part], prove)
     return None

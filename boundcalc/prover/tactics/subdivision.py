@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import sympy as sp
 
-from boundcalc.enclose.bisection import centre_of, halves
+from boundcalc.enclose.bisection import centre_of
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
@@ -92,11 +92,11 @@ def _mean_value_bound(goal: Goal, cell: Box, slopes: dict[sp.Symbol, sp.Expr]) -
         found: Interval = enclose(slope, cell)
         if found.partial or low == high:
             continue
-        if found.lower >= 0:
+        if found.lower >= 0 and low != -math.inf:
             centre[x.name] = low, low
         elif found.upper <= 0 and high != math.inf:
             centre[x.name] = high, high
-        elif math.inf not in (high, found.upper, -found.lower):
+        elif math.inf not in (-low, high, found.upper, -found.lower):
             middle = (low + high) / 2
             centre[x.name] = middle, middle
             loss += Fraction(max(found.upper, -found.lower)) * Fraction(high - low) / 2
@@ -109,12 +109,22 @@ def _inside(goal: Goal, cell: Box) -> Point | None:
     point = dict(next(iter(goal.region.samples(symbols, 4)), {}))
     for x in symbols_of(goal.slack, *goal.region.assume):
         if x in symbols or x.name not in point:
-            low, high = cell[x.name]
-            point[x.name] = centre_of((Fraction(low), high), x in goal.region.integers)
+            point[x.name] = _centre(*cell[x.name], x in goal.region.integers)
     return repaired(point, goal.region, set(symbols))
 
 
+def _centre(low: End, high: End, integer: bool) -> Fraction:
+    """Where to cut a range. The upper part of a whole one starts at the next integer."""
+    if low == high:
+        return Fraction(low)
+    if low < 0:
+        return Fraction(0) if high > 0 else -_centre(-high, -low, integer) - integer
+    return Fraction(0) if integer and low == 0 else centre_of((Fraction(low), high), integer)
+
+
 def _is_tail(low: End, high: End) -> bool:
+    if low < 0:
+        return high <= 0 and _is_tail(-high, -low)
     return (high == math.inf and low >= _TAIL) or (low == 0 and high * _TAIL <= 1)
 
 
@@ -122,7 +132,8 @@ def _walls(cell: Box, symbols: tuple[sp.Symbol, ...]) -> list[Relation]:
     walls = []
     for x in symbols:
         low, high = cell[x.name]
-        walls += [Relation(sp.Rational(low), "<=", x)] if low > 0 else []
+        is_wall = low > (0 if x.is_nonnegative else -math.inf)
+        walls += [Relation(sp.Rational(low), "<=", x)] if is_wall else []
         walls += [Relation(x, "<=", sp.Rational(high))] if high != math.inf else []
     return walls
 
@@ -133,6 +144,10 @@ def _bits(x: End) -> float:
 
 def _spread(low: End, high: End) -> float:
     """The width in doublings. A tail counts for less the further out it starts."""
+    if low == high:
+        return 0
+    if low < 0:
+        return math.inf if high > 0 else _spread(-high, -low)
     if low == 0 or high == math.inf:
         start = high if high != math.inf else low or 1
         return 16 / (1 + abs(_bits(start)) / 16)
@@ -141,11 +156,8 @@ def _spread(low: End, high: End) -> float:
 
 def _halves(low: End, high: End, integer: bool) -> Sequence[tuple[End, End]]:
     """The range cut in two, or nothing if it has become too narrow or too remote."""
-    ends = Fraction(low), high
-    middle = centre_of(ends, integer)
-    is_narrow = low == high or (not integer and middle - low < low * _NARROWEST)
-    return (
-        ()
-        if is_narrow or not 1 / Fraction(_FARTHEST) < middle < _FARTHEST
-        else halves(ends, integer)
-    )
+    middle = _centre(low, high, integer)
+    near, far = sorted((abs(low), abs(high)))
+    is_narrow = low == high or (not integer and middle and far - near < 2 * near * _NARROWEST)
+    is_remote = middle and not 1 / Fraction(_FARTHEST) < abs(middle) < _FARTHEST
+    return () if is_narrow or is_remote else ((low, middle), (middle + integer, high))

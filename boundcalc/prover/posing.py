@@ -1,0 +1,84 @@
+"""A claim with its region, and with the parts that have cancelled out of both."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.checker.statement import Proposition
+from boundcalc.checker.terms import Assertion, Rejected
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation, substitute
+from boundcalc.expr.relation import Signs, symbol, symbols_of
+from boundcalc.expr.structure import parts
+from boundcalc.facts import Assumptions
+from boundcalc.facts.domain import open_requirements
+from boundcalc.syntax.translation import checker_name, operations_of
+
+
+@dataclass(frozen=True)
+class Inequality:
+    """The `claim` holds on the `region`, and its sides and the `guards` have values there."""
+
+    claim: Relation
+    region: Assumptions
+    guards: tuple[sp.Expr, ...] = ()
+
+    @property
+    def symbols(self) -> tuple[sp.Symbol, ...]:
+        return symbols_of(self.claim, *self.region.assume, *self.guards)
+
+    @property
+    def zeros(self) -> list[sp.Symbol]:
+        """The symbols that are positive or 0."""
+        return [x for x in self.symbols if x.is_nonnegative and not x.is_positive]
+
+    def declaring(self, changed: list[sp.Symbol], signs: Signs) -> "Inequality":
+        """With another domain for these symbols."""
+        twins = {x.name: symbol(x.name, signs) for x in changed}
+        assume = tuple(substitute(relation, twins) for relation in self.region.assume)
+        integers = frozenset(twins.get(x.name, x) for x in self.region.integers)
+        guards = tuple(substitute(guard, twins) for guard in self.guards)
+        return Inequality(substitute(self.claim, twins), Assumptions(assume, integers), guards)
+
+    def completed(self, typed: Mapping[str, Any] | None) -> "Inequality":
+        """With what the JSON `typed` asks to have values, where simplifying has lost that.
+
+        With positive symbols the reader keeps all such parts but the powers u⁰.
+        """
+        known = {checker_name(x.name): x for x in self.symbols}
+
+        def lost(fact: Assertion, *kept: Relation) -> list[sp.Expr]:
+            shown = {part for r in kept for part in parts(r.right - r.left)}
+            return [
+                part
+                for part in operations_of(fact.difference[0], known)
+                if (part.is_Pow and part.exp == 0) or _is_signed(part)
+                if part not in shown and any(need.part == part for need in open_requirements(part))
+            ]
+
+        with suppress(Rejected, RecursionError, BoundcalcError, KeyError):
+            if typed is not None:
+                statement, region = Proposition.read(typed), self.region
+                needed = [part for fact in statement.assume for part in lost(fact, *region.assume)]
+                guards = dict.fromkeys([*self.guards, *lost(statement.claim, self.claim)])
+                return replace(self, region=region.where(*_valued(needed)), guards=tuple(guards))
+        return self
+
+
+def _is_signed(formula: sp.Expr) -> bool:
+    return not all(x.is_positive for x in symbols_of(formula))
+
+
+def _valued(formulas: list[sp.Expr]) -> list[Relation]:
+    """Relations that hold just where the outermost operation of each formula has a value."""
+    needs = [open_requirements(formula)[-1] for formula in formulas]
+    return [
+        relation
+        for need in needs
+        for relation in (
+            need.sufficient if need.part.is_Pow and need.part.exp.is_Integer else need.equivalent
+        )
+    ]
