@@ -24,7 +24,7 @@ from boundcalc.prover import Verdict
 from boundcalc.prover.certification import is_signed
 from boundcalc.prover.checking import Typed, checked, covering, searched, trusted
 from boundcalc.prover.faces import never_zero
-from boundcalc.prover.posing import Inequality
+from boundcalc.prover.posing import PosedClaim
 from boundcalc.report.document import Document
 from boundcalc.syntax import to_ascii
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
@@ -169,7 +169,7 @@ def prove_as_written(question: Question, sign: Any, timeout: float | None) -> Pr
         raise BoundcalcError(
             f"Negative values are not supported, and {why} allows them for {x}. Add --real {x}."
         )
-    problem = Inequality(
+    problem = PosedClaim(
         Relation(left.expr, sign, right.expr),
         Assumptions(question.assume, question.integers),
         (*left.guards, *right.guards),
@@ -180,7 +180,7 @@ def prove_as_written(question: Question, sign: Any, timeout: float | None) -> Pr
     return decided(problem, typed, timeout)
 
 
-def decided(problem: Inequality, typed: Typed, timeout: float | None) -> Proof:
+def decided(problem: PosedClaim, typed: Typed, timeout: float | None) -> Proof:
     """The answer to one claim, which `typed` states as it was typed."""
     given, problem = problem, problem.completed(typed)
     try:

@@ -86,11 +86,11 @@ def _around(value: sp.Expr, point: Point, x: sp.Symbol, region: Region) -> list[
         found = refine(value, point, lambda interval: interval.is_narrow(80))
     except BoundcalcError:
         return []
-    least, most = sorted((abs(found.lower), abs(found.upper)))
+    least, most = max(found.lower, -found.upper), max(-found.lower, found.upper)
     values: list[Fraction | sp.Expr] = [] if found.exact is None else [found.exact]
     if found.sign == 0 and not x.is_positive:
         values += [side * Fraction(1, 10**digits) for digits in (0, 2, 6, 18) for side in (1, -1)]
-    elif not found.sign or not 1 / Fraction(_LONGEST_ROUNDED) < least <= most < _LONGEST_ROUNDED:
+    elif not 1 / Fraction(_LONGEST_ROUNDED) < least <= most < _LONGEST_ROUNDED:
         return []
     elif x in region.integers:
         bits = int(most).bit_length() + 64

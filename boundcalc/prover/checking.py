@@ -25,7 +25,7 @@ from boundcalc.prover.certification import (
 from boundcalc.prover.faces import by_faces, decide_with_zeros
 from boundcalc.prover.goal import SOLVER
 from boundcalc.prover.inequality import Verdict, at_first_sight
-from boundcalc.prover.posing import Inequality
+from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax.translation import assertion_of, typed_statement
 
 Typed = dict[str, Any] | None  # The JSON `typed`, unless it is too large to write out.
@@ -33,7 +33,7 @@ Typed = dict[str, Any] | None  # The JSON `typed`, unless it is too large to wri
 
 def decide_typed(claim: Relation, region: Assumptions, typed: Typed) -> Verdict:
     """As `decide_with_zeros`, where `typed` says the same as typed. A proof has a certificate."""
-    problem = Inequality(claim, region).completed(typed)
+    problem = PosedClaim(claim, region).completed(typed)
     typed = covering(typed, claim, problem.region)
     return checked(searched(claim, problem.region, typed, problem.guards), problem.region, typed)
 
@@ -79,7 +79,7 @@ def searched(
 
     A proof from that search is a proof of `typed` alone, which must be `covering` the region.
     """
-    verdict = by_faces(at_first_sight, Inequality(claim, region, tuple(guards)))
+    verdict = by_faces(at_first_sight, PosedClaim(claim, region, tuple(guards)))
     if verdict and verdict.status != "unknown":
         return verdict
     if not (found := typed and unaided(typed, claim, GLANCE)):

@@ -20,7 +20,7 @@ from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.domain import having_values
 from boundcalc.prover.goal import ENGINE, Step
 from boundcalc.prover.inequality import Verdict, decide
-from boundcalc.prover.posing import Inequality
+from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax import to_text
 
 Judge = Callable[[Relation, Assumptions, Sequence[sp.Expr]], Verdict | None]
@@ -32,12 +32,12 @@ def decide_with_zeros(
     claim: Relation, region: Assumptions, guards: Sequence[sp.Expr] = ()
 ) -> Verdict:
     """As `decide`, less the points at which a nonnegative symbol is 0 and a side has no value."""
-    verdict = by_faces(decide, Inequality(claim, region, tuple(guards)))
+    verdict = by_faces(decide, PosedClaim(claim, region, tuple(guards)))
     assert verdict is not None
     return verdict
 
 
-def by_faces(judge: Judge, problem: Inequality) -> Verdict | None:
+def by_faces(judge: Judge, problem: PosedClaim) -> Verdict | None:
     """None if `judge` refutes the claim on no face, and passes on one."""
     zeros = _to_split(problem)
     if not zeros:
@@ -59,7 +59,7 @@ def by_faces(judge: Judge, problem: Inequality) -> Verdict | None:
     return Verdict("proved", Step(inside.claim, rule, steps, rests_on=ENGINE))
 
 
-def never_zero(problem: Inequality) -> list[sp.Symbol]:
+def never_zero(problem: PosedClaim) -> list[sp.Symbol]:
     """The nonnegative symbols at whose 0 the assumptions fail, or a side has no value."""
 
     def is_reached(x: sp.Symbol) -> bool:
@@ -71,7 +71,7 @@ def never_zero(problem: Inequality) -> list[sp.Symbol]:
     return [x for x in problem.zeros if not is_reached(x)]
 
 
-def _to_split(problem: Inequality) -> list[sp.Symbol]:
+def _to_split(problem: PosedClaim) -> list[sp.Symbol]:
     zeros, region = problem.zeros, problem.region
     if len(zeros) <= _FEW or (_extends(problem) and all(x.is_nonnegative for x in problem.symbols)):
         return zeros
@@ -85,7 +85,7 @@ def _subsets(zeros: Sequence[sp.Symbol]) -> Iterator[tuple[sp.Symbol, ...]]:
     return (face for size in range(len(zeros) + 1) for face in combinations(zeros, size))
 
 
-def _extends(problem: Inequality) -> bool:
+def _extends(problem: PosedClaim) -> bool:
     """Whether a ≤ between continuous sides passes to the faces, as limits of positive points."""
     claim, zeros = problem.claim, problem.zeros
     if claim.op == "<" or claim.left.has(*JUMPS) or claim.right.has(*JUMPS):
@@ -108,7 +108,7 @@ class _Face:
     """The claim where of the `zeros` just the `vanishing` are 0, and every part has a value."""
 
     def __init__(
-        self, problem: Inequality, zeros: Sequence[sp.Symbol], vanishing: Sequence[sp.Symbol]
+        self, problem: PosedClaim, zeros: Sequence[sp.Symbol], vanishing: Sequence[sp.Symbol]
     ) -> None:
         self.claim, self.vanishing = problem.claim, vanishing
         self._symbols = symbols_of(problem.claim, *problem.region.assume, *vanishing)
@@ -124,7 +124,7 @@ class _Face:
 
     @classmethod
     def of(
-        cls, problem: Inequality, zeros: Sequence[sp.Symbol], vanishing: Sequence[sp.Symbol]
+        cls, problem: PosedClaim, zeros: Sequence[sp.Symbol], vanishing: Sequence[sp.Symbol]
     ) -> "_Face | None":
         """None if it has no points."""
         try:

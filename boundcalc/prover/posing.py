@@ -19,7 +19,7 @@ from boundcalc.syntax.translation import checker_name, operations_of
 
 
 @dataclass(frozen=True)
-class Inequality:
+class PosedClaim:
     """The `claim` holds on the `region`, and its sides and the `guards` have values there."""
 
     claim: Relation
@@ -35,15 +35,15 @@ class Inequality:
         """The symbols that are positive or 0."""
         return [x for x in self.symbols if x.is_nonnegative and not x.is_positive]
 
-    def declaring(self, changed: list[sp.Symbol], signs: Signs) -> "Inequality":
+    def declaring(self, changed: list[sp.Symbol], signs: Signs) -> "PosedClaim":
         """With another domain for these symbols."""
         twins = {x.name: symbol(x.name, signs) for x in changed}
         assume = tuple(substitute(relation, twins) for relation in self.region.assume)
         integers = frozenset(twins.get(x.name, x) for x in self.region.integers)
         guards = tuple(substitute(guard, twins) for guard in self.guards)
-        return Inequality(substitute(self.claim, twins), Assumptions(assume, integers), guards)
+        return PosedClaim(substitute(self.claim, twins), Assumptions(assume, integers), guards)
 
-    def completed(self, typed: Mapping[str, Any] | None) -> "Inequality":
+    def completed(self, typed: Mapping[str, Any] | None) -> "PosedClaim":
         """With what the JSON `typed` asks to have values, where simplifying has lost that.
 
         With positive symbols the reader keeps all such parts but the powers u⁰.

@@ -111,8 +111,8 @@ def _spelt(value: sp.Expr) -> str | None:
     if not value.is_Rational or max(abs(value.p), value.q) < _LONG:
         return None
     if value.p < 0:
-        size = _spelt(-value)
-        return size and (f"-({size})" if " " in size else f"-{size}")
+        text = _spelt(-value)
+        return text and (f"-({text})" if " " in text else f"-{text}")
     for radix in (2, 10):
         size = round(math.log(max(value.p, value.q), radix))
         if value.q == 1 and abs(rest := value.p - radix**size) < 10:

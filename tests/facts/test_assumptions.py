@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from oracle import GRID, REGIONS, TINY, TREES, mp, posed, text, value
 
 import boundcalc as bc
-from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, symbol
 from boundcalc.expr.enclosure import enclose, holds
 from boundcalc.expr.relation import ANY, NONNEGATIVE, POSITIVE
@@ -172,8 +172,7 @@ def test_a_signed_symbol_gets_its_range_and_its_points():
 
 
 def test_the_prover_does_not_take_a_signed_symbol_for_positive():
-    with pytest.raises(Undecided):
-        decide(Relation(t, "<=", 2 * t), Assumptions())
+    assert decide(Relation(t, "<=", 2 * t), Assumptions()).witness.point == ((t, -1),)
 
 
 @pytest.mark.parametrize(

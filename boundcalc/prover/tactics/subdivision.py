@@ -157,7 +157,6 @@ def _spread(low: End, high: End) -> float:
 def _halves(low: End, high: End, integer: bool) -> Sequence[tuple[End, End]]:
     """The range cut in two, or nothing if it has become too narrow or too remote."""
     middle = _centre(low, high, integer)
-    near, far = sorted((abs(low), abs(high)))
-    is_narrow = low == high or (not integer and middle and far - near < 2 * near * _NARROWEST)
+    is_narrow = low == high or (not integer and middle - low < abs(middle) * _NARROWEST)
     is_remote = middle and not 1 / Fraction(_FARTHEST) < abs(middle) < _FARTHEST
     return () if is_narrow or is_remote else ((low, middle), (middle + integer, high))
