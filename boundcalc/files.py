@@ -9,6 +9,19 @@ from pathlib import Path
 from boundcalc.errors import BoundcalcError, require_type
 
 
+def read_limited(path: Path, most: int, kind: str, hint: str = "") -> bytes:
+    """The content of a file of this `kind`, which may have at most `most` bytes."""
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(most + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise BoundcalcError(f"Cannot read {path}: {cause.lower()}. {hint}".strip()) from None
+    if len(data) > most:
+        raise BoundcalcError(f"{path} is too large: the limit for {kind} is {most:,} bytes.")
+    return data
+
+
 def decode(name: str, data: bytes) -> str:
     r"""The text of the file `name`, with "\n" for every line ending.
 

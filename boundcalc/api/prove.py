@@ -7,14 +7,15 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.api.answer import PROOF_STATUSES, Answer, OrderAnswer, public
-from boundcalc.api.claims import ask_claim
+from boundcalc.api.chains import ChainProof
+from boundcalc.api.claims import ClaimLink, ask_claim
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
 from boundcalc.catalog import Question
 from boundcalc.catalog.setting import order_setting
 from boundcalc.catalog.typed import typed_claim
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
-from boundcalc.expr.relation import NONNEGATIVE, POSITIVE
+from boundcalc.expr.relation import POSITIVE, DirectedRelation, symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.notices import notice
 from boundcalc.orders import OrderProof, prove_order
@@ -28,6 +29,7 @@ from boundcalc.prover.posing import PosedClaim
 from boundcalc.report.document import Document
 from boundcalc.syntax import to_ascii
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
+from boundcalc.views.links import LinkRows
 from boundcalc.views.orders import order_proof_document, order_proof_json
 from boundcalc.views.proofs import ProofView
 
@@ -36,10 +38,16 @@ from boundcalc.views.proofs import ProofView
 class Proof(Answer):
     """`status` is proved, refuted or unknown. `witness` maps each symbol to its value."""
 
-    claim: Relation
-    _region: Assumptions
-    _verdict: Verdict
+    _view: ProofView
     _typed: dict[str, Any] | None = field(default=None, hash=False)
+
+    @property
+    def claim(self) -> Relation:
+        return self._view.claim
+
+    @property
+    def _verdict(self) -> Verdict:
+        return self._view.verdict
 
     @property
     def status(self) -> str:
@@ -65,9 +73,9 @@ class Proof(Answer):
     def exit_status(self) -> int:
         return PROOF_STATUSES[self.status]
 
-    @property
-    def _view(self) -> ProofView:
-        return ProofView(self.claim, self._region, self._verdict)
+    def as_link(self) -> LinkRows:
+        """What a chain shows of it."""
+        return self._view.as_link()
 
     def _json(self) -> dict[str, Any]:
         return self._view.json() | {"typed": deepcopy(self._typed)}
@@ -127,20 +135,24 @@ def prove(
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Bound,
 ) -> Answer:
-    """Prove or refute `A <= B` or `A < B` as written, or `A <~ B` up to a constant.
+    """Prove or refute `A <= B`, `A < B`, `A = B` or `A != B` as written, or `A <~ B`.
 
-    Symbols are positive, or also 0 if `x >= 0` is assumed, and `n` and `T` are whole. The signs
-    may also point the other way.
+    `A <~ B` holds up to a constant. The signs may also point the other way, and a chain such as
+    `A <= B = C` gets a verdict on each link. Symbols are positive, unless `real`, `nonnegative` or
+    an assumption such as `x > -1` says otherwise, and `n` and `T` are whole.
 
     >>> prove("ceil(log2(n - 1)) <= log2(2 n)", assume="n >= 2").status
     'proved'
     >>> prove("1/sqrt(n - 1) <= 1.4/sqrt(n)", assume="n >= 2").witness
     {'n': 2}
+    >>> [link.status for link in prove("x <= abs(x) = sqrt(x^2) <= x", real="x").links]
+    ['proved', 'proved', 'refuted']
     """
     options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
     options |= {"real": real, "nonnegative": nonnegative, "whole": whole}
-    sign, question = ask_claim(claim, symbols, **options)
-    if sign == "<~":
+    links = ask_claim(claim, symbols, **options)
+    question = links[0].question
+    if links[0].sign == "<~":
         notice(*question.domains.warnings)
         return _up_to_a_constant(question, timeout)
     sides = (side for a, _, b in question.typed_assume for side in (a, b))
@@ -150,7 +162,9 @@ def prove(
         raise BoundcalcError(
             f"{rate.label} has only a rate, so it cannot be compared with constants. Use <~."
         )
-    return prove_as_written(question, sign, timeout)
+    if not links[1:]:
+        return decide_link(links[0], timeout)
+    return ChainProof(tuple(decide_link(link, timeout) for link in links))
 
 
 def _up_to_a_constant(question: Question, timeout: float | None) -> RateProof:
@@ -161,31 +175,28 @@ def _up_to_a_constant(question: Question, timeout: float | None) -> RateProof:
     return RateProof(question, outcome)
 
 
-def prove_as_written(question: Question, sign: Any, timeout: float | None) -> Proof:
-    left, right = question.bounds
-    domains, typed = question.domains, typed_claim(question, sign)
-    if negative := [(x, why) for x, why in domains.negative.items() if x.is_positive]:
-        x, why = negative[0]
-        raise BoundcalcError(
-            f"Negative values are not supported, and {why} allows them for {x}. Add --real {x}."
-        )
-    problem = PosedClaim(
-        Relation(left.expr, sign, right.expr),
-        Assumptions(question.assume, question.integers),
-        (*left.guards, *right.guards),
-    )
-    if zeros := [x for x in domains.zero if x.is_positive]:
-        closed = problem.region.where(*domains.implied)
-        problem = replace(problem, region=closed).declaring(zeros, NONNEGATIVE)
-    return decided(problem, typed, timeout)
+def decide_link(link: ClaimLink, timeout: float | None) -> Proof:
+    """The answer to a claim with one relation, or to one link of a chain."""
+    question, (left, right) = link.question, link.sides
+    region, guards = Assumptions(question.assume, question.integers), (*left.guards, *right.guards)
+    problem = PosedClaim.between(left.expr, link.sign, right.expr, region, guards)
+    proof = decided(problem, typed_claim(question, link.sign, link.index), timeout)
+    if link.sign in ("<", "<=") and not question.links[1:]:
+        return proof
+    shown = left.expr, link.sign, right.expr
+    shown = (right.expr, link.sign.replace("<", ">"), left.expr) if link.is_turned else shown
+    claim = DirectedRelation(proof.claim.left, proof.claim.op, proof.claim.right, shown)
+    others = symbols_of(*(side.expr for side in question.bounds))
+    return replace(proof, _view=replace(proof._view, claim=claim, others=others))
 
 
 def decided(problem: PosedClaim, typed: Typed, timeout: float | None) -> Proof:
     """The answer to one claim, which `typed` states as it was typed."""
-    given, problem = problem, problem.completed(typed)
+    given = problem = problem.completed(typed)
+    excluded: list[sp.Symbol] = []
     try:
         excluded = within(timeout, lambda: never_zero(problem)) if problem.zeros else []
-        given, problem = (each.declaring(excluded, POSITIVE) for each in (given, problem))
+        problem = problem.declaring(excluded, POSITIVE)
         typed = covering(typed, problem.claim, problem.region)
         verdict = within(
             timeout, lambda: searched(problem.claim, problem.region, typed, problem.guards)
@@ -207,12 +218,5 @@ def decided(problem: PosedClaim, typed: Typed, timeout: float | None) -> Proof:
             f"{to_ascii(verdict.undefined)} has no real value at {point}. Rule that out, as with "
             f'--assume "{to_ascii(verdict.witness.claim)}".'
         )
-    # The row of domains says x ≥ 0.
-    shown = [r for r in given.region.assume if not _is_domain(r)]
-    return Proof(given.claim, replace(given.region, assume=tuple(shown)), verdict, typed)
-
-
-def _is_domain(relation: Relation) -> bool:
-    x = relation.right
-    is_given = x.is_positive if relation.op == "<" else relation.op == "<=" and x.is_nonnegative
-    return bool(relation.left == 0 and x.is_Symbol and is_given)
+    region = replace(problem.region, assume=given.region.assume)
+    return Proof(ProofView(given.claim, region, verdict, tuple(excluded)), typed)

@@ -6,12 +6,12 @@ from typing import Any
 
 from boundcalc import checker
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer, public
-from boundcalc.api.saved_proof import Json, Saved, read_proof
+from boundcalc.api.saved_proof import Json, Saved, SavedProof, read_proof
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected, read_fact, symbols
 from boundcalc.report.document import Document
 from boundcalc.timeout import DEFAULT_TIMEOUT
-from boundcalc.views.replay import ReplayOutcome, ReplayView, ShownStatement
+from boundcalc.views.replay import ChainReplayView, ReplayOutcome, ReplayView, ShownStatement
 
 _EXIT_STATUSES = {"checked": ANSWERED, "rejected": FAILED}
 
@@ -20,7 +20,7 @@ _EXIT_STATUSES = {"checked": ANSWERED, "rejected": FAILED}
 class Replayed(Answer):
     """`status` is checked, partial or rejected. It is unknown if a search `afresh` gave up."""
 
-    _view: ReplayView
+    _view: ReplayView | ChainReplayView
 
     @property
     def status(self) -> str:
@@ -56,7 +56,8 @@ class Replayed(Answer):
 def replay(proof: Saved, /, *, timeout: float | None = DEFAULT_TIMEOUT) -> Answer:
     """Check that a saved proof establishes what it states: a file, or `prove(...).to_dict()`.
 
-    Nothing is believed of it but the statement under `typed`, which the answer shows.
+    Nothing is believed of it but the statement under `typed`, which the answer shows. Of a chain,
+    each link is checked.
 
     >>> typed = {"claim": "2*x <= x**2 + 1", "assume": [], "values": {}, "domains": {"x": "real"}}
     >>> step = {"claim": typed["claim"], "rule": "sum", "data": {"terms": ["(x - 1)**2"]}}
@@ -64,22 +65,26 @@ def replay(proof: Saved, /, *, timeout: float | None = DEFAULT_TIMEOUT) -> Answe
     'checked'
     """
     saved = read_proof(proof)
+    if isinstance(saved, list):
+        return Replayed(ChainReplayView(tuple(_replayed(link, timeout) for link in saved)))
+    return Replayed(_replayed(saved, timeout))
+
+
+def _replayed(saved: SavedProof, timeout: float | None) -> ReplayView:
     try:
         typed = saved.typed if "domains" in saved.typed else _all_positive(saved.typed)
         statement = Proposition.read(typed)
         shown = ShownStatement.of(typed, statement)
     except (Rejected, RecursionError) as fault:
         why = fault if isinstance(fault, Rejected) else "it is nested too deep"
-        return Replayed(
-            ReplayView(None, ReplayOutcome("rejected", reason=f"in its statement, {why}"))
-        )
+        return ReplayView(None, ReplayOutcome("rejected", reason=f"in its statement, {why}"))
     if saved.can_be_replayed:
         ruling = checker.check(typed, saved.certificate)
         accepted = None if ruling.status == "rejected" else deepcopy((typed, saved.certificate))
-        return Replayed(ReplayView(shown, ReplayOutcome.of(ruling), accepted=accepted))
+        return ReplayView(shown, ReplayOutcome.of(ruling), accepted=accepted)
     from boundcalc.api.afresh import prove_afresh  # Only this needs the engines.
 
-    return Replayed(ReplayView(shown, prove_afresh(statement, saved.as_typed, timeout), True))
+    return ReplayView(shown, prove_afresh(statement, saved.as_typed, timeout), True)
 
 
 def _all_positive(typed: Json) -> Json:

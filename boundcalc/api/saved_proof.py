@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from boundcalc import checker, limits
 from boundcalc.errors import BoundcalcError, require_type
-from boundcalc.files import decode
+from boundcalc.files import decode, read_limited
 
 Json: TypeAlias = Mapping[str, Any]
 Saved: TypeAlias = str | os.PathLike[str] | Json
@@ -30,26 +30,25 @@ class SavedProof(NamedTuple):
         return self.as_typed and self.certificate.get("format") == checker.FORMAT
 
 
-def read_proof(saved: Saved) -> SavedProof:
+def read_proof(saved: Saved) -> SavedProof | list[SavedProof]:
+    """The proof, or for a chain that of each link."""
     require_type("proof", saved, str | os.PathLike | Mapping, "a file's name, or the JSON of prove")
-    if isinstance(saved, Mapping):
-        return _proof("This", saved)
-    path = Path(saved)
-    return _proof(str(path), _parsed(path, decode(str(path), _bytes(path))))
-
-
-def _bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(limits.MAX_PROOF_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise BoundcalcError(f"Cannot read {path}: {cause.lower()}. {_HINT}") from None
-    if len(data) > limits.MAX_PROOF_FILE_BYTES:
+    name, content = "This", saved
+    if not isinstance(saved, Mapping):
+        name, path = str(Path(saved)), Path(saved)
+        data = read_limited(path, limits.MAX_PROOF_FILE_BYTES, "a proof", _HINT)
+        content = _parsed(path, decode(name, data))
+    if not isinstance(content, Mapping) or "links" not in content:
+        return _proof(name, content)
+    links = content["links"]
+    if not isinstance(links, list) or not links or content.keys() & {"typed", "certificate"}:
+        raise BoundcalcError(f"{name} is not the JSON of prove: its `links` are malformed. {_HINT}")
+    if len(links) > limits.MAX_STATEMENT_FORMULAS:
         raise BoundcalcError(
-            f"{path} is too large: the limit for a proof is {limits.MAX_PROOF_FILE_BYTES:,} bytes."
+            f"{name} states too much: the limit is {limits.MAX_STATEMENT_FORMULAS:,} links."
         )
-    return data
+    whose = "this chain" if saved is content else name
+    return [_proof(f"Link {k} of {whose}", link) for k, link in enumerate(links, 1)]
 
 
 def _parsed(path: Path, text: str) -> Any:
@@ -80,7 +79,7 @@ def _proof(name: str, content: Any) -> SavedProof:
     typed, certificate = content.get("typed"), content.get("certificate")
     if typed is None and isinstance(claim := content.get("claim"), str) and "<~" in claim:
         raise BoundcalcError(
-            f"{name} is about an order (<~). Only proofs of <= and < can be replayed."
+            f"{name} is about an order (<~). Only a proof with its constants can be replayed."
         )
     if not isinstance(certificate, Mapping):
         raise BoundcalcError(

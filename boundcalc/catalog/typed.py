@@ -79,8 +79,8 @@ def _arguments(use: Use) -> dict[str, Term]:
     return {name: typed_term(argument) for name, argument in use.arguments.items()}
 
 
-def typed_claim(question: Question, sign: str) -> dict[str, Any] | None:
-    """The JSON `typed` of a claim between the two bounds. None if it is too large to write out."""
+def typed_claim(question: Question, sign: str, link: int = 0) -> dict[str, Any] | None:
+    """The JSON `typed` of a link of a claim. None if it is too large to write out."""
     declared = {*question.variables, *question.constants}
     cancelled = {x for bound in question.bounds for x in bound.integers} - declared
     sides = [side for a, _, b in question.typed_assume for side in (a, b)]
@@ -91,7 +91,7 @@ def typed_claim(question: Question, sign: str) -> dict[str, Any] | None:
     ]
     formulas = [part for source in sources for part in (source.expr, *source.guards)]
     try:
-        left, right = map(typed_term, question.originals)
+        left, right = map(typed_term, question.originals[2 * link : 2 * link + 2])
         own = [Assertion(typed_term(a), op, typed_term(b)) for a, op, b in question.typed_assume]
         return typed_statement(
             Assertion(left, sign, right),

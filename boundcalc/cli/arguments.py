@@ -40,6 +40,7 @@ See `boundcalc COMMAND --help` for a command's options, and `boundcalc
 
 _ASSIGNMENT = re.compile(r"\s*([^\s=<>!()~][^=<>!()~]*?)\s*=(?!=)(.*)", re.DOTALL)
 _ORDER_SIGN = re.compile(r"[O𝒪][\s}]*(?:\(|\\)")
+_FURTHER_SIGN = re.compile(r"[<>≤≥≠]| = |\\[lgn]eq?(?![a-z])")
 _NUMERALS = re.compile(r"(?:[-+.,\s]|[0-9][0-9_]*+[eE]?)*+")
 
 
@@ -182,7 +183,7 @@ def _assignments(command: Command, arguments: Namespace) -> list[Assignment | No
     pairs = [_assignment(word) if command.takes_values else None for word in words]
     missing = max(command.least, 1) - pairs.count(None)
     if command.usage == "CLAIM" and missing > 0:  # n = O(n^2) looks like a value.
-        operands = [next((i for i, word in enumerate(words) if _ORDER_SIGN.search(word)), 0)]
+        operands = sorted(range(len(words)), key=lambda i: _unlike_a_claim(words[i]))[:1]
     elif missing > 0:
         operands = _named_formulas(pairs, arguments)[: missing if command.most else None]
     elif command.most is None and any(" = " in word for word in words):
@@ -190,6 +191,13 @@ def _assignments(command: Command, arguments: Namespace) -> list[Assignment | No
     else:
         operands = []
     return [None if index in operands else pair for index, pair in enumerate(pairs)]
+
+
+def _unlike_a_claim(word: str) -> tuple[bool, ...]:
+    """Least for a word with O(…) or a second sign, then with spaces, then with no plain number."""
+    name, _, value = word.partition("=")
+    is_plain = not (_ORDER_SIGN.search(value) or _FURTHER_SIGN.search(value))
+    return is_plain, not name.endswith(" "), bool(_NUMERALS.fullmatch(value))
 
 
 def _assignment(word: str) -> Assignment | None:

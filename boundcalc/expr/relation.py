@@ -61,6 +61,23 @@ class Relation:
     def free_symbols(self) -> set[sp.Symbol]:
         return set(self.left.free_symbols | self.right.free_symbols)
 
+    @property
+    def nonzero(self) -> sp.Expr | None:
+        """u, if this is 0 < |u|, which stands for u ≠ 0."""
+        is_unequal = (self.left, self.op, self.right.func) == (0, "<", sp.Abs)
+        return self.right.args[0] if is_unequal else None
+
+
+@dataclass(frozen=True)
+class DirectedRelation(Relation):
+    """A relation that is printed as `shown`: with those sides in that order, and that sign."""
+
+    shown: tuple[sp.Expr, str, sp.Expr]
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return set(self.shown[0].free_symbols | self.shown[2].free_symbols)
+
 
 def linked(assume: Iterable[Relation], symbols: Iterable[sp.Symbol]) -> tuple[Relation, ...]:
     """The assumptions that hold one of `symbols`, or a symbol that others tie to one."""

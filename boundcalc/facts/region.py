@@ -11,15 +11,13 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, fresh_symbol
 from boundcalc.expr.enclosure import enclose
-from boundcalc.expr.relation import ANY, NONNEGATIVE, POSITIVE, declared_signs, linked, symbols_of
+from boundcalc.expr.relation import DOMAIN_WORDS, declared_signs, linked, symbols_of
 from boundcalc.facts.domain import requirements
 from boundcalc.facts.solving import Limit, solve_for
 from boundcalc.syntax import to_text
 
 End = Fraction | float
 Box = dict[str, tuple[End, End]]
-
-DOMAIN_WORDS = {ANY: "real", NONNEGATIVE: "positive or 0", POSITIVE: "positive"}
 
 
 class Contradiction(BoundcalcError):
@@ -61,13 +59,13 @@ class Region:
     def contradiction(self) -> Contradiction:
         """The error to raise once the region is known to be empty."""
         symbols = symbols_of(*self.assume)
-        kinds = {
+        kinds = [
             f"{', '.join(names)} {words}"
             for signs, words in DOMAIN_WORDS.items()
             if (names := [x.name for x in symbols if declared_signs(x) == signs])
-        }
+        ]
         is_usual = all(x.is_positive for x in symbols)
-        domains = "every symbol is positive" if is_usual else "with " + "; ".join(sorted(kinds))
+        domains = "every symbol is positive" if is_usual else "with " + "; ".join(kinds)
         whole = ", ".join(x.name for x in symbols if x in self.integers)
         return Contradiction(
             f"The assumptions contradict each other: {self} ({domains}"

@@ -49,8 +49,8 @@ def _assumed(region: Region) -> dict[sp.Expr, Signs]:
     known: dict[sp.Expr, Signs] = {}
     for given in conditions(region):
         difference, allowed = given.right - given.left, SIGNS_OF[given.op]
-        if difference.func is sp.Abs and allowed == POSITIVE:
-            difference, allowed = difference.args[0], ANY - {0}
+        if given.nonzero is not None:
+            difference, allowed = given.nonzero, ANY - {0}
         for turn in (1, -1):
             slack = _primitive(turn * difference)
             known[slack] = known.get(slack, ANY) & {turn * sign for sign in allowed}

@@ -27,6 +27,7 @@ from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.facts.decisions import satisfy
 from boundcalc.prover.goal import ALGEBRA, CELLS, ENGINE, SOLVER, Goal, Step, inequalities
+from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax.translation import assertion_of
 
 Limits = tuple[int, ...]  # The work in the checker's units; the last and first depth of guesses.
@@ -115,7 +116,7 @@ class _Guide:
             return found
         if unmet := unmet_by(claim.difference[0], draft):
             then = partial(self.follow, plan=plan, region=region)
-            return self._with_value(draft, claim, unmet, then)
+            return self._with_value(draft, claim, unmet, then, region)
         covered = self._cover(draft.opened(), claim, plan, plan.steps, region)
         if not covered.premises:
             return draft
@@ -126,7 +127,9 @@ class _Guide:
             return found
         return draft.having(step)
 
-    def _with_value(self, draft: Draft, claim: Assertion, unmet: Unmet, then: Show) -> Draft:
+    def _with_value(
+        self, draft: Draft, claim: Assertion, unmet: Unmet, then: Show, region: Assumptions
+    ) -> Draft:
         if found := self._search(draft, unmet.need, SEARCH):
             return then(found, claim)
 
@@ -136,9 +139,8 @@ class _Guide:
         for split in splitting.by_faces(draft.opened(), claim, show):
             return draft.having(split())
         if unmet.is_necessary and unmet.need not in draft.given:
-            return then(
-                draft.having(self.gap(draft.opened(), unmet.need, "domains", _VALUES)), claim
-            )
+            on = SOLVER if self.is_wary and _has_value(unmet.need, draft, region) else _VALUES
+            return then(draft.having(self.gap(draft.opened(), unmet.need, "domains", on)), claim)
         return draft.having(self.gap(draft.opened(), claim, "domains", _VALUES))
 
     def _cover(
@@ -248,6 +250,14 @@ def _identity(draft: Draft, claim: Assertion) -> str | None:
                 if len(p) > 1 and not range_of(as_term(p), {}, draft.ring, _FINE).sign:
                     return ALGEBRA
     return None
+
+
+def _has_value(need: Assertion, draft: Draft, region: Assumptions) -> bool:
+    """Whether z3 shows a condition for a term to have a value."""
+    with suppress(BoundcalcError):
+        wanted = PosedClaim.stated(replace(draft.statement, claim=need, assume=()))
+        return is_confirmed(wanted.claim, region)
+    return False
 
 
 def _solver(plan: Step, region: Assumptions) -> str | None:

@@ -1,11 +1,12 @@
 """Decide an inequality as written: a proof, a confirmed counterexample, or what stopped both."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 import sympy as sp
 
@@ -13,8 +14,8 @@ from boundcalc.certifier import RuledProof
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
-from boundcalc.expr.enclosure import Undefined, enclose, holds, refine
-from boundcalc.expr.relation import symbols_of
+from boundcalc.expr.enclosure import Undefined, enclose, holds, refine, sign_at
+from boundcalc.expr.relation import ONE, symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.facts.domain import Requirement, having_values
 from boundcalc.facts.points import Point, as_formula, at_point
@@ -95,8 +96,11 @@ def _decide_requirement(need: Requirement, region: Assumptions) -> Verdict:
     for found in (verdict.witness for verdict in verdicts if verdict.witness):
         free = {x: sp.S.One if x in region.integers else sp.S.Half for x in symbols_of(need.part)}
         point = free | dict(found.point)
+        values = {x.name: value for x, value in point.items()}
         try:
-            enclose(need.part, {x.name: value for x, value in point.items()})
+            enclose(need.part, values)
+            if need.part.is_Pow and all(sign_at(arg, values) == 0 for arg in need.part.args):
+                raise Undefined("it is 0⁰, which an enclosure takes for 1")
         except Undefined:
             witness = replace(found, point=tuple(point.items()))
             return Verdict("refuted", witness=witness, undefined=need.part)
@@ -167,19 +171,28 @@ def _counterexample(
 def _confirmed(claim: Relation, region: Assumptions, point: Point) -> Witness | None:
     """Judge a candidate afresh, on the claim and the assumptions as they were written."""
     symbols = symbols_of(claim, *region.assume)
-    if not region.contains(point, symbols):
-        return None
+    with suppress(BoundcalcError):
+        if region.contains(point, symbols) and holds(claim, point) is False:
+            return witness_at(claim, claim.left, claim.right, [(x, point[x.name]) for x in symbols])
+    return None
+
+
+def witness_at(
+    claim: Relation, first: sp.Expr, second: sp.Expr, values: Iterable[tuple[sp.Symbol, Any]]
+) -> Witness | None:
+    """With the values of these two sides. None unless both are certain to have one."""
+    given = {x.name: (x, ONE) for x in symbols_of(first, second)}  # For those that cancel.
+    given |= {x.name: (x, as_formula(value)) for x, value in values}
+    exact = tuple(given[name] for name in sorted(given))
+    point = {x.name: at_point(value, {}) for x, value in exact}
     try:
-        left, right = (_value(side, point) for side in (claim.left, claim.right))
-        if left.partial or right.partial or holds(claim, point) is not False:
+        left, right = _value(first, point), _value(second, point)
+        if left.partial or right.partial:
             return None
-        positive = left.sign == right.sign == 1
-        ratio = _value(claim.left / claim.right, point) if positive else None
+        ratio = _value(first / second, point) if left.sign == right.sign == 1 else None
     except BoundcalcError:
         return None
-    return Witness(
-        claim, tuple((x, as_formula(point[x.name])) for x in symbols), left, right, ratio
-    )
+    return Witness(claim, exact, left, right, ratio)
 
 
 def _value(expr: sp.Expr, point: Point) -> Interval:

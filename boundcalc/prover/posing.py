@@ -1,21 +1,21 @@
 """A claim with its region, and with the parts that have cancelled out of both."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
 
-from boundcalc.checker.statement import Proposition
+from boundcalc.checker.statement import DOMAINS, Proposition
 from boundcalc.checker.terms import Assertion, Rejected
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, substitute
-from boundcalc.expr.relation import Signs, symbol, symbols_of
+from boundcalc.expr import Relation, build, substitute
+from boundcalc.expr.relation import ZERO, Signs, symbol, symbols_of
 from boundcalc.expr.structure import parts
 from boundcalc.facts import Assumptions
 from boundcalc.facts.domain import open_requirements
-from boundcalc.syntax.translation import checker_name, operations_of
+from boundcalc.syntax.translation import checker_name, formula_of, operations_of
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,37 @@ class PosedClaim:
     claim: Relation
     region: Assumptions
     guards: tuple[sp.Expr, ...] = ()
+
+    @classmethod
+    def between(
+        cls,
+        left: sp.Expr,
+        sign: Any,
+        right: sp.Expr,
+        region: Assumptions,
+        guards: Iterable[sp.Expr],
+    ) -> "PosedClaim":
+        """`sign` is <, <=, == or !=, and a ≠ b is 0 < |a − b|."""
+        if sign != "!=":
+            return cls(Relation(left, sign, right), region, tuple(guards))
+        gap = build.absolute(build.add([left, -right]))
+        return cls(Relation(ZERO, "<", gap), region, (left, right, *guards))
+
+    @classmethod
+    def stated(cls, statement: Proposition) -> "PosedClaim":
+        """What a statement of the checker says, with nothing cancelled."""
+        known = {x: symbol(x, DOMAINS[domain]) for x, domain in statement.domains.items()}
+
+        def posed(fact: Assertion, region: Assumptions) -> PosedClaim:
+            sides = [formula_of(side, known) for side in (fact.left, fact.right)]
+            left, right = sides[:: -1 if ">" in fact.op else 1]
+            guards = _partial(operations_of(fact.difference[0], known))
+            return cls.between(left, fact.op.replace(">", "<"), right, region, guards)
+
+        region = Assumptions((), frozenset(known[x] for x in statement.integers))
+        for fact in (posed(fact, region) for fact in statement.assume):
+            region = region.where(fact.claim, *_valued(_partial(fact.guards)))
+        return posed(statement.claim, region)
 
     @property
     def symbols(self) -> tuple[sp.Symbol, ...]:
@@ -54,9 +85,8 @@ class PosedClaim:
             shown = {part for r in kept for part in parts(r.right - r.left)}
             return [
                 part
-                for part in operations_of(fact.difference[0], known)
-                if (part.is_Pow and part.exp == 0) or _is_signed(part)
-                if part not in shown and any(need.part == part for need in open_requirements(part))
+                for part in _partial(operations_of(fact.difference[0], known))
+                if part not in shown and ((part.is_Pow and part.exp == 0) or _is_signed(part))
             ]
 
         with suppress(Rejected, RecursionError, BoundcalcError, KeyError):
@@ -66,6 +96,11 @@ class PosedClaim:
                 guards = dict.fromkeys([*self.guards, *lost(statement.claim, self.claim)])
                 return replace(self, region=region.where(*_valued(needed)), guards=tuple(guards))
         return self
+
+
+def _partial(formulas: Iterable[sp.Expr]) -> list[sp.Expr]:
+    """Those whose outermost operation may have no value."""
+    return [f for f in formulas if any(need.part == f for need in open_requirements(f))]
 
 
 def _is_signed(formula: sp.Expr) -> bool:

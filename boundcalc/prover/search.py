@@ -24,6 +24,7 @@ from boundcalc.prover.tactics.rewriting import (
     by_cases,
     by_equation,
     by_logarithms,
+    by_sides,
     by_smoothing,
     by_zero_base,
 )
@@ -47,6 +48,7 @@ _EVIDENT = "signs and ranges"
 _TRUSTED = {
     *(by_groups, by_matching, by_shares, by_equation, by_zero_base, by_cases, by_logarithms),
     *(by_powers, by_one_logarithm, by_bernoulli, by_smoothing, by_inner_smoothing, by_derivative),
+    by_sides,
 }
 
 
@@ -133,6 +135,7 @@ class ProofSearch:
         yield by_shares, min(effort, Effort.SLOPE)
         if effort >= Effort.SLOPE:
             yield by_cases, effort
+            yield by_sides, effort
             yield by_inner_smoothing, effort
             yield by_smoothing, effort
         if Effort.SLOPE <= effort < Effort.CELLS:

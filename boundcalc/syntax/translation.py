@@ -14,7 +14,6 @@ from typing import Any
 
 import sympy as sp
 
-from boundcalc.checker.statement import DOMAINS
 from boundcalc.checker.terms import (
     Assertion,
     Rejected,
@@ -30,9 +29,7 @@ from boundcalc.checker.terms import (
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build
 from boundcalc.expr.node import nodes
-from boundcalc.expr.relation import declared_signs
-
-DOMAIN_NAMES = {signs: name for name, signs in DOMAINS.items()}
+from boundcalc.expr.relation import DOMAIN_WORDS, declared_signs
 
 
 @lru_cache(maxsize=1024)
@@ -70,6 +67,9 @@ def term_of(expr: sp.Expr) -> Term:
 
 
 def assertion_of(relation: Relation) -> Assertion:
+    """The same relation, with 0 < |u| as u ≠ 0."""
+    if relation.nonzero is not None:
+        return Assertion(term_of(relation.nonzero), "!=", 0)
     return Assertion(term_of(relation.left), relation.op, term_of(relation.right))
 
 
@@ -86,7 +86,7 @@ def typed_statement(
     left = sorted(symbols(*sides, *values.values()) - values.keys())
     whole = {checker_name(str(x)) for x in integers}
     domains = {
-        checker_name(x.name): DOMAIN_NAMES[declared_signs(x)] for x in signed if not x.is_positive
+        checker_name(x.name): DOMAIN_WORDS[declared_signs(x)] for x in signed if not x.is_positive
     }
     return {
         "claim": str(claim),

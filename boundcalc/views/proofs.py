@@ -11,9 +11,17 @@ import sympy as sp
 
 from boundcalc.enclose.interval import Interval
 from boundcalc.expr import Relation
-from boundcalc.expr.relation import declared_signs, symbols_of
+from boundcalc.expr.relation import (
+    DOMAIN_WORDS,
+    ZERO,
+    DirectedRelation,
+    declared_signs,
+    symbol,
+    symbols_of,
+)
 from boundcalc.facts import Assumptions
 from boundcalc.prover import Verdict, Witness
+from boundcalc.prover.inequality import witness_at
 from boundcalc.report.document import (
     Block,
     Display,
@@ -27,9 +35,9 @@ from boundcalc.report.document import (
 )
 from boundcalc.report.numbers import rounded
 from boundcalc.syntax import to_ascii, to_python, to_text
-from boundcalc.syntax.translation import DOMAIN_NAMES
 from boundcalc.views.certificates import certificate_json, standing
 from boundcalc.views.explanation import proof_text
+from boundcalc.views.links import LinkRows, Row
 from boundcalc.views.orders import STATUS_STYLES
 
 _LONG = 10**7
@@ -38,51 +46,84 @@ _MOST_DIGITS = 45
 
 @dataclass(frozen=True)
 class ProofView:
+    """The nonnegative symbols `never_zero` count as positive. A chain's links name `others` too."""
+
     claim: Relation
     region: Assumptions
     verdict: Verdict
+    never_zero: tuple[sp.Symbol, ...] = ()
+    others: tuple[sp.Symbol, ...] = ()
 
     @property
-    def _symbols(self) -> tuple[sp.Symbol, ...]:
-        return symbols_of(self.claim, *self.region.assume)
+    def _symbols(self) -> list[sp.Symbol]:
+        symbols = symbols_of(self.claim, *self.region.assume, *self.others)
+        return [symbol(x.name) if x in self.never_zero else x for x in symbols]
 
     @property
     def _whole(self) -> list[sp.Symbol]:
         return [x for x in self._symbols if x in self.region.integers]
+
+    @property
+    def _assume(self) -> list[Relation]:
+        """Less x ≥ 0, which the domains say."""
+        said = [
+            Relation(ZERO, "<=", x) for x in symbols_of(*self.region.assume) if x.is_nonnegative
+        ]
+        return [relation for relation in self.region.assume if relation not in said]
 
     def json(self) -> dict[str, Any]:
         verdict = self.verdict
         return {
             "status": verdict.status,
             "claim": to_python(self.claim),
-            "assume": [to_python(relation) for relation in self.region.assume],
+            "assume": list(map(to_python, self._assume)),
             "integers": [x.name for x in self._whole],
-            "domains": {x.name: DOMAIN_NAMES[declared_signs(x)] for x in self._symbols},
+            "domains": {x.name: DOMAIN_WORDS[declared_signs(x)] for x in self._symbols},
             **(certificate_json(verdict.certificate) if verdict.certificate else {}),
-            **({"witness": witness_to_dict(verdict.witness)} if verdict.witness else {}),
+            **({"witness": witness_to_dict(self._witness)} if self._witness else {}),
             **({"reason": verdict.reason} if verdict.reason else {}),
         }
 
-    def document(self, explain: bool) -> Document:
-        verdict = self.verdict
-        rows: list[tuple[Inline, Inline]] = []
-        if self.claim.free_symbols:
-            rows.append(("for", domains_line(self._symbols, self._whole)))
-        if self.region.assume:
-            rows.append(("assuming", joined(self.region.assume)))
-        if verdict.witness:
-            rows += [("fails at", point_line(verdict.witness))] * bool(verdict.witness.point)
-            rows.append(("values", values_line(verdict.witness)))
+    @property
+    def _witness(self) -> Witness | None:
+        """With the sides in the order in which the claim is shown."""
+        found, claim = self.verdict.witness, self.claim
+        if found is None or not isinstance(claim, DirectedRelation):
+            return found
+        return witness_at(claim, claim.shown[0], claim.shown[2], found.point) or found
+
+    def as_link(self) -> LinkRows:
+        verdict, witness = self.verdict, self._witness
+        scope: list[Row] = []
+        if self.claim.free_symbols or self.others:
+            scope.append(("for", domains_line(self._symbols, self._whole)))
+        if self.never_zero:
+            places = joined(Relation(x, "==", ZERO) for x in self.never_zero)
+            scope.append(
+                ("but not", (places, ", where a side has no value or an assumption fails"))
+            )
+        if self._assume:
+            scope.append(("assuming", joined(self._assume)))
+        findings: list[Row] = []
+        if witness:
+            findings += [("fails at", point_line(witness))] * bool(witness.point)
+            findings.append(("values", values_line(witness)))
         if verdict.certificate:
-            rows.append(standing(verdict.certificate))
+            findings.append(standing(verdict.certificate))
         if verdict.reason:
-            rows.append(("stopped", verdict.reason))
-        headline = Styled(f"{verdict.status.capitalize()}:", STATUS_STYLES[verdict.status])
+            findings.append(("stopped", verdict.reason))
+        return LinkRows(self.claim, verdict.status, tuple(scope), tuple(findings), self._explained)
+
+    def _explained(self) -> Document:
+        found = self.verdict.certificate
+        return (proof_text(found.typed, found.root),) if found else ()
+
+    def document(self, explain: bool) -> Document:
+        link = self.as_link()
+        headline = Styled(f"{link.status.capitalize()}:", STATUS_STYLES[link.status])
         blocks: list[Block] = [Paragraph(headline), Display(self.claim)]
-        blocks += [Fields(tuple(rows))] if rows else []
-        if explain and verdict.certificate:
-            blocks.append(proof_text(verdict.certificate.typed, verdict.certificate.root))
-        return tuple(blocks)
+        blocks += [Fields(rows)] if (rows := link.scope + link.findings) else []
+        return (*blocks, *(self._explained() if explain else ()))
 
 
 def domains_line(symbols: Sequence[sp.Symbol], whole: Sequence[sp.Symbol]) -> Inline:

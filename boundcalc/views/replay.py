@@ -4,13 +4,22 @@ The statement is spelt anew from what the checker read, so nothing else in the f
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from boundcalc.checker import Ruling
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import read_fact, read_term, symbols, write
-from boundcalc.report.document import Document, Fields, Inline, Paragraph, Style, Styled, joined
+from boundcalc.report.document import (
+    Block,
+    Document,
+    Fields,
+    Inline,
+    Paragraph,
+    Style,
+    Styled,
+    joined,
+)
 from boundcalc.views.certificates import by_domain, in_one_line, quoted, shortened, unchecked
 from boundcalc.views.explanation import proof_text
 
@@ -20,6 +29,7 @@ _HEADLINES: dict[str, tuple[str, Style]] = {
     "rejected": ("Rejected", "bad"),
     "unknown": ("Unknown", "warn"),
 }
+_WORST_FIRST = ("rejected", "unknown", "partial", "checked")
 _AFRESH = "This proof is not in today's format. It was set aside, and the claim was proved afresh."
 _TRIED = "This proof is not in today's format. It was set aside, and the claim was tried afresh."
 
@@ -84,6 +94,11 @@ class ReplayOutcome:
         step = quoted(ruling.step, "claim")
         return cls(ruling.status, tuple(unchecked(ruling)), step, shortened(ruling.reason))
 
+    @property
+    def headline(self) -> Inline:
+        words, style = _HEADLINES[self.status]
+        return Styled(f"{words}.", style)
+
 
 @dataclass(frozen=True)
 class ReplayView:
@@ -112,7 +127,6 @@ class ReplayView:
 
     def document(self, explain: bool) -> Document:
         statement, outcome = self.statement, self.outcome
-        headline, style = _HEADLINES[outcome.status]
         rows = [
             *(statement.rows() if statement else ()),
             ("trusting", in_one_line(outcome.trusted)),
@@ -121,11 +135,39 @@ class ReplayView:
         ]
         note = _TRIED if outcome.reason else _AFRESH
         return (
-            Paragraph(Styled(f"{headline}.", style)),
+            Paragraph(outcome.headline),
             Fields(tuple(row for row in rows if row[1])),
             *([Paragraph(note)] if self.afresh else []),
             *([proof_text(*self.accepted)] if explain and self.accepted else []),
         )
+
+
+@dataclass(frozen=True)
+class ChainReplayView:
+    """Each link has a statement of its own. The whole has the worst status among them."""
+
+    links: tuple[ReplayView, ...]
+
+    @property
+    def outcome(self) -> ReplayOutcome:
+        outcomes = [link.outcome for link in self.links]
+        worst = min(outcomes, key=lambda outcome: _WORST_FIRST.index(outcome.status))
+        return replace(worst, trusted=tuple(gap for each in outcomes for gap in each.trusted))
+
+    @property
+    def afresh(self) -> bool:
+        return any(link.afresh for link in self.links)
+
+    def json(self) -> dict[str, Any]:
+        whole = ReplayView(None, self.outcome, self.afresh).json()
+        return whole | {"links": [link.json() for link in self.links]}
+
+    def document(self, explain: bool) -> Document:
+        blocks: list[Block] = [Paragraph(self.outcome.headline)]
+        for number, link in enumerate(self.links, 1):
+            _, *rest = link.document(explain)
+            blocks += [Paragraph((f"Link {number}: ", link.outcome.headline)), *rest]
+        return tuple(blocks)
 
 
 def _code(text: str) -> Inline:

@@ -148,13 +148,13 @@ def test_a_word_with_a_value_is_one_symbol():
     ],
 )
 def test_claims(claim, sign):
-    found, question = ask_claim(claim)
-    assert (found, [side.expr for side in question.bounds]) == (sign, [python("x"), python("y")])
+    (link,) = ask_claim(claim)
+    assert (link.sign, [side.expr for side in link.sides]) == (sign, [python("x"), python("y")])
 
 
-@pytest.mark.parametrize("claim", ["x", "x = y", "x < y < z", python("x")])
+@pytest.mark.parametrize("claim", ["x", python("x")])
 def test_not_a_claim(claim):
-    with pytest.raises(bc.BoundcalcError, match="one relation"):
+    with pytest.raises(bc.BoundcalcError, match="A claim is a relation"):
         ask_claim(claim)
 
 

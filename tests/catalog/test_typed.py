@@ -50,8 +50,8 @@ def agree(term, expr, point=None):
 
 
 def typed(claim, **options):
-    sign, question = ask_claim(claim, **options)
-    return typed_claim(question, sign)
+    (link,) = ask_claim(claim, **options)
+    return typed_claim(link.question, link.sign)
 
 
 def cases(name):
@@ -191,7 +191,8 @@ def test_each_bound_of_the_catalog_means_what_it_does_to_the_engines(id_):
 
 def test_the_checker_reads_every_exact_claim_of_the_cases():
     for case in cases("claims.jsonl"):
-        sign, question = ask_claim(case["claim"], assume=case.get("assume", ()))
+        (link,) = ask_claim(case["claim"], assume=case.get("assume", ()))
+        sign, question = link.sign, link.question
         if sign != "<~":
             left, op, right = Proposition.read(typed_claim(question, sign)).claim
             assert op == sign

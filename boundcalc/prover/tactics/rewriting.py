@@ -84,6 +84,16 @@ def by_cases(goal: Goal, prove: Prove) -> Step | None:
     return by_all(goal, f"cases on {to_text(corner)}", cases, prove)
 
 
+def by_sides(goal: Goal, prove: Prove) -> Step | None:
+    """Split an assumption u ≠ 0 into u < 0 and u > 0."""
+    for given in goal.region.assume:
+        if (u := given.nonzero) is not None and goal.region.side(u) is None:
+            sides = Relation(u, "<", ZERO), Relation(ZERO, "<", u)
+            cases = [replace(goal, region=goal.region.where(side)) for side in sides]
+            return by_all(goal, f"cases on the sign of {to_text(u)}", cases, prove)
+    return None
+
+
 def by_smoothing(goal: Goal, prove: Prove) -> Step | None:
     """Use x ≤ ⌈x⌉ ≤ x + 1 and x − 1 ≤ ⌊x⌋ ≤ x, each term in the direction that lowers it."""
     for term in terms_of(goal.slack):

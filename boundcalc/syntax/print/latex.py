@@ -50,7 +50,7 @@ def _symbol(name: str) -> str:
 
 class LatexPrinter(Typeset):
     times = r" \cdot "
-    signs: ClassVar[dict[str, str]] = {"==": "=", "<=": r"\le", ">=": r"\ge"}
+    signs: ClassVar[dict[str, str]] = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
     inline = False  # Whether a fraction is written a/b, as it is in an exponent.
 
     @contextmanager

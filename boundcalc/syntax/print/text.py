@@ -11,7 +11,7 @@ import sympy as sp
 from boundcalc.errors import quoted
 from boundcalc.expr.node import nodes
 from boundcalc.expr.nodes.function import Function
-from boundcalc.expr.relation import Relation
+from boundcalc.expr.relation import DirectedRelation, Relation
 from boundcalc.syntax import names
 from boundcalc.syntax.print import layout
 from boundcalc.syntax.print.layout import Factor, LogFactor, Product
@@ -20,7 +20,7 @@ _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _LATIN_PAIR = re.compile("[A-Za-z]{2}")
 _BRACKET = re.compile(r"(?:\\left)?\(")
-_FLIPPED = {"<": ">", "<=": ">=", "==": "=="}
+_FLIPPED = {"<": ">", "<=": ">=", "==": "==", "!=": "!="}
 
 
 class PrintedFactor(NamedTuple):
@@ -51,10 +51,7 @@ class Printer:
     def __str__(self) -> str:
         if not isinstance(self.formula, Relation):
             return self.whole(self.formula)
-        left, op, right = self.formula.left, str(self.formula.op), self.formula.right
-        # What is constrained comes first: n ≥ 2.
-        if (left.is_number and not right.is_number) or (right.is_Symbol and not left.is_Symbol):
-            left, op, right = right, _FLIPPED[op], left
+        left, op, right = _as_shown(self.formula)
         return f"{self.whole(left)} {self.signs.get(op, op)} {self.whole(right)}"
 
     @cached_property
@@ -247,7 +244,7 @@ class Typeset(Printer):
 class UnicodePrinter(Typeset):
     minus = "−"
     times = "·"
-    signs: ClassVar[dict[str, str]] = {"==": "=", "<=": "≤", ">=": "≥"}
+    signs: ClassVar[dict[str, str]] = {"==": "=", "<=": "≤", ">=": "≥", "!=": "≠"}
 
     def row(self, pieces: list[PrintedFactor]) -> str:
         # Two Latin letters in a row would be one word. If one pair is spaced, all of them are.
@@ -293,6 +290,23 @@ class UnicodePrinter(Typeset):
         if exponent.is_Integer and abs(exponent) < 10**4:
             return base + str(exponent).translate(_SUPERSCRIPTS)
         return super().raised(base, exponent)
+
+
+def _as_shown(relation: Relation) -> tuple[sp.Expr, str, sp.Expr]:
+    """What is constrained comes first: n ≥ 2. And 0 < |a − b| is a ≠ b."""
+    if isinstance(relation, DirectedRelation):
+        return relation.shown
+    left, op, right = relation.left, str(relation.op), relation.right
+    if relation.nonzero is not None:
+        terms = sp.Add.make_args(relation.nonzero)
+        added = [t for t in terms if not t.as_coeff_Mul()[0].is_negative]
+        if len(added) in (0, len(terms)):  # x ≠ −1
+            added = [t for t in terms if not t.is_number]
+        left, op, right = sp.Add(*added), "!=", sp.Add(*(-t for t in terms if t not in added))
+        left, right = (left, right) if not left.could_extract_minus_sign() else (-left, -right)
+    if (left.is_number and not right.is_number) or (right.is_Symbol and not left.is_Symbol):
+        return right, _FLIPPED[op], left
+    return left, op, right
 
 
 def to_text(formula: sp.Expr | Relation) -> str:
