@@ -145,7 +145,12 @@ def test_what_is_refused(claim, message):
 
 @pytest.mark.parametrize(
     ("typed", "shown"),
-    [("x != 1", "x != 1"), ("1 != x", "x != 1"), ("x != y", "x != y"), ("x + 1 != y", "y != x + 1")],
+    [
+        ("x != 1", "x != 1"),
+        ("1 != x", "x != 1"),
+        ("x != y", "x != y"),
+        ("x + 1 != y", "y != x + 1"),
+    ],
 )
 def test_unequal_is_printed_as_such(typed, shown):
     (relation,) = read_relations(typed)
