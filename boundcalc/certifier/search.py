@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from boundcalc.certifier import algebra, comparisons, functions, splitting
+from boundcalc.certifier import algebra, comparisons, entropy, functions, splitting
 from boundcalc.certifier.cells import by_intervals
 from boundcalc.certifier.draft import (
     Attempts,
@@ -142,6 +142,7 @@ class RuleSearch:
 def _moves(target: Target, show: Show) -> Iterator[tuple[Move, int]]:
     yield functions.by_same_function, 0
     yield splitting.by_zero_base, 0
+    yield from ((entropy.by_entropy_bounds, 0), (entropy.by_entropy_ends, 1))
     cancels = any(algebra.by_cancelling(target, show))
     if cancels:
         yield algebra.by_cancelling, 0

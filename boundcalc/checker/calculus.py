@@ -103,7 +103,7 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
             ring.spend(10 + _cost(args[0], args[-1] if operation != "log" else Fraction(1), bits))
         ring.spend(len(args) * (max(map(_exact_bits, args), default=0) // 400) ** 2)
         if operation == "kl":
-            ring.spend(200 + (bits // 20) ** 2)
+            ring.spend(60 + (bits // 20) ** 2)
             return relative_entropy(arithmetic, *args)
         if operation in _FOLDED:
             return reduce(getattr(arithmetic, _FOLDED[operation]), args)

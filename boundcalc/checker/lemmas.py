@@ -33,6 +33,15 @@ LEMMAS = {
     # log u is the integral of the convex 1/t over [1, u] (Hermite and Hadamard).
     "midpoint rule": Lemma("2*(u - 1)/(u + 1) <= log(u)", ("u >= 1",), "u > 1"),
     "trapezoid rule": Lemma("log(u) <= (u - 1/u)/2", ("u >= 1",), "u > 1"),
+    # The relative entropy of two coins. It is the integral of (t − u)/(t(1 − t)) from u to v. The
+    # last follows from (v − u)² ≤ 2v·kl(u, v) for v ≥ u, by solving for v.
+    "Pinsker": Lemma("2*(u - v)**2 <= kl(u, v)"),
+    "refined Pinsker": Lemma("(u - v)**2/(2*Max(u, v)) <= kl(u, v)"),
+    "Bernstein's bound": Lemma("3*(u - v)**2/(2*u + 4*v) <= kl(u, v)"),
+    "chi-square bound": Lemma("kl(u, v) <= (u - v)**2/(v*(1 - v))"),
+    "kl is monotone in q": Lemma("kl(u, v) <= kl(u, w)", ("(v - u)*(w - v) >= 0",), "v != w"),
+    "kl is monotone in p": Lemma("kl(v, w) <= kl(u, w)", ("(v - u)*(w - v) >= 0",), "u != v"),
+    "inverse of kl": Lemma("v <= u + sqrt(2*u*w) + 2*w", ("kl(u, v) <= w",)),
     # Definitions.
     "ceiling from below": Lemma("u <= ceiling(u)"),
     "ceiling from above": Lemma("ceiling(u) < u + 1"),

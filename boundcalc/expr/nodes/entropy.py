@@ -1,11 +1,14 @@
-"""The relative entropy of two coins."""
+"""The relative entropy of two coins, and its inverse."""
+
+from typing import Literal
 
 import sympy as sp
 
-from boundcalc.enclose import entropy
 from boundcalc.enclose.arithmetic import Arithmetic, Value
+from boundcalc.enclose.entropy import relative_entropy
+from boundcalc.enclose.entropy_inverse import upper_inverse
 from boundcalc.expr import build
-from boundcalc.expr.node import IsWhole, SignsOf, Ways, register
+from boundcalc.expr.node import Inverse, IsWhole, SignsOf, Ways, register
 from boundcalc.expr.nodes.function import Function
 from boundcalc.expr.relation import NONNEGATIVE, ONE, POSITIVE, ZERO, Relation, Signs, side
 
@@ -13,6 +16,11 @@ from boundcalc.expr.relation import NONNEGATIVE, ONE, POSITIVE, ZERO, Relation, 
 class kl(sp.Function):  # type: ignore[misc]
     """sympy knows nothing of it but that it is real."""
 
+    nargs = 2
+    is_real = True
+
+
+class klinv(sp.Function):  # type: ignore[misc]
     nargs = 2
     is_real = True
 
@@ -27,7 +35,7 @@ class RelativeEntropy(Function):
 
     def domain(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
         p, q = expr.args
-        return ((*_between_0_and_1(q), Relation(ZERO, "<=", p), Relation(p, "<=", ONE)),)
+        return ((*_between_0_and_1(q), *_between_0_and_1(p, "<=")),)
 
     def interior(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
         p, q = expr.args
@@ -52,7 +60,7 @@ class RelativeEntropy(Function):
         return sp.Add(*own, *cross, evaluate=False)
 
     def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value:
-        return entropy.relative_entropy(arithmetic, *args)
+        return relative_entropy(arithmetic, *args)
 
     def signs(self, expr: sp.Expr, signs_of: SignsOf) -> Signs:
         p, q = expr.args
@@ -70,6 +78,18 @@ class RelativeEntropy(Function):
             return (q - p) / q / (1 - q)
         return build.logarithm(p / q) - build.logarithm((1 - p) / (1 - q))
 
+    def inverse(
+        self, expr: sp.Expr, index: int, value: sp.Expr, signs_of: SignsOf
+    ) -> Inverse | None:
+        p, q = expr.args
+        if index == 0 or (branch := side(signs_of(q - p))) is None:
+            return None
+        root = EntropyInverse().build(p if branch == 1 else 1 - p, value)
+        return Inverse(root if branch == 1 else 1 - root, branch)
+
+    def image(self, expr: sp.Expr) -> tuple[sp.Expr | None, sp.Expr | None]:
+        return ZERO, None
+
     def axioms(self, expr: sp.Expr) -> tuple[Relation, ...]:
         """Pinsker's inequality, its refinement at either end, and the bound by χ²."""
         p, q = expr.args
@@ -78,5 +98,52 @@ class RelativeEntropy(Function):
         return *lower, Relation(q * (1 - q) * expr, "<=", (p - q) ** 2)
 
 
-def _between_0_and_1(x: sp.Expr) -> tuple[Relation, Relation]:
-    return Relation(ZERO, "<", x), Relation(x, "<", ONE)
+@register
+class EntropyInverse(Function):
+    """klinv(p, c) is the q ≥ p at which kl(p, q) = c, and 1 if p = 1."""
+
+    head = klinv
+    spellings = ("klinv",)
+    arity = 2
+
+    def domain(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
+        p, c = expr.args
+        return ((*_between_0_and_1(p, "<="), Relation(ZERO, "<=", c)),)
+
+    def interior(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
+        p, c = expr.args
+        return ((*_between_0_and_1(p), Relation(ZERO, "<", c)),)
+
+    def definition(self, expr: sp.Expr) -> sp.Expr | None:
+        p, c = expr.args
+        return 1 - build.exponential(-c) if p == 0 else None
+
+    def computation(self, expr: sp.Expr) -> None:
+        return None
+
+    def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value:
+        return upper_inverse(arithmetic, *args)
+
+    def signs(self, expr: sp.Expr, signs_of: SignsOf) -> Signs:
+        return POSITIVE if any(signs_of(x) <= POSITIVE for x in expr.args) else NONNEGATIVE
+
+    def monotonicity(self, expr: sp.Expr, index: int, signs_of: SignsOf) -> int | None:
+        return 1
+
+    def curvature(self, expr: sp.Expr, indices: list[int], signs_of: SignsOf) -> int | None:
+        return -1  # The points (p, c, q) below its graph form a convex set, since kl is convex.
+
+    def partial(self, expr: sp.Expr, index: int) -> sp.Expr:
+        at = kl(expr.args[0], expr)
+        return (ONE if index else -RelativeEntropy().partial(at, 0)) / RelativeEntropy().partial(
+            at, 1
+        )
+
+    def axioms(self, expr: sp.Expr) -> tuple[Relation, ...]:
+        p, c = expr.args
+        squares = (Relation((expr - p) ** 2, "<=", 2 * w * c) for w in (sp.Rational(1, 4), expr))
+        return Relation(p, "<=", expr), Relation(expr, "<=", ONE), *squares
+
+
+def _between_0_and_1(x: sp.Expr, op: Literal["<", "<="] = "<") -> tuple[Relation, Relation]:
+    return Relation(ZERO, op, x), Relation(x, op, ONE)

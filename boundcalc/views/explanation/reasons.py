@@ -46,6 +46,8 @@ _NAMES = {
     "Bernoulli reversed": "Bernoulli's inequality",
     "Taylor of degree 2": "Taylor's theorem",
     "Taylor of degree 3": "Taylor's theorem",
+    "Pinsker": "Pinsker's inequality",
+    "refined Pinsker": "the refined Pinsker inequality",
     "midpoint rule": "the Hermite–Hadamard inequality",
     "trapezoid rule": "the Hermite–Hadamard inequality",
 }
