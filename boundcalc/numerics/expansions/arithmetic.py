@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -93,14 +94,13 @@ class Expansions(SeriesRing):
         return self.divide(self.log(x), self.log(base))
 
     def function(self, *operands: Any) -> Series:
+        """By its formula. Where that has no value, as 0 log 0 in kl, only its range is known."""
         *args, record = operands
-        if record.unfolded is None:
-            raise NoExpansion("a function in it has no known expansion")
-        try:
-            series: Series = record.unfolded.on(self, args)
-        except Undefined:  # The function may have a value all the same, as 0 log 0 has in kl.
-            raise NoExpansion("a function in it is not inside its domain") from None
-        return series
+        if record.unfolded is not None:
+            with suppress(Undefined):
+                series: Series = record.unfolded.on(self, args)
+                return series
+        return self.term(self.unknown(record.enclosure(self.arithmetic, *map(self.range, args))))
 
     def exp(self, x: Series) -> Series:
         x = self.settled(x)
