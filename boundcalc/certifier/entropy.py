@@ -75,9 +75,9 @@ def _on_entropy(claim: Assertion, show: Show) -> Iterator[_EntropyBound]:
     found, cited = _entropies(claim), []
     for (p, q), (r, s) in permutations(found, 2):
         if p == r:
-            cited.append((p, q, Citation("kl is monotone in q", {"u": p, "v": q, "w": s})))
+            cited.append((p, q, Citation("kl is monotone in q", {"u": p, "v": q, "k": s})))
         elif q == s:
-            cited.append((p, q, Citation("kl is monotone in p", {"u": r, "v": p, "w": q})))
+            cited.append((p, q, Citation("kl is monotone in p", {"u": r, "v": p, "k": q})))
     for p, q in found:
         for lemma in ("Pinsker", "refined Pinsker", "Bernstein's bound", "chi-square bound"):
             cited.append((p, q, Citation(lemma, {"u": p, "v": q})))
@@ -91,7 +91,7 @@ def _on_entropy(claim: Assertion, show: Show) -> Iterator[_EntropyBound]:
 
 def _on_q(p: Term, q: Term, c: Term, draft: Draft, show: Show) -> Iterator[_EntropyBound]:
     """Where kl(p, q) ≤ c. Those from (p − q)² ≤ 2wc need the order of p and q."""
-    inverse = Citation("inverse of kl", {"u": p, "v": q, "w": c})
+    inverse = Citation("inverse of kl", {"u": p, "v": q, "k": c})
     yield _EntropyBound(q, inverse.holds.right, inverse.holds, partial(_cite, inverse, show))
     for low, high in ((p, q), (q, p)):
         if not draft.known.shows(Assertion(low, "<=", high)):

@@ -39,9 +39,9 @@ LEMMAS = {
     "refined Pinsker": Lemma("(u - v)**2/(2*Max(u, v)) <= kl(u, v)"),
     "Bernstein's bound": Lemma("3*(u - v)**2/(2*u + 4*v) <= kl(u, v)"),
     "chi-square bound": Lemma("kl(u, v) <= (u - v)**2/(v*(1 - v))"),
-    "kl is monotone in q": Lemma("kl(u, v) <= kl(u, w)", ("(v - u)*(w - v) >= 0",), "v != w"),
-    "kl is monotone in p": Lemma("kl(v, w) <= kl(u, w)", ("(v - u)*(w - v) >= 0",), "u != v"),
-    "inverse of kl": Lemma("v <= u + sqrt(2*u*w) + 2*w", ("kl(u, v) <= w",)),
+    "kl is monotone in q": Lemma("kl(u, v) <= kl(u, k)", ("(v - u)*(k - v) >= 0",), "v != k"),
+    "kl is monotone in p": Lemma("kl(v, k) <= kl(u, k)", ("(v - u)*(k - v) >= 0",), "u != v"),
+    "inverse of kl": Lemma("v <= u + sqrt(2*u*k) + 2*k", ("kl(u, v) <= k",)),
     # Definitions.
     "ceiling from below": Lemma("u <= ceiling(u)"),
     "ceiling from above": Lemma("ceiling(u) < u + 1"),

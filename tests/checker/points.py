@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import mpmath
 
@@ -79,6 +79,13 @@ def _log(x):
     return Fraction(0) if isinstance(x, Fraction) and x == 1 else mp.log(rounded(x))
 
 
+def _kl(p, q):
+    if min(sign(p), sign(1 - p)) < 0 or min(sign(q), sign(1 - q)) <= 0:
+        raise NoValue
+    sides = ((x, _mixed(operator.truediv)(x, y)) for x, y in ((p, q), (1 - p, 1 - q)) if sign(x))
+    return reduce(_mixed(operator.add), (_multiply(x, _log(ratio)) for x, ratio in sides))
+
+
 def _smooth(function, at_zero):
     return lambda x: Fraction(at_zero) if _is_zero(x) else function(rounded(x))
 
@@ -100,6 +107,7 @@ _OPERATIONS = {
     "sinh": _smooth(mp.sinh, 0),
     "cosh": _smooth(mp.cosh, 1),
     "tanh": _smooth(mp.tanh, 0),
+    "kl": _kl,
     "Abs": abs,
     "floor": _floor,
     "ceiling": lambda x: -_floor(-x),

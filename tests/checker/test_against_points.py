@@ -174,6 +174,8 @@ def test_a_term_reads_back_from_its_spelling_and_means_what_python_reads(random)
 def test_each_lemma_holds_on_a_grid(name):
     lemma, met = LEMMAS[name], 0
     grid = [*map(Fraction, ["-3", "-1", "-1/2", "0", "1/2", "0.99", "1", "1.01", "3/2", "2", "9"])]
+    if "kl" in lemma.holds + "".join(lemma.given):
+        grid = [*map(Fraction, ["0", "0.001", "0.1", "0.49", "1/2", "0.99", "1"])]
     used = [x for x in "uvk" if x in " ".join([lemma.holds, *lemma.given]).replace("*", " ")]
     for values in product(grid, repeat=len(used)):
         at = dict(zip(used, values, strict=True))

@@ -1,5 +1,7 @@
 """Each rule and lemma accepts a right use, and no false or valueless claim."""
 
+import re
+
 import pytest
 from checker.proofs import case, ruling, step, typed
 
@@ -206,6 +208,18 @@ USES = {
     "Taylor of degree 3": ("1 + x + x**2/2 + x**3/6 < exp(x)", "x", "x < 0", "x <= 0"),
     "midpoint rule": ("2*(p - 1)/(p + 1) <= log(p)", "p", "p >= 1", "p >= 1/2"),
     "trapezoid rule": ("log(p) < (p - 1/p)/2", "p", "p > 1", "p >= 1"),
+    "Pinsker": ("2*(1 - p)**2 <= kl(1, p)", "1 p", "p < 1", "p <= 1"),
+    "refined Pinsker": ("p**2/(2*p) <= kl(0, p)", "0 p", "p < 1", "p <= 1"),
+    "Bernstein's bound": (
+        "3*(x - p)**2/(2*x + 4*p) <= kl(x, p)",
+        "x p",
+        "x >= 0, x <= 1, p < 1",
+        "p < 1",
+    ),
+    "chi-square bound": ("kl(p, 1/2) <= (2*p - 1)**2", "p 1/2", "p <= 1", "p <= 2"),
+    "kl is monotone in q": ("kl(p, 1/2) < kl(p, 2/3)", "p 1/2 2/3", "p <= 1/2", "p <= 2/3"),
+    "kl is monotone in p": ("kl(p, 1/2) <= kl(0, 1/2)", "0 p 1/2", "p <= 1/2", "p <= 2/3"),
+    "inverse of kl": ("p <= 2*q", "0 p q", "kl(0, p) <= q", "kl(0, p) >= q"),
     "ceiling from below": ("1/x <= ceiling(1/x)", "1/x", "x > 0", "x >= 0"),
     "ceiling from above": ("ceiling(1/x) < 1/x + 1", "1/x", "x > 0", "x >= 0"),
     "floor from below": ("1/x - 1 < floor(1/x)", "1/x", "x > 0", "x >= 0"),
@@ -224,7 +238,7 @@ def citing(lemma, claim, values):
 def test_a_lemma_is_accepted_only_with_its_conditions(lemma):
     claim, values, enough, too_little = USES[lemma]
     proof = citing(lemma, claim, values)
-    assert ruling(proof, *enough.split(", ")).status == "checked"
+    assert ruling(proof, *re.split(r", (?![^(]*\))", enough)).status == "checked"
     assert ruling(proof, too_little).status == "rejected"
 
 
