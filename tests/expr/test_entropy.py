@@ -149,12 +149,12 @@ def test_an_array_may_hold_the_ends():
 
 @pytest.mark.parametrize("risk", ["0", "0.1"])
 def test_solve_inverts_it(risk):
-    found = bc.solve(f"kl({risk}, q)", for_="q", target=0.05, assume=f"q >= {risk}")
+    found = bc.solve(f"kl({risk}, q)", unknown="q", target=0.05, assume=f"q >= {risk}")
     assert 0 <= klinv(Fraction(risk), Fraction(1, 20)) - float(found.value) < 1e-6
 
 
 def test_a_sample_size_for_the_inverse():
-    n = bc.solve("klinv(0.1, log(40 sqrt(n))/n)", for_="n", target=0.15).value
+    n = bc.solve("klinv(0.1, log(40 sqrt(n))/n)", unknown="n", target=0.15).value
     assert mp.log(40 * mp.sqrt(n)) / n <= kl(0.1, 0.15) < mp.log(40 * mp.sqrt(n - 1)) / (n - 1)
 
 
