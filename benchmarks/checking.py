@@ -1,16 +1,13 @@
 """How many proofs the checker replays in full, and what that costs."""
 
-import json
 import multiprocessing
 import statistics
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
-from harness import Row, median_pair
+from harness import Row, claims, median_pair
 
-_CLAIMS = Path(__file__).parent.parent / "tests" / "cases" / "claims.jsonl"
 _WARM_UP = ["2 x y z <= x^2 z + y^2 z", "log(1 + 2 x) <= 3 x"]
 _RUNS = 3
 
@@ -36,7 +33,8 @@ def _prove(case: dict) -> dict | None:
 
     start = time.process_time()
     try:
-        answer = bc.prove(case["claim"], assume=case["assume"], timeout=case.get("timeout", 10))
+        options = {"assume": case["assume"], "real": case.get("real")}
+        answer = bc.prove(case["claim"], timeout=case.get("timeout", 10), **options)
     except bc.BoundcalcError:
         return None
     proved = time.process_time()
@@ -72,8 +70,7 @@ def _catalog() -> Row:
 
 
 def measure() -> list[Row]:
-    lines = map(json.loads, _CLAIMS.read_text(encoding="utf-8").splitlines())
-    cases = [case for case in lines if case["truth"] and "<~" not in case["claim"]]
+    cases = [case for case in claims() if case["truth"] and "<~" not in case["claim"]]
     first = _run(cases)
     for k, (ours, plain) in enumerate(first):
         if plain and not ours:  # It may have been just within the short timeout.

@@ -1,8 +1,11 @@
-"""What every benchmark shares: a row of the results, and how to time."""
+"""What every benchmark shares: the cases, a row of the results, and how to time."""
 
+import json
+import re
 import statistics
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -15,6 +18,16 @@ class Row(NamedTuple):
     baseline_seconds: float | None
     target: str
     met: bool
+
+
+def cases(name: str) -> list[dict]:
+    path = Path(__file__).parent.parent / "tests" / "cases" / f"{name}.jsonl"
+    return list(map(json.loads, path.read_text(encoding="utf-8").splitlines()))
+
+
+def claims() -> list[dict]:
+    """Those without a sum, a factorial or a binomial."""
+    return [c for c in cases("claims") if not re.search("sum|factorial|binomial", c["claim"])]
 
 
 def seconds(job: Callable[[], object]) -> float:

@@ -5,7 +5,6 @@ The release is unpacked from the repository's history, so this area needs git an
 
 import compileall
 import io
-import json
 import resource
 import subprocess
 import sys
@@ -17,7 +16,7 @@ from typing import Any, NamedTuple
 
 import batch
 from batch import ROOT, Command
-from harness import Row, median_pair
+from harness import Row, cases, claims, median_pair
 
 RELEASE = "8efa8dc"
 FASTER = 1.3
@@ -44,11 +43,6 @@ class Job(NamedTuple):
     rounds: int = 5
 
 
-def _cases(name: str) -> list[dict[str, Any]]:
-    lines = (ROOT / "tests" / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    return list(map(json.loads, lines))
-
-
 def _command(verb: str, case: dict[str, Any]) -> Command:
     # The space keeps a formula that starts with a minus sign from being read as an option.
     formulas = [f" {case[key]}" for key in ("claim", "expr", "left", "right") if key in case]
@@ -57,15 +51,16 @@ def _command(verb: str, case: dict[str, Any]) -> Command:
 
 
 def jobs() -> dict[str, Job]:
-    orders = [_command(case["kind"], case) for case in _cases("rates")]
+    orders = [_command(case["kind"], case) for case in cases("rates")]
     tunings = [words for words in orders if words[0] == "optimize"]
     rates = [words for words in orders if words[0] != "optimize"]
-    claims = [[*_command("prove", c), f"--timeout={PROOF_TIMEOUT}"] for c in _cases("claims")]
-    numbers = [case["args"] for case in _cases("numbers")]
-    proving = f"`prove`, {len(claims)} claims, each stopped at {PROOF_TIMEOUT} s"
+    positive = (case for case in claims() if "real" not in case)  # The release has no --real.
+    proofs = [[*_command("prove", case), f"--timeout={PROOF_TIMEOUT}"] for case in positive]
+    numbers = [case["args"] for case in cases("numbers")]
+    proving = f"`prove`, {len(proofs)} claims, each stopped at {PROOF_TIMEOUT} s"
     return {
         "optimize": Job(f"`optimize`, {len(tunings)} cases", tunings, _ORDERS, faster=True),
-        "prove": Job(proving, claims, _PROOFS, faster=True, rounds=1),
+        "prove": Job(proving, proofs, _PROOFS, faster=True, rounds=1),
         "rates": Job(f"`rate` and `compare`, {len(rates)} cases", rates, _ORDERS),
         "verify": Job("`verify`, the whole catalog", [["verify"]], _PROOFS, rounds=9),
         "numbers": Job(f"Numeric questions, {len(numbers)} cases", numbers, _NUMBERS),

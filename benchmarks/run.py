@@ -57,6 +57,16 @@ def section(area: str, rows: list[Row]) -> str:
     return "\n".join([f"### {area.capitalize()}", "", *head, *body])
 
 
+def write(parts: dict[str, str]) -> None:
+    """Replace the figures of these areas, and the machine if they are all."""
+    method, _, figures = PAGE.read_text(encoding="utf-8").partition(HEADING)
+    intro, *old = (text.strip() for text in re.split("(?m)^(?=### )", figures))
+    tables = {text.split()[1].lower(): text for text in old} | parts
+    intro = machine() if len(parts) == len(AREAS) else intro
+    texts = [method + HEADING, intro, *(tables[area] for area in sorted(tables))]
+    PAGE.write_text("\n\n".join(texts) + "\n", encoding="utf-8")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS))
@@ -64,21 +74,18 @@ def main() -> int:
     arguments = parser.parse_args()
     if unknown := set(arguments.areas) - set(AREAS):
         parser.error(f"no such area: {', '.join(sorted(unknown))}")
-    if arguments.write and arguments.areas:
-        parser.error("--write replaces all the figures, so it takes no AREA")
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    parts, missed = [machine()], 0
-    print(parts[0])
+    parts, missed = {}, 0
+    print(machine())
     for area in arguments.areas or AREAS:
         # A fresh process for each area, so that none gains from another's caches.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             rows = process.submit(measure_area, area).result()
-        parts.append(section(area, rows))
-        print(f"\n{parts[-1]}", flush=True)
+        parts[area] = section(area, rows)
+        print(f"\n{parts[area]}", flush=True)
         missed += sum(not row.met for row in rows)
     if arguments.write:
-        method = PAGE.read_text(encoding="utf-8").partition(HEADING)[0]
-        PAGE.write_text("\n\n".join([method + HEADING, *parts]) + "\n", encoding="utf-8")
+        write(parts)
     return 1 if missed else 0
 
 
