@@ -36,4 +36,5 @@ MAX_TABLE_ROWS = 1_000  # combinations of the listed values
 MAX_TABLE_DIGITS = 30
 MAX_CURVES = 14  # in one figure
 MAX_EXPANDED_TERMS = 2_000  # of a product that the search for a rate multiplies out
+MAX_ORTHANTS = 81  # ways to give signs to the symbols that may be negative or 0
 MAX_CASES = 60  # into which symbolic exponents split one answer

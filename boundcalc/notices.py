@@ -23,15 +23,15 @@ def warn(messages: Iterable[str]) -> None:
 
 
 @contextmanager
-def collected() -> Iterator[list[str]]:
-    """The notices that are given inside. An enclosing collection gets them too."""
+def collected(passed_on: bool = True) -> Iterator[list[str]]:
+    """The notices that are given inside. An enclosing collection gets those `passed_on`."""
     found: list[str] = []
     token = _collected.set(found)
     try:
         yield found
     finally:
         _collected.reset(token)
-        notice(*found)
+        notice(*(found if passed_on else ()))
 
 
 @contextmanager

@@ -5,19 +5,22 @@ A usage error loads this module, so it must not import sympy.
 
 import functools
 import inspect
+import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from boundcalc import notices
-from boundcalc.errors import Undecided
+from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.pickling import Immutable
 from boundcalc.report.document import Document, Paragraph, Styled
 from boundcalc.timeout import whole_call
 
 if TYPE_CHECKING:
     from boundcalc.catalog import Question
+    from boundcalc.facts.symbol_domains import Domains
     from boundcalc.orders.outcome import Outcome
 
 ANSWERED, FAILED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
@@ -32,10 +35,17 @@ class Answer(Immutable, ABC):
     # Subclasses are declared `@dataclass(frozen=True, repr=False)`.
 
     warnings: tuple[str, ...] = ()  # where the input may have been meant otherwise
+    _domains: "Domains | None" = None  # Unless the answer names them itself.
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of the command."""
-        return self._json() | ({"warnings": list(self.warnings)} if self.warnings else {})
+        from boundcalc.views.domains import domains_json
+
+        return (
+            self._json()
+            | domains_json(self._domains)
+            | ({"warnings": list(self.warnings)} if self.warnings else {})
+        )
 
     @abstractmethod
     def _json(self) -> dict[str, Any]:
@@ -44,6 +54,12 @@ class Answer(Immutable, ABC):
     @abstractmethod
     def _document(self, explain: bool) -> Document:
         """The answer in words and formulas; with `explain`, also why it is right."""
+
+    def _shown(self, explain: bool) -> Document:
+        """The document, and the domains that are not the usual one."""
+        from boundcalc.views.domains import domains_note
+
+        return (*self._document(explain), *domains_note(self._domains))
 
     @property
     def exit_status(self) -> int:
@@ -60,7 +76,7 @@ class Answer(Immutable, ABC):
         """LaTeX to paste into a paper that loads amsmath and booktabs, as `--latex` gives."""
         from boundcalc.report import latex
 
-        return latex.render(self._document(explain))
+        return latex.render(self._shown(explain))
 
     def __repr__(self) -> str:
         from boundcalc.report import text
@@ -74,7 +90,7 @@ class Answer(Immutable, ABC):
 
     def _with_warnings(self) -> Document:
         lines = (Paragraph((Styled("Warning", "warn"), ": ", line)) for line in self.warnings)
-        return (*self._document(False), *lines)
+        return (*self._shown(False), *lines)
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,7 +101,7 @@ class _Explained(Answer):
         return self.answer.to_dict()
 
     def _document(self, explain: bool) -> Document:
-        return self.answer._document(True)
+        return self.answer._shown(True)
 
     def to_latex(self, *, explain: bool = True) -> str:
         return self.answer.to_latex(explain=True)
@@ -145,6 +161,50 @@ def settled(answer: Any) -> Any:
     return answer
 
 
+def _numbers_as_values(options: dict[str, Any]) -> None:
+    """`real=2` names no symbols. It gives its value to the symbol that is called real."""
+    for name in ("real", "nonnegative", "whole"):
+        if isinstance(options.get(name), numbers.Number) and not isinstance(options[name], bool):
+            options["values"] = {**(options.get("values") or {}), name: options.pop(name)}
+
+
+def on_domains(function: Callable[..., Any], bounds: Sequence[Any], options: dict[str, Any]) -> Any:
+    """Call the function, and give its answer the domains of its question.
+
+    If that is undecided on a domain that was only inferred, the answer for positive symbols is
+    given, with a warning.
+    """
+    from boundcalc.catalog.domains import attempting
+
+    def run(infer: bool) -> tuple[Any, "Domains | None"]:
+        with attempting(infer) as attempt:
+            try:
+                result = function(*bounds, **options)
+            except Undecided as stop:
+                result = stop
+        domains = next(iter(attempt.posed), None)
+        if isinstance(result, Answer):
+            object.__setattr__(result, "_domains", domains)
+        return result, domains
+
+    for name in ("assume", "vars", "over", "load"):  # They may be read twice.
+        if isinstance(options.get(name), Iterator):
+            options[name] = list(options[name])
+    result, domains = run(infer=True)
+    if _is_open(result) and domains and not all(x.is_declared for x in domains.widened.values()):
+        with suppress(BoundcalcError), notices.collected(passed_on=False) as warnings:
+            if not _is_open(narrower := run(infer=False)[0]):
+                result = narrower
+        notices.notice(*(() if _is_open(result) else warnings))
+    if isinstance(result, Undecided):
+        raise result
+    return result
+
+
+def _is_open(result: Any) -> bool:
+    return isinstance(result, Undecided) or getattr(result, "exit_status", None) == UNDECIDED
+
+
 def public(*asked: str, whole: bool = True) -> Callable[[_F], _F]:
     """Decorate a public function. `asked` are the attributes of its answer.
 
@@ -159,9 +219,10 @@ def public(*asked: str, whole: bool = True) -> Callable[[_F], _F]:
         @functools.wraps(function)
         def call(*bounds: Any, **options: Any) -> Any:
             timeout = options.get("timeout", default) if is_limited else None
+            _numbers_as_values(options)
             with notices.same_warning_filters(), notices.collected() as found:
                 try:
-                    result = whole_call(timeout, lambda: function(*bounds, **options))
+                    result = whole_call(timeout, lambda: on_domains(function, bounds, options))
                 except Undecided as stop:
                     if not asked:
                         raise

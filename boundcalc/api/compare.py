@@ -103,6 +103,9 @@ def compare(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Any,
@@ -118,6 +121,7 @@ def compare(
     The confidence δ is held fixed unless `vars` names it.
     """
     options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
+    options |= {"real": real, "nonnegative": nonnegative, "whole": whole}
     question = ask([left, right], symbols, track_confidence=False, **options)
     a, b = (bound.expr for bound in question.bounds)
     outcome = run_search(order_setting(question), lambda s: compare_orders(a, b, s), timeout)
@@ -159,7 +163,8 @@ def _examples(question: Question, timeout: float | None) -> Iterator[Example]:
     for example in next((bound.examples for bound in question.originals if bound.examples), ()):
         values = {name: value for name, value in example.items() if name in symbols}
         try:
-            posed = ask(question.originals, values, assume=question.assume, load=question.catalog)
+            known: dict[str, Any] = {"load": question.catalog, "domains": question.domains}
+            posed = ask(question.originals, values, assume=question.assume, **known)
             crossings = _crossings(posed, timeout)
             if crossings is None:
                 return

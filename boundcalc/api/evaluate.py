@@ -22,7 +22,7 @@ from boundcalc.catalog import Question
 from boundcalc.catalog.formulas import named
 from boundcalc.catalog.result import no_such_symbol
 from boundcalc.errors import Undecided
-from boundcalc.expr import Relation, symbol
+from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import sign_at
 from boundcalc.numerics.evaluation import PointValue, Term, evaluate_point
 from boundcalc.report.document import Document
@@ -89,6 +89,9 @@ def evaluate(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Any,
@@ -107,7 +110,8 @@ def evaluate(
     given = named(values, symbols)
     arrays = {name: value for name, value in given.items() if _is_array(value)}
     scalars = {name: value for name, value in given.items() if name not in arrays}
-    question = ask([bound], scalars, assume=assume, vars=vars, load=load, swept=arrays)
+    domains: dict[str, Any] = {"real": real, "nonnegative": nonnegative, "whole": whole}
+    question = ask([bound], scalars, assume=assume, vars=vars, load=load, swept=arrays, **domains)
     if arrays:
         import_module("numpy")  # Here, so that the time limit cannot interrupt the import.
     else:
@@ -141,9 +145,9 @@ def _over_arrays(question: Question, given: Mapping[str, Any]) -> ArrayEvaluatio
     known = {*bound.symbols, *(s.name for r in question.assume for s in r.free_symbols)}
     for name in given.keys() - known - question.originals[0].symbols.keys():
         raise no_such_symbol(name, [bound.label], known)
-    free = [symbol(name) for name in given]
+    free = {question.domains.symbol(name): entries for name, entries in given.items()}
     require_numbers(bound, free)
-    arrays = broadcast(given, question.integers)
+    arrays = broadcast(free, question.integers)
     usable, unchecked = split_assumptions(question, free)
     value = evaluate_checked(bound.expr, arrays, usable, bound.guards)
     return ArrayEvaluation(question, value, unchecked, arrays)

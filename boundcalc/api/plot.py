@@ -18,7 +18,7 @@ from boundcalc.catalog import Question
 from boundcalc.catalog.formulas import named
 from boundcalc.catalog.sweeps import Labels, ParameterSweep
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr import substitute, symbol
+from boundcalc.expr import substitute
 from boundcalc.files import figure_format
 from boundcalc.numerics import least_from
 from boundcalc.report.document import Document, Paragraph
@@ -68,6 +68,9 @@ def plot(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Any,
@@ -96,6 +99,9 @@ def plot(
         "vars": vars,
         "load": load,
         "over": over,
+        "real": real,
+        "nonnegative": nonnegative,
+        "whole": whole,
     }
 
     def draw() -> "Figure":
@@ -134,7 +140,7 @@ def _example_values(sweep: ParameterSweep, given: Mapping[str, Any]) -> dict[str
         for result in reversed(question.originals)
         for example in result.examples[:1]
         for name, value in example.items()
-        if symbol(name) in left and name not in given
+        if question.domains.symbol(name) in left and name not in given
     }
 
 
@@ -154,7 +160,7 @@ def _axis(sweep: ParameterSweep) -> sp.Symbol:
     results = (*question.bounds, *question.extra)
     free = sorted({s for result in results for s in result.expr.free_symbols}, key=str)
     unlisted = [s for s in free if s.name not in sweep.lists]
-    for x in (*map(symbol, sweep.ranges), question.large, *unlisted, *free):
+    for x in (*map(question.domains.symbol, sweep.ranges), question.large, *unlisted, *free):
         if x in free:
             return x
     raise BoundcalcError("Every symbol has a value. Give one of them a range, as in n=1e2..1e12.")
@@ -213,7 +219,10 @@ def _tuning(sweep: ParameterSweep) -> "Figure":
     # A rate counts with the constant 1 here, since its shape is still worth seeing.
     explicit = replace(question, bounds=(replace(question.bounds[0], explicit=True),))
     optimum = settled(numeric_minimum(explicit, over, None))._found
-    argmin = {k: v if v and v < EXTREME else None for k, v in optimum.argmin.items()}
+    argmin = {
+        x.name: v if v is not None and abs(v) < EXTREME and (v or not x.is_positive) else None
+        for x, v in zip(over, map(optimum.argmin.get, map(str, over)), strict=True)
+    }
     if lost := [each.name for each in others if argmin[each.name] is None]:
         raise BoundcalcError(f"No value of {lost[0]} is best, so give it one instead of --over.")
     fixed = {each.name: adopt(argmin[each.name]) for each in others}

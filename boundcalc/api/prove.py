@@ -11,13 +11,13 @@ from boundcalc.api.chains import ChainProof
 from boundcalc.api.claims import ClaimLink, ask_claim
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
 from boundcalc.catalog import Question
+from boundcalc.catalog.domains import report
 from boundcalc.catalog.setting import order_setting
 from boundcalc.catalog.typed import typed_claim
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
 from boundcalc.expr.relation import POSITIVE, DirectedRelation, symbols_of
 from boundcalc.facts import Assumptions
-from boundcalc.notices import notice
 from boundcalc.orders import OrderProof, prove_order
 from boundcalc.orders.evidence import DominanceProof, RefutingPath
 from boundcalc.orders.outcome import Outcome, run_search
@@ -153,7 +153,7 @@ def prove(
     links = ask_claim(claim, symbols, **options)
     question = links[0].question
     if links[0].sign == "<~":
-        notice(*question.domains.warnings)
+        report(question.domains)
         return _up_to_a_constant(question, timeout)
     sides = (side for a, _, b in question.typed_assume for side in (a, b))
     assumed = (use.result for side in sides for use in side.all_uses)

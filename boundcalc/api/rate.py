@@ -58,6 +58,9 @@ def rate(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Any,
@@ -75,7 +78,8 @@ def rate(
     1/sqrt(n)
     """
     require_type("soft", soft, bool, "True or False")
-    question = ask([bound], symbols, values=values, assume=assume, vars=vars, load=load)
+    domains: dict[str, Any] = {"real": real, "nonnegative": nonnegative, "whole": whole}
+    question = ask([bound], symbols, values=values, assume=assume, vars=vars, load=load, **domains)
     expr = question.bounds[0].expr
     outcome = run_search(order_setting(question), lambda s: find_rate(expr, s), timeout)
     return Rate(question, outcome, soft)

@@ -1,6 +1,6 @@
 """The results themselves: `load`, `parse`, `list_results` and `show`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from boundcalc import catalog
@@ -70,8 +70,18 @@ def load(*paths: Loadable) -> Catalog:
 
 
 @public()
-def parse(bound: Bound, /, *, values: Values = None, load: Loadable = (), **symbols: Any) -> Result:
-    r"""Read an id or a formula, in plain text, Unicode or LaTeX.
+def parse(
+    bound: Bound,
+    /,
+    *,
+    values: Values = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
+    load: Loadable = (),
+    **symbols: Any,
+) -> Result:
+    r"""Read an id or a formula, in plain text, Unicode or LaTeX. It keeps its symbols' domains.
 
     >>> parse(r"\frac{8L^2}{n\sigma}").expr
     8*L**2/(n*sigma)
@@ -79,7 +89,11 @@ def parse(bound: Bound, /, *, values: Values = None, load: Loadable = (), **symb
     1/n + 16/(nσ)
       for n ≥ 2
     """
-    return ask([bound], symbols, values=values, load=load).bounds[0]
+    domains: dict[str, Any] = {"real": real, "nonnegative": nonnegative, "whole": whole}
+    question = ask([bound], symbols, values=values, load=load, **domains)
+    result = question.bounds[0]
+    counts = question.domains.whole.intersection(result.symbols)
+    return result if counts <= result.whole else replace(result, whole=counts)
 
 
 @public()
@@ -109,6 +123,9 @@ def show(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Any,
@@ -119,6 +136,7 @@ def show(
     >>> said["assume"], said["rests_on"]
     (['n >= 2', 'delta < exp(-1)'], ['thm1', 'lemB2'])
     """
-    question = ask([bound], symbols, values=values, assume=assume, vars=vars, load=load)
+    domains: dict[str, Any] = {"real": real, "nonnegative": nonnegative, "whole": whole}
+    question = ask([bound], symbols, values=values, assume=assume, vars=vars, load=load, **domains)
     refuse_contradiction(question, timeout)
     return Statement(question)

@@ -1,7 +1,7 @@
 """`simulate`: does a result hold on actual learning problems, and with how much slack?"""
 
 import numbers
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -9,12 +9,14 @@ import sympy as sp
 from boundcalc import limits
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer, public
 from boundcalc.api.consistency import refuse_contradiction
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask, whole
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, ask
+from boundcalc.api.inputs import whole as whole_option
 from boundcalc.catalog import Question, Result
 from boundcalc.catalog.formulas import as_values, named, scope_of, with_values
 from boundcalc.catalog.result import check_value
 from boundcalc.catalog.sweeps import read_sweep
 from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.expr.relation import declared_signs
 from boundcalc.report.document import Document
 from boundcalc.simulation import study
 from boundcalc.simulation.checks import SampleCheck, Series
@@ -80,10 +82,12 @@ def _factor(tighten: Any) -> float:
 
 
 def _formula(name: str, value: Any, question: Question, words: set[str]) -> Result:
-    scope = scope_of(question.catalog, [value], words)
+    scope = replace(scope_of(question.catalog, [value], words), signs=question.domains.signs)
     read = as_values({name: value}, question.catalog, scope)[name]
     declared = question.originals[0].declarations.get(name)
-    check_value(name, read.expr, is_whole=bool(declared and declared.integer))
+    check_value(
+        name, read.expr, declared_signs(scope.symbol(name)), bool(declared and declared.integer)
+    )
     return read
 
 
@@ -127,6 +131,9 @@ def simulate(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = None,
     **symbols: Any,
@@ -145,22 +152,29 @@ def simulate(
     >>> simulate("lemB2", problem="witness", tighten=2.01).verdict
     'violated'
     """
+    if real or nonnegative or whole:
+        raise BoundcalcError(
+            "A simulation gives every symbol a value, from the domain in the result's theorem "
+            "file. Leave out --real, --nonnegative and --whole."
+        )
     # Most values stay out of the question: they may name constants that only a problem fixes.
     given = named(values, symbols)
     question = ask([bound], load=load, swept=given)
     result, formulas, sizes = _read_values(question, given)
-    posed = ask([result], assume=assume, vars=vars, load=question.catalog, swept=given)
+    known: dict[str, Any] = {"load": question.catalog, "domains": question.domains}
+    posed = ask([result], assume=assume, vars=vars, swept=given, **known)
     if posed.assume != result.assume:
         refuse_contradiction(posed)
     if on_progress is not None and not callable(on_progress):
         raise BoundcalcError(f"`on_progress` takes a function, not {on_progress!r}.")
     if label is not None and data is None:
         raise BoundcalcError("--label names a column of the file that --data gives. Give both.")
-    seed, jobs = whole("seed", seed, 0, 2**64 - 1), whole("jobs", jobs, 1, limits.MAX_JOBS)
+    seed = whole_option("seed", seed, 0, 2**64 - 1)
+    jobs = whole_option("jobs", jobs, 1, limits.MAX_JOBS)
     if scheduler is not None and (jobs != 1 or not isinstance(scheduler, str) or not scheduler):
         raise BoundcalcError("Give --scheduler an address such as tcp://HOST:PORT, and no --jobs.")
     claim = Claim(result, posed.assume, _factor(tighten))
-    trials = None if trials is None else whole("trials", trials, 1, limits.MAX_TRIALS)
+    trials = None if trials is None else whole_option("trials", trials, 1, limits.MAX_TRIALS)
     found: list[Series | str] = []
 
     def run() -> None:

@@ -13,7 +13,8 @@ from boundcalc.api.answer import ANSWERED, UNDECIDED, Answer, public, settled
 from boundcalc.api.compare import compare
 from boundcalc.api.consistency import refuse_contradiction
 from boundcalc.api.evaluate import evaluate
-from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values, whole
+from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
+from boundcalc.api.inputs import whole as whole_option
 from boundcalc.api.optimize import numeric_minimum, optimize
 from boundcalc.api.rate import rate
 from boundcalc.catalog import Catalog, Result
@@ -21,7 +22,6 @@ from boundcalc.catalog.formulas import named
 from boundcalc.catalog.library import own_ids
 from boundcalc.catalog.sweeps import Labels, ParameterSweep, Point
 from boundcalc.errors import BoundcalcError, Undecided, require_type
-from boundcalc.expr import symbol
 from boundcalc.files import output_path, write_atomically
 from boundcalc.limits import MAX_TABLE_DIGITS
 from boundcalc.report import latex, markdown
@@ -132,6 +132,9 @@ def table(
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
+    real: Names = None,
+    nonnegative: Names = None,
+    whole: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Any,
@@ -149,19 +152,20 @@ def table(
     """
     form = _format(format, None if output is None else output_path(output), standalone)
     _check_texts(caption, label)
-    digits = whole("digits", digits, 1, MAX_TABLE_DIGITS)
+    digits = whole_option("digits", digits, 1, MAX_TABLE_DIGITS)
     given = named(values, symbols)
+    domains: dict[str, Any] = {"real": real, "nonnegative": nonnegative, "whole": whole}
 
     def compute() -> Sheet:
         if not bounds:
-            if given or assume or vars or over or names:
+            if given or assume or vars or over or names or real or nonnegative or whole:
                 raise BoundcalcError(
-                    "The summary takes no values, --assume, --vars, --over or --names. Name the "
-                    "bounds to tabulate, as in: table thm1 prior gamma=1/n"
+                    "The summary takes no values, domains, --assume, --vars, --over or --names. "
+                    "Name the bounds to tabulate, as in: table thm1 prior gamma=1/n"
                 )
             return _summary(catalog.load(load))
         sweep = ParameterSweep.of(
-            bounds, given, names, assume=assume, vars=vars, load=load, over=over
+            bounds, given, names, assume=assume, vars=vars, load=load, over=over, **domains
         )
         if sweep.stated:
             refuse_contradiction(sweep.question)
@@ -242,7 +246,8 @@ def _rates(sweep: ParameterSweep, bound: Result, point: Point) -> Rates:
 def _tuned(sweep: ParameterSweep, bound: Result, point: Point) -> Rates | None:
     """Over the parameters that were asked for, or else those that the result's file names."""
     names = [each.name for each in sweep.question.over] or bound.tune
-    over = [name for name in names if bound.expr.has(symbol(name)) and name not in point]
+    present = {x.name for x in bound.expr.free_symbols}
+    over = [name for name in names if name in present and name not in point]
     if not over:
         return None
     answer = optimize(bound, over=over, timeout=None, **sweep.rate_options(bound, point))

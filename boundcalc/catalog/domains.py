@@ -5,7 +5,9 @@ widen it. No symbol gets more than the results that hold it were stated for.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
@@ -24,9 +26,10 @@ from boundcalc.expr.relation import (
     Signs,
     declared_signs,
 )
-from boundcalc.facts.symbol_domains import Domain, Stated, suggested
+from boundcalc.facts.orthants import signed
+from boundcalc.facts.symbol_domains import Domain, Domains, Stated, suggested
 from boundcalc.notices import notice
-from boundcalc.syntax import Scope
+from boundcalc.syntax import Scope, to_ascii
 from boundcalc.syntax.read.from_python import adopt
 
 _SYMPY = "its sympy declaration"
@@ -39,6 +42,35 @@ class Holder:
     name: str
     signs: Signs
     label: str
+
+
+@dataclass
+class Attempt:
+    """One try at answering a call. `posed` are the domains of its questions.
+
+    If it does not `infer`, what only an assumption widens stays positive, with a warning.
+    """
+
+    infer: bool = True
+    posed: list[Domains] = field(default_factory=list)
+
+
+_attempt: ContextVar[Attempt | None] = ContextVar("attempt", default=None)
+
+
+@contextmanager
+def attempting(infer: bool = True) -> Iterator[Attempt]:
+    token = _attempt.set(found := Attempt(infer))
+    try:
+        yield found
+    finally:
+        _attempt.reset(token)
+
+
+def report(domains: Domains) -> None:
+    """Have the answer to the call say what these domains are. It may then be tried without them."""
+    if current := _attempt.get():
+        current.posed.append(domains)
 
 
 def flagged(real: Sequence[str], nonnegative: Sequence[str]) -> dict[str, Domain]:
@@ -78,7 +110,7 @@ def sympy_limits(given: Mapping[sp.Symbol, str], scope: Scope) -> list[Relation]
 
 
 def holders(
-    inputs: Iterable[object], read: Iterable[Result], given: Mapping[sp.Symbol, str]
+    inputs: Sequence[object], read: Iterable[Result], given: Mapping[sp.Symbol, str]
 ) -> Iterator[Holder]:
     """The results among the inputs and in what was `read` from them, and sympy's own symbols."""
     read = list(read)
@@ -88,6 +120,9 @@ def holders(
         for name, x in result.symbols.items():
             if name not in replaced:
                 yield Holder(name, declared_signs(x), result.label)
+    for relation in (item for item in inputs if isinstance(item, Relation)):
+        for x in signed(relation.free_symbols):
+            yield Holder(x.name, declared_signs(x), to_ascii(relation))
     for x, name in given.items():
         if x.is_nonnegative and not x.is_zero:
             yield Holder(name, declared_signs(x), _SYMPY)
@@ -116,9 +151,12 @@ def settle(
         if name in found and found[name].signs > domain.signs:
             notice(found[name].ignored(name, domain.signs))
     found = _within(found | declared, held, flags)
+    if (current := _attempt.get()) and not current.infer:
+        notice(*(x.ignored(name) for name, x in found.items() if not x.is_declared))
+        found = {name: domain for name, domain in found.items() if domain.is_declared}
     real = {name for name, domain in found.items() if domain.signs == ANY}
     through = {
-        name: Domain(ANY, "its value")
+        name: Domain(ANY, "its value", is_declared=True)
         for name, value in values.items()
         if name not in declared and any(x.name in real for x in value.free_symbols)
     }
@@ -176,3 +214,11 @@ def rescoped(result: Result, scope: Scope) -> Result:
     moved |= {key: tuple(in_scope(x, scope) for x in parts) for key, parts in several.items()}
     choices = {name: in_scope(value, scope) for name, value in result.choices.items()}
     return replace(result, **moved, choices=MappingProxyType(choices))
+
+
+def on_common_domain(*results: Result) -> list[Result]:
+    """Each result, with every symbol in the narrowest domain that any of them gives it."""
+    signs: dict[str, Signs] = {}
+    for name, x in (item for result in results for item in result.symbols.items()):
+        signs[name] = signs.get(name, ANY) & declared_signs(x)
+    return [rescoped(result, Scope(signs=signs)) for result in results]

@@ -18,7 +18,7 @@ from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.theorem_file import Contents
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation
-from boundcalc.expr.relation import ANY, declared_signs
+from boundcalc.expr.relation import ANY, DOMAIN_WORDS, declared_signs
 from boundcalc.facts.symbol_domains import Stated, suggested
 from boundcalc.syntax import Scope
 from boundcalc.syntax.read.builder import Reading
@@ -101,7 +101,9 @@ class Entry:
 
     def result(self, catalog: Namespace) -> Result:
         with self.at("derivation"):
-            derivation = derive(self.reading, catalog) if self.reading else None
+            derivation = (
+                derive(self.reading, catalog, self.symbols(catalog)) if self.reading else None
+            )
         # The remaining keys are attributes of a Result as they stand.
         fields = {key: value for key, value in self.keys.items() if key not in ("bound", "vars")}
         fields |= self.formulas(derivation, catalog) | {
@@ -126,6 +128,15 @@ class Entry:
             needs=MappingProxyType({name: needs[name] for name in needs if name in result.symbols}),
             declared=MappingProxyType(self.declared(result, derivation, catalog)),
         )
+
+    def symbols(self, catalog: Namespace) -> dict[str, sp.Symbol]:
+        """The one symbol of each name in the results that it cites: the file's, else the first."""
+        cited = [catalog[id_].symbols for id_ in self.cited]
+        return {
+            name: self.scope.symbol(name) if name in self.scope.symbols else x
+            for symbols in reversed(cited)
+            for name, x in symbols.items()
+        }
 
     def formulas(self, derivation: Derivation | None, catalog: Namespace) -> dict[str, Any]:
         bound, rate, failure = (
@@ -172,6 +183,9 @@ class Entry:
         cited = roles.merged(use.result.declared for use in uses)
         known = ChainMap[str, Any](dict(self.contents.symbols), cited, dict(catalog.symbols))
         found = {name: known[name] for name in [*result.symbols, *_names(derivation)]}
+        for name, x in self.symbols(catalog).items():
+            if name in found:
+                found[name] = replace(found[name], domain=DOMAIN_WORDS[declared_signs(x)])
         if "vars" in self.keys:
             for name, declared in found.items():
                 role = roles.VARIABLE if name in self.keys["vars"] else roles.CONSTANT

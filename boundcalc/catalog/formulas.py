@@ -147,6 +147,7 @@ def _inheriting(derivation: Derivation, catalog: Namespace) -> Result:
         expectation=any(result.expectation for result in results),
         direction="lower" if is_lower else "upper",
         declared=MappingProxyType(roles.merged(result.declared for result in results)),
+        whole=frozenset[str]().union(*(use.result.whole - use.arguments.keys() for use in uses)),
         guards=guards,
         **{name: getattr(sole.result, name) for name in _KEPT if sole},
     )

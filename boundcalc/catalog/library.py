@@ -15,6 +15,7 @@ from boundcalc.catalog.result import Result
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.theorem_file import Contents, contents, parse_file, read_file
 from boundcalc.errors import BoundcalcError, did_you_mean
+from boundcalc.expr.relation import POSITIVE
 from boundcalc.notices import notice
 from boundcalc.pickling import Immutable
 from boundcalc.syntax import Scope
@@ -124,7 +125,9 @@ class Catalog(Immutable, Mapping[str, Result]):
             own = {name for f in ([file] if file else self._files) for name in f.symbols}
             mine = self._homes.keys() - own if file else self._homes.keys()
             results = {*mine, *(behind._homes.keys() - own), *(_PREFIX + i for i in behind._homes)}
-            self._scopes[file] = Scope(results, own.union(behind.symbols) - results)
+            declared = {**behind.symbols, **file.symbols} if file else {}
+            signs = {name: x.signs for name, x in declared.items() if x.signs != POSITIVE}
+            self._scopes[file] = Scope(results, own.union(behind.symbols) - results, signs=signs)
         return self._scopes[file]
 
     def _make(self, wanted: str) -> Result:

@@ -16,6 +16,7 @@ from boundcalc.catalog.domains import (
     holders,
     in_scope,
     loose,
+    report,
     rescoped,
     settle,
     sympy_limits,
@@ -187,8 +188,10 @@ def pose(
     implied = tuple(r for r in (*inherited, *own) if r not in conditions)
     formulas = [*(x.expr for x in originals), *(x for each in found.stated for x in each.parts)]
     needed = partial_parts(formulas, exprs) if domains.widened else ()
-    # n and T are whole by their names alone, unless a flag says that they are real.
-    freed = {x for x, d in domains.widened.items() if d.why == "--real" and x not in declared}
+    # n and T are whole by their names alone, unless they are declared real.
+    freed = {x for x, d in domains.widened.items() if d.is_declared and d.signs == ANY} - {
+        *declared
+    }
     counts = [x for x in table if x in domains.whole or (table[x].integer and x not in freed)]
     limits += _kept_domains([*sources, *placed, *resolved.values()])
     typed_limits = [(Derivation(r.left), r.op, Derivation(r.right)) for r in limits]
@@ -222,15 +225,10 @@ def ask(
     over: Any = (),
     **options: Any,
 ) -> Question:
-    """`pose` for a public function: `symbols` are its keywords. Warnings are given as notices."""
+    """`pose` for a public function: `symbols` are its keywords. The answer will name its domains."""
     given, over = named(values, symbols), () if over is None else over
     question = pose(bounds, values=given, over=over, catalog=load_files(load), **options)
-    inferred = {x: d for x, d in question.domains.widened.items() if not d.is_declared}
-    if inferred:
-        notice(*(domain.ignored(x) for x, domain in inferred.items() if x not in given))
-        kept = {x: d for x, d in question.domains.widened.items() if d.is_declared}
-        options["domains"] = replace(question.domains, widened=MappingProxyType(kept))
-        return pose(bounds, values=given, over=over, catalog=question.catalog, **options)
+    report(question.domains)
     return question
 
 
@@ -278,8 +276,12 @@ def _settled(
     kept = _kept_domains(results)
     inherited = [r for result in results for r in result.assume if r not in kept]
     held = list(holders(inputs, results, foreign))
-    found = settle(asked, files, hinted, held, draft.stated, inherited, values)
-    whole = frozenset({*flags["whole"], *(name for x, name in foreign.items() if x.is_integer)})
+    # A Relation has been read already, and its symbols have their domains.
+    typed = [each for each in draft.stated if each.parts]
+    found = settle(asked, files, hinted, held, typed, inherited, values)
+    whole = frozenset(name for x, name in foreign.items() if x.is_integer).union(
+        flags["whole"], *(x.whole for x in inputs if isinstance(x, Result))
+    )
     domains = Domains(MappingProxyType({x: found[x] for x in found if x in known}), whole)
     return domains, first if first and not found else read(replace(words, signs=domains.signs))
 

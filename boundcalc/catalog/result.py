@@ -123,6 +123,7 @@ class Result(Immutable):
 
     # What theorem files say of its symbols; nothing, for a bare formula.
     declared: Mapping[str, Declaration] = field(default_factory=_empty)
+    whole: frozenset[str] = frozenset()  # The symbols of a formula that the user called whole.
     # Parts that cancelled out of `expr`, as 1/x does from x/x, and must still have a value.
     guards: tuple[sp.Expr, ...] = ()
     # If values were put in under the old id, `derivation` is still the old one. This is the same
@@ -153,8 +154,12 @@ class Result(Immutable):
     def integers(self) -> frozenset[sp.Symbol]:
         """The symbols that stand for whole numbers, those of the derivation too."""
         known = {**self.declared, **self.declarations}
-        whole = ((name, declared.signs) for name, declared in known.items() if declared.integer)
-        return frozenset(self.symbols.get(name) or symbol(name, signs) for name, signs in whole)
+        return frozenset(self.symbol(name) for name, declared in known.items() if declared.integer)
+
+    def symbol(self, name: str) -> sp.Symbol:
+        """Its symbol of this name, which may be only in the derivation."""
+        declared = self.declared.get(name)
+        return self.symbols.get(name) or symbol(name, declared.signs if declared else POSITIVE)
 
     def __call__(self, /, values: Mapping[str, Any] | None = None, **symbols: Any) -> Result:
         """This result with the values put in, all at once. Their assumptions come along."""
@@ -203,6 +208,11 @@ class Use:
     @cached_property
     def expr(self) -> sp.Expr:
         return substitute(self.result.expr, self.values)
+
+    def keeps(self, name: str) -> bool:
+        """Whether the symbol is filled by one of its own name."""
+        value = self.values.get(name)
+        return value is None or (value.is_Symbol and value.name == name)
 
     @property
     def domains(self) -> tuple[Relation, ...]:
@@ -289,14 +299,22 @@ class Derivation:
         }
 
 
-def derive(reading: Reading, results: Namespace) -> Derivation:
-    """Look up the results that a formula names."""
+def derive(
+    reading: Reading, results: Namespace, own: Mapping[str, sp.Symbol] = MappingProxyType({})
+) -> Derivation:
+    """Look up the results that a formula names.
+
+    One of its `own` symbols is an argument of each result that gives the name another domain.
+    """
     check_size(sum(build.measure(results[call.id].expr)[0] for call in reading.calls))
     uses = []
     for call in reading.calls:
         result = results[call.id]
-        arguments = {name: derive(value, results) for name, value in call.arguments.items()}
+        arguments = {name: derive(value, results, own) for name, value in call.arguments.items()}
         check_arguments(result, {name: value.shape for name, value in arguments.items()})
+        for name, x in result.symbols.items():
+            if name not in arguments and own.get(name, x) != x:
+                arguments[name] = Derivation(own[name], text=name)
         uses.append(Use(call.placeholder, result, MappingProxyType(arguments), call.id))
     return Derivation(
         reading.shape, tuple(uses), reading.text, reading.guards, not reading.explicit, reading.tree

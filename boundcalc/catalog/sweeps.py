@@ -12,9 +12,11 @@ import sympy as sp
 
 from boundcalc.catalog.formulas import Bound
 from boundcalc.catalog.question import Question, ask
-from boundcalc.catalog.result import Result, no_such_symbol
+from boundcalc.catalog.result import Result, check_value, no_such_symbol
 from boundcalc.errors import BoundcalcError, require_type
-from boundcalc.expr import Relation, symbol
+from boundcalc.expr import Relation
+from boundcalc.expr.relation import declared_signs
+from boundcalc.facts.orthants import signed
 from boundcalc.limits import MAX_CURVES, MAX_TABLE_ROWS
 from boundcalc.syntax import read_formula
 from boundcalc.syntax.read.from_python import adopt
@@ -60,7 +62,7 @@ def _items(text: str) -> list[str]:
 def _range(name: str, text: str) -> ValueRange:
     """Powers of ten between the ends, or five even steps if the range is too short for those."""
     ends = [read_formula(end) for end in text.split("..") if end.strip()]
-    if len(ends) != 2 or not all(end.is_Rational for end in ends) or not 0 <= ends[0] < ends[1]:
+    if len(ends) != 2 or not all(end.is_Rational for end in ends) or ends[0] >= ends[1]:
         raise BoundcalcError(
             f"{name}={text} is not a range. Give two numbers, the smaller first, "
             f"as in {name}=1e2..1e12."
@@ -133,6 +135,11 @@ class ParameterSweep:
         single = {name: value for name, value in given.items() if name not in sweeps}
         items = [item for sweep in sweeps.values() for item in sweep.items]
         question = ask(bounds, single, extra=items, swept=sweeps, track_confidence=False, **options)
+        symbol = question.domains.symbol
+        for name, sweep in sweeps.items():
+            if sweep.is_range:
+                fix = f" To allow that, add --real {name}."
+                check_value(name, sweep.items[0], declared_signs(symbol(name)), fix=fix)
         whole = {k: x.whole() for k, x in sweeps.items() if symbol(k) in question.integers}
         if any(sweep != sweeps[name] for name, sweep in whole.items()):
             return cls.of(bounds, {**given, **whole}, names, **options)
@@ -141,8 +148,8 @@ class ParameterSweep:
             raise no_such_symbol(strays[0], [bound.label for bound in question.bounds], known)
         # The question mixes the user's assumptions with those of the bounds. A bare sum has none.
         bare = sp.Add(*map(symbol, {*known, *single, *(s.name for s in question.constants)}))
-        assume, load = options.get("assume"), question.catalog
-        stated = ask([bare], single, assume=assume, load=load, swept=sweeps).assume
+        same = {"assume": options.get("assume"), "load": question.catalog, "swept": sweeps}
+        stated = ask([bare], single, domains=question.domains, **same).assume
         read = iter(question.extra)
         return cls(
             question,
@@ -174,10 +181,12 @@ class ParameterSweep:
                 *filter(more.intersection, ties.values()),
             ]
             more = names.union(*reached) - names
+        counts = self.question.integers
         return {
             "values": {name: value for name, value in point.items() if name in names},
             "assume": [relation for relation, tied in ties.items() if tied & names],
             "load": self.question.catalog,
+            "whole": sorted(names & {*self.question.domains.whole, *_names(signed(counts))}),
         }
 
     def rate_options(self, bound: Result, point: Point) -> dict[str, Any]:

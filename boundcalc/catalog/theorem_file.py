@@ -12,7 +12,7 @@ from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from boundcalc import limits
-from boundcalc.catalog.roles import ROLES, Declaration
+from boundcalc.catalog.roles import DOMAINS, ROLES, Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.files import decode
 from boundcalc.syntax import names, read_name
@@ -209,7 +209,7 @@ _PAPER = dict.fromkeys(
     ["title", "authors", "venue", "year", "url", "doi", "note"],
     lambda value: ", ".join(_list_of(_prose)(value)),
 )
-_SYMBOL = {"role": _one_of(*ROLES), "integer": _flag, "about": _prose}
+_SYMBOL = {"role": _one_of(*ROLES), "domain": _one_of(*DOMAINS), "integer": _flag, "about": _prose}
 RESULT_KEYS: dict[str, _Kind] = {
     **dict.fromkeys(["bound", "derivation", "rate", "failure"], _formula),
     **dict.fromkeys(["assume", "regime"], _list_of(_text)),

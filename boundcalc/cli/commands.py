@@ -58,12 +58,18 @@ def _common(arguments: Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in names} | domains | _timeout(arguments)
 
 
+def _refuse_domains(arguments: Namespace, why: str) -> None:
+    if flag := next((name for name in DOMAINS if getattr(arguments, name)), None):
+        raise BoundcalcError(f"{why}. Leave out --{flag}.")
+
+
 def _catalog_only(arguments: Namespace) -> dict[str, Any]:
     if arguments.assume or arguments.vars:
         raise BoundcalcError(
             "This command takes each result's assumptions and variables from its theorem file. "
             "Leave out --assume and --vars."
         )
+    _refuse_domains(arguments, "This command takes each symbol's domain from its theorem file")
     return {"load": arguments.load}
 
 
@@ -99,6 +105,7 @@ def _replay(arguments: Namespace) -> "Answer":
         raise BoundcalcError(
             "A saved proof holds its whole statement. Leave out --assume, --vars and --load."
         )
+    _refuse_domains(arguments, "A saved proof holds the domains of its symbols")
     return bc.replay(arguments.operands[0], **_timeout(arguments))
 
 

@@ -53,7 +53,7 @@ def show(answer: Answer, arguments: Namespace, warnings: list[str]) -> None:
     else:
         from boundcalc.report import text
 
-        text.write(answer._document(arguments.explain), sys.stdout)
+        text.write(answer._shown(arguments.explain), sys.stdout)
 
 
 def _tell(kind: str, message: str) -> None:

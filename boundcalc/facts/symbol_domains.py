@@ -86,10 +86,6 @@ class Domains:
         """The symbols that may be 0 but not negative, each with why."""
         return {self.symbol(x): d.why for x, d in self.widened.items() if d.signs == NONNEGATIVE}
 
-    @property
-    def warnings(self) -> list[str]:
-        return [domain.ignored(name) for name, domain in self.widened.items()]
-
 
 @dataclass(frozen=True)
 class Stated:

@@ -9,7 +9,7 @@ import sympy as sp
 from numpy.typing import NDArray
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, symbol
+from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import holds
 from boundcalc.numerics.arrays import as_array, evaluate_array, exact_entry
 from boundcalc.numerics.projection import project
@@ -18,14 +18,13 @@ from boundcalc.syntax import to_ascii
 Floats: TypeAlias = NDArray[np.float64]
 
 
-def broadcast(given: Mapping[str, Any], integers: frozenset[sp.Symbol]) -> dict[str, Any]:
+def broadcast(given: Mapping[sp.Symbol, Any], integers: frozenset[sp.Symbol]) -> dict[str, Any]:
     """The user's lists or arrays in one shape. Entries must lie in their symbol's domain."""
-    free = [symbol(name) for name in given]
-    checked = [_numbers(x, given[x.name], x in integers) for x in free]
+    checked = [_numbers(x, entries, x in integers) for x, entries in given.items()]
     try:
-        return dict(zip(given, np.broadcast_arrays(*checked), strict=True))
+        return dict(zip((x.name for x in given), np.broadcast_arrays(*checked), strict=True))
     except ValueError:
-        shapes = ", ".join(f"{x} {a.shape}" for x, a in zip(free, checked, strict=True))
+        shapes = ", ".join(f"{x} {a.shape}" for x, a in zip(given, checked, strict=True))
         raise BoundcalcError(f"The arrays do not broadcast together: {shapes}.") from None
 
 
@@ -69,7 +68,9 @@ def _numbers(x: sp.Symbol, given: Any, whole: bool) -> Any:
     if not is_numeric:
         raise BoundcalcError(f"The array given for {x} must be rectangular and hold only numbers.")
     with np.errstate(invalid="ignore"):
-        _refuse(x, array, ~((array >= 0) & (array < np.inf)), "finite and not negative")
+        if x.is_nonnegative:
+            _refuse(x, array, ~((array >= 0) & (array < np.inf)), "finite and not negative")
+        _refuse(x, array, ~(abs(array) < np.inf), "finite")
         if whole:
             _refuse(x, array, array % 1 != 0, "a whole number (np.round makes it one)")
     return array

@@ -1,6 +1,6 @@
 """What assumptions say of some symbols once the others are eliminated (Fourier–Motzkin).
 
-n ≤ m and m ≤ 100 allow just the n ≤ 100. The others are positive, and may be whole.
+n ≤ m and m ≤ 100 allow just the n ≤ 100. The others keep their domains, and may be whole.
 """
 
 import itertools
@@ -14,7 +14,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import build, substitute
 from boundcalc.expr.enclosure import holds
-from boundcalc.expr.relation import SIGNS_OF, Relation, linked
+from boundcalc.expr.relation import SIGNS_OF, Relation, declared_signs, linked
 from boundcalc.facts import Assumptions
 from boundcalc.facts.domain import having_values
 from boundcalc.facts.solving import Limit, plain_limits
@@ -70,6 +70,10 @@ class Projection:
             sp.S.Half,
             sp.S(2),
         ]
+        if not y.is_positive:
+            values += [sp.S.Zero, -_HUGE]
+        if not (x.is_positive and y.is_positive):  # Each must lie in the domain of y.
+            values = [v for v in values if Assumptions().signs(v) <= declared_signs(y)]
         return list(dict.fromkeys(map(build.ceiling, values) if y in self.integers else values))
 
 
@@ -104,7 +108,7 @@ def _eliminated(relations: list[Relation], y: sp.Symbol, whole: bool) -> list[Re
     """Eliminate y: a value exists just where each of its lower limits is below each upper one."""
     rest = [r for r in relations if y not in r.free_symbols]
     facts = Assumptions(tuple(rest))
-    limits = [Limit(sp.S.Zero, False, True)]
+    limits = [Limit(sp.S.Zero, False, bool(y.is_positive))] if y.is_nonnegative else []
     found: list[Relation] = []
     for relation in (r for r in relations if y in r.free_symbols):
         if (solved := facts.solve(relation, y)) is None:

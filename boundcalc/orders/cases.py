@@ -1,19 +1,24 @@
-"""One question, answered separately wherever the constants change the answer."""
+"""One question, answered separately wherever the constants change the answer.
+
+The rules take only positive symbols, so a symbol of any other domain is first split by its sign.
+"""
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import sympy as sp
 
 from boundcalc import limits
-from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, substitute
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import NEGATIVE, POSITIVE, SIGNS_OF
 from boundcalc.expr.structure import derivative, unfolded
+from boundcalc.expr.substitution import replaced
 from boundcalc.facts import Assumptions
+from boundcalc.facts.orthants import Orthant, orthants, signed
 from boundcalc.facts.region import limits_from
 from boundcalc.orders.cell import Cell, cell_of
 from boundcalc.orders.forms.monomials import TooManyTerms
@@ -22,24 +27,38 @@ from boundcalc.orders.setting import Empty, Setting, Split, Stuck
 from boundcalc.syntax import to_text
 
 _T = TypeVar("_T")
+_Formula = TypeVar("_Formula", sp.Expr, Relation)
+Rewrite: TypeAlias = Callable[[sp.Expr], sp.Expr]
 
 
 @dataclass(frozen=True)
 class Subcase:
-    """A setting, narrowed to the constants that meet `when`. Equations are solved and put in."""
+    """A setting, narrowed to the constants that meet `when`. Equations are solved and put in.
+
+    The setting has the positive symbols of its `orthant`, and `when` those of the question.
+    """
 
     setting: Setting
     when: tuple[Relation, ...] = ()
     pinned: Mapping[str, sp.Expr] = field(default_factory=dict)
+    orthant: Orthant = field(default_factory=Orthant)
+
+    def placed(self, formula: _Formula) -> _Formula:
+        return substitute(self.orthant.put(formula), self.pinned)
 
     def pin(self, expr: sp.Expr) -> sp.Expr:
         """`expr` in this case, with the functions of the variables written by their definitions."""
         try:
-            return unfolded(substitute(expr, self.pinned), self.setting.variables)
+            placed = unfolded(self.placed(expr), self.setting.variables)
         except Undefined as error:
-            if self.when:
+            if self.orthant.having(0) or set(self.when) - set(self.orthant.where):
                 raise Empty from None  # The formula says nothing on this boundary.
             raise Stuck(str(error).rstrip(".")) from None
+        except Undecided as stop:
+            raise Stuck(str(stop)) from None
+        if left := signed(placed.free_symbols):
+            raise Stuck(f"the sign of {to_text(left[0])} could not be told")
+        return placed
 
 
 @dataclass(frozen=True)
@@ -52,10 +71,24 @@ class Case(Generic[_T]):
     scopes: tuple[Subcase, ...] = ()
 
     @property
+    def negative(self) -> list[sp.Symbol]:
+        """The symbols that are negative in a part of it, where a proof is of their magnitudes."""
+        return signed(x for scope in self.scopes for x in scope.orthant.having(-1))
+
+    @property
     def has_limit(self) -> bool:
         """Whether the large variable is taken to be large. The assumptions may bound it."""
         scopes = self.scopes if self.answer is not None else ()
         return all(open_region(scope.setting).setting.large is not None for scope in scopes)
+
+
+@dataclass(frozen=True)
+class _Merging(Generic[_T]):
+    fits: Callable[[_T, Case[_T]], bool]
+    rewritten: Callable[[_T, Rewrite], _T]
+    joined: Callable[[_T, _T], _T] | None
+    setting: Setting
+    base: tuple[Relation, ...]
 
 
 def by_cases(
@@ -63,26 +96,71 @@ def by_cases(
     solve: Callable[[Subcase], _T],
     fits: Callable[[_T, Case[_T]], bool],
     keep: tuple[sp.Symbol, ...] = (),
+    rewritten: Callable[[_T, Rewrite], _T] = lambda answer, _: answer,
+    joined: Callable[[_T, _T], _T] | None = None,
 ) -> list[Case[_T]]:
     """The answers of `solve`, over as few cases as `fits` allows.
 
     `fits(answer, case)` says that an answer is right for that case too. An equation
-    with a symbol of `keep` is not solved: it stays a limit on that symbol.
+    with a symbol of `keep` is not solved: it stays a limit on that symbol. An answer is `rewritten`
+    formula by formula, to bring back the signs. `joined(a, b)` is what becomes of the answer b
+    in a region that also has the points of a, at the same constants.
     """
-    root = Subcase(_unfolded(setting))
+    cases: list[Case[_T]] = []
+    roots = []
     try:
-        for equation in (r for r in root.setting.assume if r.op == "=="):
-            if equation.free_symbols.isdisjoint(keep):
-                root = _solved(root, substitute(equation, root.pinned)) or root
-        cases = list(itertools.islice(_explore(root, solve), limits.MAX_CASES + 1))
-    except Undefined:
-        cases = []
+        for root in _roots(setting, keep, cases):
+            roots.append(root)
+            for case in itertools.islice(_explore(root, solve), limits.MAX_CASES + 1):
+                if case.answer is not None and root.orthant.signs:
+                    case = replace(case, answer=rewritten(case.answer, root.orthant.back))
+                cases.append(case)
+            if len(cases) >= limits.MAX_CASES + len(roots):
+                raise Stuck(
+                    f"the constants split the answer into more than {limits.MAX_CASES} cases"
+                )
+    except Undecided as stop:
+        return [Case((), None, Stuck(str(stop)))]
     if not cases:
         raise Assumptions(setting.assume, setting.integers).contradiction()
-    if len(cases) > limits.MAX_CASES:
-        reason = f"the constants split the answer into more than {limits.MAX_CASES} cases"
-        return [Case((), None, Stuck(reason))]
-    return _merged(cases, fits, _constant_relations(root.setting))
+    base = setting.assume if setting.signed else _constant_relations(roots[0].setting)
+    return _merged(cases, _Merging(fits, rewritten, joined, setting, base))
+
+
+def _roots(
+    setting: Setting, keep: tuple[sp.Symbol, ...], found: list[Case[_T]]
+) -> Iterator[Subcase]:
+    """A subcase for each orthant. `found` are the cases of those that were given so far.
+
+    The large variable is positive, unless the assumptions bound it and no limit is taken.
+    """
+    large, every = setting.large, list(orthants(setting.signed))
+    upper = [orthant for orthant in every if large is None or orthant.sign(large) == 1]
+    yield from filter(None, (_root(setting, orthant, keep) for orthant in upper))
+    if len(upper) == len(every):
+        return
+    has_limit = {case.has_limit for case in found if case.answer is not None}
+    if has_limit == {True} or (found and not has_limit):
+        rising = Relation(sp.S.Zero, "<", large)
+        found[:] = [replace(c, when=tuple(r for r in c.when if r != rising)) for c in found]
+    elif True in has_limit:
+        raise Stuck(f"the assumptions bound {to_text(large)} only at times, and it has either sign")
+    else:
+        yield from filter(None, (_root(setting, x, keep) for x in every if x not in upper))
+
+
+def _root(setting: Setting, orthant: Orthant, keep: tuple[sp.Symbol, ...]) -> Subcase | None:
+    """With the equations among the assumptions solved. None if it has no points."""
+    if (own := setting.on(orthant) if orthant.signs else setting) is None:
+        return None
+    root = Subcase(_unfolded(own), orthant.where, orthant=orthant)
+    try:
+        for equation in (r for r in root.setting.assume if r.op == "=="):
+            if equation.free_symbols.isdisjoint(orthant.symbols(keep)):
+                root = _solved(root, substitute(equation, root.pinned)) or root
+    except Undefined:
+        return None
+    return root
 
 
 def _unfolded(setting: Setting) -> Setting:
@@ -106,21 +184,31 @@ def _explore(scope: Subcase, solve: Callable[[Subcase], _T]) -> Iterator[Case[_T
     except TooManyTerms as refusal:
         raise BoundcalcError(f"Too large: {refusal}. Ask about its parts one by one.") from None
     except Stuck as stuck:
-        yield Case(scope.when, None, stuck, (scope,))
+        yield Case(scope.when, None, _with_signs(stuck, scope.orthant), (scope,))
     except RecursionError:
         yield Case(scope.when, None, Stuck("the formula is nested too deeply"), (scope,))
     except Split as split:
-        sides = _sides(split.boundary)
-        if len(scope.when) > 8 or any(side in scope.when for side in sides):
-            reason = f"the sign of {to_text(split.boundary)} could not be told"
+        boundary = scope.orthant.back(split.boundary)
+        sides = _sides(boundary)
+        if len(scope.when) > 8 + len(scope.orthant.signs) or not set(sides).isdisjoint(scope.when):
+            reason = f"the sign of {to_text(boundary)} could not be told"
             yield Case(scope.when, None, Stuck(reason), (scope,))
             return
-        for side in sides:
-            narrow = replace(scope, setting=scope.setting.assuming(side), when=(*scope.when, side))
+        for shown, side in zip(sides, map(scope.orthant.put, sides), strict=True):
+            narrow = replace(scope, setting=scope.setting.assuming(side), when=(*scope.when, shown))
             try:
                 yield from _explore((side.op == "==" and _solved(narrow, side)) or narrow, solve)
             except Undefined:
                 continue  # An assumption has no meaning on this boundary.
+
+
+def _with_signs(stuck: Stuck, orthant: Orthant) -> Stuck:
+    if not orthant.signs:
+        return stuck
+    bars = ", ".join(f"{x} for |{x}|" for x in map(to_text, orthant.having(-1)))
+    return Stuck(
+        f"{stuck}" + f" (with {bars})" * bool(bars), stuck.needs and orthant.back(stuck.needs)
+    )
 
 
 def _sides(boundary: sp.Expr) -> list[Relation]:
@@ -157,7 +245,8 @@ def _solved(scope: Subcase, equation: Relation) -> Subcase | None:
         assume = tuple(r for r in assume if r.op == "<" or sp.expand(r.left - r.right) != 0)
         pinned = {name: substitute(v, value) for name, v in scope.pinned.items()} | value
         whole = tuple(substitute(w, value) for w in (*setting.whole, *setting.integers & {x}))
-        return Subcase(replace(setting.without(x), assume=assume, whole=whole), scope.when, pinned)
+        rest = replace(setting.without(x), assume=assume, whole=whole)
+        return replace(scope, setting=rest, pinned=pinned)
     return None
 
 
@@ -165,30 +254,45 @@ def _constant_relations(setting: Setting) -> tuple[Relation, ...]:
     return tuple(r for r in setting.assume if r.free_symbols.isdisjoint(setting.variables))
 
 
-def _merged(
-    cases: list[Case[_T]], fits: Callable[[_T, Case[_T]], bool], base: tuple[Relation, ...]
-) -> list[Case[_T]]:
+def _merged(cases: list[Case[_T]], how: _Merging[_T]) -> list[Case[_T]]:
     for (i, a), (j, b) in itertools.combinations(enumerate(cases), 2):
         when = _union(a, b, [case for k, case in enumerate(cases) if k not in (i, j)])
         if when is None:
             continue
         for keeper, other in sorted([(a, b), (b, a)], key=lambda pair: _is_boundary(pair[0])):
-            if _covers(keeper, other, fits):
-                both = replace(keeper, when=when, scopes=a.scopes + b.scopes)
-                rest = [both if k == i else case for k, case in enumerate(cases) if k != j]
-                return _merged(rest, fits, base)
-    return [replace(case, when=_needed(case.when, base) if cases[1:] else ()) for case in cases]
+            for each in _spellings(keeper, other, how):
+                if _covers(each, other, how):
+                    both = replace(each, when=when, scopes=a.scopes + b.scopes)
+                    rest = [both if k == i else case for k, case in enumerate(cases) if k != j]
+                    return _merged(rest, how)
+    return [replace(case, when=_needed(case.when, how.base) if cases[1:] else ()) for case in cases]
 
 
 def _is_boundary(case: Case[_T]) -> bool:
     return any(relation.op == "==" for relation in case.when)
 
 
-def _covers(keeper: Case[_T], other: Case[_T], fits: Callable[[_T, Case[_T]], bool]) -> bool:
+def _spellings(keeper: Case[_T], other: Case[_T], how: _Merging[_T]) -> Iterator[Case[_T]]:
+    """The case, and the same with |x| for each ±x whose sign is the opposite in the other."""
+    yield keeper
+    bars = {}
+    for x in how.setting.signed:
+        own, theirs = ({s.orthant.sign(x) for s in c.scopes} - {0} for c in (keeper, other))
+        if len(own) == 1 and theirs - own:
+            bars[x] = own.pop() * build.absolute(x)
+    if bars and keeper.answer is not None:
+        yield replace(keeper, answer=how.rewritten(keeper.answer, lambda f: replaced(f, bars)))
+
+
+def _covers(keeper: Case[_T], other: Case[_T], how: _Merging[_T]) -> bool:
     if keeper.answer is None or other.answer is None:
         return keeper.answer is other.answer
+    if how.joined and signed(how.setting.variables):
+        fixed = (r for r in keeper.when if r.free_symbols.isdisjoint(how.setting.variables))
+        if all(_truth(r, scope) for r in fixed for scope in other.scopes):
+            other = replace(other, answer=how.joined(keeper.answer, other.answer))
     try:
-        return keeper.has_limit == other.has_limit and fits(keeper.answer, other)
+        return keeper.has_limit == other.has_limit and how.fits(keeper.answer, other)
     except (Stuck, Split, Empty):
         return False
 
@@ -209,8 +313,8 @@ def _union(a: Case[_T], b: Case[_T], others: list[Case[_T]]) -> tuple[Relation, 
 def _truth(relation: Relation, scope: Subcase) -> bool | None:
     try:
         cell = cell_of(_constant_relations(scope.setting))
-        return _truth_in(cell, substitute(relation, scope.pinned))
-    except (Stuck, Split, Empty, Undefined):
+        return _truth_in(cell, scope.placed(relation))
+    except (Undecided, Split, Empty, Undefined):
         return None
 
 

@@ -1,14 +1,14 @@
 """Which of two bounds has the smaller order, and by how much."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
-from boundcalc.orders.cases import Case, Subcase, by_cases
+from boundcalc.orders.cases import Case, Rewrite, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof, RefutingPath
 from boundcalc.orders.paths.search import open_region
-from boundcalc.orders.rates import decide, has_rate, order_of
+from boundcalc.orders.rates import decide, has_rate, order_of, with_signs
 from boundcalc.orders.rules.region import AsymptoticRegion
 from boundcalc.orders.rules.shorten import shortest
 from boundcalc.orders.setting import Empty, Setting, Split, Stuck
@@ -40,6 +40,15 @@ class OrderComparison:
             isinstance(self.forward, DominanceProof), isinstance(self.backward, DominanceProof)
         ]
 
+    def rewritten(self, rewrite: Rewrite) -> "OrderComparison":
+        return replace(self, left_rate=rewrite(self.left_rate), right_rate=rewrite(self.right_rate))
+
+    def joined(self, other: "OrderComparison") -> "OrderComparison":
+        """The other, in a region that has these points too. A path here refutes it there."""
+        ways = ((self.forward, other.forward), (self.backward, other.backward))
+        forward, backward = (own if isinstance(own, RefutingPath) else x for own, x in ways)
+        return replace(other, forward=forward, backward=backward)
+
 
 def compare_orders(left: sp.Expr, right: sp.Expr, setting: Setting) -> list[Case[OrderComparison]]:
     def solve(scope: Subcase) -> OrderComparison:
@@ -47,7 +56,7 @@ def compare_orders(left: sp.Expr, right: sp.Expr, setting: Setting) -> list[Case
 
         def attempt(lesser: sp.Expr, greater: sp.Expr) -> DominanceProof | RefutingPath | Stuck:
             try:
-                return decide(region, lesser, greater)
+                return with_signs(decide(region, lesser, greater), scope, setting)
             except Stuck as stuck:
                 return stuck
 
@@ -62,7 +71,8 @@ def compare_orders(left: sp.Expr, right: sp.Expr, setting: Setting) -> list[Case
             and has_rate(case, right, found.right_rate)
         )
 
-    return by_cases(setting, solve, fits)
+    rewritten, joined = OrderComparison.rewritten, OrderComparison.joined
+    return by_cases(setting, solve, fits, rewritten=rewritten, joined=joined)
 
 
 def largest_gain(case: Case[OrderComparison]) -> sp.Expr | None:
@@ -76,13 +86,17 @@ def largest_gain(case: Case[OrderComparison]) -> sp.Expr | None:
         return None
     ratio = (found.left_rate / found.right_rate) ** (1 if found.verdict == "smaller" else -1)
     with suppress(Stuck, Split, Empty):
-        scopes = sorted(case.scopes, key=lambda scope: len(scope.pinned))
+        scopes = sorted(case.scopes, key=lambda s: len(s.pinned) + len(s.orthant.having(0)))
+        # Where a variable is 0, the ratio is a limit of those at which it is not.
+        tracked = {x.name for x in scopes[0].setting.variables}
+        scopes = [s for s in scopes if all(x.name not in tracked for x in s.orthant.having(0))]
         gains = [_largest(scope.pin(ratio), scope.setting) for scope in scopes]
+        first = scopes[0].orthant.back(gains[0][1])
         # The rates are the same all over a case, but where the ratio peaks need not be.
         for scope, (region, gain) in zip(scopes, gains, strict=True):
-            if not region.same(region.form(scope.pin(gains[0][1])), region.form(gain)):
+            if not region.same(region.form(scope.pin(first)), region.form(gain)):
                 return None
-        return gains[0][1]
+        return first
     return None
 
 

@@ -1,12 +1,14 @@
 """Certificates and refuting paths, written out in formulas for a reader or for JSON."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import sympy as sp
 
-from boundcalc.expr import symbol
+from boundcalc.expr import fresh_symbol, symbol
+from boundcalc.expr.substitution import replaced
+from boundcalc.facts.orthants import Orthant
 from boundcalc.orders.forms.certificate import (
     EPSILON,
     Branch,
@@ -153,6 +155,20 @@ class RefutingPath:
     @property
     def others(self) -> dict[str, sp.Expr]:
         return {name: value for name, value in self.values.items() if name != self.parameter.name}
+
+    def on(self, orthant: Orthant, variables: Iterable[sp.Symbol]) -> "RefutingPath":
+        """The path of the `variables` themselves, where this is that of their magnitudes."""
+        zeros = [x for x in variables if not orthant.sign(x)]
+        t = fresh_symbol(self.parameter.name, orthant.having(0))
+        held = Orthant(tuple(pair for pair in orthant.signs if pair[0].name != t.name))
+        signs = {x.name: sign for x, sign in orthant.signs}
+
+        def back(value: sp.Expr) -> sp.Expr:
+            return held.back(replaced(value, {self.parameter: t}))
+
+        values = {name: signs.get(name, 1) * back(value) for name, value in self.values.items()}
+        values |= {x.name: sp.S.Zero for x in zeros}
+        return RefutingPath(t, values, None if self.ratio is None else back(self.ratio))
 
     def describe(self) -> str:
         values = ", ".join(f"{to_text(symbol(x))} = {to_text(v)}" for x, v in self.others.items())

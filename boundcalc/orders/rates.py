@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
-from boundcalc.orders.cases import Case, Subcase, by_cases
+from boundcalc.orders.cases import Case, Rewrite, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof, RefutingPath, witness_of
 from boundcalc.orders.forms.monomials import ZERO, Form
 from boundcalc.orders.paths.search import open_region, refuting_path
@@ -18,6 +18,7 @@ from boundcalc.orders.rules.shorten import reduced, shortest, without_logs
 from boundcalc.orders.setting import Setting, Split, Stuck
 from boundcalc.syntax import to_python, to_text
 
+_T = TypeVar("_T")
 Status = Literal["proved", "refuted", "unknown"]
 
 
@@ -30,6 +31,10 @@ class Order:
     hidden: tuple[sp.Expr, ...]  # the logarithms that `soft` leaves out
     upper: DominanceProof
     lower: DominanceProof
+
+    def rewritten(self, rewrite: Rewrite) -> "Order":
+        hidden = tuple(map(rewrite, self.hidden))
+        return replace(self, rate=rewrite(self.rate), soft=rewrite(self.soft), hidden=hidden)
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,13 @@ class OrderProof:
     def to_dict(self) -> dict[str, Any]:
         def shown(case: Case[DominanceProof | RefutingPath]) -> dict[str, Any]:
             evidence = case.answer.to_dict() if case.answer else {}
-            return {"when": list(map(to_python, case.when)), **evidence}
+            is_proof = isinstance(case.answer, DominanceProof)
+            bars = {"magnitudes": [x.name for x in case.negative]} if case.negative else {}
+            return {
+                "when": list(map(to_python, case.when)),
+                **(bars if is_proof else {}),
+                **evidence,
+            }
 
         if self.status == "proved":
             return {"status": self.status, "certificate": {"cases": list(map(shown, self.cases))}}
@@ -83,7 +94,7 @@ def find_rate(expr: sp.Expr, setting: Setting) -> list[Case[Order]]:
     def fits(order: Order, case: Case[Order]) -> bool:
         return has_rate(case, expr, order.rate)
 
-    return by_cases(setting, solve, fits)
+    return by_cases(setting, solve, fits, rewritten=Order.rewritten)
 
 
 def order_of(region: AsymptoticRegion, expr: sp.Expr) -> Order:
@@ -110,12 +121,20 @@ def prove_order(left: sp.Expr, right: sp.Expr, setting: Setting) -> OrderProof:
     """Prove or refute left = O(right). Raises BoundcalcError if the assumptions contradict."""
 
     def solve(scope: Subcase) -> DominanceProof | RefutingPath:
-        return decide(open_region(scope.setting), scope.pin(left), scope.pin(right))
+        found = decide(open_region(scope.setting), scope.pin(left), scope.pin(right))
+        return with_signs(found, scope, setting)
 
     cases = by_cases(setting, solve, lambda answer, case: False)
     for case in [case for case in cases if case.answer is None]:
-        cases += _refuted_at_sample(case, left, right)
+        cases += _refuted_at_sample(case, left, right, setting)
     return OrderProof(tuple(cases))
+
+
+def with_signs(found: _T, scope: Subcase, setting: Setting) -> _T | RefutingPath:
+    """A path in the symbols of the question. A proof stays one about their magnitudes."""
+    if isinstance(found, RefutingPath) and scope.orthant.signs:
+        return found.on(scope.orthant, setting.variables)
+    return found
 
 
 def decide(
@@ -150,7 +169,7 @@ def derive(region: AsymptoticRegion, left: sp.Expr, right: sp.Expr) -> Dominance
 
 
 def _refuted_at_sample(
-    case: Case[DominanceProof | RefutingPath], left: sp.Expr, right: sp.Expr
+    case: Case[DominanceProof | RefutingPath], left: sp.Expr, right: sp.Expr, setting: Setting
 ) -> list[Case[DominanceProof | RefutingPath]]:
     """One choice of the constants is enough to refute a claim about all of them."""
     for scope in case.scopes:
@@ -166,5 +185,7 @@ def _refuted_at_sample(
                     scope.pin(left), scope.pin(right), scope.setting.assuming(*point)
                 )
                 if proof.status == "refuted":
-                    return [replace(proof.deciding, when=(*scope.when, *point))]
+                    path = with_signs(proof.deciding.answer, scope, setting)
+                    when = (*scope.when, *map(scope.orthant.back, point))
+                    return [replace(proof.deciding, answer=path, when=when)]
     return []

@@ -1,11 +1,14 @@
 """The order of the value from which, or up to which, a bound meets a symbolic target."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
 
-from boundcalc.expr import Relation, maximum, minimum
-from boundcalc.orders.cases import Case, Subcase, by_cases
+from boundcalc.expr import Relation, maximum, minimum, symbol
+from boundcalc.expr.enclosure import Undefined
+from boundcalc.facts.orthants import orthants
+from boundcalc.orders.cases import Case, Rewrite, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof
 from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import ONE, Form, Mono, greatest, monos, single
@@ -32,23 +35,43 @@ class ThresholdOrder:
     meets: DominanceProof
     misses: DominanceProof
 
+    def rewritten(self, rewrite: Rewrite) -> "ThresholdOrder":
+        return replace(self, rate=rewrite(self.rate))
+
 
 def find_threshold(
     expr: sp.Expr, x: sp.Symbol, target: sp.Expr, setting: Setting
 ) -> list[Case[ThresholdOrder]]:
+    """An order is that of a positive value, which is the least only if no other can be."""
+    size = symbol(x.name)
+
     def solve(scope: Subcase) -> ThresholdOrder:
-        return _threshold(scope.pin(expr), x, scope.pin(target), scope.setting)
+        found = _threshold(scope.pin(expr), size, scope.pin(target), scope.setting)
+        if found.least and x != setting.large and _has_lower_values(expr - target, x, setting):
+            raise Stuck(f"the least {to_text(x)} may not be positive, and then has no order")
+        return found
 
     def fits(found: ThresholdOrder, case: Case[ThresholdOrder]) -> bool:
         if case.answer is None or case.answer.least != found.least:
             return False
-        regions = [(scope, open_region(scope.setting.without(x))) for scope in case.scopes]
+        regions = [(scope, open_region(scope.setting.without(size))) for scope in case.scopes]
         return all(
             region.same(*(region.form(scope.pin(t.rate)) for t in (found, case.answer)))
             for scope, region in regions
         )
 
-    return by_cases(setting, solve, fits, keep=() if x == setting.large else (x,))
+    above = setting if x.is_positive else setting.assuming(Relation(sp.S.Zero, "<", x))
+    keep = () if x == setting.large else (x,)
+    return by_cases(above, solve, fits, keep, ThresholdOrder.rewritten)
+
+
+def _has_lower_values(expr: sp.Expr, x: sp.Symbol, setting: Setting) -> bool:
+    for orthant in list(orthants([x]))[1:]:
+        with suppress(Undefined):
+            if setting.on(orthant) is not None:
+                orthant.put(expr)
+                return True
+    return False
 
 
 def _threshold(expr: sp.Expr, x: sp.Symbol, target: sp.Expr, setting: Setting) -> ThresholdOrder:

@@ -6,6 +6,7 @@ import sympy as sp
 
 from boundcalc.errors import Undecided
 from boundcalc.expr import Relation
+from boundcalc.facts.orthants import Orthant, signed
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,26 @@ class Setting:
     integers: frozenset[sp.Symbol] = frozenset()
     constants: frozenset[sp.Symbol] = frozenset()
     whole: tuple[sp.Expr, ...] = ()  # what equations have put in the place of integers
+
+    @property
+    def signed(self) -> list[sp.Symbol]:
+        """The symbols that may be negative or 0. Only `cases` takes a setting that has any."""
+        assumed = (x for relation in self.assume for x in relation.free_symbols)
+        return signed([*self.variables, *self.constants, *assumed])
+
+    def on(self, orthant: Orthant) -> "Setting | None":
+        """Its part in an orthant, in positive symbols. None if that is plainly empty."""
+        if (assume := orthant.assuming(self.assume)) is None:
+            return None
+        is_large = self.large is not None and orthant.sign(self.large) == 1
+        return Setting(
+            orthant.symbols(self.variables),
+            orthant.put(self.large) if is_large else None,
+            assume,
+            frozenset(orthant.symbols(self.integers)),
+            frozenset(orthant.symbols(self.constants)),
+            tuple(map(orthant.put, self.whole)),
+        )
 
     def assuming(self, *relations: Relation) -> "Setting":
         return replace(self, assume=tuple(dict.fromkeys((*self.assume, *relations))))

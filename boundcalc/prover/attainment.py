@@ -19,7 +19,7 @@ def settle_attainment(problem: MinimisationProblem, found: Minimum) -> tuple[Min
     """Try to prove infimum < expr everywhere. A counterexample is a point that attains it."""
     region, least = Assumptions(problem.assume, problem.integers), found.value.exact
     try:
-        if least is None and (problem.expr.has(*JUMPS) or sp.oo in found.argmin.values()):
+        if least is None and (problem.expr.has(*JUMPS) or sp.oo in map(abs, found.argmin.values())):
             return found, None
         value = substitute(problem.expr, found.argmin) if least is None else sp.Rational(least)
         claim = Relation(value, "<", problem.expr)

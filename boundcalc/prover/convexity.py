@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import sympy as sp
 
-from boundcalc.expr import Relation, substitute
+from boundcalc.expr import Relation, substitute, symbol
+from boundcalc.expr.relation import declared_signs
 from boundcalc.facts import Assumptions
 from boundcalc.prover.checking import decide_checked
 from boundcalc.prover.inequality import Verdict, decide_defined
@@ -26,7 +27,7 @@ def nondecreasing(expr: sp.Expr, u: sp.Symbol, region: Assumptions) -> Verdict:
 
 
 def concave(expr: sp.Expr, us: Sequence[sp.Symbol], region: Assumptions) -> Verdict:
-    """Jointly, over all positive `us`: no assumption of the region may mention them."""
+    """Jointly, over the domains of `us`: no assumption of the region may mention them."""
     defined = decide_defined(expr, region)
     if defined.status != "proved" or region.curvature(expr, us) in (0, -1):
         return defined
@@ -39,4 +40,4 @@ def concave(expr: sp.Expr, us: Sequence[sp.Symbol], region: Assumptions) -> Verd
 
 def _twins(expr: sp.Expr, us: Sequence[sp.Symbol], region: Assumptions) -> dict[str, sp.Symbol]:
     """For each of `us`, a new symbol for its value at a second point."""
-    return {u.name: region.fresh(f"{u.name}_alt", expr) for u in us}
+    return {u.name: symbol(region.fresh(f"{u.name}_alt", expr).name, declared_signs(u)) for u in us}

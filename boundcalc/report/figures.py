@@ -230,8 +230,9 @@ def _log_ticks(axes: Axes) -> None:
 
 def _dot(axes: Axes, mark: Mark) -> float:
     """Draw a dot with a line down to the axis. Returns how far across it lies, from 0 to 1."""
+    scale = math.log if axes.get_xscale() == "log" else float
     across, up = (
-        math.log(at / low) / math.log(high / low)
+        (scale(at) - scale(low)) / (scale(high) - scale(low))
         for at, (low, high) in ((mark.x, axes.get_xlim()), (mark.y, axes.get_ylim()))
     )
     axes.axvline(mark.x, ymax=up, color="0.35", linewidth=0.5, zorder=1.5)
@@ -326,6 +327,22 @@ def terms_figure(frame: Frame, total: Curve, terms: Sequence[Curve], best: Mark 
         if best and best.y > 0:  # A minimum of 0 lies off a log axis.
             _mark_optimum(axes, best)
         _log_ticks(axes)
+        _frame(axes, frame)
+    return figure
+
+
+def linear_figure(frame: Frame, curves: Sequence[Curve], best: Mark | None = None) -> Figure:
+    """Curves on linear axes, for a range that reaches 0 or below. A pole runs off the figure."""
+    with canvas() as (figure, axes):
+        heights = np.concatenate([curve.y for curve in curves])
+        low, high = np.nanpercentile(heights, (5, 95))
+        floor, ceiling = low - 3 * (high - low), high + 3 * (high - low)
+        for index, (name, x, y) in enumerate(curves):
+            is_shown = ((floor <= y) & (y <= ceiling)) | (low == high)
+            axes.plot(x, np.where(is_shown, y, np.nan), label=label(name), **line(index))
+        axes.margins(x=0)
+        if best:
+            _mark_optimum(axes, best)
         _frame(axes, frame)
     return figure
 

@@ -6,8 +6,9 @@ import sympy as sp
 
 from boundcalc.catalog import Derivation, Use
 from boundcalc.expr import Relation, substitute, symbol
-from boundcalc.expr.relation import ZERO
+from boundcalc.expr.relation import ANY, ZERO, Signs, declared_signs
 from boundcalc.expr.structure import is_whole
+from boundcalc.facts.symbol_domains import keeping_to
 from boundcalc.verifier.findings import REFUTED, Check, Trust, judged
 from boundcalc.verifier.replay import Replay, needs_of
 
@@ -74,16 +75,17 @@ def check_assumptions(replay: Replay) -> Iterator[Check | Trust]:
 
 
 def _ranges(replay: Replay, use: Use) -> Iterator[Check | Trust]:
-    """A result is stated for positive values of its symbols, and whole ones for some."""
+    """A result is stated for the domains of its symbols, and for whole values of some."""
     for name, x in use.result.symbols.items():
         value, where = replay.fixed(use.values.get(name, x)), f" for {name} in {use.result.label}"
-        if not value.is_Symbol and replay.decide(Relation(ZERO, "<", value)).status != "proved":
+        if not _is_within(replay, value, declared_signs(x)):
             verdict = replay.decide(Relation(ZERO, "<=", value))
             put = (value, f", put in{where},")
             yield judged(
                 "assumptions", verdict, (*put, " is not negative"), (*put, " can be negative")
             )
-            yield Trust((f"{use.result.label} also holds at ", x, " = 0"))
+            if x.is_positive:
+                yield Trust((f"{use.result.label} also holds at ", x, " = 0"))
         if x in use.result.integers and not is_whole(value, replay.region.integers):
             between = (Relation(ZERO, "<", value), Relation(value, "<", sp.S.One))
             if all(replay.decide(relation).status == "proved" for relation in between):
@@ -93,10 +95,17 @@ def _ranges(replay: Replay, use: Use) -> Iterator[Check | Trust]:
                 yield whole_number(replay, use, name)
 
 
+def _is_within(replay: Replay, value: sp.Expr, signs: Signs) -> bool:
+    if signs == ANY or (value.is_Symbol and declared_signs(value) <= signs):
+        return True
+    return replay.decide(keeping_to(signs, value)).status == "proved"
+
+
 def whole_number(replay: Replay, use: Use, name: str) -> Trust:
     """The assertion that what fills a whole symbol is whole. Of a bound, that is its quantity."""
-    x, argument = symbol(name), use.arguments.get(name)
+    x, argument = use.result.symbols[name], use.arguments.get(name)
     role = (", as ", x, f" in {use.result.label} must be")
     if argument is not None and argument.uses:
-        return Trust((f"what {argument.text} bounds is whole and at least 1", *role))
+        least = " and at least 1" if x.is_positive else ""
+        return Trust((f"what {argument.text} bounds is whole{least}", *role))
     return Trust((replay.fixed(use.values.get(name, x)), " is whole", *role))

@@ -76,7 +76,7 @@ def _values(replay: Replay, use: Use) -> Iterator[Trust]:
             continue  # `check_needs` sees to these.
         if argument is not None and (argument.uses or argument.has_order):
             changes.append((x, " = ", argument.text))
-        elif value != x and not _is_free(name, use.result):
+        elif str(value) != name and not _is_free(name, use.result):
             changes.append((x, " = ", value))
     if changes:
         yield Trust((f"{use.result.label} applies with ", *listed(changes)))
@@ -86,7 +86,7 @@ def _released(entry: Result, use: Use) -> Iterator[Trust]:
     """Flag a symbol that the entry leaves free, although a result that it uses does not."""
     cited = use.result
     for name, x in cited.symbols.items():
-        if use.values.get(name, x) != x or name in needs_of(cited) or _is_free(name, cited):
+        if not use.keeps(name) or name in needs_of(cited) or _is_free(name, cited):
             continue
         every = (f"{cited.label} holds for every ", x)
         if wanted := needs_of(entry).get(name):

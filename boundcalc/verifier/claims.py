@@ -7,6 +7,7 @@ import sympy as sp
 
 from boundcalc import orders
 from boundcalc.catalog import Result
+from boundcalc.catalog.domains import on_common_domain
 from boundcalc.catalog.typed import typed_failure, typed_term
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
@@ -107,7 +108,7 @@ def check_rate(result: Result) -> Iterator[Check]:
 def check_sharpens(result: Result) -> Iterator[Check]:
     if result.sharpens is None:
         return
-    other = result.catalog[result.sharpens]
+    result, other = on_common_domain(result, result.catalog[result.sharpens])
     if not (result.explicit and other.explicit):
         setting = setting_of(result).assuming(*other.assume, *other.regime)
         yield _order("sharpens", "the bound", result.expr, other.expr, result, setting)

@@ -69,7 +69,7 @@ def _limits(replay: Replay, unknowns: dict[Use, sp.Symbol]) -> Iterator[tuple[Re
         asked = {
             Relation(sp.S.One, "<=", x): whole_number(replay, use, name)
             for name, x in use.result.symbols.items()
-            if x in use.result.integers
+            if x in use.result.integers and x.is_positive
         }
         for stated in use.result.assume:
             says = f" in {use.result.label} holds of the quantity put in, as it does of its bound"
@@ -119,7 +119,7 @@ def _counts(replay: Replay, uses: Sequence[Use]) -> dict[Use, Trust]:
         for outer in replay.derivation.all_uses
         for name, argument in outer.arguments.items()
         if argument.sole is not None and argument.sole in uses
-        if outer.result.symbols[name] in outer.result.integers
+        if (x := outer.result.symbols[name]).is_positive and x in outer.result.integers
     }
 
 

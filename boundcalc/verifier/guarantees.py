@@ -70,7 +70,7 @@ def _tail_put_in(use: Use, name: str, argument: Derivation) -> Iterator[Trust]:
 
 def _mean_put_in(use: Use, name: str, argument: Derivation) -> Iterator[Check | Trust]:
     means = [inner.result.label for inner in argument.uses if in_expectation(inner)]
-    label, x = use.result.label, symbol(name)
+    label, x = use.result.label, use.result.symbols[name]
     if not means:
         return
     if _is_sure(use):

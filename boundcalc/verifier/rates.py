@@ -7,7 +7,7 @@ import sympy as sp
 
 from boundcalc import orders
 from boundcalc.catalog import Result, Use, roles
-from boundcalc.expr import Relation, substitute, symbol
+from boundcalc.expr import Relation, substitute
 from boundcalc.expr.relation import ZERO
 from boundcalc.prover import Verdict, decide_checked
 from boundcalc.verifier.findings import REFUTED, Check, Sentence, Trust, judged
@@ -16,9 +16,10 @@ from boundcalc.verifier.replay import Replay, conditions_of
 
 def setting_of(result: Result) -> orders.Setting:
     """A variable of the derivation is tracked even if it has cancelled out of the bound."""
-    variables = tuple(map(symbol, roles.tracked({**result.declared, **result.declarations})))
+    variables = tuple(map(result.symbol, roles.tracked({**result.declared, **result.declarations})))
     large = next((x for x in variables if x.name in roles.SIZES), None)
-    constants = frozenset(result.symbols.values()).difference(variables)
+    inner = (x for x in map(result.symbol, result.declared) if not x.is_positive)
+    constants = frozenset([*result.symbols.values(), *inner]).difference(variables)
     assume = (*result.assume, *result.regime)
     return orders.Setting(variables, large, assume, result.integers, constants)
 

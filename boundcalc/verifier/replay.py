@@ -11,6 +11,7 @@ from boundcalc.catalog import Derivation, Result, Use
 from boundcalc.catalog.typed import typed_assumptions
 from boundcalc.checker.terms import Assertion, Term, TooLarge
 from boundcalc.expr import Relation, fresh_symbol, maximum, minimum, substitute, symbol
+from boundcalc.expr.relation import POSITIVE, Signs, declared_signs
 from boundcalc.facts import Assumptions
 from boundcalc.prover import Verdict, decide_checked, decide_typed
 from boundcalc.syntax.translation import term_of, typed_statement
@@ -83,12 +84,23 @@ class Replay:
     def unknowns(self, uses: Iterable[Use]) -> dict[Use, sp.Symbol]:
         """A symbol for the quantity that each use bounds, named after its result."""
         uses = list(uses)
-        return dict(zip(uses, self.fresh(use.result.id or "u" for use in uses), strict=True))
+        fresh = self.fresh(use.result.id or "u" for use in uses)
+        return {use: symbol(x.name, self._signs(use)) for use, x in zip(uses, fresh, strict=True)}
+
+    def _signs(self, use: Use) -> Signs:
+        """A quantity is positive, unless it fills a symbol that is not, or its bound has one."""
+        filled = [
+            outer.result.symbols[name]
+            for outer in self.derivation.all_uses
+            for name, argument in outer.arguments.items()
+            if use in argument.uses
+        ]
+        return POSITIVE.union(*map(declared_signs, (*filled, *use.expr.free_symbols)))
 
 
 def as_typed(
     sides: Callable[[], Sides],
-    results: Iterable[Result],
+    results: Sequence[Result],
     region: Assumptions,
     values: Mapping[str, sp.Expr],
 ) -> dict[str, Any] | None:
@@ -97,7 +109,10 @@ def as_typed(
         left, right = sides()
         assume = [fact for result in results for fact in typed_assumptions(result)]
         chosen = {name: term_of(value) for name, value in values.items()}
-        return typed_statement(Assertion(left, "<=", right), assume, chosen, region.integers)
+        symbols = {x.symbol(name) for x in results for name in (*x.declared, *x.symbols)}
+        return typed_statement(
+            Assertion(left, "<=", right), assume, chosen, region.integers, symbols
+        )
     except (TooLarge, RecursionError):
         return None
 

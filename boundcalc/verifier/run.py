@@ -7,10 +7,11 @@ import sympy as sp
 from boundcalc import numerics
 from boundcalc.catalog import Derivation, Result
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr import Relation, symbol
+from boundcalc.expr import symbol
 from boundcalc.expr.enclosure import Undefined
-from boundcalc.expr.relation import ZERO
+from boundcalc.expr.relation import ANY, DOMAIN_WORDS, declared_signs
 from boundcalc.facts import Assumptions
+from boundcalc.facts.symbol_domains import keeping_to
 from boundcalc.prover.inequality import Verdict
 from boundcalc.timeout import within
 from boundcalc.verifier.arguments import check_assumptions, check_needs
@@ -87,8 +88,10 @@ def _derivation(
     replay = Replay(result, derivation, region, _best_parameters(result, derivation))
     for name, value in replay.chosen.items():
         best = ("the best ", symbol(name), " is ", value)
-        verdict = replay.decide(Relation(ZERO, "<", value))
-        yield judged("minimize", verdict, best, (*best, ", which need not be positive"))
+        signs = declared_signs(result.symbol(name))
+        verdict = Verdict("proved") if signs == ANY else replay.decide(keeping_to(signs, value))
+        fault = (*best, f", which need not be {DOMAIN_WORDS[signs]}")
+        yield judged("minimize", verdict, best, fault)
     for kind, check in _CHECKS:
         try:
             yield from check(replay)
@@ -105,7 +108,7 @@ def _best_parameters(result: Result, derivation: Derivation) -> dict[str, sp.Exp
             f"minimize names {shown}, which is in the entry's own bound or conditions. "
             f"State a bound without {shown}, or drop it from minimize."
         )
-    over = tuple(map(symbol, result.minimize))
+    over = tuple(map(result.symbol, result.minimize))
     inner = (relation for use in derivation.all_uses for relation in use.assume)
     limits = [relation for relation in inner if not relation.free_symbols.isdisjoint(over)]
     best = numerics.closed_form(derivation.expr, over, (*result.assume, *limits))

@@ -29,6 +29,7 @@ from boundcalc.views.orders import (
     case_conditions,
     case_label,
     explained,
+    magnitudes_note,
     path_of,
     scope_note,
     setting_to_dict,
@@ -119,6 +120,7 @@ class ComparisonView:
         for case in outcome.cases if explain else ():
             blocks += [Paragraph(("When ", when_of(case.when), ":"))] if case.when else []
             blocks += self._evidence(case.answer) if case.answer else []
+        blocks += magnitudes_note(outcome) if explain else []
         return (*blocks, scope_note(question, outcome))
 
     def _headline(self, verdict: str) -> str:

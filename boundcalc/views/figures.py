@@ -65,6 +65,13 @@ def _axis_name(question: Question, x: sp.Symbol) -> Inline:
 
 
 def _grid(question: Question, x: sp.Symbol, span: tuple[float, float]) -> Array:
+    """Evenly spaced in log scale, or on a linear axis if x may be 0 or less and goes there."""
+    if span[0] <= 0 and not x.is_positive:
+        if max(-span[0], span[1]) > EXTREME:
+            raise BoundcalcError(f"The range of {x} must lie within -1e250..1e250.")
+        grid = np.linspace(*span, _SAMPLES)
+        grid = np.union1d(grid, [0.0] * (span[1] >= 0))
+        return np.unique(np.round(grid)) if x in question.integers else grid
     if not 1 / EXTREME <= span[0] < span[1] <= EXTREME:
         raise BoundcalcError(f"On a log axis the range of {x} must lie within 1e-250..1e250.")
     grid = np.geomspace(*span, _SAMPLES)
@@ -74,7 +81,7 @@ def _grid(question: Question, x: sp.Symbol, span: tuple[float, float]) -> Array:
 def _curve(name: Inline, expr: sp.Expr, question: Question, x: sp.Symbol, grid: Array) -> Curve:
     y = sampled(expr, x, grid)
     is_allowed = allowed(question.assume, x, grid, question.integers)
-    is_drawn = is_allowed & (y > 1 / EXTREME) & (y < EXTREME)
+    is_drawn = is_allowed & (y > (1 / EXTREME if grid[0] > 0 else -EXTREME)) & (y < EXTREME)
     return Curve(name, grid, np.where(is_drawn, y, np.nan))
 
 
@@ -83,9 +90,10 @@ def _bound_curve(name: Inline, question: Question, x: sp.Symbol, grid: Array) ->
     name = name if bound.explicit else (name, " (rate only)")
     curve = _curve(name, bound.expr, question, x, grid)
     if np.isnan(curve.y).all():
+        fault = "is not positive" if grid[0] > 0 else "has no value"
         raise BoundcalcError(
-            f"There is nothing to draw: for {x} from {grid[0]:g} to {grid[-1]:g}, {bound.label} is "
-            f"not positive or its assumptions fail. Give another range, as in {x}=1e2..1e12."
+            f"There is nothing to draw: for {x} from {grid[0]:g} to {grid[-1]:g}, {bound.label} "
+            f"{fault} or its assumptions fail. Give another range, as in {x}=1e2..1e12."
         )
     return curve
 
@@ -114,9 +122,12 @@ def growth_figure(
     marks = [_crossover_mark(each, x) for each in crossovers]
     is_size = x == sweep.question.large
     last = max([12, *(math.ceil(math.log10(mark.x) * 1.2) for mark in marks)])
-    span = _given_span(sweep, x) or ((10.0, min(10.0**last, EXTREME)) if is_size else (1e-3, 1e3))
+    usual = (1e-3, 1e3) if x.is_nonnegative else (-10.0, 10.0)
+    span = _given_span(sweep, x) or ((10.0, min(10.0**last, EXTREME)) if is_size else usual)
     grid = _grid(sweep.question, x, span)
     curves = [_bound_curve(_curve_name(sweep, m), question, x, grid) for m, question in posed]
+    if grid[0] <= 0:
+        return figures.linear_figure(_frame(sweep, x), curves)
     visible = [mark for mark in marks if span[0] <= mark.x <= span[1] and mark.y > 0]
     can_be_vacuous = any(m.bound.explicit and m.bound.direction == "upper" for m, _ in posed)
     return figures.bounds_figure(_frame(sweep, x), curves, visible, can_be_vacuous)
@@ -138,10 +149,15 @@ def _groups(expr: sp.Expr, x: sp.Symbol) -> list[tuple[Inline, sp.Expr]]:
 def _span_around(question: Question, x: sp.Symbol, best: float | None) -> tuple[float, float]:
     """Two decades on each side of the optimum, as far as the assumptions allow."""
     span = (best / 100, best * 100) if best else (1e-4, 1e8)
+    if is_linear := not x.is_positive and (not best or best < 0 or not x.is_nonnegative):
+        reach = 2 * abs(best or 0) or 5
+        span = (0 if x.is_nonnegative else (best or 0) - reach, (best or 0) + reach)
     grid = _grid(question, x, span)
     feasible = grid[allowed(question.assume, x, grid, question.integers)]
     if len(feasible) < 2:
         return span
+    if is_linear:
+        return min(feasible[0], best or feasible[0]), max(feasible[-1], best or feasible[-1])
     return min(feasible[0], best or math.inf), max(feasible[-1], best or 0)
 
 
@@ -161,12 +177,14 @@ def tuning_figure(
     total = _bound_curve(_curve_name(sweep, member) if is_named else "bound", question, x, grid)
     parts = [_curve(label, part, question, x, grid) for label, part in _groups(expr, x)]
     mark = None
-    if best and grid[0] <= best <= grid[-1]:
+    if best is not None and grid[0] <= best <= grid[-1]:
         least = sampled(expr, x, np.array([float(best)]))[0]
         note = ("minimum ", rounded(least, 3, "up")), ("at ", shown[x.name])
         mark = Mark(note, best, least)
     frame = _frame(sweep, x)
     title = [*frame.title, *(shown[each.name] for each in others)]
+    if grid[0] <= 0:
+        return figures.linear_figure(frame._replace(title=title), [total, *parts], mark)
     return figures.terms_figure(frame._replace(title=title), total, parts, mark)
 
 
@@ -192,13 +210,17 @@ def _default_span(
 ) -> tuple[float, float]:
     """What the assumptions allow, but no further than twice the last change of case."""
     grid = np.linspace(0, _SEARCHED, 120 * _SEARCHED + 1)
+    grid = grid if a.is_nonnegative else np.union1d(-grid, grid)
     feasible = grid[allowed(assume, a, grid)]
     if len(feasible) < 2:
         raise BoundcalcError(f"Give {a} a range that the assumptions allow, as in {a}=0..1.")
-    if feasible[-1] < _SEARCHED:
+    if feasible[0] > -_SEARCHED and feasible[-1] < _SEARCHED:
         return feasible[0], feasible[-1]
     changes = [x for case in cases for x in grid[:-1][np.diff(allowed(case.when, a, grid))]]
-    return feasible[0], max(feasible[0] + 1, 2 * max(changes, default=0))
+    low = feasible[0] if feasible[0] > -_SEARCHED else min(-1, 2 * min(changes, default=0))
+    if feasible[-1] < _SEARCHED:
+        return min(low, feasible[-1] - 1), feasible[-1]
+    return low, max(low + 1, 2 * max(changes, default=0), float(low < 0))
 
 
 def _pieces(cases: Sequence[RateCase], n: sp.Symbol, a: sp.Symbol, grid: Array) -> list[Curve]:
@@ -225,7 +247,7 @@ def exponents_figure(
     assume = sweep.question.assume
     cases = [case for _, found in rates for case in found]
     grid = np.linspace(*_given_span(sweep, a) or _default_span(assume, cases, a), _EXPONENT_SAMPLES)
-    grid = grid[allowed(assume, a, grid) & (grid > 0)]
+    grid = grid[allowed(assume, a, grid) & ((grid > 0) | (not a.is_positive))]
     bounds = [(name, _pieces(found, n, a, grid)) for name, found in rates]
     if not all(pieces for _, pieces in bounds):
         raise BoundcalcError(f"The assumptions allow no {a} in its range. Give another range.")

@@ -101,8 +101,8 @@ def printed_argmin(minimum: RoundedMinimum, digits: int) -> dict[str, Inline]:
 
 
 def _shown(minimum: RoundedMinimum, x: sp.Symbol, choice: sp.Expr, digits: int) -> Inline:
-    if choice is sp.oo:
-        return "∞"
+    if choice in (sp.oo, -sp.oo):
+        return "∞" if choice is sp.oo else "−∞"
     return int(choice) if x in minimum.problem.integers else to_decimal(enclose(choice), digits)
 
 
@@ -118,4 +118,4 @@ def _plateau(minimum: RoundedMinimum, x: sp.Symbol, low: sp.Expr, high: sp.Expr)
 
 
 def _finite(number: int | float | None) -> int | float | None:
-    return None if number == math.inf else number
+    return None if number in (math.inf, -math.inf) else number

@@ -84,6 +84,7 @@ def rate_document(
     blocks += unknown_note(outcome, then)
     for order in (case.answer for case in outcome.cases if explain and case.answer):
         blocks.append(explained(order.upper, "The bound", order.rate, "≍"))
+    blocks += magnitudes_note(outcome) if explain else []
     return (Fields(tuple(rows)), *blocks, scope_note(question, outcome))
 
 
@@ -118,6 +119,7 @@ def order_proof_document(
     for each in outcome.cases if explain and proof.status == "proved" else ():
         blocks += [Paragraph(("When ", when_of(each.when), ":"))] if each.when else []
         blocks += [explained(each.answer, left, right)] if each.answer else []
+    blocks += magnitudes_note(outcome) if explain and proof.status == "proved" else []
     return (*blocks, scope_note(question, outcome))
 
 
@@ -169,7 +171,16 @@ def case_label(outcome: Outcome[Any], case: Case[Any]) -> Inline:
 
 def case_conditions(outcome: Outcome[Any], case: Case[Any]) -> dict[str, Any]:
     bounded = {"large": None} if outcome.has_limit and not case.has_limit else {}
-    return {"when": list(map(to_python, case.when)), **bounded}
+    bars = {"magnitudes": [x.name for x in case.negative]} if case.negative else {}
+    return {"when": list(map(to_python, case.when)), **bounded, **bars}
+
+
+def magnitudes_note(outcome: Outcome[Any]) -> list[Block]:
+    negative = dict.fromkeys(x for case in outcome.cases for x in case.negative)
+    return [
+        Paragraph(("Where ", x, " is negative, the steps write ", x, " for its magnitude."))
+        for x in negative
+    ]
 
 
 def setting_to_dict(question: Question, outcome: Outcome[Any]) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.syntax import to_latex, to_python
+from boundcalc.views.domains import domain_phrases
 from boundcalc.views.question import formula_of, values_rows
 
 _NOT_REVIEWED = "model-derived, not peer-reviewed"
@@ -69,7 +70,9 @@ class StatementView:
     def theorem(self) -> Document:
         result = self.result
         conditions = self._hypotheses()
+        domains = joined(domain_phrases(self.question.domains), "; ")
         opening = [
+            ("Here ", domains, ". ") if domains else "",
             ("Let ", joined(self.question.assume), ". ") if self.question.assume else "",
             ("Suppose: ", joined(conditions, "; "), ". ") if conditions else "",
         ]

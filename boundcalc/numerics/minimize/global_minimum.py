@@ -8,12 +8,14 @@ from boundcalc.errors import Undecided
 from boundcalc.expr import build, substitute
 from boundcalc.expr.enclosure import Undefined, holds
 from boundcalc.expr.relation import Relation
+from boundcalc.facts.orthants import signed
 from boundcalc.facts.solving import as_powers
 from boundcalc.numerics.expansions.tail import limit
 from boundcalc.numerics.minimize.attainment import tidied
 from boundcalc.numerics.minimize.branch_and_bound import BranchAndBound
 from boundcalc.numerics.minimize.closed_form import ClosedForm, eliminate
 from boundcalc.numerics.minimize.problem import MinimisationProblem, Minimum
+from boundcalc.numerics.minimize.signs import over_signs
 from boundcalc.numerics.minimize.univariate import minimise_on_line, paths_to_ends
 
 _BITS_IN_SEVERAL_PARAMETERS = 34
@@ -27,6 +29,8 @@ def minimise(problem: MinimisationProblem) -> Minimum:
     >>> dict(best.argmin), best.value.exact
     ({'T': 14}, Fraction(198, 7))
     """
+    if signed(problem.over):
+        return over_signs(problem, minimise)
     if len(problem.over) == 1:
         return minimise_on_line(problem)
     for x in problem.over:

@@ -28,7 +28,7 @@ _SETTLED_BITS = 100  # A wider enclosure at a point may span a jump, or hide an 
 
 @dataclass(frozen=True)
 class MinimisationProblem:
-    """Minimise `expr` over the positive `over`, of which `integers` are whole, under `assume`."""
+    """Minimise `expr` over `over`, of which `integers` are whole, under `assume`."""
 
     expr: sp.Expr
     over: tuple[sp.Symbol, ...]
@@ -92,7 +92,7 @@ class MinimisationProblem:
 class Minimum:
     """The infimum lies from `lower` to `value`, the value or the limit at `argmin`.
 
-    If it is not `attained`, `argmin` is what is approached, and may hold 0 or oo. None says that
+    If it is not `attained`, `argmin` is what is approached, and may hold 0 or ±oo. None says that
     it is not known whether it is. `plateau` are the ends of a range of optimal values.
     """
 

@@ -110,7 +110,7 @@ def round_minimum(
         top = Fraction(found.value.upper)
         doubles = double_point(problem, found.argmin, allowed_value(found, top + abs(top) / 10**9))
     if not found.attained:  # Null stands for ∞, so what runs off below the doubles must be 0.
-        argmin |= {name: 0.0 for name, x in argmin.items() if x is None and found.argmin[name] < 1}
+        argmin |= {k: 0.0 for k, x in argmin.items() if x is None and abs(found.argmin[k]) < 1}
     is_rounded = found.attained and doubles is None
     return RoundedMinimum(
         problem,
@@ -125,8 +125,8 @@ def round_minimum(
 
 
 def as_number(choice: sp.Expr, whole: bool) -> int | float | None:
-    if choice is sp.oo:
-        return math.inf
+    if choice in (sp.oo, -sp.oo):
+        return float(choice)
     return int(choice) if whole else to_double(enclose(choice, {}, 256))
 
 

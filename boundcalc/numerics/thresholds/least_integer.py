@@ -7,8 +7,10 @@ from typing import NamedTuple
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.expr.enclosure import Undefined, holds
 from boundcalc.expr.relation import Relation
 from boundcalc.facts import Assumptions
+from boundcalc.facts.orthants import Orthant, orthants
 from boundcalc.numerics.claim import SignCondition
 from boundcalc.numerics.expansions.tail import LARGEST_BITS, Tail, integer_tail
 from boundcalc.numerics.projection import project
@@ -40,6 +42,8 @@ def threshold(
     (claim,), given = SignCondition.all_of(relation), tuple(assume)
 
     def search(own: tuple[Relation, ...]) -> Threshold:
+        if not n.is_positive:
+            return _down_to_zero(relation, n, own)
         # Only the last run of n counts. That is no answer if eliminating a symbol made the gaps.
         is_derived = not set(own) <= set(given)
         gaps = Undecided(f"the assumptions on other symbols may leave gaps among the values of {n}")
@@ -53,6 +57,28 @@ def threshold(
         return Threshold(least, top)
 
     return project(given, [n], integers).answer(n, search)
+
+
+def _down_to_zero(relation: Relation, n: sp.Symbol, assume: tuple[Relation, ...]) -> Threshold:
+    """The threshold of an n that may be 0 or negative, if it is not negative itself."""
+    upper, zero, *lower = orthants([n])
+    above = upper.assuming(assume)
+    if above is None:
+        raise Undecided(f"a threshold is sought only where {n} may be positive")
+    found = threshold(upper.put(relation), upper.put(n), above)
+    at_zero = zero.assuming(assume) if found.least == 1 else None
+    if at_zero is None or not all(map(holds, at_zero)) or not _holds_at_zero(relation, zero):
+        return found
+    if lower and lower[0].assuming(assume) is not None:
+        raise Undecided(f"it holds from {n} = 0 on, and negative values were not searched")
+    return Threshold(0, found.last)
+
+
+def _holds_at_zero(relation: Relation, zero: Orthant) -> bool:
+    try:
+        return bool(holds(zero.put(relation)))
+    except Undefined:
+        return False
 
 
 def least_from(

@@ -26,6 +26,10 @@ _SLIVER_BITS = 36  # A sliver is narrower than a factor 1 + 2^−36.
 _MOST_DIGITS = 30  # which set the positions of the real axis apart
 
 
+class NowhereDefined(BoundcalcError):
+    """The assumptions allow some values, but the formula has a value at none."""
+
+
 @dataclass(frozen=True)
 class SolutionSet:
     """`cover` spans the axis. Its verdicts are on all the `claims` together."""
@@ -43,7 +47,7 @@ class SolutionSet:
             raise Assumptions(assume, frozenset([axis.x] * axis.whole)).contradiction()
         defined = allowed._with(SignCondition(sp.Mul(0, expr, evaluate=False), False))
         if not defined.pieces:
-            raise BoundcalcError(f"The formula has no real value on any allowed range of {axis.x}.")
+            raise NowhereDefined(f"The formula has no real value on any allowed range of {axis.x}.")
         return defined
 
     def meeting(self, *relations: Relation) -> "SolutionSet":

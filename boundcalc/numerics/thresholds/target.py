@@ -4,6 +4,7 @@ import itertools
 import math
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
@@ -13,13 +14,17 @@ import sympy as sp
 
 from boundcalc.enclose.arithmetic import Arithmetic, signs
 from boundcalc.errors import Undecided
-from boundcalc.expr import Relation
-from boundcalc.expr.enclosure import enclose
+from boundcalc.expr import Relation, symbol
+from boundcalc.expr.enclosure import Undefined, enclose, holds
+from boundcalc.facts import Assumptions, Contradiction
+from boundcalc.facts.domain import having_values
+from boundcalc.facts.orthants import orthants
+from boundcalc.numerics.claim import all_hold
 from boundcalc.numerics.decimals import as_formula
 from boundcalc.numerics.projection import project
-from boundcalc.numerics.thresholds.least_integer import threshold
+from boundcalc.numerics.thresholds.least_integer import Threshold, threshold
 from boundcalc.numerics.thresholds.partition import Piece
-from boundcalc.numerics.thresholds.solution_set import End, SolutionSet
+from boundcalc.numerics.thresholds.solution_set import End, NowhereDefined, SolutionSet
 from boundcalc.numerics.thresholds.sweep import Axis, Integers, Reals
 
 _SAME_END = 1 << 32  # positions of the real axis: the width of a few slivers
@@ -29,7 +34,9 @@ _SAME_END = 1 << 32  # positions of the real axis: the width of a few slivers
 class Solutions:
     """The `ranges` that meet the target, and their most useful end: the least or the largest.
 
-    `points` has the exact value of each range that is a single point, by its rounded value.
+    `points` has the exact value of each range that is a single point, by its rounded value. A range
+    with no lower end reaches as far down as the domain does. If it `skips_zero`, an end at 0
+    is open.
     """
 
     ranges: tuple[tuple[End, End], ...]
@@ -37,6 +44,18 @@ class Solutions:
     side: Literal["least", "largest"] = "least"
     one_sided: bool = False  # Every allowed value beyond the best meets it, and no other.
     points: Mapping[End, sp.Expr] = field(default_factory=dict)
+    skips_zero: bool = False
+
+    def mirrored(self) -> "Solutions":
+        """The same for −x. What reaches down to 0 becomes a range that ends there."""
+        ranges = tuple((_negated(b), _negated(a or Decimal(0))) for a, b in reversed(self.ranges))
+        points = {_negated(end): -exact for end, exact in self.points.items()}
+        side: Literal["least", "largest"] = "least" if self.side == "largest" else "largest"
+        return Solutions(ranges, _negated(self.best), side, points=points)
+
+
+def _negated(end: End) -> End:
+    return end.copy_negate() if isinstance(end, Decimal) and end else end and -end
 
 
 def solutions(
@@ -50,6 +69,8 @@ def solutions(
     >>> solutions(4 * x, sp.Rational(1, 5), x, False, ()).best
     Decimal('0.05')
     """
+    if not x.is_positive:
+        return _over_signs(expr, target, x, whole, assume)
     axis = Integers(x) if whole else Reals(x)
     domain = SolutionSet.of(expr, axis, assume)
     met = domain.meeting(Relation(expr, "<=", target))
@@ -76,6 +97,53 @@ def solutions(
     if is_same(good[0].low, allowed[0].low) and not reaches_top:
         return replace(found, best=ends[-1][1], side="largest", one_sided=len(good) == 1)
     return replace(found, best=ends[-1][0], one_sided=len(good) == 1 and reaches_top)
+
+
+def _over_signs(
+    expr: sp.Expr, target: sp.Expr, x: sp.Symbol, whole: bool, assume: Sequence[Relation]
+) -> Solutions:
+    """The solutions of each sign, joined at 0. The positive ones, if any, choose the side."""
+    found = {}
+    for orthant in orthants([x]):
+        with suppress(Undefined, Contradiction, NowhereDefined):
+            if (own := orthant.assuming(assume)) is not None:
+                left, right, sign = orthant.put(expr), orthant.put(target), orthant.sign(x)
+                found[sign] = (
+                    solutions(left, right, symbol(x.name), whole, own)
+                    if sign
+                    else _at_zero(Relation(left, "<=", right), whole, own)
+                )
+    if not found:
+        region = Assumptions(tuple(assume), frozenset([x] * whole))
+        raise region.where(*having_values([expr, target])).contradiction()
+    below, zero, above = (found.get(sign, Solutions(())) for sign in (-1, 0, 1))
+    below = below.mirrored()
+    ranges = [*below.ranges, *zero.ranges, *((low or Decimal(0), b) for low, b in above.ranges)]
+    if zero.ranges:
+        at = len(below.ranges)
+        first = at - (at > 0 and ranges[at - 1][1] == -whole)
+        last = at + (at + 1 < len(ranges) and ranges[at + 1][0] == int(whole))
+        ranges[first : last + 1] = [(ranges[first][0], ranges[last][1])]
+    if not ranges:
+        return Solutions(())
+    side = above.side if above.ranges else below.side if below.ranges else "least"
+    best, other = ranges[-1] if side == "least" else ranges[-1][::-1]
+    return Solutions(
+        tuple(ranges),
+        None if best == 0 and not zero.ranges else best,
+        side,
+        one_sided=len(ranges) == 1 and other is None,
+        points={**below.points, **above.points},
+        skips_zero=not zero.ranges,
+    )
+
+
+def _at_zero(claim: Relation, whole: bool, assume: Sequence[Relation]) -> Solutions:
+    verdict = all_hold(map(holds, (*assume, claim)))
+    if verdict is None:
+        raise Undecided("the bound may just touch the target at 0")
+    end = 0 if whole else Decimal(0)
+    return Solutions(((end, end),) * verdict)
 
 
 def _rises(expr: sp.Expr, axis: Axis, first: Piece, last: Piece) -> bool:
@@ -106,12 +174,25 @@ def meeting_target(
 
     if not for_good:
         return ranges()
-    if (size := threshold(Relation(bound, "<=", target), x, assume, integers)).least:
+    if not x.is_nonnegative:
+        return _for_good(
+            ranges(),
+            threshold(
+                Relation(bound, "<=", target), x, (*assume, Relation(sp.S.Zero, "<", x)), integers
+            ),
+        )
+    if (size := threshold(Relation(bound, "<=", target), x, assume, integers)).least is not None:
         return Solutions(((size.least, size.last),), size.least, one_sided=True)
     try:
         return Solutions(ranges().ranges)
     except Undecided:  # The answer stands without the ranges.
         return Solutions(())
+
+
+def _for_good(found: Solutions, positive: Threshold) -> Solutions:
+    """The last range is the answer, if the target stays met among the positive values."""
+    best = found.ranges[-1][0] if positive.least else None
+    return Solutions(found.ranges, best, one_sided=best is not None)
 
 
 def best_number(found: Solutions) -> tuple[int | float | None, sp.Expr | None]:
@@ -121,6 +202,9 @@ def best_number(found: Solutions) -> tuple[int | float | None, sp.Expr | None]:
     """
     if not isinstance(found.best, Decimal):
         return found.best, None
+    if found.best <= 0:
+        number, exact = best_number(found.mirrored()) if found.best else (0.0, None)
+        return number and -number, exact and -exact
     exact = found.points.get(found.best, as_formula(found.best))
     double = float(found.best)
     if sys.float_info.min <= double < math.inf:

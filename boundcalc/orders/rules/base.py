@@ -58,6 +58,8 @@ class BaseRegion(ABC):
     """Every statement here holds on the whole region, once the large variable is large enough."""
 
     def __init__(self, setting: Setting, cell: Cell, depth: int) -> None:
+        if setting.signed:
+            raise Stuck(f"this step takes only positive symbols, which {setting.signed[0]} is not")
         self.setting = setting
         self.depth = depth  # of regions opened to settle a side condition in another
         self.varying = set(setting.variables)

@@ -7,7 +7,7 @@ from types import MappingProxyType
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr import Relation, substitute, symbol
+from boundcalc.expr import Relation, substitute
 from boundcalc.orders.cases import Case
 from boundcalc.orders.comparison import compare_orders
 from boundcalc.orders.paths.scaling import in_exponents
@@ -75,10 +75,11 @@ def _grades(
     best: Case[Tuned],
 ) -> Iterator[Grade]:
     setting = setting.assuming(*best.when)
-    chosen = list(map(symbol, choice))
+    chosen = [x for name in choice for x in over if x.name == name]
     rest = [x for x in over if x not in chosen]
     limits = [r for r in setting.assume if not r.free_symbols.isdisjoint(chosen)]
-    limits += [Relation(sp.S.One, "<=", x) for x in chosen if x in setting.integers]
+    counts = [x for x in chosen if x in setting.integers and x.is_positive]
+    limits += [Relation(sp.S.One, "<=", x) for x in counts]
     needs = [r for r in best.answer.needs if r.free_symbols.isdisjoint(rest)] if best.answer else []
     free = setting.without(*chosen).assuming(*needs)
     try:

@@ -13,12 +13,15 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, fresh_symbol, maximum, minimum, substitute
+from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.structure import is_whole
-from boundcalc.orders.cases import Case, Subcase, by_cases
+from boundcalc.facts import Assumptions, Contradiction
+from boundcalc.facts.orthants import Orthant, orthants, signed
+from boundcalc.orders.cases import Case, Rewrite, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof
 from boundcalc.orders.forms.monomials import Form
 from boundcalc.orders.paths.search import open_region
-from boundcalc.orders.rates import derive
+from boundcalc.orders.rates import derive, find_rate, prove_order
 from boundcalc.orders.rules.assumptions import tightened
 from boundcalc.orders.rules.display import upright
 from boundcalc.orders.rules.ranges import range_of
@@ -44,9 +47,23 @@ class Tuned:
     lower: DominanceProof | None
     spans: tuple[OptimalRange, ...] = ()  # where more than one order of a parameter is best
 
+    def rewritten(self, rewrite: Rewrite) -> "Tuned":
+        return replace(
+            self,
+            rate=rewrite(self.rate),
+            argmin=self.argmin and {name: rewrite(x) for name, x in self.argmin.items()},
+            needs=tuple(Relation(rewrite(r.left), r.op, rewrite(r.right)) for r in self.needs),
+            spans=tuple(
+                OptimalRange(x, low and rewrite(low), high and rewrite(high))
+                for x, low, high in self.spans
+            ),
+        )
+
 
 def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Case[Tuned]]:
     """The best order of `expr` over the parameters, in each case of the constants."""
+    if signed(over):
+        return _over_signs(expr, over, setting)
 
     def solve(scope: Subcase) -> Tuned:
         tuner = Tuner(scope.pin(expr), over, scope.setting)
@@ -59,7 +76,7 @@ def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Cas
         for scope in case.scopes:
             tuner = Tuner(scope.pin(expr), over, scope.setting)
             choice = {name: scope.pin(value) for name, value in (tuned.argmin or {}).items()}
-            needs = {substitute(relation, scope.pinned) for relation in tuned.needs}
+            needs = {scope.placed(relation) for relation in tuned.needs}
             if not needs >= set(tuner.needs):
                 return False
             if choice and not tuner.gives(choice, scope.pin(tuned.rate)):
@@ -71,8 +88,69 @@ def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Cas
         replace(case, answer=replace(case.answer, spans=()))
         if case.answer and case.scopes[1:]
         else case
-        for case in by_cases(setting, solve, fits, keep=tuple(over))
+        for case in by_cases(setting, solve, fits, tuple(over), Tuned.rewritten)
     ]
+
+
+def _over_signs(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Case[Tuned]]:
+    """Tune for each sign of the parameters, and take the signs that are never beaten."""
+    setting = replace(setting, large=None) if setting.large in over else setting
+    rivals = []
+    for orthant in orthants(over):
+        with suppress(Undefined, Contradiction):
+            rivals += filter(None, [_in_orthant(expr, over, setting, orthant)])
+    if not rivals:
+        raise Assumptions(setting.assume, setting.integers).contradiction()
+    if stuck := [case for cases in rivals for case in cases if case.answer is None]:
+        return stuck[:1]
+    rest = setting.without(*over)
+    for cases in sorted(rivals, key=lambda own: not all(c.answer and c.answer.argmin for c in own)):
+        others = (case for each in rivals if each is not cases for case in each)
+        if all(_is_as_good(own, other, rest) for own, other in product(cases, others)):
+            return cases
+    names = ", ".join(map(to_text, signed(over)))
+    return [Case((), None, Stuck(f"no one sign of {names} was shown to be best throughout"))]
+
+
+def _in_orthant(
+    expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting, orthant: Orthant
+) -> list[Case[Tuned]]:
+    if (own := setting.on(orthant)) is None:
+        return []
+    expr, sizes = orthant.put(expr), orthant.symbols(over)
+    # What the limits on a parameter that is 0 have become.
+    needs = [r for r in own.assume if r not in setting.assume and r.free_symbols.isdisjoint(sizes)]
+    if sizes:
+        cases = tune(expr, sizes, own)
+    else:
+        cases = [
+            Case(c.when, x and Tuned(x.rate, {}, (), x.upper, x.lower), c.stuck, c.scopes)
+            for c in find_rate(expr, own)
+            for x in [c.answer]
+        ]
+
+    def with_signs(case: Case[Tuned]) -> Case[Tuned]:
+        if (best := case.answer) is None:
+            return replace(case, when=(*orthant.where, *case.when))
+        sized = best.argmin
+        argmin = {x.name: orthant.sign(x) * (sized or {}).get(x.name, sp.S.Zero) for x in over}
+        spans = tuple(span for span in best.spans if not orthant.having(-1))
+        best = replace(best, argmin=None if sized is None else argmin, spans=spans)
+        return replace(case, answer=replace(best, needs=(*best.needs, *needs)))
+
+    return list(map(with_signs, cases))
+
+
+def _is_as_good(own: Case[Tuned], other: Case[Tuned], setting: Setting) -> bool:
+    """Whether a choice is feasible wherever the other is, and has no greater order."""
+    assert own.answer is not None and other.answer is not None
+    if not set(own.answer.needs) <= set(other.answer.needs):
+        return False
+    try:
+        both = setting.assuming(*own.when, *other.when, *other.answer.needs)
+        return prove_order(own.answer.rate, other.answer.rate, both).status == "proved"
+    except Contradiction:
+        return True
 
 
 class Tuner:
