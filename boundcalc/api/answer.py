@@ -174,7 +174,7 @@ def on_domains(function: Callable[..., Any], bounds: Sequence[Any], options: dic
     If that is undecided on a domain that was only inferred, the answer for positive symbols is
     given, with a warning.
     """
-    from boundcalc.catalog.domains import attempting
+    from boundcalc.catalog.domains import attempting, report
 
     def run(infer: bool) -> tuple[Any, "Domains | None"]:
         with attempting(infer) as attempt:
@@ -193,11 +193,13 @@ def on_domains(function: Callable[..., Any], bounds: Sequence[Any], options: dic
     result, domains = run(infer=True)
     if _is_open(result) and domains and not all(x.is_declared for x in domains.widened.values()):
         with suppress(BoundcalcError), notices.collected(passed_on=False) as warnings:
-            if not _is_open(narrower := run(infer=False)[0]):
-                result = narrower
+            if not _is_open((narrower := run(infer=False))[0]):
+                result, domains = narrower
         notices.notice(*(() if _is_open(result) else warnings))
     if isinstance(result, Undecided):
         raise result
+    if domains:
+        report(domains)
     return result
 
 

@@ -72,7 +72,7 @@ class Table(Answer):
 
     def to_markdown(self) -> str:
         """A pipe table, with formulas between dollar signs."""
-        return markdown.render(self._document(False))
+        return markdown.render(self._shown(False))
 
     def to_csv(self) -> str:
         """One fact a cell. The formulas are in Python's syntax."""

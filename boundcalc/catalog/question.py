@@ -225,7 +225,7 @@ def ask(
     over: Any = (),
     **options: Any,
 ) -> Question:
-    """`pose` for a public function: `symbols` are its keywords. The answer will name its domains."""
+    """`pose` for a public function: `symbols` are its keywords. The answer names its domains."""
     given, over = named(values, symbols), () if over is None else over
     question = pose(bounds, values=given, over=over, catalog=load_files(load), **options)
     report(question.domains)

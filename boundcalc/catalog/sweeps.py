@@ -148,8 +148,8 @@ class ParameterSweep:
             raise no_such_symbol(strays[0], [bound.label for bound in question.bounds], known)
         # The question mixes the user's assumptions with those of the bounds. A bare sum has none.
         bare = sp.Add(*map(symbol, {*known, *single, *(s.name for s in question.constants)}))
-        same = {"assume": options.get("assume"), "load": question.catalog, "swept": sweeps}
-        stated = ask([bare], single, domains=question.domains, **same).assume
+        assume, load, same = options.get("assume"), question.catalog, question.domains
+        stated = ask([bare], single, assume=assume, load=load, swept=sweeps, domains=same).assume
         read = iter(question.extra)
         return cls(
             question,

@@ -174,14 +174,20 @@ def _table(arguments: Namespace) -> "Answer":
 
 
 def _plot(arguments: Namespace) -> "Answer":
+    from boundcalc.api.answer import on_domains
     from boundcalc.api.plot import SavedFigure
 
     options = {name: getattr(arguments, name) for name in ("output", "over", "names")}
     saved = SavedFigure(arguments.output)
     if arguments.latex:
         saved.to_latex()  # Refuses a name that LaTeX cannot include, before a file is written.
-    bc.plot(*arguments.operands, **options, **_common(arguments))
-    return saved
+
+    def draw() -> SavedFigure:
+        bc.plot(*arguments.operands, **options, **_common(arguments))
+        return saved
+
+    answer: Answer = on_domains(draw, (), {})
+    return answer
 
 
 def _figure_path(path: str) -> str:

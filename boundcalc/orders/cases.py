@@ -4,6 +4,7 @@ The rules take only positive symbols, so a symbol of any other domain is first s
 """
 
 import itertools
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeAlias, TypeVar
@@ -53,7 +54,8 @@ class Subcase:
         except Undefined as error:
             if self.orthant.having(0) or set(self.when) - set(self.orthant.where):
                 raise Empty from None  # The formula says nothing on this boundary.
-            raise Stuck(str(error).rstrip(".")) from None
+            reason = "a formula has no real value" if self.when else str(error).rstrip(".")
+            raise Stuck(reason) from None
         except Undecided as stop:
             raise Stuck(str(stop)) from None
         if left := signed(placed.free_symbols):
@@ -205,7 +207,10 @@ def _explore(scope: Subcase, solve: Callable[[Subcase], _T]) -> Iterator[Case[_T
 def _with_signs(stuck: Stuck, orthant: Orthant) -> Stuck:
     if not orthant.signs:
         return stuck
-    bars = ", ".join(f"{x} for |{x}|" for x in map(to_text, orthant.having(-1)))
+    named = (
+        x for x in map(to_text, orthant.having(-1)) if re.search(rf"\b{re.escape(x)}\b", str(stuck))
+    )
+    bars = ", ".join(f"{x} for |{x}|" for x in named)
     return Stuck(
         f"{stuck}" + f" (with {bars})" * bool(bars), stuck.needs and orthant.back(stuck.needs)
     )

@@ -6,9 +6,8 @@ import sympy as sp
 
 from boundcalc.catalog import Derivation, Use
 from boundcalc.expr import Relation, substitute, symbol
-from boundcalc.expr.relation import ANY, ZERO, Signs, declared_signs
+from boundcalc.expr.relation import ZERO, declared_signs
 from boundcalc.expr.structure import is_whole
-from boundcalc.facts.symbol_domains import keeping_to
 from boundcalc.verifier.findings import REFUTED, Check, Trust, judged
 from boundcalc.verifier.replay import Replay, needs_of
 
@@ -78,7 +77,7 @@ def _ranges(replay: Replay, use: Use) -> Iterator[Check | Trust]:
     """A result is stated for the domains of its symbols, and for whole values of some."""
     for name, x in use.result.symbols.items():
         value, where = replay.fixed(use.values.get(name, x)), f" for {name} in {use.result.label}"
-        if not _is_within(replay, value, declared_signs(x)):
+        if not replay.is_within(value, declared_signs(x)):
             verdict = replay.decide(Relation(ZERO, "<=", value))
             put = (value, f", put in{where},")
             yield judged(
@@ -93,12 +92,6 @@ def _ranges(replay: Replay, use: Use) -> Iterator[Check | Trust]:
                 yield Check("assumptions", says, REFUTED)
             else:
                 yield whole_number(replay, use, name)
-
-
-def _is_within(replay: Replay, value: sp.Expr, signs: Signs) -> bool:
-    if signs == ANY or (value.is_Symbol and declared_signs(value) <= signs):
-        return True
-    return replay.decide(keeping_to(signs, value)).status == "proved"
 
 
 def whole_number(replay: Replay, use: Use, name: str) -> Trust:

@@ -76,7 +76,7 @@ def _values(replay: Replay, use: Use) -> Iterator[Trust]:
             continue  # `check_needs` sees to these.
         if argument is not None and (argument.uses or argument.has_order):
             changes.append((x, " = ", argument.text))
-        elif str(value) != name and not _is_free(name, use.result):
+        elif (name in replay.chosen or not use.keeps(name)) and not _is_free(name, use.result):
             changes.append((x, " = ", value))
     if changes:
         yield Trust((f"{use.result.label} applies with ", *listed(changes)))

@@ -11,8 +11,10 @@ from boundcalc.catalog import Derivation, Result, Use
 from boundcalc.catalog.typed import typed_assumptions
 from boundcalc.checker.terms import Assertion, Term, TooLarge
 from boundcalc.expr import Relation, fresh_symbol, maximum, minimum, substitute, symbol
-from boundcalc.expr.relation import POSITIVE, Signs, declared_signs
+from boundcalc.expr.relation import ANY, NONNEGATIVE, POSITIVE, Signs, declared_signs
 from boundcalc.facts import Assumptions
+from boundcalc.facts.orthants import signed
+from boundcalc.facts.symbol_domains import keeping_to
 from boundcalc.prover import Verdict, decide_checked, decide_typed
 from boundcalc.syntax.translation import term_of, typed_statement
 
@@ -88,14 +90,24 @@ class Replay:
         return {use: symbol(x.name, self._signs(use)) for use, x in zip(uses, fresh, strict=True)}
 
     def _signs(self, use: Use) -> Signs:
-        """A quantity is positive, unless it fills a symbol that is not, or its bound has one."""
+        """A quantity is positive, unless it fills a symbol that is not, or its bound may not be."""
         filled = [
             outer.result.symbols[name]
             for outer in self.derivation.all_uses
             for name, argument in outer.arguments.items()
             if use in argument.uses
         ]
-        return POSITIVE.union(*map(declared_signs, (*filled, *use.expr.free_symbols)))
+        own = POSITIVE
+        if signed(use.expr.free_symbols):
+            shown = (x for x in (POSITIVE, NONNEGATIVE) if self.is_within(use.expr, x))
+            own = next(shown, ANY)
+        return own.union(*map(declared_signs, filled))
+
+    def is_within(self, value: sp.Expr, signs: Signs) -> bool:
+        """Whether the value is shown to lie in this domain."""
+        if signs == ANY or (value.is_Symbol and declared_signs(value) <= signs):
+            return True
+        return self.decide(keeping_to(signs, value)).status == "proved"
 
 
 def as_typed(

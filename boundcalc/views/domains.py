@@ -15,7 +15,7 @@ def domains_json(domains: Domains | None) -> dict[str, Any]:
 
 
 def domain_phrases(domains: Domains, why: bool = False) -> list[Inline]:
-    """Such as "x is real", for each symbol. With `why`, an inferred domain says where it is from."""
+    """Such as "x is real", for each symbol. With `why`, an inferred domain names its source."""
     phrases: list[Inline] = []
     for name in sorted({*domains.widened, *domains.whole}):
         domain = domains.widened.get(name)

@@ -21,6 +21,7 @@ from boundcalc.report.document import Inline, Styled, joined
 from boundcalc.report.figures import Array, Curve, Frame, Mark
 from boundcalc.report.numbers import rounded
 from boundcalc.syntax import terms, to_ascii
+from boundcalc.views.domains import domain_phrases
 from boundcalc.views.minimum import printed_argmin
 from boundcalc.views.question import bound_names, equation, given_values
 
@@ -70,7 +71,7 @@ def _grid(question: Question, x: sp.Symbol, span: tuple[float, float]) -> Array:
         if max(-span[0], span[1]) > EXTREME:
             raise BoundcalcError(f"The range of {x} must lie within -1e250..1e250.")
         grid = np.linspace(*span, _SAMPLES)
-        grid = np.union1d(grid, [0.0] * (span[1] >= 0))
+        grid = np.union1d(grid, [min(span[1], 0.0)])
         return np.unique(np.round(grid)) if x in question.integers else grid
     if not 1 / EXTREME <= span[0] < span[1] <= EXTREME:
         raise BoundcalcError(f"On a log axis the range of {x} must lie within 1e-250..1e250.")
@@ -103,7 +104,8 @@ def _frame(sweep: ParameterSweep, x: sp.Symbol) -> Frame:
     quantity = quantities.pop() if len(quantities) == 1 else None
     is_short = quantity and len(quantity) <= 26
     y = f"bound on the {quantity}" if is_short else "bound"
-    return Frame(_axis_name(sweep.question, x), y, given_values(sweep))
+    title = [*given_values(sweep), *domain_phrases(sweep.question.domains)]
+    return Frame(_axis_name(sweep.question, x), y, title)
 
 
 def _crossover_mark(crossover: Crossover, n: sp.Symbol) -> Mark:

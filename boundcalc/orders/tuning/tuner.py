@@ -95,7 +95,7 @@ def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Cas
 def _over_signs(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Case[Tuned]]:
     """Tune for each sign of the parameters, and take the signs that are never beaten."""
     setting = replace(setting, large=None) if setting.large in over else setting
-    rivals = []
+    rivals: list[list[Case[Tuned]]] = []
     for orthant in orthants(over):
         with suppress(Undefined, Contradiction):
             rivals += filter(None, [_in_orthant(expr, over, setting, orthant)])
@@ -124,7 +124,7 @@ def _in_orthant(
         cases = tune(expr, sizes, own)
     else:
         cases = [
-            Case(c.when, x and Tuned(x.rate, {}, (), x.upper, x.lower), c.stuck, c.scopes)
+            Case(c.when, Tuned(x.rate, {}, (), x.upper, x.lower) if x else None, c.stuck, c.scopes)
             for c in find_rate(expr, own)
             for x in [c.answer]
         ]
