@@ -172,7 +172,7 @@ def on_domains(function: Callable[..., Any], bounds: Sequence[Any], options: dic
     """Call the function, and give its answer the domains of its question.
 
     If that is undecided on a domain that was only inferred, the answer for positive symbols is
-    given, with a warning.
+    given, with a warning. A proof with constants is never given for less than was asked.
     """
     from boundcalc.catalog.domains import attempting, report
 
@@ -193,8 +193,9 @@ def on_domains(function: Callable[..., Any], bounds: Sequence[Any], options: dic
     result, domains = run(infer=True)
     if _is_open(result) and domains and not all(x.is_declared for x in domains.widened.values()):
         with suppress(BoundcalcError), notices.collected(passed_on=False) as warnings:
-            if not _is_open((narrower := run(infer=False))[0]):
-                result, domains = narrower
+            narrower, fewer = run(infer=False)
+            if not _is_open(narrower) and not hasattr(narrower, "checked"):
+                result, domains = narrower, fewer
         notices.notice(*(() if _is_open(result) else warnings))
     if isinstance(result, Undecided):
         raise result

@@ -42,7 +42,7 @@ from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation, substitute
 from boundcalc.expr.relation import ANY, POSITIVE
-from boundcalc.facts.symbol_domains import Domains, Stated, overlooked, partial_parts
+from boundcalc.facts.symbol_domains import Domains, Stated, overlooked
 from boundcalc.notices import notice
 from boundcalc.syntax import Scope, names, read_name, to_ascii
 from boundcalc.syntax.read.reader import Definition, Link, definition, read_links, relation
@@ -185,9 +185,6 @@ def pose(
     tracked = list(dict.fromkeys([*first, *tracked, *parameters]))
     positive = {scope.symbol(x) for x in table if x not in swept and x not in domains.widened}
     notice(*overlooked(found.stated, positive), *loose(foreign, positive))
-    implied = tuple(r for r in (*inherited, *own) if r not in conditions)
-    formulas = [*(x.expr for x in originals), *(x for each in found.stated for x in each.parts)]
-    needed = partial_parts(formulas, exprs) if domains.widened else ()
     # n and T are whole by their names alone, unless they are declared real.
     freed = {x for x, d in domains.widened.items() if d.is_declared and d.signs == ANY} - {
         *declared
@@ -209,7 +206,7 @@ def pose(
         integers=frozenset(map(scope.symbol, counts)),
         over=tuple(map(scope.symbol, parameters)),
         catalog=catalog,
-        domains=replace(domains, implied=implied, needed=needed),
+        domains=replace(domains, whole=domains.whole | (domains.widened.keys() & counts)),
         typed_values=MappingProxyType(written),
         typed_assume=(*found.verbatim, *typed_limits),
         links=found.links,

@@ -16,7 +16,6 @@ from boundcalc.catalog.result import Result, check_value, no_such_symbol
 from boundcalc.errors import BoundcalcError, require_type
 from boundcalc.expr import Relation
 from boundcalc.expr.relation import declared_signs
-from boundcalc.facts.orthants import signed
 from boundcalc.limits import MAX_CURVES, MAX_TABLE_ROWS
 from boundcalc.syntax import read_formula
 from boundcalc.syntax.read.from_python import adopt
@@ -181,12 +180,11 @@ class ParameterSweep:
                 *filter(more.intersection, ties.values()),
             ]
             more = names.union(*reached) - names
-        counts = self.question.integers
         return {
             "values": {name: value for name, value in point.items() if name in names},
             "assume": [relation for relation, tied in ties.items() if tied & names],
             "load": self.question.catalog,
-            "whole": sorted(names & {*self.question.domains.whole, *_names(signed(counts))}),
+            "whole": sorted(names & self.question.domains.whole),
         }
 
     def rate_options(self, bound: Result, point: Point) -> dict[str, Any]:

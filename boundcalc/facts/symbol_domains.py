@@ -26,7 +26,7 @@ from boundcalc.expr.relation import (
     symbol,
 )
 from boundcalc.expr.structure import parts
-from boundcalc.facts.domain import having_values, open_requirements, requirements
+from boundcalc.facts.domain import having_values, open_requirements
 from boundcalc.facts.region import Region
 from boundcalc.facts.signs import signs
 from boundcalc.syntax import Scope, to_ascii
@@ -38,8 +38,7 @@ from boundcalc.syntax.read.reader import Link
 class Domain:
     """The signs that a symbol may have, and `why`: a flag, a file, or the assumption as typed.
 
-    One that is not `is_declared` was inferred. If it only adds 0, it does so where the formulas
-    have a value.
+    Unless it `is_declared`, it was inferred from an assumption or a sympy symbol.
     """
 
     signs: Signs
@@ -58,16 +57,10 @@ class Domain:
 
 @dataclass(frozen=True)
 class Domains:
-    """The symbols that are `widened` beyond the positive numbers, and those declared `whole`.
-
-    `needed` are the powers and logarithms of the question, with none cancelled: away from the
-    positive numbers they may have no value. `implied` are the assumptions that hold of themselves.
-    """
+    """The symbols that are `widened` beyond the positive numbers, and those declared `whole`."""
 
     widened: Mapping[str, Domain] = field(default_factory=lambda: MappingProxyType({}))
     whole: frozenset[str] = frozenset()
-    implied: tuple[Relation, ...] = ()
-    needed: tuple[sp.Expr, ...] = ()
 
     @property
     def signs(self) -> dict[str, Signs]:
@@ -75,16 +68,6 @@ class Domains:
 
     def symbol(self, name: str) -> sp.Symbol:
         return symbol(name, self.signs.get(name, POSITIVE))
-
-    @property
-    def negative(self) -> dict[sp.Symbol, str]:
-        """The symbols that may be negative, each with why."""
-        return {self.symbol(x): d.why for x, d in self.widened.items() if d.signs == ANY}
-
-    @property
-    def zero(self) -> dict[sp.Symbol, str]:
-        """The symbols that may be 0 but not negative, each with why."""
-        return {self.symbol(x): d.why for x, d in self.widened.items() if d.signs == NONNEGATIVE}
 
 
 @dataclass(frozen=True)
@@ -200,14 +183,6 @@ def _never_positive(relation: Relation, known: Mapping[str, Signs]) -> list[str]
             if signs(slack, Region()).isdisjoint(SIGNS_OF[relation.op]):
                 return [lesser.name]
     return []
-
-
-def partial_parts(
-    formulas: Iterable[sp.Expr], values: Mapping[str, sp.Expr]
-) -> tuple[sp.Expr, ...]:
-    """The parts that may have no value, each with the values put in by itself."""
-    found = {need.part for formula in formulas for need in requirements(formula)}
-    return tuple(substitute(part, values) for part in sorted(found, key=sp.default_sort_key))
 
 
 def overlooked(stated: Sequence[Stated], positive: set[sp.Symbol]) -> list[str]:

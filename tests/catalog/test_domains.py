@@ -32,24 +32,26 @@ SIGNED = [
 
 @pytest.mark.parametrize("assume", SIGNED, ids=str)
 def test_a_symbol_that_may_be_negative(assume):
-    with pytest.raises(bc.BoundcalcError, match="Negative values are not supported"):
-        bc.prove("x > 0", assume=assume)
-    for answer in (bc.rate("x/n", assume=assume), bc.prove("x/n <~ x", assume=assume)):
+    assert bc.prove("x >= 0", assume=assume).witness["x"] < 0
+
+
+def test_what_has_no_order_for_negative_values_keeps_the_one_for_positive_values():
+    for answer in (bc.rate("x/n", assume="x > -1"), bc.prove("x/n <~ x", assume="x > -1")):
         assert answer.exit_status == 0
-        assert any("x was taken as positive" in warning for warning in answer.warnings)
+        assert answer.warnings == ("x was taken as positive, although x > -1 lets it be negative.",)
+        assert "domains" not in answer.to_dict()
+    assert "when x < 0" in bc.rate("x/n", real="x").reason
 
 
 def test_a_limit_that_a_value_makes_negative():
-    with pytest.raises(bc.BoundcalcError, match="Negative"):
-        bc.prove("x > 0", assume="x >= -c", c=1)
+    assert bc.prove("x >= 0", assume="x >= -c", c=1).status == "refuted"
 
 
 @pytest.mark.parametrize("claim", ["abs(x) <= x", "sqrt(x^2 y) <= x sqrt(y)", "(x^6)^(1/2) <= x^3"])
 def test_a_value_that_may_be_negative_undoes_no_modulus(claim):
     with pytest.raises(bc.BoundcalcError, match="u - 1 >= 0"):
         bc.prove(claim, x="u - 1")
-    with pytest.raises(bc.BoundcalcError, match="Negative"):
-        bc.prove(claim, x="u - 1", assume="x > -1")
+    assert bc.prove(claim, x="u - 1", assume="x > -1").witness["u"] < 1
     assert bc.prove(claim, x="u - 1", assume="u >= 1").status == "proved"
 
 
@@ -72,9 +74,9 @@ def test_options_may_be_iterators():
 @pytest.mark.parametrize("declared", ["negative", "nonpositive"])
 def test_a_sympy_symbol_that_is_not_positive(declared):
     x = sp.Symbol("x", **{declared: True})
-    with pytest.raises(bc.BoundcalcError, match="sympy declaration"):
-        bc.prove(sp.Le(sp.exp(-x), 1, evaluate=False))
-    assert "taken as positive" in bc.rate(1 / x**2).warnings[0]
+    assert bc.prove(sp.Le(sp.exp(-x), 1, evaluate=False)).witness["x"] < 0
+    assert bc.prove(sp.Le(sp.exp(x), 1, evaluate=False)).status == "proved"
+    assert bc.rate(1 / x**2).to_dict()["domains"] == {"x": "real"}
 
 
 @pytest.mark.parametrize(
@@ -132,7 +134,7 @@ def test_the_answer_says_which_symbols_may_be_zero():
     assert answer.to_dict()["domains"] == {"x": "nonnegative", "y": "positive", "z": "positive"}
     assert "also 0 for x" in repr(answer)
     assert bc.prove(sp.Symbol("x", nonnegative=True) ** 2 > 0).witness == {"x": 0}
-    assert "lets it be 0" in bc.rate("n^-a", assume="0 <= a <= 1").warnings[0]
+    assert "a is nonnegative (by 0 <= a <= 1)" in repr(bc.rate("n^-a", assume="0 <= a <= 1"))
 
 
 TERMS = {
