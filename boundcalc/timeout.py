@@ -25,6 +25,7 @@ _GRACE = 0.5  # for a call to put together what its searches have found
 _PATIENCE = 2.0  # with clean-up, which may itself be what hangs
 _RETRY = 0.002
 _CLEAN_UP = frozenset({"__del__", "__enter__", "__exit__"})
+_LOCKING = ("logging", "multiprocessing.process")  # A fork, too, holds the lock of `logging`.
 
 _T = TypeVar("_T")
 
@@ -173,7 +174,7 @@ class _Watch:
             code = frame.f_code
             if code.co_filename.startswith("<frozen importlib"):
                 return False
-            if patient and _is_clean_up(code):
+            if patient and (_is_clean_up(code) or frame.f_globals.get("__name__") in _LOCKING):
                 return False
             frame = frame.f_back
         return not (patient and self._is_unwinding())

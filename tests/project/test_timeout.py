@@ -1,6 +1,8 @@
 """A time limit covers the whole call, and a call leaves the process as it found it."""
 
 import gc
+import multiprocessing
+import os
 import signal
 import subprocess
 import sys
@@ -70,6 +72,20 @@ def test_a_callback_of_the_garbage_collector_is_left_to_finish(monkeypatch):
     finally:
         gc.callbacks.remove(callback)
     assert lost == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="forks")
+def test_the_handlers_of_a_fork_are_left_to_finish():
+    """Those of `logging` hold its lock across the fork."""
+    pauses, finished = [0.2], []
+    os.register_at_fork(
+        after_in_parent=lambda: pauses and finished.append(time.sleep(pauses.pop()))
+    )
+    child = multiprocessing.get_context("fork").Process(target=int)
+    with pytest.raises(Undecided):
+        within(0.05, lambda: child.start() or forever())
+    child.join()
+    assert finished
 
 
 def test_an_outer_limit_passes_through_an_inner_one():
