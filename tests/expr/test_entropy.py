@@ -134,10 +134,14 @@ def test_a_plain_kl_is_a_symbol(text):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("kl(a, b, c)", "two arguments"), ("kl(p, 1)", "outside its domain"), ("KL(p, q)", "")],
+    [
+        ("kl(a, b, c)", "two arguments"),
+        ("kl(p, 1)", "outside its domain"),
+        ("kl^{-1}(p, c)", "klinv"),
+    ],
 )
 def test_what_is_refused(text, message):
-    with pytest.raises(bc.BoundcalcError, match=message or None):
+    with pytest.raises(bc.BoundcalcError, match=message):
         read_formula(text)
 
 

@@ -166,9 +166,11 @@ class _Rules:
         head, argument = node.children
         is_named = isinstance(node_named(head.children[0]), Function)
         if is_named and head.children[1:] and not {*"-−⁻"}.isdisjoint(self.text(head)):
+            name = head.children[0]
+            inverse = f"{name}inv(...)" if node_named(f"{name}inv") else "the inverse out"
             message = (
-                f"{self.text(head)} could be the inverse function or a reciprocal. Write the "
-                f"inverse out, or 1/{head.children[0]}(...)."
+                f"{self.text(head)} could be the inverse function or a reciprocal. Write "
+                f"{inverse}, or 1/{name}(...)."
             )
             raise self.source.error(message, *span(head))
         if (is_named or head.children[0] in ("log", "exp")) and kind(argument) == "power":
