@@ -1,0 +1,65 @@
+"""Identities of rational functions, in which every other part of a formula is just a letter.
+
+Left to itself, sympy would open logarithms and roots, by signs of its own finding.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import sympy as sp
+
+from boundcalc.expr import build
+from boundcalc.expr.substitution import replaced
+from boundcalc.expr.zero_test import is_small_when_expanded
+
+_MOST_PARTS = 120
+_HIGHEST_POWER = 12
+
+
+@lru_cache(maxsize=4096)
+def factored(expr: sp.Expr) -> sp.Expr:
+    """A product that equals `expr` wherever that has a value. A large formula stays as it is."""
+    return _in_letters(expr, sp.factor)
+
+
+@lru_cache(maxsize=4096)
+def expanded(expr: sp.Expr) -> sp.Expr:
+    """Likewise, a sum."""
+    return _in_letters(expr, sp.expand)
+
+
+@lru_cache(maxsize=4096)
+def gathered(expr: sp.Expr) -> sp.Expr:
+    """Likewise, with only the factors taken out that all terms show."""
+    return _in_letters(expr, sp.factor_terms)
+
+
+def _in_letters(expr: sp.Expr, identity: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
+    if not expr.has(sp.Add):
+        return expr
+    letters: dict[sp.Expr, sp.Symbol] = {}
+    rooted = {p.base for p in expr.atoms(sp.Pow) if p.base.is_Symbol and _is_half(p.exp)}
+
+    def letter(part: sp.Expr) -> sp.Symbol:
+        return letters.setdefault(part, sp.Symbol(f"letter {len(letters)}"))
+
+    def masked(part: sp.Expr) -> sp.Expr:
+        if part.is_Add or part.is_Mul:
+            return part.func(*map(masked, part.args))
+        if part in rooted and part.is_nonnegative:
+            return letter(sp.sqrt(part)) ** 2
+        if part.is_Pow and part.exp.is_Rational and abs(part.exp) <= _HIGHEST_POWER:
+            if part.exp.is_Integer:
+                return masked(part.base) ** part.exp
+            if _is_half(part.exp):
+                return letter(build.power(part.base, sp.S.Half)) ** part.exp.p
+        return part if part.is_Rational else letter(part)
+
+    plain = masked(expr)
+    if build.measure(plain)[0] > _MOST_PARTS or not is_small_when_expanded(plain):
+        return expr
+    return replaced(identity(plain), {name: part for part, name in letters.items()})
+
+
+def _is_half(exponent: sp.Expr) -> bool:
+    return bool(exponent.is_Rational and exponent.q == 2)

@@ -1,0 +1,160 @@
+"""A formula as a paper would write it. Every step is an identity under the provisos."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.exact.corners import extreme
+from boundcalc.exact.factoring import expanded, factored, gathered
+from boundcalc.exact.provisos import Provisos
+from boundcalc.expr import Relation, build
+from boundcalc.expr.node import node_of
+from boundcalc.expr.relation import NEGATIVE, POSITIVE, ZERO, definite, side, symbols_of
+from boundcalc.expr.structure import parts
+from boundcalc.expr.substitution import replaced
+from boundcalc.syntax import to_text
+
+_MOST_DISTINCT_PARTS = 60
+
+
+def tidy(expr: sp.Expr, facts: Provisos) -> sp.Expr:
+    """A formula that equals `expr` wherever that has a value and the provisos hold.
+
+    >>> from boundcalc.syntax import read_formula
+    >>> to_text(tidy(read_formula("-log(delta/2)/(2 eps^2)"), Provisos()))
+    'log(2/δ)/(2ε²)'
+    """
+
+    @cache
+    def visit(part: sp.Expr) -> sp.Expr:
+        if not part.args or (node := node_of(part)).binds:
+            return part
+        with suppress(BoundcalcError):
+            part = _settled(node.build(*map(visit, part.args)), facts)
+            forms = [part, *(_upright(form, facts) for form in (part, *_forms(part, facts)))]
+            return min(dict.fromkeys(forms), key=_length)
+        return part
+
+    return visit(expr) if len(parts(expr)) <= _MOST_DISTINCT_PARTS else expr
+
+
+def tidy_relation(relation: Relation, facts: Provisos) -> Relation:
+    """`facts` must not rest on the relation itself."""
+    return Relation(tidy(relation.left, facts), relation.op, tidy(relation.right, facts))
+
+
+def _length(expr: sp.Expr) -> int:
+    """A minus sign in front counts double, and so does each further fraction bar."""
+    text = to_text(expr)
+    return len(text.replace(" ", "")) + 3 * text.startswith("−") + 2 * text.count("/")
+
+
+def _settled(expr: sp.Expr, facts: Provisos) -> sp.Expr:
+    """What is always better."""
+    if expr.func in (sp.Min, sp.Max):
+        return extreme(1 if expr.func is sp.Max else -1, expr.args, facts)
+    if expr.func is sp.Abs:
+        factors = sp.Mul.make_args(factored(expr.args[0]))
+        return build.multiply(_absolute(factor, facts) for factor in factors)
+    if expr.func is sp.log:
+        base, exponent = expr.args[0].as_base_exp()
+        if not exponent.is_Integer and facts.signs(base) == POSITIVE:
+            return exponent * _settled(build.logarithm(base), facts)
+        if not expr.is_number and facts.signs(expr) == NEGATIVE:
+            return -build.logarithm(_upright(build.power(expr.args[0], -1), facts))
+    if expr.is_Pow and expr.base.is_Mul and expr.exp.is_Rational:
+        free = [f for f in expr.base.args if facts.signs(f) == POSITIVE]
+        rest = sp.Mul(*(f for f in expr.base.args if f not in free))
+        return build.multiply(build.power(factor, expr.exp) for factor in (*free, rest))
+    return _merged(expr, facts) if expr.is_Mul else expr
+
+
+def _absolute(expr: sp.Expr, facts: Provisos) -> sp.Expr:
+    if turn := side(facts.signs(expr)):
+        return turn * expr
+    return build.absolute(-expr if expr.could_extract_minus_sign() else expr)
+
+
+def _merged(product: sp.Expr, facts: Provisos) -> sp.Expr:
+    """One power of each positive base."""
+    exponents: dict[sp.Expr, list[sp.Expr]] = {}
+    for factor in product.args:
+        base, exponent = factor.as_base_exp() if not factor.is_number else (factor, sp.S.One)
+        exponents.setdefault(base, []).append(exponent)
+    return build.multiply(
+        build.power(base, exponent)
+        for base, own in exponents.items()
+        for exponent in (
+            [factored(sp.Add(*own))] if own[1:] and facts.signs(base) == POSITIVE else own
+        )
+    )
+
+
+def _forms(expr: sp.Expr, facts: Provisos) -> Iterator[sp.Expr]:
+    """Equal formulas that may be shorter."""
+    if expr.func is sp.exp:
+        yield _as_powers(expanded(expr.exp))
+    if expr.is_Add:
+        yield gathered(expr)
+        yield _one_logarithm(expr)
+    is_nested = expr.is_Add or (expr.is_Mul and any(f.as_base_exp()[0].is_Add for f in expr.args))
+    if is_nested and not _is_plain(expr):
+        yield factored(expr)
+        yield expanded(expr)
+        yield from _in_roots(expr, facts)
+
+
+def _is_plain(expr: sp.Expr) -> bool:
+    """Whether it is a sum of symbols and numbers."""
+    return bool(expr.is_Add) and all(term.as_coeff_Mul()[1].is_Atom for term in expr.args)
+
+
+def _as_powers(exponent: sp.Expr) -> sp.Expr:
+    """exp(k log u + c) as uᵏ·exp(c)."""
+    powers: dict[sp.Expr, sp.Expr] = {}
+    for term in sp.Add.make_args(exponent):
+        log = next((f for f in sp.Mul.make_args(term) if f.func is sp.log), None)
+        base = sp.E if log is None else log.args[0]
+        powers[base] = powers.get(base, ZERO) + (term if log is None else term / log)
+    return build.multiply(build.power(base, gathered(k)) for base, k in powers.items())
+
+
+def _one_logarithm(total: sp.Expr) -> sp.Expr:
+    """log u − log v as log(u/v)."""
+    logs = [term for term in total.args if term.func is sp.log or (-term).func is sp.log]
+    inside = (t.args[0] if t.func is sp.log else build.power((-t).args[0], -1) for t in logs)
+    return total - sp.Add(*logs) + build.logarithm(build.multiply(inside))
+
+
+def _in_roots(expr: sp.Expr, facts: Provisos) -> Iterator[sp.Expr]:
+    """Factored with a root r = √(a·t + b) in place of t, which is (r² − b)/a."""
+    roots = [p for p in parts(expr) if p.is_Pow and p.base.is_Add and (2 * p.exp).is_odd]
+    if len({root.base for root in roots}) != 1:
+        return
+    inside, r = roots[0].base, sp.Dummy("r")
+    for t in symbols_of(inside):
+        if (linear := build.linear(inside, t)) and definite(facts.signs(linear[0])):
+            changes = {root: r ** (2 * root.exp) for root in roots}
+            changes[t] = (r**2 - linear[1]) / linear[0]
+            yield replaced(factored(replaced(expr, changes)), {r: build.power(inside, sp.S.Half)})
+
+
+def _upright(expr: sp.Expr, facts: Provisos) -> sp.Expr:
+    """With minus signs moved into the factors that are negative, or else into a difference."""
+    factors, sign = list(sp.Mul.make_args(expr)), 1
+    turnable = []
+    for index, factor in enumerate(factors):
+        base, exponent = factor.as_base_exp()
+        if not exponent.is_Integer or base is expr or not (base.is_Add or base.func is sp.log):
+            continue
+        turned = -base if base.is_Add else build.logarithm(build.power(base.args[0], -1))
+        if (turn := side(facts.signs(base))) == -1:
+            factors[index], sign = build.power(turned, exponent), sign * (-1) ** (exponent % 2)
+        elif turn is None and exponent.is_odd:
+            turnable.append((index, build.power(turned, exponent)))
+    if turnable and sign * expr.as_coeff_Mul()[0] < 0:
+        factors[turnable[0][0]], sign = turnable[0][1], -sign
+    return build.multiply([sp.S(sign), *factors])
