@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from types import MappingProxyType
 from typing import Any
 
@@ -11,6 +12,7 @@ import sympy as sp
 
 from boundcalc.api.answer import Answer, OrderAnswer, Unknown, public
 from boundcalc.api.consistency import refuse_contradiction
+from boundcalc.api.exactly import by_order, exactly, no_order
 from boundcalc.api.inputs import (
     Assume,
     Bound,
@@ -24,12 +26,17 @@ from boundcalc.api.inputs import (
 from boundcalc.catalog import Question
 from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr import Relation, substitute, symbol
-from boundcalc.numerics import ClosedForm, closed_form, having_values
+from boundcalc.expr import Relation, build, substitute, symbol
+from boundcalc.expr.enclosure import holds
+from boundcalc.expr.relation import ZERO, symbols_of
+from boundcalc.facts import Assumptions
+from boundcalc.numerics import ClosedForm, having_values
+from boundcalc.numerics.minimize.closed_form import exact_optimum, missing_limits
 from boundcalc.numerics.minimize.global_minimum import minimise
 from boundcalc.numerics.minimize.problem import MinimisationProblem
 from boundcalc.numerics.minimize.rounding import RoundedMinimum, round_minimum
 from boundcalc.orders.outcome import OptimumCase, Outcome, run_search
+from boundcalc.orders.setting import Setting
 from boundcalc.orders.tuning.grading import Gap, Grade, gap_to, grades
 from boundcalc.orders.tuning.tuner import Tuned, tune
 from boundcalc.report.document import Document
@@ -40,8 +47,9 @@ from boundcalc.views.minimum import minimum_document, minimum_json
 from boundcalc.views.optimize import OptimumView
 
 Choice = str | Mapping[Any, Any]
+_Claims = Mapping[str, Mapping[str, sp.Expr]]  # Whose choice it is, and the choice.
 
-_SECONDS_FOR_A_CLOSED_FORM = 2.0
+_SAMPLES = 16
 _NUMERIC_KEYS = ("value", "lower", "upper", "argmin", "attained")
 # A comma, semicolon or space before NAME= starts the next parameter, unless a bracket is open.
 _NEXT_PARAMETER = re.compile(r"[,;\s]+(?=[^\s=,;()]+\s*=)")
@@ -52,14 +60,16 @@ class Optimum(OrderAnswer):
     """The best order. `rate` and `argmin` are None if they take several `cases`, or are undecided.
 
     If the bound can be made as small as one likes, `rate` is 0 and `attained` is False.
-    `grades` says how the claimed choice and the paper's compare with the best.
+    `grades` says how the claimed choice and the paper's compare with the best. `closed_form` has
+    the exact `argmin` and `value`, and what they are `provided` on.
     """
 
     question: Question
     grades: tuple[Grade, ...]
+    closed_form: ClosedForm | None
     _outcome: Outcome[Tuned]
-    _exact: ClosedForm | None
     _gaps: tuple[Gap, ...]
+    _maximize: bool
 
     @property
     def cases(self) -> tuple[OptimumCase, ...]:
@@ -79,7 +89,10 @@ class Optimum(OrderAnswer):
 
     @property
     def attained(self) -> bool | None:
-        return None if self._outcome.reason else all(case.argmin for case in self.cases)
+        if self._outcome.reason:
+            exact = self.closed_form
+            return True if exact and not (exact.provided or exact.relaxed) else None
+        return all(case.argmin for case in self.cases)
 
     @property
     def value(self) -> None:
@@ -89,11 +102,13 @@ class Optimum(OrderAnswer):
     def reason(self) -> str | None:
         """What left the best choice, or the grade of a claimed one, undecided."""
         ungraded = any(grade.source == "your" and grade.optimal is None for grade in self.grades)
-        return super().reason or ("the claimed choice could not be graded" if ungraded else None)
+        stopped = None if self.closed_form else super().reason
+        return stopped or ("the claimed choice could not be graded" if ungraded else None)
 
     @property
     def _view(self) -> OptimumView:
-        return OptimumView(self.question, self._outcome, self.grades, self._gaps, self._exact)
+        found = self._outcome, self.grades, self._gaps, self.closed_form
+        return OptimumView(self.question, *found, self._maximize)
 
     def _json(self) -> dict[str, Any]:
         return self._view.json(self.attained, self.reason)
@@ -104,7 +119,7 @@ class Optimum(OrderAnswer):
 
 @dataclass(frozen=True, repr=False)
 class NumericMinimum(Answer):
-    """`value` is the global minimum, which the decimal strings `lower` and `upper` enclose.
+    """`value` is the global minimum (or maximum), which the strings `lower` and `upper` enclose.
 
     If it is not `attained` it is an infimum, and `argmin` is what is approached: 0, inf, or a
     limit that is not allowed. `attained` is None where that is not known. Where no doubles are
@@ -120,22 +135,25 @@ class NumericMinimum(Answer):
     attained: bool | None
     unchecked: tuple[Relation, ...]
     _usable: tuple[Relation, ...]
-    _found: RoundedMinimum
+    _found: RoundedMinimum  # For a maximum, the minimum of the bound's negative.
+    _maximize: bool
 
     def _json(self) -> dict[str, Any]:
-        return minimum_json(self.question, self._found, self.unchecked)
+        return minimum_json(self.question, self._found, self.unchecked, self._maximize)
 
     def _document(self, explain: bool) -> Document:
-        return minimum_document(self.question, self._found, self._usable, self.unchecked, explain)
+        assumed = self._usable, self.unchecked
+        return minimum_document(self.question, self._found, *assumed, explain, self._maximize)
 
 
-@public("argmin", "rate", "value", "attained", "cases")
+@public("argmin", "rate", "value", "attained", "cases", "closed_form")
 def optimize(
     bound: Bound,
     /,
     over: Names = None,
     *,
     claimed: Choice | None = None,
+    maximize: bool = False,
     values: Values = None,
     assume: Assume = (),
     vars: Names = None,
@@ -146,7 +164,7 @@ def optimize(
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Any,
 ) -> Any:
-    """The parameters `over` that make a bound least: by order, or as numbers if all else is.
+    """The parameters `over` that make a bound least: exactly and by order, or else as numbers.
 
     >>> best = optimize("prior_rrm_excess", over="sigma")
     >>> best.argmin["sigma"], best.rate
@@ -158,40 +176,103 @@ def optimize(
 
     >>> optimize("x + 1/(n x)", over="x", claimed="x=1/n").grades[0].factor
     sqrt(n)
+
+    With `maximize` they make it greatest, and `argmin` is where it is:
+
+    >>> optimize("lam t - lam^2/2", over="lam", maximize=True).closed_form.value
+    t**2/2
     """
     options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
     options |= {"real": real, "nonnegative": nonnegative, "whole": whole}
     question = ask([bound], symbols, over=over, **options)
     if not question.over:
         raise BoundcalcError("Name the parameters to choose, as in --over sigma.")
+    if not isinstance(maximize, bool):
+        raise BoundcalcError(f"maximize is True or False, not {maximize!r}.")
     original, placed = question.originals[0], question.bounds[0]
     claims = {} if claimed is None else {"your": _read_choice(claimed, question)}
     if (placed.explicit or question.values) and not claims and _is_numeric(question):
         refuse_contradiction(question, timeout)
-        return numeric_minimum(question, question.over, timeout)
-    if paper := {x: v for x, v in original.choices.items() if symbol(x) in question.over}:
+        return numeric_minimum(question, question.over, timeout, maximize)
+    paper = {x: v for x, v in original.choices.items() if symbol(x) in question.over}
+    if paper and not maximize:
         claims["paper's"] = {x: substitute(value, question.values) for x, value in paper.items()}
 
-    setting = order_setting(question)
-    outcome = run_search(setting, lambda s: tune(placed.expr, question.over, s), timeout)
+    exact = _exact(question, maximize, timeout)
+    search = _greatest_order if maximize else _least_order
+    outcome, graded = search(question, claims, exact is not None, timeout)
+    if exact is None and not any(case.answer for case in outcome.cases):
+        outcome = _with_missing_limits(question, maximize, timeout) or outcome
+    if exact and "your" in claims and not graded:
+        graded = [Grade("your", MappingProxyType(claims["your"]), (), feasible=None)]
+    gaps = []
+    with suppress(Undecided):
+        if (best := outcome.sole) is not None and not maximize:
+            gaps = within(timeout, lambda: list(_gaps(question, best)))
+    return Optimum(question, tuple(graded), exact, outcome, tuple(gaps), maximize)
+
+
+def _exact(question: Question, maximize: bool, timeout: float | None) -> ClosedForm | None:
+    bound = question.bounds[0]
+    problem = bound.expr, question.over, question.assume, question.integers, bound.guards
+    return exactly(lambda: exact_optimum(*problem, maximize), timeout) if bound.explicit else None
+
+
+def _with_missing_limits(
+    question: Question, maximize: bool, timeout: float | None
+) -> Outcome[Tuned] | None:
+    """The advice to keep λ < 1/b, if a closed form wants only that."""
+    expr, over = question.bounds[0].expr, question.over
+    cuts = exactly(lambda: missing_limits(expr, over[0], question.assume), timeout)
+    if not cuts or not _exact(replace(question, assume=question.assume + cuts), maximize, timeout):
+        return None
+    reason = "there is a closed form on one side of a point where the bound breaks off"
+    return replace(no_order(order_setting(question), reason), hints=cuts)
+
+
+def _least_order(
+    question: Question, claims: _Claims, has_form: bool, timeout: float | None
+) -> tuple[Outcome[Tuned], list[Grade]]:
+    expr, over, setting = question.bounds[0].expr, question.over, order_setting(question)
+    if has_form and setting.large is None and _is_seen_negative(expr, setting):
+        return no_order(setting, "the bound takes negative values"), []
+    search = partial(run_search, setting, lambda s: tune(expr, over, s), timeout)
+    outcome = by_order(search, setting, has_form, over)
     graded = [
         grade
         for source, choice in claims.items()
         for case in outcome.cases
         if case.answer
-        for grade in grades(source, choice, placed.expr, question.over, setting, case, timeout)
+        for grade in grades(source, choice, expr, over, setting, case, timeout)
     ]
-    gaps, exact = [], None
-    with suppress(Undecided):
-        if (best := outcome.sole) is not None:
-            gaps = within(timeout, lambda: list(_gaps(question, best)))
-        if placed.explicit:
-            exact = within(
-                timeout,
-                lambda: closed_form(placed.expr, question.over, question.assume, question.integers),
-                effort=_SECONDS_FOR_A_CLOSED_FORM,
-            )
-    return Optimum(question, tuple(graded), outcome, exact, tuple(gaps))
+    return outcome, graded
+
+
+def _is_seen_negative(expr: sp.Expr, setting: Setting) -> bool:
+    region = Assumptions(setting.assume, setting.integers)
+    if region.is_nonnegative(expr) or not setting.constants.isdisjoint(expr.free_symbols):
+        return False  # Orders come in cases of the constants, and some may have one.
+    points = region.samples(symbols_of(expr), _SAMPLES)
+    return any(holds(Relation(expr, "<", ZERO), point) for point in points)
+
+
+def _greatest_order(
+    question: Question, claims: _Claims, has_form: bool, timeout: float | None
+) -> tuple[Outcome[Tuned], list[Grade]]:
+    """A positive bound is greatest where its reciprocal is least. With no greatest, no rate."""
+    bound, setting = question.bounds[0], order_setting(question)
+    if not Assumptions(setting.assume).is_positive(bound.expr):
+        refuse_contradiction(question, timeout)
+        return no_order(setting, "the bound was not shown to be positive"), []
+    flipped = replace(question, bounds=(replace(bound, expr=build.power(bound.expr, -1)),))
+    outcome, graded = _least_order(flipped, claims, has_form, timeout)
+
+    def back(found: Any) -> Any:
+        rate = found and found.rate
+        return found and replace(found, rate=build.power(rate, -1) if rate else None)
+
+    cases = tuple(replace(case, answer=back(case.answer)) for case in outcome.cases)
+    return replace(outcome, cases=cases, with_hints=back(outcome.with_hints)), [*map(back, graded)]
 
 
 def _is_numeric(question: Question) -> bool:
@@ -242,20 +323,24 @@ def _gaps(question: Question, best: Tuned) -> Iterator[Gap]:
             yield gap
 
 
-def numeric_minimum(question: Question, over: Sequence[sp.Symbol], timeout: float | None) -> Any:
+def numeric_minimum(
+    question: Question, over: Sequence[sp.Symbol], timeout: float | None, maximize: bool = False
+) -> Any:
     """The global minimum of the question's bound over `over`, its only symbols."""
     require_numbers(question.bounds[0], over)
     try:
-        return within(timeout, lambda: _minimum(question, tuple(over)))
+        return within(timeout, lambda: _minimum(question, tuple(over), maximize))
     except Undecided as error:
-        return Unknown(question, str(error), _NUMERIC_KEYS)
+        about = "in minimising the bound's negative, " * maximize
+        return Unknown(question, f"{about}{error}", _NUMERIC_KEYS)
 
 
-def _minimum(question: Question, over: tuple[sp.Symbol, ...]) -> NumericMinimum:
+def _minimum(question: Question, over: tuple[sp.Symbol, ...], maximize: bool) -> NumericMinimum:
     bound = question.bounds[0]
     usable, unchecked = split_assumptions(question, over)
     assume = (*usable, *having_values(bound.guards))
-    problem = MinimisationProblem(bound.expr, over, assume, question.integers & frozenset(over))
+    expr = -bound.expr if maximize else bound.expr
+    problem = MinimisationProblem(expr, over, assume, question.integers & frozenset(over))
     found = minimise(problem)
     attained = found.attained
     if attained is False and found.may_tie:
@@ -263,5 +348,5 @@ def _minimum(question: Question, over: tuple[sp.Symbol, ...]) -> NumericMinimum:
 
         found, attained = settle_attainment(problem, found)
     least = round_minimum(problem, found, attained)
-    numbers = least.value, least.lower, least.upper, least.argmin, least.exact
-    return NumericMinimum(question, *numbers, attained, unchecked, usable, least)
+    numbers = *least.numbers(maximize), least.argmin, least.exact
+    return NumericMinimum(question, *numbers, attained, unchecked, usable, least, maximize)

@@ -1,12 +1,13 @@
 """`solve`: the sample size, or any other value, at which a bound meets a target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from boundcalc.api.answer import Answer, OrderAnswer, Unknown, public
 from boundcalc.api.consistency import refuse_contradiction
+from boundcalc.api.exactly import by_order, exactly
 from boundcalc.api.inputs import (
     Assume,
     Bound,
@@ -21,14 +22,15 @@ from boundcalc.catalog import Question
 from boundcalc.catalog.roles import SIZES
 from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.exact.boundary import Boundary, boundary
 from boundcalc.expr import Relation
 from boundcalc.numerics import having_values
 from boundcalc.numerics.thresholds.target import best_number, meeting_target
 from boundcalc.orders.outcome import Outcome, RateCase
 from boundcalc.report.document import Document
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
-from boundcalc.views.orders import sample_order_document, sample_order_json
 from boundcalc.views.solve import SolutionView
+from boundcalc.views.threshold import ThresholdView
 
 if TYPE_CHECKING:
     from boundcalc.orders.sample_size import ThresholdOrder
@@ -58,9 +60,13 @@ class Solution(Answer):
 
 @dataclass(frozen=True, repr=False)
 class SampleOrder(OrderAnswer):
-    """`rate` is the order of the least (or largest) value that meets the target."""
+    """`rate` is the order of the least (or largest) value that meets the target.
+
+    `closed_form` has that value itself, its `side`, and what it is `provided` on.
+    """
 
     question: Question
+    closed_form: Boundary | None
     _unknown: sp.Symbol
     _outcome: "Outcome[ThresholdOrder]"
 
@@ -76,14 +82,23 @@ class SampleOrder(OrderAnswer):
     def cases(self) -> tuple[RateCase, ...]:
         return tuple(RateCase(c.when, c.answer and c.answer.rate) for c in self._outcome.cases)
 
+    @property
+    def reason(self) -> str | None:
+        """What left the answer undecided, if there is neither a closed form nor an order."""
+        return None if self.closed_form else super().reason
+
+    @property
+    def _view(self) -> ThresholdView:
+        return ThresholdView(self.question, self._unknown, self._outcome, self.closed_form)
+
     def _json(self) -> dict[str, Any]:
-        return sample_order_json(self.question, self._outcome)
+        return self._view.json()
 
     def _document(self, explain: bool) -> Document:
-        return sample_order_document(self.question, self._unknown, self._outcome, explain)
+        return self._view.document(explain)
 
 
-@public("value", "rate", "cases")
+@public("value", "rate", "cases", "closed_form")
 def solve(
     bound: Bound,
     /,
@@ -107,7 +122,10 @@ def solve(
     >>> solve("4 gamma + 1/sqrt(n)", unknown="gamma", target=0.1, n=400).value
     0.0125
 
-    While symbols are left, as in `target="eps"`, the answer is the order of the sample size.
+    While symbols are left, as in `target="eps"`, the answer is a closed form and an order.
+
+    >>> solve("2 exp(-2 n x^2)", unknown="n", target="delta").closed_form.value
+    log(2/delta)/(2*x**2)
     """
     options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
     options |= {"real": real, "nonnegative": nonnegative, "whole": whole}
@@ -118,11 +136,7 @@ def solve(
     question = ask([bound], symbols, extra=[target], **options)
     left, goal = question.bounds[0], question.extra[0]
     if _asks_for_order(question, x):
-        from boundcalc.orders.sample_size import threshold_outcome
-
-        setting, is_size = order_setting(question), x.name in SIZES
-        outcome = threshold_outcome(left.expr, x, goal.expr, setting, is_size, timeout)
-        return SampleOrder(question, x, outcome)
+        return _threshold(question, x, timeout)
     require_numbers(left, [x])
     require_numbers(goal, [x])
     refuse_contradiction(question, timeout)
@@ -138,6 +152,28 @@ def _asks_for_order(question: Question, x: sp.Symbol) -> bool:
         return True
     has_variables = not (question.bounds[0].expr.free_symbols - {x}).isdisjoint(question.variables)
     return has_variables and not question.values
+
+
+def _threshold(question: Question, x: sp.Symbol, timeout: float | None) -> SampleOrder:
+    from boundcalc.orders.sample_size import threshold_outcome
+
+    left, goal = question.bounds[0], question.extra[0]
+    guards, exact = (*left.guards, *goal.guards), None
+    if left.explicit and goal.explicit:
+        exact = exactly(lambda: boundary(left.expr, goal.expr, x, question.assume, guards), timeout)
+    question = replace(question, constants=tuple(c for c in question.constants if c != x))
+    setting = order_setting(question)
+
+    def search() -> "Outcome[ThresholdOrder]":
+        found = threshold_outcome(left.expr, x, goal.expr, setting, x.name in SIZES, timeout)
+        if found.reason and setting.large is None and x.is_positive:
+            # With no n or T about, the unknown may be the sample size under another letter.
+            sized = replace(setting, large=x)
+            again = threshold_outcome(left.expr, x, goal.expr, sized, True, timeout)
+            return found if again.reason else again
+        return found
+
+    return SampleOrder(question, exact, x, by_order(search, setting, exact is not None, [x]))
 
 
 def _solved(question: Question, x: sp.Symbol) -> Solution:

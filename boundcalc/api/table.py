@@ -252,7 +252,7 @@ def _tuned(sweep: ParameterSweep, bound: Result, point: Point) -> Rates | None:
         return None
     answer = optimize(bound, over=over, timeout=None, **sweep.rate_options(bound, point))
     # The answer is a number, without cases, if nothing else is left to vary.
-    return Rates(answer.cases, answer.reason) if hasattr(answer, "cases") else None
+    return Rates(answer.cases, answer._outcome.reason) if hasattr(answer, "cases") else None
 
 
 def _summary(catalog: Catalog) -> Sheet:

@@ -78,6 +78,8 @@ def _calling(function: str, *options: str) -> Callable[[Namespace], "Answer"]:
 
     def run(arguments: Namespace) -> "Answer":
         given = {x: getattr(arguments, x) for x in options if getattr(arguments, x) is not None}
+        if "maximize" in given and arguments.plot:
+            raise BoundcalcError("--plot marks a minimum. Leave out --plot or --maximize.")
         answer: Answer = getattr(bc, function)(*arguments.operands, **given, **_common(arguments))
         if getattr(arguments, "plot", None):
             over = given.get("over")
@@ -217,6 +219,9 @@ def _optimize_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--claimed", metavar="CHOICE", help='grade a choice, such as "sigma=1/sqrt(n)"'
+    )
+    parser.add_argument(
+        "--maximize", action="store_true", default=None, help="seek the maximum, not the minimum"
     )
     _plot_option(parser)
 
@@ -358,16 +363,16 @@ COMMANDS = {
     "optimize": Command(
         "BOUND --over X[,Y]",
         "Which parameter is best, and what does it give?",
-        "By order, or as a number when every other symbol has a value.",
+        "In closed form and by order, or as a number when every other symbol has a value.",
         ("thm3_excess --over sigma", "thm3_excess --over sigma n=1e6 L=1 W=1 delta=0.01"),
-        _calling("optimize", "over", "claimed"),
+        _calling("optimize", "over", "claimed", "maximize"),
         _optimize_options,
     ),
     "solve": Command(
         "BOUND --for NAME --target V",
         "How many samples for this accuracy?",
         "Gives the least n from which the bound stays at or below the target, or for a symbolic "
-        "target the order of n. Also solves for other symbols.",
+        "target its closed form and its order. Also solves for other symbols.",
         (
             "thm1 --for n --target 0.1 gamma=1/n M=1 delta=0.05",
             '"log(n)/sqrt(n)" --for n --target eps',

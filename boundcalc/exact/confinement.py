@@ -44,14 +44,15 @@ def confine(
     assumed = line.limits if line else ()
     for formula in formulas:
         line = line and _with_value(line, formula, cuts)
-    return line and Confinement(line, assumed, tuple(cuts))
+    return Confinement(line, assumed, tuple(cuts)) if line else None
 
 
 def smooth_part(line: Line, expr: sp.Expr) -> Line | None:
     """The interior of the line, if the derivative of `expr` holds all along it."""
     inner = line.interior
     for need in requirements(expr, moving=line.x):
-        if not need.part.has(line.x) or need.is_met(inner.signs) or need.part.as_base_exp()[1].is_Integer and need.part.is_Pow:
+        is_pole = need.part.is_Pow and need.part.exp.is_Integer  # The line has left those out.
+        if is_pole or not need.part.has(line.x) or need.is_met(inner.signs):
             continue
         for relation in need.ways[0]:
             slack = relation.right - relation.left

@@ -7,6 +7,7 @@ answer is an equivalence and not just a root.
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cmp_to_key, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import sympy as sp
@@ -64,8 +65,8 @@ class _SignSearch:
             return Crossing(sign) if (sign := self.facts.sign(expr)) else None
         if expr == self.x:
             return Crossing(1, ZERO)
-        if sign := definite(self.line.signs(expr)):
-            return Crossing(sign)
+        if steady := definite(self.line.signs(expr)):
+            return Crossing(steady)
         self.steps += 1
         if expr in self.pending or self.steps > _MOST_STEPS:
             return None
@@ -84,6 +85,8 @@ class _SignSearch:
             return
         level, moving = expr.as_independent(self.x, as_Add=True)
         scale, part = moving.as_independent(self.x, as_Add=False)
+        if (way := definite(self.line.signs(moving))) and self.facts.signs(level) <= {0, way}:
+            yield partial(Crossing, way)
         if part == self.x or sum(arg.has(self.x) for arg in part.args) == 1:
             yield partial(self._undone, part, scale, -level)
         yield partial(self._piecewise, expr)
@@ -98,6 +101,7 @@ class _SignSearch:
             yield partial(self._in_powers, kernel, terms)
         if factors := kernels.common_factors(expr, self.line):
             yield partial(self._product, factors)
+        yield partial(self._raised, expr)
         yield partial(self._between_ends, expr)
 
     def _product(self, factors: Iterable[sp.Expr]) -> Crossing | None:
@@ -162,7 +166,9 @@ class _SignSearch:
         if len(ways := {each.way for each in moving}) > 1:
             return None
         way = ways.pop()
-        return Crossing(split.turn * way, extreme(-way, (each.point for each in moving), self.facts))
+        return Crossing(
+            split.turn * way, extreme(-way, (each.point for each in moving), self.facts)
+        )
 
     def _logarithms(self, moving: sp.Expr, level: sp.Expr) -> Crossing | None:
         """c log u − c log v + level is c log(u/v) + level."""
@@ -196,6 +202,27 @@ class _SignSearch:
             return None
         return self._product(replaced(factor, {kernels.Y: kernel}) for factor in factors)
 
+    def _raised(self, expr: sp.Expr) -> Crossing | None:
+        """For positive u and v, u − v has the sign of uᵏ − vᵏ, from which a root may be gone."""
+        scales: Powers = {}
+        for scale, part in (term.as_independent(self.x, as_Add=False) for term in expr.args):
+            scales[part] = scales.get(part, ZERO) + scale
+        factors = [f.as_base_exp() for part in scales for f in sp.Mul.make_args(part)]
+        root = next((e for _, e in factors if not (e.is_Integer or e.has(self.x))), None)
+        if len(scales) != 2 or root is None:
+            return None
+        if any(self.line.signs(base) != POSITIVE for base, _ in factors):
+            return None
+        (u, c), (v, d) = scales.items()
+        way = self.facts.sign(c, wish=-(definite(self.facts.signs(d)) or 0))
+        if not way or self.facts.sign(d, wish=-way) != -way or not (turn := self.facts.sign(root)):
+            return None
+        k = sp.Integer(root.q) if root.is_Rational else turn / root
+        ratio = kernels.factors_of(u / v, self.x)
+        raised = build.multiply(build.power(base, factored(e * k)) for base, e in ratio.items())
+        found = self.of(raised - build.power(gathered(-d / c), k))
+        return found and found.times(way)
+
     def _between_ends(self, expr: sp.Expr) -> Crossing | None:
         """A polynomial may have further roots beyond the ends of the line."""
         lows, highs = self.line.ends(False), self.line.ends(True)
@@ -226,15 +253,22 @@ class _PowerRoot(NamedTuple):
 
     def value(self, facts: Provisos) -> sp.Expr:
         root = 1 / self.exponent
-        found = build.power(self.above, root) * build.power(self.below, -root)
+        if root.is_Rational:
+            found = build.power(self.above, root) * build.power(self.below, -root)
+        else:
+            found = build.power(self.above / self.below, root)
         facts.learn(Relation(ZERO, "<", found))
         return found
 
 
 def _in_order(terms: Powers, facts: Provisos) -> list[tuple[sp.Expr, sp.Expr]] | None:
     """The terms by rising exponent, or None if two exponents are equal."""
-    exponents = sorted(terms, key=cmp_to_key(lambda e, f: facts.sign(e - f)))
-    if not all(facts.sign(f - e) == 1 for e, f in zip(exponents, exponents[1:], strict=False)):
+
+    def compared(e: sp.Expr, f: sp.Expr) -> int:
+        return facts.sign(e - f)
+
+    exponents = sorted(terms, key=cmp_to_key(compared))
+    if not all(facts.sign(f - e) == 1 for e, f in pairwise(exponents)):
         return None
     return [(exponent, gathered(terms[exponent])) for exponent in exponents]
 
@@ -254,6 +288,7 @@ def _root(terms: list[tuple[sp.Expr, sp.Expr]], facts: Provisos) -> _PowerRoot |
             facts.learn(Relation(ZERO, "<", above))
             facts.learn(Relation(ZERO, "<", root := gathered(above / (2 * high))))
             return _PowerRoot(way, root, exponent=(f - e) / 2)
-    way = definite(facts.signs(low))
-    is_steady = way and all(facts.signs(way * c) <= {0, 1} for _, c in terms)
-    return _PowerRoot(way) if way and is_steady else None
+    steady = definite(facts.signs(low))
+    if steady and all(facts.signs(c) <= {0, steady} for _, c in terms):
+        return _PowerRoot(steady)
+    return None

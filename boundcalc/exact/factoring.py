@@ -39,6 +39,9 @@ def _in_letters(expr: sp.Expr, identity: Callable[[sp.Expr], sp.Expr]) -> sp.Exp
         return expr
     letters: dict[sp.Expr, sp.Symbol] = {}
     rooted = {p.base for p in expr.atoms(sp.Pow) if p.base.is_Symbol and _is_half(p.exp)}
+    # The 3 of √(3v) stands apart in sympy, and would not be seen to square to 3.
+    numbers = [p.base for p in expr.atoms(sp.Pow) if p.base.is_Integer and _is_half(p.exp)]
+    scale = numbers[0] if len(numbers) == len(rooted) == 1 else sp.S.One
 
     def letter(part: sp.Expr) -> sp.Symbol:
         return letters.setdefault(part, sp.Symbol(f"letter {len(letters)}"))
@@ -46,8 +49,12 @@ def _in_letters(expr: sp.Expr, identity: Callable[[sp.Expr], sp.Expr]) -> sp.Exp
     def masked(part: sp.Expr) -> sp.Expr:
         if part.is_Add or part.is_Mul:
             return part.func(*map(masked, part.args))
-        if part in rooted and part.is_nonnegative:
-            return letter(sp.sqrt(part)) ** 2
+        base, exponent = part.as_base_exp()
+        is_low = exponent == 1 or (_is_half(exponent) and abs(exponent) <= _HIGHEST_POWER)
+        if base in rooted and base.is_nonnegative and is_low:
+            return (letter(sp.sqrt(scale * base)) / sp.sqrt(scale)) ** (2 * exponent)
+        if base == scale and _is_half(exponent):
+            return part
         if part.is_Pow and part.exp.is_Rational and abs(part.exp) <= _HIGHEST_POWER:
             if part.exp.is_Integer:
                 return masked(part.base) ** part.exp
@@ -56,6 +63,7 @@ def _in_letters(expr: sp.Expr, identity: Callable[[sp.Expr], sp.Expr]) -> sp.Exp
         return part if part.is_Rational else letter(part)
 
     plain = masked(expr)
+    plain = plain.xreplace({sp.sqrt(scale): letter(sp.sqrt(scale))} if scale != 1 else {})
     if build.measure(plain)[0] > _MOST_PARTS or not is_small_when_expanded(plain):
         return expr
     return replaced(identity(plain), {name: part for part, name in letters.items()})

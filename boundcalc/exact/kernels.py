@@ -76,7 +76,7 @@ def _cancels(coefficient: sp.Expr) -> bool:
 def common_factors(total: sp.Expr, line: Line) -> list[sp.Expr] | None:
     """Factors of a sum: its denominators and what its terms share, and last what is left."""
     x = line.x
-    terms = [_factors_of(term, x) for term in total.args]
+    terms = [factors_of(term, x) for term in total.args]
     shared: Powers = {}
     for base in dict.fromkeys(base for term in terms for base in term if base.has(x)):
         own = [term.get(base, ZERO) for term in terms]
@@ -98,7 +98,7 @@ def common_factors(total: sp.Expr, line: Line) -> list[sp.Expr] | None:
     return [*(build.power(base, e) for base, e in shared.items() if e != 0), build.add(rest)]
 
 
-def _factors_of(term: sp.Expr, x: sp.Symbol) -> Powers:
+def factors_of(term: sp.Expr, x: sp.Symbol) -> Powers:
     """The exponent of each base. An exponential is a base of its own."""
     found: Powers = {}
     for factor in sp.Mul.make_args(term):

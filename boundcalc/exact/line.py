@@ -46,7 +46,7 @@ class Line:
         x = self.x
         if not expr.has(x):
             return self.facts.signs(expr)
-        ends = (end.on(x) for end in self.limits if end.value != 0 or not x.is_positive or end.is_upper)
+        ends = (end.on(x) for end in self.limits if end not in self.of(x, self.facts).limits)
         found = self.facts.region.where(*ends, *self.holding).signs(expr) or ANY
         linear = build.linear(expr, x) if len(found) > 1 else None
         if linear and (slope := definite(self.facts.signs(linear[0]))):

@@ -111,8 +111,9 @@ class Provisos:
         if expr.func is sp.log:
             return self.deciding(expr.args[0] - 1)
         simpler = factored(expr) if expr.is_Add else expr
-        if simpler.is_Add and len(expr.args) == 2 and _is_one_off(expr):
-            simpler = same_sign(expr, self.region) or expr
+        if simpler.is_Add and len(expr.args) == 2 and _compares_exponents(expr):
+            plainer = same_sign(expr, self.region)
+            return [expr] if plainer is None else self.deciding(plainer)
         return [expr] if simpler.is_Add or simpler == expr else self.deciding(simpler)
 
     @contextmanager
@@ -141,7 +142,10 @@ class Provisos:
         """`provided`, without those that follow from the others."""
         kept = list(dict.fromkeys(self.provided))
         for relation in list(kept):
-            rest = Provisos((*self.known.assume, *(r for r in kept if r != relation)))
+            # A later one may have a value only because of this one, and would then hide it.
+            place = kept.index(relation)
+            later = (r for r in kept[place + 1 :] if self.known.is_defined(r.right - r.left))
+            rest = Provisos((*self.known.assume, *kept[:place], *later))
             slack = relation.right - relation.left
             if rest.signs(slack) <= SIGNS_OF[relation.op] and rest.known.is_defined(slack):
                 kept.remove(relation)
@@ -198,7 +202,7 @@ def under_provisos(
     return None
 
 
-def _is_one_off(total: sp.Expr) -> bool:
+def _compares_exponents(total: sp.Expr) -> bool:
     """Whether a sum of two terms compares a power with 1, or two logarithms."""
     bare = [term.as_coeff_Mul()[1] for term in total.args]
     is_power = 1 in bare and any(term.is_Pow and not term.exp.is_Integer for term in bare)
@@ -207,6 +211,9 @@ def _is_one_off(total: sp.Expr) -> bool:
 
 def _balanced(slack: sp.Expr, op: str) -> Relation:
     """0 < b − a as a < b."""
+    slack = slack.primitive()[1]
+    if len(slack.free_symbols) == 1 and (linear := build.linear(slack, *slack.free_symbols)):
+        slack = slack / abs(linear[0]) if linear[0].is_Rational else slack
     left = -sp.Add(*(t for t in sp.Add.make_args(slack) if t.could_extract_minus_sign()))
     return Relation(left, "<" if op == "<" else "<=", slack + left)
 

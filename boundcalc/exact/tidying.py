@@ -16,8 +16,10 @@ from boundcalc.expr.relation import NEGATIVE, POSITIVE, ZERO, definite, side, sy
 from boundcalc.expr.structure import parts
 from boundcalc.expr.substitution import replaced
 from boundcalc.syntax import to_text
+from boundcalc.syntax.print.layout import is_negative
 
-_MOST_DISTINCT_PARTS = 60
+_MOST_DISTINCT_PARTS = 40
+_LONGEST_RADICAND = 20
 
 
 def tidy(expr: sp.Expr, facts: Provisos) -> sp.Expr:
@@ -47,9 +49,10 @@ def tidy_relation(relation: Relation, facts: Provisos) -> Relation:
 
 
 def _length(expr: sp.Expr) -> int:
-    """A minus sign in front counts double, and so does each further fraction bar."""
-    text = to_text(expr)
-    return len(text.replace(" ", "")) + 3 * text.startswith("−") + 2 * text.count("/")
+    """As printed. Minus signs and fraction bars count extra, and so does being a sum."""
+    text = to_text(expr).replace(" ", "")
+    signs = 3 * (text.count("−") + text.startswith("−")) + 2 * text.count("/")
+    return len(text) + signs + 2 * bool(expr.is_Add)
 
 
 def _settled(expr: sp.Expr, facts: Provisos) -> sp.Expr:
@@ -65,9 +68,12 @@ def _settled(expr: sp.Expr, facts: Provisos) -> sp.Expr:
             return exponent * _settled(build.logarithm(base), facts)
         if not expr.is_number and facts.signs(expr) == NEGATIVE:
             return -build.logarithm(_upright(build.power(expr.args[0], -1), facts))
-    if expr.is_Pow and expr.base.is_Mul and expr.exp.is_Rational:
-        free = [f for f in expr.base.args if facts.signs(f) == POSITIVE]
-        rest = sp.Mul(*(f for f in expr.base.args if f not in free))
+    if expr.is_Pow and expr.exp.is_Rational and not expr.exp.is_Integer:
+        has_fraction = any(p.is_Pow and p.exp.is_negative for p in parts(expr.base))
+        is_short = has_fraction and build.measure(expr.base)[0] <= _LONGEST_RADICAND
+        base = _upright(factored(expr.base), facts) if is_short else expr.base
+        free = [f for f in sp.Mul.make_args(base) if facts.signs(f) == POSITIVE]
+        rest = sp.Mul(*(f for f in sp.Mul.make_args(base) if f not in free))
         return build.multiply(build.power(factor, expr.exp) for factor in (*free, rest))
     return _merged(expr, facts) if expr.is_Mul else expr
 
@@ -97,7 +103,12 @@ def _forms(expr: sp.Expr, facts: Provisos) -> Iterator[sp.Expr]:
     """Equal formulas that may be shorter."""
     if expr.func is sp.exp:
         yield _as_powers(expanded(expr.exp))
+    if expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer:
+        yield build.multiply(build.power(part, expr.exp) for part in expr.base.primitive())
+    if expr.is_Pow and not expr.exp.is_Rational and facts.signs(expr.base) == POSITIVE:
+        yield build.power(build.power(expr.base, -1), -expr.exp)
     if expr.is_Add:
+        yield build.add(map(_added_logarithm, expr.args))
         yield gathered(expr)
         yield _one_logarithm(expr)
     is_nested = expr.is_Add or (expr.is_Mul and any(f.as_base_exp()[0].is_Add for f in expr.args))
@@ -122,9 +133,19 @@ def _as_powers(exponent: sp.Expr) -> sp.Expr:
     return build.multiply(build.power(base, gathered(k)) for base, k in powers.items())
 
 
+def _added_logarithm(term: sp.Expr) -> sp.Expr:
+    """−c log(1/u) as c log u."""
+    log = next((f for f in term.args if term.is_Mul and f.func is sp.log), None)
+    if log is None or not is_negative(term):
+        return term
+    return -term / log * build.logarithm(build.power(log.args[0], -1))
+
+
 def _one_logarithm(total: sp.Expr) -> sp.Expr:
     """log u − log v as log(u/v)."""
     logs = [term for term in total.args if term.func is sp.log or (-term).func is sp.log]
+    if len(logs) < 2:
+        return total
     inside = (t.args[0] if t.func is sp.log else build.power((-t).args[0], -1) for t in logs)
     return total - sp.Add(*logs) + build.logarithm(build.multiply(inside))
 

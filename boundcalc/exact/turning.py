@@ -45,7 +45,7 @@ def _monotone(expr: sp.Expr, line: Line) -> Crossing | None:
 def _smooth(expr: sp.Expr, line: Line) -> Crossing | None:
     """A formula with no jumps is continuous, so the interior decides for the ends too."""
     inner = smooth_part(line, expr) if is_smooth(expr, line.x) else None
-    return inner and crossing(derivative(expr, line.x), inner)
+    return crossing(derivative(expr, line.x), inner) if inner else None
 
 
 def _bent(expr: sp.Expr, line: Line) -> Crossing | None:
@@ -84,6 +84,6 @@ def _of_two(turns: dict[sp.Expr, Crossing], line: Line) -> Crossing | None:
     last = corner if right.point is None else extreme(1, (right.point, corner), facts)
     if corner in (first, last):
         return Crossing(1, last if first == corner else first)
-    if facts.signs(left.point - right.point) <= NONNEGATIVE:
+    if left.point is not None and facts.signs(left.point - right.point) <= NONNEGATIVE:
         return Crossing(1, extreme(-1, (left.point, last), facts))
     return None

@@ -1,4 +1,7 @@
-"""A numeric minimum. The digits of the printed point are feasible, and give the printed value."""
+"""A numeric minimum. The digits of the printed point are feasible, and give the printed value.
+
+A maximum comes as the minimum of the bound's negative.
+"""
 
 import math
 from decimal import Decimal
@@ -22,20 +25,18 @@ from boundcalc.report.numbers import rounded
 from boundcalc.syntax import to_python
 from boundcalc.views.question import question_fields, shown_value, unchecked_note
 
-_MAY_BE_INFIMUM = "it may be an infimum that no point attains"
 _DIGITS = 6
 _MOST_DIGITS = 30
 
 
 def minimum_json(
-    question: Question, minimum: RoundedMinimum, unchecked: tuple[Relation, ...]
+    question: Question, minimum: RoundedMinimum, unchecked: tuple[Relation, ...], maximize: bool
 ) -> dict[str, Any]:
     plateau = minimum.found.plateau
     return {
         "formula": to_python(question.originals[0].expr),
-        "value": minimum.value,
-        "lower": minimum.lower,
-        "upper": minimum.upper,
+        **({"maximize": True} if maximize else {}),
+        **dict(zip(("value", "lower", "upper"), minimum.numbers(maximize), strict=True)),
         "argmin": {name: _finite(x) for name, x in minimum.argmin.items()},
         **({"exact": {k: to_python(x) for k, x in minimum.exact.items()}} if minimum.exact else {}),
         "attained": minimum.attained,
@@ -50,8 +51,11 @@ def minimum_document(
     usable: tuple[Relation, ...],
     unchecked: tuple[Relation, ...],
     explain: bool,
+    maximize: bool,
 ) -> Document:
-    value: Inline = Styled(rounded(minimum.upper, _DIGITS, "up"), "strong")
+    _, lower, upper = minimum.numbers(maximize)
+    reached = rounded(lower, _DIGITS, "down") if maximize else rounded(upper, _DIGITS, "up")
+    value: Inline = Styled(reached, "strong")
     if minimum.found.lower.lower <= 0 < minimum.found.value.upper:
         value = (Styled("0", "strong"), " (to within ", rounded(minimum.upper, 1, "up"), ")")
     sign = " → " if minimum.is_limit else " = "
@@ -59,10 +63,19 @@ def minimum_document(
     where = joined((x, sign, choice[x.name]) for x in minimum.problem.over)
     if minimum.is_limit:
         missed = ", not attained" * (minimum.attained is False)
-        lines = [("Infimum: ", value, f"{missed}. It is approached as ", where, ".")]
+        lines = [
+            (
+                "Supremum: " if maximize else "Infimum: ",
+                value,
+                f"{missed}. It is approached as ",
+                where,
+                ".",
+            )
+        ]
     else:
-        lines = [("Global minimum: ", value, " at ", Styled(where, "strong"), ".")]
-    blocks = [Paragraph(line) for line in (*lines, *_notes(question, minimum, explain))]
+        title = "Global maximum: " if maximize else "Global minimum: "
+        lines = [(title, value, " at ", Styled(where, "strong"), ".")]
+    blocks = [Paragraph(line) for line in (*lines, *_notes(question, minimum, explain, maximize))]
     return (
         question_fields(question, usable),
         *blocks,
@@ -70,21 +83,23 @@ def minimum_document(
     )
 
 
-def _notes(question: Question, minimum: RoundedMinimum, explain: bool) -> list[Inline]:
+def _notes(
+    question: Question, minimum: RoundedMinimum, explain: bool, maximize: bool
+) -> list[Inline]:
     notes: list[Inline] = []
     x = minimum.problem.over[0]
     if minimum.found.plateau:
         ends = _plateau(minimum, x, *minimum.found.plateau)
         notes.append(("Every ", x, " from ", ends, " does as well."))
     if minimum.attained is None:
-        doubt = "some other point may attain it" if minimum.is_limit else _MAY_BE_INFIMUM
+        limit = f"it may be {'a supremum' if maximize else 'an infimum'} that no point attains"
+        doubt = "some other point may attain it" if minimum.is_limit else limit
         notes.append(f"The value is certain, but {doubt}.")
-    if question.bounds[0].direction == "upper" and minimum.found.lower.lower >= 1:
+    if question.bounds[0].direction == "upper" and minimum.found.lower.lower >= 1 and not maximize:
         notes.append((Styled("Vacuous", "warn"), " for a loss in [0, 1]: it is never below 1."))
     if explain:
-        notes.append(
-            f"Interval branch and bound shows that no feasible point goes below {minimum.lower}."
-        )
+        beyond = f"above {minimum.numbers(True)[2]}" if maximize else f"below {minimum.lower}"
+        notes.append(f"Interval branch and bound shows that no feasible point goes {beyond}.")
     return notes
 
 

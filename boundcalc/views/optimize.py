@@ -13,14 +13,23 @@ from boundcalc.orders.outcome import Outcome
 from boundcalc.orders.tuning.grading import Gap, Grade
 from boundcalc.orders.tuning.optimal_ranges import OptimalRange
 from boundcalc.orders.tuning.tuner import Tuned
-from boundcalc.report.document import BigO, Block, Document, Fields, Grid, Inline, Styled, joined
+from boundcalc.report.document import (
+    BigO,
+    Block,
+    Document,
+    Fields,
+    Grid,
+    Inline,
+    Paragraph,
+    Styled,
+    joined,
+)
 from boundcalc.syntax import to_python
+from boundcalc.views.closed_forms import closing_notes, provided_that, setting_json
 from boundcalc.views.orders import (
     case_conditions,
     case_label,
     explained,
-    scope_note,
-    setting_to_dict,
     unknown_note,
     when_of,
 )
@@ -34,12 +43,14 @@ class OptimumView:
     grades: tuple[Grade, ...]
     gaps: tuple[Gap, ...]
     exact: ClosedForm | None
+    maximize: bool
 
     def json(self, attained: bool | None, reason: str | None) -> dict[str, Any]:
         best, exact = self.outcome.sole, self.exact
         return {
-            "status": "unknown" if self.outcome.reason else "proved",
+            "status": "unknown" if self.outcome.reason and not exact else "proved",
             "formula": to_python(self.question.bounds[0].expr),
+            **({"maximize": True} if self.maximize else {}),
             "rate": python_of(best and best.rate),
             "argmin": _formulas((best.argmin or None) if best else None),
             "attained": attained,
@@ -69,7 +80,7 @@ class OptimumView:
             },
             "choices": list(map(_grade_json, self.grades)),
             "lower_bounds": list(map(_gap_json, self.gaps)),
-            **setting_to_dict(self.question, self.outcome),
+            **setting_json(self.question, self.outcome, exact is not None),
             **({"reason": reason} if reason else {}),
         }
 
@@ -88,20 +99,38 @@ class OptimumView:
                 for case in outcome.cases
             )
             blocks.append(Grid(("When", "Best choice", "Rate"), tuple(cells)))
-        hinted = outcome.with_hints
-        blocks += unknown_note(outcome, hinted and (_choice(hinted), " gives ", _rate(hinted)))
+        hint = outcome.with_hints
+        hinted = hint and (_choice(hint), " gives ", _rate(hint))
+        blocks += [] if self.exact else unknown_note(outcome, hinted)
         further = [*map(_grade_row, self.grades), *map(_gap_row, self.gaps)]
         further += self._exact_rows()
         blocks += [Fields(tuple(further))] if further else []
-        for best in (case.answer for case in outcome.cases if explain and case.answer):
+        blocks += [Paragraph(self._method())] if explain and self.exact else []
+        proved = [case.answer for case in outcome.cases if explain and case.answer]
+        if proved and self.maximize:
+            blocks.append(Paragraph("The bound is greatest where its reciprocal is least."))
+        for best in proved:
             blocks.append(
                 explained(best.upper, ("At this choice, ", best.upper.left), best.upper.right)
             )
             if best.lower is not None:
-                blocks.append(explained(best.lower, ("At every choice, ", best.rate), "the bound"))
-        return (*blocks, scope_note(question, outcome))
+                least, whole = (
+                    (1 / best.rate, "the reciprocal") if self.maximize else (best.rate, "the bound")
+                )
+                blocks.append(explained(best.lower, ("At every choice, ", least), whole))
+        return (*blocks, *closing_notes(question, outcome, self.exact is not None, hinted))
+
+    def _method(self) -> Inline:
+        first, then = ("rises", "falls") if self.maximize else ("falls", "rises")
+        return (
+            f"In each parameter the bound is proved to turn at most once. If it {first} and then "
+            f"{then}, the feasible point nearest to the turn is best; otherwise an end is."
+        )
 
     def _best_rows(self, best: Tuned) -> Iterator[tuple[Inline, Inline]]:
+        if best.argmin is None and self.maximize:
+            yield "supremum", ("∞, ", Styled("not attained", "warn"), ": the bound has no limit")
+            return
         if best.argmin is None:
             yield (
                 "infimum",
@@ -109,7 +138,8 @@ class OptimumView:
             )
             return
         yield "best choice", Styled(_choice(best), "strong")
-        yield "rate", (Styled(_rate(best), "strong"), "; no feasible choice does better")
+        beyond = "gives more" if self.maximize else "does better"
+        yield "rate", (Styled(_rate(best), "strong"), f"; no feasible choice {beyond}")
         for span in best.spans:
             yield "as good", _span(span, retuned=len(best.argmin) > 1)
         if best.needs:
@@ -119,9 +149,15 @@ class OptimumView:
         if self.exact is not None:
             argmin = joined((x, " = ", value) for x, value in self.exact.argmin.items())
             real = self.exact.relaxed
-            yield "with constants", (argmin, ", before rounding" if real else "")
-            provided = (", provided ", joined(self.exact.provided)) if self.exact.provided else ""
-            yield "minimum", ("at least " * real, self.exact.value, provided)
+            is_alone = not any(case.answer for case in self.outcome.cases)
+            label, choice = (
+                ("best choice", Styled(argmin, "strong"))
+                if is_alone
+                else ("with constants", argmin)
+            )
+            yield label, (choice, ", before rounding" if real else "")
+            label, limit = ("maximum", "at most ") if self.maximize else ("minimum", "at least ")
+            yield label, (limit * real, self.exact.value, provided_that(self.exact.provided))
 
 
 def _formulas(choice: Mapping[str, sp.Expr] | None) -> dict[str, str] | None:
@@ -131,7 +167,7 @@ def _formulas(choice: Mapping[str, sp.Expr] | None) -> dict[str, str] | None:
 def _choice(best: Tuned | None) -> Inline:
     if best is None or best.argmin is None:
         return "unknown" if best is None else "not attained"
-    return joined((symbol(name), " = ", value) for name, value in best.argmin.items())
+    return joined((symbol(name), " ≍ ", value) for name, value in best.argmin.items())
 
 
 def _needs(best: Tuned | None) -> Inline:
@@ -139,7 +175,7 @@ def _needs(best: Tuned | None) -> Inline:
 
 
 def _rate(best: Tuned | None) -> Inline:
-    return "unknown" if best is None else BigO(best.rate)
+    return "unknown" if best is None else "unbounded" if best.rate is None else BigO(best.rate)
 
 
 def _span(span: OptimalRange, retuned: bool) -> Inline:

@@ -1,7 +1,7 @@
-"""Rates, claims up to a constant and orders of sample sizes, and what all such views share."""
+"""Rates and claims up to a constant, and what all views of orders share."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy as sp
 
@@ -28,9 +28,6 @@ from boundcalc.report.document import (
 )
 from boundcalc.syntax import to_latex, to_python
 from boundcalc.views.question import python_of, question_rows
-
-if TYPE_CHECKING:
-    from boundcalc.orders.sample_size import ThresholdOrder
 
 STATUS_STYLES: dict[str, Style] = {"proved": "good", "refuted": "bad", "unknown": "warn"}
 _SIGNS = {"<": " < ", "<=": " ≤ "}
@@ -121,46 +118,6 @@ def order_proof_document(
         blocks += [explained(each.answer, left, right)] if each.answer else []
     blocks += magnitudes_note(outcome) if explain and proof.status == "proved" else []
     return (*blocks, scope_note(question, outcome))
-
-
-def sample_order_json(question: Question, outcome: "Outcome[ThresholdOrder]") -> dict[str, Any]:
-    return {
-        "status": "unknown" if outcome.reason else "proved",
-        "value": None,
-        "rate": python_of(outcome.sole and outcome.sole.rate),
-        "cases": [
-            case_conditions(outcome, case) | {"rate": python_of(case.answer and case.answer.rate)}
-            for case in outcome.cases
-        ],
-        **setting_to_dict(question, outcome),
-    }
-
-
-def sample_order_document(
-    question: Question, unknown: sp.Symbol, outcome: "Outcome[ThresholdOrder]", explain: bool
-) -> Document:
-    def shown(found: "ThresholdOrder | None") -> Inline:
-        if found is None:
-            return "unknown"
-        small = (", for small ", question.extra[0].expr) if found.small else ""
-        return (unknown, " ≍ ", found.rate, small)
-
-    rows = question_rows(question)
-    rows.append(("target", question.extra[0].expr))
-    blocks: list[Block] = []
-    if outcome.sole is not None:
-        rows.append(("met from" if outcome.sole.least else "met up to", shown(outcome.sole)))
-    elif len(outcome.cases) > 1:
-        cases = ((case_label(outcome, c), shown(c.answer)) for c in outcome.cases)
-        blocks.append(Grid(("When", "Threshold"), tuple(cases)))
-    blocks += unknown_note(outcome, outcome.with_hints and shown(outcome.with_hints))
-    for found in (case.answer for case in outcome.cases if explain and case.answer):
-        blocks.append(explained(found.meets, "Well past the threshold, the bound", "the target"))
-        blocks.append(explained(found.misses, "Well short of it, the target", "the bound"))
-    if outcome.sole is not None and outcome.sole.floored:
-        then = "a constant is needed" if outcome.sole.least else "no whole value may meet it"
-        blocks.append(Paragraph(f"Where that is below a constant, {then}."))
-    return (Fields(tuple(rows)), *blocks, scope_note(question, outcome))
 
 
 def case_label(outcome: Outcome[Any], case: Case[Any]) -> Inline:

@@ -11,10 +11,10 @@ from random_formulas import formulas, number
 
 from boundcalc.api.inputs import ask
 from boundcalc.api.optimize import numeric_minimum
-from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.errors import BoundcalcError
+from boundcalc.exact.provisos import Provisos, Undecided
 from boundcalc.expr import Relation, symbol
 from boundcalc.numerics import closed_form, evaluate_array, having_values, least_from
-from boundcalc.numerics.minimize.closed_form import Provisos
 from boundcalc.numerics.minimize.global_minimum import minimise
 from boundcalc.numerics.minimize.polish import polish
 from boundcalc.numerics.minimize.problem import MinimisationProblem
@@ -186,7 +186,7 @@ def test_several_parameters_in_turn():
 
 
 def test_a_sign_that_the_assumptions_leave_open_is_stated():
-    assert form("log(n)/x + x").provided == read_relations("0 < log(n)")
+    assert form("log(n)/x + x").provided == read_relations("1 < n")
     assert form("log(n)/x + x", assume="n >= 2").provided == ()
     assert form("log(1/delta)/x + x", assume="delta < 1").provided == ()
 
@@ -240,7 +240,7 @@ def test_a_whole_power_of_a_negative_base_has_no_sign():
         lambda f: least_from(f, f + 1, x, strict=True),
         lambda f: least_from(1 / y, sp.S.One, y, strict=True, assume=[Relation(y, "<", f)]),
         lambda f: having_values([sp.sqrt(x - 1) + f]),
-        lambda f: Provisos().proved(f**2 + 1),
+        lambda f: Provisos().signs(f**2 + 1),
         lambda f: evaluate_array(f, {"x": [1, 2]}),
     ],
 )

@@ -19,6 +19,7 @@ LAYERS = [
     {"expr"},
     {"syntax"},
     {"facts"},
+    {"exact"},
     {"orders"},
     {"numerics"},
     {"certifier"},

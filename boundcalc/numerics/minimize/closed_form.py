@@ -93,6 +93,18 @@ def exact_optimum(
     return under_provisos((r for r in assume if r.free_symbols.isdisjoint(over)), [expr], tidied)
 
 
+def missing_limits(
+    expr: sp.Expr, x: sp.Symbol, assume: Sequence[Relation]
+) -> tuple[Relation, ...] | None:
+    """Limits that would keep x on one side of the poles of `expr`."""
+
+    def work(facts: Provisos) -> tuple[Relation, ...] | None:
+        confined = confine(x, assume, [expr], facts)
+        return confined and tuple(cut.on(x) for cut in confined.cuts)
+
+    return under_provisos((r for r in assume if x not in r.free_symbols), [expr], work)
+
+
 def eliminate(
     expr: sp.Expr, x: sp.Symbol, assume: Sequence[Relation]
 ) -> tuple[ClosedForm, tuple[Relation, ...]] | None:
@@ -107,10 +119,13 @@ def eliminate(
         line, room = confined.line, []
         for low, high in itertools.product(line.ends(False), line.ends(True)):
             gap = low.below(high)
-            if not {low, high} <= set(confined.assumed) and not facts.require(gap):
+            if facts.region.signs(gap.right - gap.left) <= SIGNS_OF[gap.op]:
+                continue
+            if {low, high} <= set(confined.assumed) and not facts.provided:
+                room.append(gap)  # The assumptions say that there is a feasible x.
+                facts.known = facts.known.where(gap)
+            elif not facts.require(gap):
                 return None
-            if not facts.region.signs(gap.right - gap.left) <= SIGNS_OF[gap.op]:
-                room.append(gap)
         if (best := _minimum(expr, line)) is None:
             return None
         choice, value = best
@@ -152,7 +167,9 @@ def _minimum(expr: sp.Expr, line: Line) -> tuple[sp.Expr, sp.Expr] | None:
     else:
         choice = _clipped(turn.point, line) if turn.way == 1 else _better_end(expr, line)
     inside = (end.on(x) for end in line.limits if end.strict)
-    if choice is None or not all(line.facts.require(substitute(r, {x.name: choice})) for r in inside):
+    if choice is None or not all(
+        line.facts.require(substitute(r, {x.name: choice})) for r in inside
+    ):
         return None
     if turn and choice == turn.point:
         core, direction = peeled(expr, line)

@@ -100,6 +100,16 @@ class RoundedMinimum:
         """Whether `argmin` is only approached."""
         return self.found.attained is False
 
+    def numbers(self, negated: bool) -> tuple[float | None, str, str]:
+        """`value`, `lower` and `upper`, or those of the negative."""
+        if not negated:
+            return self.value, self.lower, self.upper
+        ends = (
+            end[1:] if end[0] == "-" else "-" * (end != "0") + end
+            for end in (self.upper, self.lower)
+        )
+        return self.value and -self.value, next(ends), next(ends)
+
 
 def round_minimum(
     problem: MinimisationProblem, found: Minimum, attained: bool | None

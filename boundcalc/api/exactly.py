@@ -1,0 +1,46 @@
+"""Looking for a closed form beside an order, so that neither search costs the other its answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.facts import Contradiction
+from boundcalc.orders.cases import Case
+from boundcalc.orders.outcome import Outcome
+from boundcalc.orders.setting import Setting, Stuck
+from boundcalc.timeout import seconds_of, within
+
+_T = TypeVar("_T")
+
+_SECONDS = 5.0
+
+
+def exactly(search: Callable[[], _T | None], timeout: float | None) -> _T | None:
+    """A closed form, if a small share of the time finds one."""
+    try:
+        return within(timeout, search, effort=min(_SECONDS, seconds_of(timeout) / 3))
+    except Undecided:
+        return None
+
+
+def by_order(
+    search: Callable[[], Outcome[_T]], setting: Setting, has_form: bool, sought: Sequence[sp.Symbol]
+) -> Outcome[_T]:
+    """Beside a closed form, an order is worth only a short search, and may well not exist."""
+    if not has_form:
+        return search()
+    try:
+        found = within(None, search, effort=_SECONDS)
+    except Contradiction:
+        raise
+    except (BoundcalcError, Undecided) as error:
+        return no_order(setting, str(error).rstrip("."))
+    is_misleading = any(not hint.free_symbols.isdisjoint(sought) for hint in found.hints)
+    return replace(found, hints=(), with_hints=None) if is_misleading else found
+
+
+def no_order(setting: Setting, reason: str) -> Outcome[_T]:
+    return Outcome(setting, (Case((), None, Stuck(reason)),))
