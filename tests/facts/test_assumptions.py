@@ -190,7 +190,7 @@ def test_eliminating_a_symbol_keeps_the_domain_of_the_others(bound, limit, least
 
 def test_a_factor_that_cancels_from_the_minimum_leaves_its_domain_as_a_proviso():
     found = closed_form(read_formula("x/exp(sqrt(y - 2)) + exp(sqrt(y - 2))/x"), [x])
-    assert (found.value, found.provided) == (2, tuple(read_relations("y - 2 >= 0")))
+    assert (found.value, found.provided) == (2, tuple(read_relations("y >= 2")))
 
 
 @pytest.mark.parametrize("positive", ["1/sqrt(y - 2)", "exp(sqrt(y - 2))", "2^log(y - 2)"])

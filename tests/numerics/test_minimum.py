@@ -221,9 +221,7 @@ def test_parameters_that_run_off_to_zero_are_not_reported_as_infinite():
 
 def test_a_whole_power_of_a_negative_base_has_no_sign():
     facts = Provisos(read_relations("x < 1"))
-    power = sp.Pow(x - 1, y)
-    assert facts.sign(power) == 1
-    assert Relation(sp.S.Zero, "<", power) in facts.provided
+    assert facts.signs(sp.Pow(x - 1, y)) >= {-1, 1}
 
 
 @pytest.mark.parametrize("node", [sp.Function("f")(x), sp.sin(x), sp.gamma(x), sp.frac(x)])

@@ -93,7 +93,7 @@ def test_numbers_give_the_crossover():
         'rate "log(d) log(1/delta)/n"',
         'compare "sqrt(log(1/delta)/n)" "1/n" --vars n,delta',
         'prove "sqrt(log(2/delta)/n) <~ sqrt(log(1/delta)/n)"',
-        'optimize "x + log(1/delta)/(n x)" --over x',
+        'optimize "O(x + log(1/delta)/(n x))" --over x',
     ],
 )
 def test_a_missing_assumption_gives_unknown_and_the_flags_that_settle_it(line):
