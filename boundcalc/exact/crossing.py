@@ -219,7 +219,10 @@ class _SignSearch:
             return None
         k = sp.Integer(root.q) if root.is_Rational else turn / root
         ratio = kernels.factors_of(u / v, self.x)
-        raised = build.multiply(build.power(base, factored(e * k)) for base, e in ratio.items())
+        whole = {base: factored(e * k) for base, e in ratio.items()}
+        if not all(e.is_Integer for e in whole.values()):
+            return None
+        raised = build.multiply(build.power(base, e) for base, e in whole.items())
         found = self.of(raised - build.power(gathered(-d / c), k))
         return found and found.times(way)
 

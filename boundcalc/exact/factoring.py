@@ -19,7 +19,7 @@ _HIGHEST_POWER = 12
 @lru_cache(maxsize=4096)
 def factored(expr: sp.Expr) -> sp.Expr:
     """A product that equals `expr` wherever that has a value. A large formula stays as it is."""
-    return _in_letters(expr, sp.factor)
+    return _in_letters(expr, _factor)
 
 
 @lru_cache(maxsize=4096)
@@ -31,7 +31,23 @@ def expanded(expr: sp.Expr) -> sp.Expr:
 @lru_cache(maxsize=4096)
 def gathered(expr: sp.Expr) -> sp.Expr:
     """Likewise, with only the factors taken out that all terms show."""
-    return _in_letters(expr, sp.factor_terms)
+    return sp.factor_terms(expr)
+
+
+def _factor(expr: sp.Expr) -> sp.Expr:
+    """sympy is slow to find that a polynomial has no factors, which is mostly plain to see."""
+    if expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
+        return expr.func(*map(_factor, expr.args))
+    if not expr.is_Add:
+        return expr
+    if any(term.has(sp.Add) for term in expr.args):
+        return sp.factor(expr)
+    powers = [term.as_powers_dict() for term in expr.args]
+    for x in expr.free_symbols:
+        least, *between, most = sorted(term.get(x, 0) for term in powers)
+        if most == least + 1 and (len(between) - between.count(least)) * between.count(least) == 0:
+            return sp.factor_terms(sp.together(expr))  # It is c·x + d, with c or d a monomial.
+    return sp.factor(expr)
 
 
 def _in_letters(expr: sp.Expr, identity: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:

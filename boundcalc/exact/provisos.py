@@ -13,7 +13,7 @@ from boundcalc.exact.factoring import factored
 from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import ANY, ONE, POSITIVE, SIGNS_OF, ZERO, Signs
-from boundcalc.expr.structure import parts
+from boundcalc.expr.structure import CORNERS, parts
 from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.decisions import same_sign
 
@@ -74,6 +74,8 @@ class Provisos:
         slack = relation.right - relation.left
         if (found := self.signs(slack)) <= SIGNS_OF[relation.op]:
             return True
+        if slack.func is sp.Min:
+            return all(self.require(Relation(ZERO, relation.op, arg)) for arg in slack.args)
         if relation.op == "<=" and 0 in found:
             self.define(slack)
             *others, last = sorted(self.deciding(slack), key=self._is_free)
@@ -126,12 +128,13 @@ class Provisos:
             vars(self).update(before)
 
     def best_of(self, attempts: Iterable[Callable[[], _T | None]]) -> _T | None:
-        """The first result that takes the fewest provisos. The other attempts leave nothing."""
+        """The first result that takes the least in provisos. The other attempts leave nothing."""
         best, kept = None, dict(vars(self))
         for attempt in attempts:
             with self.trial(), suppress(BoundcalcError):  # No value, or too long a number.
                 found = attempt()
-                if found is not None and (not best or len(self.provided) < len(kept["provided"])):
+                is_better = not best or _weight(self.provided) < _weight(kept["provided"])
+                if found is not None and is_better:
                     best, kept = [found], dict(vars(self))
             if best and kept["provided"] == self.provided:
                 break
@@ -160,7 +163,7 @@ class Provisos:
 
     def _of_factor(self, factor: sp.Expr) -> Signs:
         found = self.region.signs(factor) or ANY
-        if len(found) > 1 and build.measure(factor)[0] <= _MOST_PARTS_FOR_THE_SOLVER:
+        if len(found) > 1 and _suits_the_solver(factor):
             return found & self.known.where(*self.provided).exact_signs(factor) or found
         return found
 
@@ -202,10 +205,23 @@ def under_provisos(
     return None
 
 
+def _suits_the_solver(expr: sp.Expr) -> bool:
+    """Whether it is short and has only rational powers and corners, on which z3 is quick."""
+    return build.measure(expr)[0] <= _MOST_PARTS_FOR_THE_SOLVER and all(
+        part.exp.is_Rational if part.is_Pow else part.func in CORNERS or not part.is_Function
+        for part in parts(expr)
+        if not part.is_number
+    )
+
+
+def _weight(provided: Iterable[Relation]) -> int:
+    return sum(build.measure(r.right - r.left)[0] for r in provided)
+
+
 def _compares_exponents(total: sp.Expr) -> bool:
     """Whether a sum of two terms compares a power with 1, or two logarithms."""
     bare = [term.as_coeff_Mul()[1] for term in total.args]
-    is_power = 1 in bare and any(term.is_Pow and not term.exp.is_Integer for term in bare)
+    is_power = 1 in bare and any(not term.as_base_exp()[1].is_Integer for term in bare)
     return is_power or all(term.func is sp.log for term in bare)
 
 

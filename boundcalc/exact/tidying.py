@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 import sympy as sp
 
@@ -18,7 +18,7 @@ from boundcalc.expr.substitution import replaced
 from boundcalc.syntax import to_text
 from boundcalc.syntax.print.layout import is_negative
 
-_MOST_DISTINCT_PARTS = 40
+_MOST_DISTINCT_PARTS = 32
 _LONGEST_RADICAND = 20
 
 
@@ -48,6 +48,7 @@ def tidy_relation(relation: Relation, facts: Provisos) -> Relation:
     return Relation(tidy(relation.left, facts), relation.op, tidy(relation.right, facts))
 
 
+@lru_cache(maxsize=4096)
 def _length(expr: sp.Expr) -> int:
     """As printed. Minus signs and fraction bars count extra, and so does being a sum."""
     text = to_text(expr).replace(" ", "")
@@ -156,11 +157,12 @@ def _in_roots(expr: sp.Expr, facts: Provisos) -> Iterator[sp.Expr]:
     if len({root.base for root in roots}) != 1:
         return
     inside, r = roots[0].base, sp.Dummy("r")
-    for t in symbols_of(inside):
+    for t in (t for t in symbols_of(inside) if not expr.has(sp.sqrt(t))):
         if (linear := build.linear(inside, t)) and definite(facts.signs(linear[0])):
             changes = {root: r ** (2 * root.exp) for root in roots}
             changes[t] = (r**2 - linear[1]) / linear[0]
             yield replaced(factored(replaced(expr, changes)), {r: build.power(inside, sp.S.Half)})
+            return
 
 
 def _upright(expr: sp.Expr, facts: Provisos) -> sp.Expr:
