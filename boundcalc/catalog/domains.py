@@ -16,7 +16,7 @@ import sympy as sp
 from boundcalc.catalog.library import Catalog
 from boundcalc.catalog.result import Result
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, substitute
+from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.relation import (
     ANY,
     DOMAIN_WORDS,
@@ -136,8 +136,12 @@ def settle(
     stated: Sequence[Stated],
     inherited: Iterable[Relation],
     values: Mapping[str, sp.Expr],
+    is_claim: bool,
 ) -> dict[str, Domain]:
-    """The symbols that are not just positive. The formulas were read with every symbol real."""
+    """The symbols that are not just positive. The formulas were read with every symbol real.
+
+    In a claim `x >= 0` adds 0 even where a result holds x, as the value x=0 would.
+    """
     declared = {
         each.name: Domain(each.signs, each.label, is_declared=True)
         for each in held
@@ -146,11 +150,12 @@ def settle(
     declared = {**declared, **files, **flags}
     known = {name: domain.signs for name, domain in declared.items()}
     placed = [*stated, *(each.at(values) for each in stated if values)]
-    found = suggested(placed, inherited, known, hinted)
+    usual = {name for name, value in values.items() if value.is_number and build.sign(value) != -1}
+    found = {x: d for x, d in suggested(placed, inherited, known, hinted).items() if x not in usual}
     for name, domain in declared.items():
         if name in found and found[name].signs > domain.signs:
             notice(found[name].ignored(name, domain.signs))
-    found = _within(found | declared, held, flags)
+    found = _within(found | declared, held, flags, is_claim)
     if (current := _attempt.get()) and not current.infer:
         notice(*(x.ignored(name) for name, x in found.items() if not x.is_declared))
         found = {name: domain for name, domain in found.items() if domain.is_declared}
@@ -167,13 +172,17 @@ def settle(
 
 
 def _within(
-    wanted: Mapping[str, Domain], held: Sequence[Holder], flags: Mapping[str, Domain]
+    wanted: Mapping[str, Domain],
+    held: Sequence[Holder],
+    flags: Mapping[str, Domain],
+    is_claim: bool,
 ) -> dict[str, Domain]:
     found = dict(wanted)
     for each in held:
         domain = found.get(each.name)
-        # An assumption may add 0, which a result also takes as a value.
-        if not domain or domain.signs <= each.signs | (set() if domain.is_declared else {0}):
+        if not domain or domain.signs <= each.signs:
+            continue
+        if is_claim and domain.signs == NONNEGATIVE and not domain.is_declared:
             continue
         where = f"{each.name} is {DOMAIN_WORDS[each.signs]} in {each.label}"
         if each.name in flags:

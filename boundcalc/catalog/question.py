@@ -120,11 +120,13 @@ def pose(
     extra: Sequence[Bound] = (),
     swept: Iterable[str] = (),
     domains: Domains | None = None,
+    is_claim: bool = True,
 ) -> Question:
     """`extra` are further formulas of the question, such as a target, that share its symbols.
 
     `swept` are symbols that will be given their values later. `domains` are those of an earlier
     question, of which this is a part. The bounds of a claim are the two sides of each link.
+    Unless it `is_claim`, no assumption adds 0 to the domain of a result's own symbol.
     """
     given = named(values)
     chosen, parameters = None if vars is None else symbol_names(vars), symbol_names(over)
@@ -155,7 +157,9 @@ def pose(
     foreign = sympy_symbols(inputs)
     if domains is None:
         flags = _flags(real=real, nonnegative=nonnegative, whole=whole)
-        domains, found = _settled(read, words, flags, inputs, bool(assumptions), foreign, catalog)
+        domains, found = _settled(
+            read, words, flags, inputs, bool(assumptions), foreign, catalog, is_claim
+        )
     else:
         found = read(replace(words, signs=domains.signs))
     scope, count = found.scope, len(found.originals)
@@ -224,7 +228,8 @@ def ask(
 ) -> Question:
     """`pose` for a public function: `symbols` are its keywords. The answer names its domains."""
     given, over = named(values, symbols), () if over is None else over
-    question = pose(bounds, values=given, over=over, catalog=load_files(load), **options)
+    catalog = load_files(load)
+    question = pose(bounds, values=given, over=over, catalog=catalog, is_claim=False, **options)
     report(question.domains)
     return question
 
@@ -252,6 +257,7 @@ def _settled(
     is_assuming: bool,
     foreign: Mapping[sp.Symbol, str],
     catalog: Catalog,
+    is_claim: bool,
 ) -> tuple[Domains, _Read]:
     """The domains, and the question as read with them.
 
@@ -275,7 +281,7 @@ def _settled(
     held = list(holders(inputs, results, foreign))
     # A Relation has been read already, and its symbols have their domains.
     typed = [each for each in draft.stated if each.parts]
-    found = settle(asked, files, hinted, held, typed, inherited, values)
+    found = settle(asked, files, hinted, held, typed, inherited, values, is_claim)
     whole = frozenset(name for x, name in foreign.items() if x.is_integer).union(
         flags["whole"], *(x.whole for x in inputs if isinstance(x, Result))
     )

@@ -7,6 +7,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Generic, TypeAlias, TypeVar
 
 import sympy as sp
@@ -43,6 +44,11 @@ class Subcase:
     when: tuple[Relation, ...] = ()
     pinned: Mapping[str, sp.Expr] = field(default_factory=dict)
     orthant: Orthant = field(default_factory=Orthant)
+
+    @cached_property
+    def truths(self) -> dict[Relation, bool | None]:
+        """What `_truth` has found. Merging asks the same many times."""
+        return {}
 
     def placed(self, formula: _Formula) -> _Formula:
         return substitute(self.orthant.put(formula), self.pinned)
@@ -316,11 +322,13 @@ def _union(a: Case[_T], b: Case[_T], others: list[Case[_T]]) -> tuple[Relation, 
 
 
 def _truth(relation: Relation, scope: Subcase) -> bool | None:
-    try:
-        cell = cell_of(_constant_relations(scope.setting))
-        return _truth_in(cell, scope.placed(relation))
-    except (Undecided, Split, Empty, Undefined):
-        return None
+    if relation not in scope.truths:
+        try:
+            cell = cell_of(_constant_relations(scope.setting))
+            scope.truths[relation] = _truth_in(cell, scope.placed(relation))
+        except (Undecided, Split, Empty, Undefined):
+            scope.truths[relation] = None
+    return scope.truths[relation]
 
 
 def _truth_in(cell: Cell, relation: Relation) -> bool | None:
