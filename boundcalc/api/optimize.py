@@ -26,7 +26,7 @@ from boundcalc.api.inputs import (
 from boundcalc.catalog import Question
 from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr import Relation, build, substitute, symbol
+from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.enclosure import holds
 from boundcalc.expr.relation import ZERO, symbols_of
 from boundcalc.facts import Assumptions
@@ -194,7 +194,7 @@ def optimize(
     if (placed.explicit or question.values) and not claims and _is_numeric(question):
         refuse_contradiction(question, timeout)
         return numeric_minimum(question, question.over, timeout, maximize)
-    paper = {x: v for x, v in original.choices.items() if symbol(x) in question.over}
+    paper = {x: v for x, v in original.choices.items() if x in map(str, question.over)}
     if paper and not maximize:
         claims["paper's"] = {x: substitute(value, question.values) for x, value in paper.items()}
 
@@ -306,9 +306,10 @@ def _read_choice(claimed: Choice, question: Question) -> dict[str, sp.Expr]:
         raise BoundcalcError('A choice is a text or a mapping, such as {"sigma": "1/sqrt(n)"}.')
     names = [read_name(str(name).strip()) for name in claimed]
     for name in names:
-        if symbol(name) not in question.over:
+        if name not in map(str, question.over):
             raise BoundcalcError(f"--claimed gives {name}, which is not among those of --over.")
-    posed = ask(question.originals, {**question.values, **claimed}, load=question.catalog)
+    values = {**question.values, **claimed}
+    posed = ask(question.originals, values, load=question.catalog, domains=question.domains)
     return {name: posed.values[name] for name in names}
 
 

@@ -56,7 +56,9 @@ def minimum_document(
     _, lower, upper = minimum.numbers(maximize)
     reached = rounded(lower, _DIGITS, "down") if maximize else rounded(upper, _DIGITS, "up")
     value: Inline = Styled(reached, "strong")
-    if minimum.found.lower.lower <= 0 < minimum.found.value.upper:
+    if minimum.found.value.upper == -math.inf:
+        value = Styled("∞" if maximize else "−∞", "strong")
+    elif minimum.found.lower.lower <= 0 < minimum.found.value.upper:
         value = (Styled("0", "strong"), " (to within ", rounded(minimum.upper, 1, "up"), ")")
     sign = " → " if minimum.is_limit else " = "
     choice = printed_argmin(minimum, _DIGITS)

@@ -37,6 +37,7 @@ class SolutionView:
             **({} if exact is None else {"exact": to_python(exact)}),
             "side": self.found.side,
             "ranges": [list(map(_end_text, ends)) for ends in self.found.ranges],
+            **({"excluded": ["0"]} if self.found.skips_zero else {}),
             "unchecked": [to_python(relation) for relation in self.unchecked],
         }
 
@@ -93,8 +94,9 @@ class SolutionView:
             return ("every ", self.unknown)
         if low == high:
             return (self.unknown, " = ", self._shown(ends, True))
-        below = () if low is None else (self._shown(ends, True), " ≤ ")
-        return (below, self.unknown, () if high is None else (" ≤ ", self._shown(ends, False)))
+        up, down = (" < " if end == 0 and self.found.skips_zero else " ≤ " for end in ends)
+        below = () if low is None else (self._shown(ends, True), up)
+        return (below, self.unknown, () if high is None else (down, self._shown(ends, False)))
 
     def _shown(self, ends: tuple[End, End], is_lower_end: bool) -> Inline:
         """An end of a range, in digits that meet the target as they stand."""

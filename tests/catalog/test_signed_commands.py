@@ -111,6 +111,7 @@ def test_the_minimum_of_a_parabola(b, c):
 def test_minima_at_the_ends_and_on_a_plateau():
     far = bc.optimize("exp(x)", over="x", real="x")
     assert (far.value, far.argmin["x"], far.attained) == (0, -math.inf, False)
+    assert "Infimum: −∞" in repr(bc.optimize("x^3", over="x", real="x"))
     assert bc.optimize("max(abs(x), 1)", over="x", real="x").to_dict()["range"] == [-1, 1]
 
 
@@ -143,6 +144,17 @@ def test_the_whole_solutions_of_a_cubic(a, b, c):
 def test_real_solutions(bound, target, value, ranges):
     found = bc.solve(bound, unknown="x", target=target, real="x").to_dict()
     assert (found["value"], found["ranges"]) == (value, ranges)
+
+
+def test_a_range_may_be_open_at_zero():
+    found = bc.solve("1/x", unknown="x", target=-2, real="x")
+    assert "≤ x < 0" in repr(found)
+    assert found.to_dict()["excluded"] == ["0"]
+
+
+def test_a_choice_is_graded_on_the_whole_domain():
+    best = bc.optimize("x + 1/(n x)", over="x", claimed="x=1/n", assume="x >= 0")
+    assert (to_ascii(best.grades[0].factor), best.warnings) == ("sqrt(n)", ())
 
 
 def test_a_sample_size_may_be_zero_or_less():

@@ -134,7 +134,7 @@ def _over_signs(
         side,
         one_sided=len(ranges) == 1 and other is None,
         points={**below.points, **above.points},
-        skips_zero=not zero.ranges,
+        skips_zero=not zero.ranges and any(0 in ends for ends in ranges),
     )
 
 
