@@ -15,8 +15,9 @@ import sympy as sp
 
 from boundcalc.catalog.library import Catalog
 from boundcalc.catalog.result import Result
-from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, build, substitute
+from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.expr import Relation, build, substitute, symbol
+from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import (
     ANY,
     DOMAIN_WORDS,
@@ -26,7 +27,7 @@ from boundcalc.expr.relation import (
     Signs,
     declared_signs,
 )
-from boundcalc.facts.orthants import signed
+from boundcalc.facts.orthants import Orthant, signed
 from boundcalc.facts.symbol_domains import Domain, Domains, Stated, suggested
 from boundcalc.notices import notice
 from boundcalc.syntax import Scope, to_ascii
@@ -193,6 +194,27 @@ def _within(
         notice(f"{domain.ignored(each.name, each.signs)[:-1]}: {where}.")
         found[each.name] = replace(domain, signs=each.signs)
     return {name: domain for name, domain in found.items() if domain.signs != POSITIVE}
+
+
+def without_idle_zeros(
+    found: Mapping[str, Domain], bounds: Sequence[Result], values: Mapping[str, sp.Expr]
+) -> dict[str, Domain]:
+    """`x >= 0` does not add 0 if a bound has no value there."""
+    kept = dict(found)
+    for name, domain in found.items():
+        if domain.is_declared or domain.signs != NONNEGATIVE or name in values:
+            continue
+        at_zero = Orthant(((symbol(name, ANY), 0),))
+        for bound in bounds:
+            try:
+                at_zero.put(bound.expr)
+            except Undefined:
+                notice(f"{domain.ignored(name)[:-1]}: {bound.label} has no value there.")
+                del kept[name]
+                break
+            except Undecided:
+                continue
+    return kept
 
 
 def loose(given: Mapping[sp.Symbol, str], positive: set[sp.Symbol]) -> list[str]:

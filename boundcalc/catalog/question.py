@@ -21,6 +21,7 @@ from boundcalc.catalog.domains import (
     settle,
     sympy_limits,
     sympy_symbols,
+    without_idle_zeros,
 )
 from boundcalc.catalog.formulas import (
     Bound,
@@ -282,6 +283,8 @@ def _settled(
     # A Relation has been read already, and its symbols have their domains.
     typed = [each for each in draft.stated if each.parts]
     found = settle(asked, files, hinted, held, typed, inherited, values, is_claim)
+    if not is_claim:  # The prover sees to this itself.
+        found = without_idle_zeros(found, draft.originals, values)
     whole = frozenset(name for x, name in foreign.items() if x.is_integer).union(
         flags["whole"], *(x.whole for x in inputs if isinstance(x, Result))
     )

@@ -56,7 +56,7 @@ def minimum_document(
     _, lower, upper = minimum.numbers(maximize)
     reached = rounded(lower, _DIGITS, "down") if maximize else rounded(upper, _DIGITS, "up")
     value: Inline = Styled(reached, "strong")
-    if minimum.found.value.upper == -math.inf:
+    if minimum.found.value.lower == -math.inf:
         value = Styled("∞" if maximize else "−∞", "strong")
     elif minimum.found.lower.lower <= 0 < minimum.found.value.upper:
         value = (Styled("0", "strong"), " (to within ", rounded(minimum.upper, 1, "up"), ")")

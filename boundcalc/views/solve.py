@@ -76,7 +76,7 @@ class SolutionView:
                 best,
                 note,
             )
-        if self.for_good:
+        if self.for_good and found.ranges != ((None, None),):
             return (
                 "There is ",
                 Styled(("no ", x), "bad"),

@@ -153,8 +153,19 @@ def test_a_range_may_be_open_at_zero():
 
 
 def test_a_choice_is_graded_on_the_whole_domain():
-    best = bc.optimize("x + 1/(n x)", over="x", claimed="x=1/n", assume="x >= 0")
-    assert (to_ascii(best.grades[0].factor), best.warnings) == ("sqrt(n)", ())
+    best = bc.optimize("x + 1/(n x)", over="x", claimed="x=1/n", nonnegative="x")
+    assert to_ascii(best.grades[0].factor) == "sqrt(n)"
+
+
+def test_an_assumption_adds_no_zero_at_which_a_bound_has_no_value():
+    best = bc.optimize("x + 1/(n x)", over="x", assume="x >= 0")
+    assert to_ascii(best.closed_form.value) == "2/sqrt(n)"
+    assert best.warnings[0].endswith("has no value there.")
+
+
+def test_a_minimum_over_two_real_parameters():
+    best = bc.optimize("(x + 1)^2 + (y - 2)^2 + x y", over="x,y", real="x,y")
+    assert dict(best.argmin) == pytest.approx({"x": -8 / 3, "y": 10 / 3})
 
 
 def test_a_sample_size_may_be_zero_or_less():

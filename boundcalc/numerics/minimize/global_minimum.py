@@ -13,7 +13,7 @@ from boundcalc.facts.solving import as_powers
 from boundcalc.numerics.expansions.tail import limit
 from boundcalc.numerics.minimize.attainment import tidied
 from boundcalc.numerics.minimize.branch_and_bound import BranchAndBound
-from boundcalc.numerics.minimize.closed_form import ClosedForm, eliminate
+from boundcalc.numerics.minimize.closed_form import ClosedForm, closed_form, eliminate
 from boundcalc.numerics.minimize.problem import MinimisationProblem, Minimum
 from boundcalc.numerics.minimize.signs import over_signs
 from boundcalc.numerics.minimize.univariate import minimise_on_line, paths_to_ends
@@ -30,7 +30,7 @@ def minimise(problem: MinimisationProblem) -> Minimum:
     ({'T': 14}, Fraction(198, 7))
     """
     if signed(problem.over):
-        return over_signs(problem, minimise)
+        return _in_closed_form(problem) or over_signs(problem, minimise)
     if len(problem.over) == 1:
         return minimise_on_line(problem)
     for x in problem.over:
@@ -40,6 +40,18 @@ def minimise(problem: MinimisationProblem) -> Minimum:
     search = BranchAndBound(problem, _BITS_IN_SEVERAL_PARAMETERS)
     best = search.search(tuple(map(problem.range, problem.over)))
     return replace(tidied(problem, best, _BITS_IN_SEVERAL_PARAMETERS), may_tie=True)
+
+
+def _in_closed_form(problem: MinimisationProblem) -> Minimum | None:
+    """For several parameters, where the search of each orthant would creep along its edges."""
+    if not problem.over[1:] or problem.integers:
+        return None
+    form = closed_form(problem.expr, problem.over, problem.assume)
+    if form is None or form.provided:
+        return None
+    point = {x.name: form.argmin[x] for x in problem.over}
+    value = problem.value_at(point)
+    return None if value is None else Minimum(value, value, point)
 
 
 def _by_elimination(problem: MinimisationProblem, x: sp.Symbol) -> Minimum | None:
