@@ -163,7 +163,7 @@ def settled(answer: Any) -> Any:
 
 def _numbers_as_values(options: dict[str, Any]) -> None:
     """`real=2` names no symbols. It gives its value to the symbol that is called real."""
-    for name in ("real", "nonnegative", "whole"):
+    for name in ("real", "nonnegative", "whole", "function", "sequence", "nonrandom"):
         if isinstance(options.get(name), numbers.Number) and not isinstance(options[name], bool):
             options["values"] = {**(options.get("values") or {}), name: options.pop(name)}
 

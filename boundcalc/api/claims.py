@@ -10,6 +10,7 @@ from boundcalc import catalog
 from boundcalc.api.inputs import Assume, Loadable, Names, Values
 from boundcalc.catalog import Question, Result
 from boundcalc.catalog.formulas import named
+from boundcalc.catalog.opaque_claims import pose_opaque
 from boundcalc.catalog.question import ClaimText
 from boundcalc.errors import BoundcalcError
 from boundcalc.notices import notice
@@ -36,6 +37,15 @@ class ClaimLink:
     def sides(self) -> tuple[Result, ...]:
         """The lesser and the greater, with the values put in."""
         return self.question.bounds[2 * self.index : 2 * self.index + 2]
+
+
+def opaque_links(
+    claim: object, symbols: Values, *, values: Values, load: Loadable, **options: Any
+) -> list[dict[str, Any]] | None:
+    """The JSON `typed` of each link, if the claim or an assumption has opaque terms."""
+    if not isinstance(claim, str):
+        return None
+    return pose_opaque(claim, catalog.load(load), values=named(values, symbols), **options)
 
 
 def ask_claim(

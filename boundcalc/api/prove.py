@@ -8,8 +8,9 @@ import sympy as sp
 
 from boundcalc.api.answer import PROOF_STATUSES, Answer, OrderAnswer, public
 from boundcalc.api.chains import ChainProof
-from boundcalc.api.claims import ClaimLink, ask_claim
+from boundcalc.api.claims import ClaimLink, ask_claim, opaque_links
 from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
+from boundcalc.api.opaque import OpaqueProof
 from boundcalc.catalog import Question
 from boundcalc.catalog.domains import report
 from boundcalc.catalog.setting import order_setting
@@ -131,6 +132,9 @@ def prove(
     real: Names = None,
     nonnegative: Names = None,
     whole: Names = None,
+    function: Names = None,
+    sequence: Names = None,
+    nonrandom: Names = None,
     load: Loadable = (),
     timeout: float | None = DEFAULT_TIMEOUT,
     **symbols: Bound,
@@ -141,15 +145,25 @@ def prove(
     `A <= B = C` gets a verdict on each link. Symbols are positive, unless `real`, `nonnegative` or
     an assumption such as `x > -1` says otherwise, and `n` and `T` are whole.
 
+    A claim may hold norms, inner products, expectations, probabilities, suprema, unknown functions
+    and entries of sequences. `function` names the f of f(x + y), `sequence` the a of a[t + 1], and
+    `nonrandom` what an expectation lets through.
+
     >>> prove("ceil(log2(n - 1)) <= log2(2 n)", assume="n >= 2").status
     'proved'
     >>> prove("1/sqrt(n - 1) <= 1.4/sqrt(n)", assume="n >= 2").witness
     {'n': 2}
     >>> [link.status for link in prove("x <= abs(x) = sqrt(x^2) <= x", real="x").links]
     ['proved', 'proved', 'refuted']
+    >>> prove("E[c X]^2 <= c^2 E[X^2]", nonrandom="c").status
+    'proved'
     """
     options: dict[str, Any] = {"values": values, "assume": assume, "vars": vars, "load": load}
     options |= {"real": real, "nonnegative": nonnegative, "whole": whole}
+    kinds: dict[str, Any] = {"function": function, "sequence": sequence, "nonrandom": nonrandom}
+    if statements := opaque_links(claim, symbols, **options, **kinds):
+        proofs = tuple(OpaqueProof.of(typed, timeout) for typed in statements)
+        return ChainProof(proofs) if proofs[1:] else proofs[0]
     links = ask_claim(claim, symbols, **options)
     question = links[0].question
     if links[0].sign == "<~":

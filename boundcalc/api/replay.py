@@ -7,6 +7,7 @@ from typing import Any
 from boundcalc import checker
 from boundcalc.api.answer import ANSWERED, FAILED, UNDECIDED, Answer, public
 from boundcalc.api.saved_proof import Json, Saved, SavedProof, read_proof
+from boundcalc.checker.opaque.statement import OpaqueStatement, is_opaque
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected, read_fact, symbols
 from boundcalc.report.document import Document
@@ -73,7 +74,7 @@ def replay(proof: Saved, /, *, timeout: float | None = DEFAULT_TIMEOUT) -> Answe
 def _replayed(saved: SavedProof, timeout: float | None) -> ReplayView:
     try:
         typed = saved.typed if "domains" in saved.typed else _all_positive(saved.typed)
-        statement = Proposition.read(typed)
+        statement = (OpaqueStatement if is_opaque(typed) else Proposition).read(typed)
         shown = ShownStatement.of(typed, statement)
     except (Rejected, RecursionError) as fault:
         why = fault if isinstance(fault, Rejected) else "it is nested too deep"
@@ -82,6 +83,8 @@ def _replayed(saved: SavedProof, timeout: float | None) -> ReplayView:
         ruling = checker.check(typed, saved.certificate)
         accepted = None if ruling.status == "rejected" else deepcopy((typed, saved.certificate))
         return ReplayView(shown, ReplayOutcome.of(ruling), accepted=accepted)
+    if isinstance(statement, OpaqueStatement):
+        return ReplayView(shown, ReplayOutcome("rejected", reason="it has no proof by the laws"))
     from boundcalc.api.afresh import prove_afresh  # Only this needs the engines.
 
     return ReplayView(shown, prove_afresh(statement, saved.as_typed, timeout), True)

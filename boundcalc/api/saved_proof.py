@@ -15,7 +15,8 @@ Json: TypeAlias = Mapping[str, Any]
 Saved: TypeAlias = str | os.PathLike[str] | Json
 
 _HINT = 'Save a proof with: boundcalc prove "A <= B" --json > FILE'
-_SHAPES = {"claim": str, "assume": list, "values": dict, "domains": dict, "integers": list}
+_SHAPES = {"claim": str, "assume": list, "values": dict, "domains": dict}
+_SHAPES |= {"integers": list, "nonrandom": list}
 
 
 class SavedProof(NamedTuple):
@@ -96,7 +97,7 @@ def _proof(name: str, content: Any) -> SavedProof:
     stated = {**content, "values": {}} if typed is None else typed
     if not isinstance(stated, Mapping):
         raise BoundcalcError(f"{name} is not the JSON of prove: `typed` is no object. {_HINT}")
-    optional = ("integers", "domains") if typed is None else ("integers",)
+    optional = ("integers", "nonrandom", *["domains"] * (typed is None))
     for key, shape in _SHAPES.items():
         if (key in stated or key not in optional) and not _holds_text(stated.get(key), shape):
             raise BoundcalcError(

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from boundcalc.checker.context import Context
+from boundcalc.checker.opaque.laws import ALGEBRA, LAWS, Ledger
+from boundcalc.checker.opaque.statement import OpaqueStatement, is_opaque
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.rules import RULES, Supposition, listed
 from boundcalc.checker.statement import Proposition
@@ -61,6 +63,28 @@ class _Walk:
 
     def run(self, typed: Json, certificate: Json) -> None:
         _pay_for_reading(ring := Ring(), [typed, certificate])
+        if is_opaque(typed):
+            self.by_laws(OpaqueStatement.read(typed), certificate, ring)
+        else:
+            self.by_rules(typed, certificate, ring)
+
+    def by_laws(self, statement: OpaqueStatement, certificate: Json, ring: Ring) -> None:
+        ledger = Ledger(statement, ring)
+        for step in listed(certificate["steps"]):
+            self.step, claim = step, read_fact(step["claim"])
+            if step["rule"] == ALGEBRA:
+                parts = ledger.obligations(claim, step["data"])
+                for typed, proof in zip(parts, listed(step["steps"]), strict=True):
+                    self.by_rules(typed, proof, ring)
+                ledger.facts.add(step["claim"])
+            elif step["rule"] not in LAWS:
+                raise Rejected("there is no such law")
+            elif str(ledger.conclude(step["rule"], step["data"])) != step["claim"]:
+                raise Rejected("it is not what its law gives")
+        self.step = certificate
+        ledger.fact(str(statement.claim))
+
+    def by_rules(self, typed: Json, certificate: Json, ring: Ring) -> None:
         self.statement = statement = Proposition.read(typed, ring)
         self.after(certificate, statement.context(ring))  # A `where` of its own gives it nothing.
         if read_fact(certificate["claim"]) != statement.claim:

@@ -1,7 +1,8 @@
 """Formulas as syntax trees, in which nothing is simplified, and their one spelling.
 
 A term is a number that is not negative, the name of a symbol, or a tuple of an operation and its
-arguments. "+" and "*" take two or more, "-" takes one, and "/" and "**" take two.
+arguments. "+" and "*" take two or more, "-" takes one, and "/" and "**" take two. An opaque term,
+such as norm(u - v), is a symbol of that name.
 
 >>> read_term("x/x - 0.5")
 ('+', ('/', 'x', 'x'), ('-', Decimal('0.5')))
@@ -157,6 +158,13 @@ def read_term(text: str) -> Term:
     return reader.before("", reader.sum(0))
 
 
+def read_parts(name: str) -> tuple[Any, ...]:
+    """The head and the arguments of the opaque term of this name."""
+    reader = _TermReader(name)
+    head, _ = reader.tokens.pop(), reader.take("(")
+    return (head, *reader.arguments(0))
+
+
 def read_fact(text: str) -> Assertion:
     reader = _TermReader(text)
     left, op = reader.sum(0), reader.take(*RELATIONS)
@@ -220,14 +228,20 @@ class _TermReader:
             raise self.unreadable()
         if not self.take("("):
             return {"pi": ("pi",), "e": ("exp", 1)}.get(token, token)
-        args = [self.sum(depth)]
-        while self.take(","):
-            args.append(self.sum(depth))
-        name = _SPELLINGS.get(token, token)
+        name, args = _SPELLINGS.get(token, token), self.arguments(depth)
+        if name in OPAQUE and OPAQUE[name][0] <= len(args) <= OPAQUE[name][1]:
+            return write((name, *args))
         fits = len(args) > 1 if name in ("Min", "Max") else len(args) == 1 + (name == "kl")
         if name not in FUNCTIONS or not fits:
             raise self.unreadable()
-        return self.before(")", (name, *args))
+        return (name, *args)
+
+    def arguments(self, depth: int) -> list[Term]:
+        args = [self.sum(depth)]
+        while self.take(","):
+            args.append(self.sum(depth))
+        self.before(")", 0)
+        return args
 
 
 _SPELLINGS = {"min": "Min", "max": "Max", "abs": "Abs", "ceil": "ceiling"}
@@ -238,6 +252,14 @@ _DEFINITIONS = {
     "tanh": "(exp(2*u) - 1)/(exp(2*u) + 1)",
 }
 FUNCTIONS = {"log", "exp", "Min", "Max", "Abs", "ceiling", "floor", "kl", *_DEFINITIONS}
+# The heads of opaque terms, with the least and the most arguments. `opaque.spelling` explains them.
+OPAQUE = {
+    **dict.fromkeys(["ind", "not", "named", "other"], (1, 1)),
+    **dict.fromkeys(["inner", "lt", "le", "eq", "ne", "ge", "gt", "in", "sim"], (2, 2)),
+    **dict.fromkeys(["E", "Pr", "grad", "given"], (1, 20)),
+    **dict.fromkeys(["call", "entry", "sup", "inf", "or", "and"], (2, 20)),
+    "norm": (1, 2),
+}
 _DEFINED = {name: read_term(text) for name, text in _DEFINITIONS.items()}
 
 

@@ -25,6 +25,11 @@ _SIMULATE_OPTIONS = (
     "tighten",
 )
 DOMAINS = {"real": "of any sign", "nonnegative": "that may be 0", "whole": "that are integers"}
+_KINDS = {
+    "function": "unknown functions, as the f of f(x + y)",
+    "sequence": "sequences, as the a of a[t + 1]",
+    "nonrandom": "symbols that an expectation lets through",
+}
 _QUIET_SECONDS = 1.0  # A run shorter than this shows no bar.
 
 
@@ -213,6 +218,11 @@ def _rate_options(parser: ArgumentParser) -> None:
     parser.add_argument("--soft", action="store_true", help="hide logarithmic factors (soft O)")
 
 
+def _prove_options(parser: ArgumentParser) -> None:
+    for flag, meaning in _KINDS.items():
+        parser.add_argument(f"--{flag}", action=AddNames, metavar="X,Y", help=meaning)
+
+
 def _optimize_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--over", action=AddNames, required=True, metavar="X[,Y]", help="the parameters to choose"
@@ -349,8 +359,9 @@ COMMANDS = {
         "CLAIM",
         "Does A <~ B hold up to a constant, or A <= B as written?",
         "Answers with a certificate or a witness, or else with unknown.",
-        ('"sqrt(n m) <~ n + m"', '"lemB2_sharp <= lemB2" --explain'),
-        _calling("prove"),
+        ('"sqrt(n m) <~ n + m"', '"lemB2_sharp <= lemB2" --explain', '"E[X]^2 <= E[X^2]" --real X'),
+        _calling("prove", *_KINDS),
+        _prove_options,
     ),
     "replay": Command(
         "FILE",

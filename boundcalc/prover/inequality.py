@@ -17,6 +17,7 @@ from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import Undefined, enclose, holds, refine, sign_at
 from boundcalc.expr.relation import ONE, symbols_of
 from boundcalc.facts import Assumptions
+from boundcalc.facts.decisions import satisfy
 from boundcalc.facts.domain import Requirement, having_values
 from boundcalc.facts.points import Point, as_formula, at_point
 from boundcalc.prover.counterexamples.candidates import likely_points, near_suspects, remote_points
@@ -139,6 +140,21 @@ def _by_search(claim: Relation, region: Assumptions) -> Verdict:
         search.suspects.clear()
     reason = f"neither a proof nor a counterexample was found for {to_text(claim)}"
     return Verdict("unknown", reason=reason + "".join(f"; {limit}" for limit in search.limits))
+
+
+def find_counterexample(claim: Relation, region: Assumptions, thorough: bool) -> Witness | None:
+    """At a sample point, or if `thorough` by z3 and by descent. No proof is looked for."""
+    base = region.point()
+    for half in inequalities(claim) if claim.op == "==" else [claim]:
+        goal = Goal.of(half, region)
+        points: Iterable[Point] = likely_points(goal, base)
+        if thorough:
+            point, lemmas = satisfy(region, goal.negation, patient=False)
+            near = near_suspects(goal, base, [point] if point else [])
+            points = chain(near, remote_points(goal, base)) if lemmas is None else ()
+        if found := _counterexample(claim, region, points):
+            return found.witness
+    return None
 
 
 def _both_ways(

@@ -113,6 +113,16 @@ def parts(word: str) -> Parts:
     return Parts(greek(stem) or stem, found, tuple(filter(None, [number, *subscripts])))
 
 
+def indices(name: str, bound: Collection[str]) -> list[str]:
+    """The subscripts of a name. The ij of a_ij is two if one of its letters is `bound`."""
+    found: list[str] = []
+    for word in parts(name).subscripts:
+        pieces = re.findall("[0-9]+|[A-Za-z]", word)
+        is_run = len(pieces) == 2 and word not in GREEK and any(x in bound for x in pieces)
+        found += pieces if is_run and word.isalpha() else [word]
+    return found
+
+
 def is_symbol(word: str) -> bool:
     """Whether the language leaves this word free to name a symbol."""
     if len(word) > limits.MAX_NAME_LENGTH:

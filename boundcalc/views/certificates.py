@@ -5,11 +5,18 @@ from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 from boundcalc.checker import Ruling
+from boundcalc.checker.opaque.spelling import EXTREMA, having, opened, within
+from boundcalc.checker.opaque.statement import OpaqueStatement
 from boundcalc.report.document import Inline, Styled
 
 if TYPE_CHECKING:
     from boundcalc.certifier import RuledProof
 
+_KINDS = {
+    "vector": ("a vector", "vectors"),
+    "function": ("any real function", "any real functions"),
+    "event": ("an event", "events"),
+}
 _LONGEST = 300  # Of what is quoted from a certificate.
 _DOMAINS = {"positive": "positive", "nonnegative": "positive or 0", "real": "real"}
 
@@ -35,6 +42,18 @@ def by_domain(domains: Mapping[str, str], integers: Iterable[str]) -> dict[str, 
     """The symbols of a statement, under the words for their domains."""
     groups = {words: [x for x in domains if domains[x] == its] for its, words in _DOMAINS.items()}
     return groups | {"whole": sorted(integers)}
+
+
+def by_kind(statement: OpaqueStatement) -> dict[str, list[str]]:
+    """As `by_domain`, with the vectors, functions and events first."""
+    groups: dict[str, list[str]] = {}
+    for kind, words in _KINDS.items():
+        names = [x for x, its in statement.domains.items() if its == kind]
+        groups[words[bool(names[1:])]] = names
+    bound = {opened(x)[2] for x in having(EXTREMA, within(*statement.sides))}
+    bound -= within(*statement.sides, binders=False)
+    free = {x: kind for x, kind in statement.domains.items() if x not in bound}
+    return groups | by_domain(free, statement.integers - bound)
 
 
 def unchecked(ruling: Ruling) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from boundcalc.report.document import Block, Document, Fields, Inline, Paragraph, Styled
+from boundcalc.report.document import Block, Display, Document, Fields, Inline, Paragraph, Styled
 from boundcalc.views.orders import STATUS_STYLES
 
 Row = tuple[Inline, Inline]
@@ -17,6 +17,14 @@ class LinkRows(NamedTuple):
     scope: tuple[Row, ...]
     findings: tuple[Row, ...]
     explanation: Callable[[], Document]
+
+
+def link_document(link: LinkRows, explain: bool) -> Document:
+    """For a claim of one link."""
+    headline = Styled(f"{link.status.capitalize()}:", STATUS_STYLES[link.status])
+    blocks: list[Block] = [Paragraph(headline), Display(link.claim)]
+    blocks += [Fields(rows)] if (rows := link.scope + link.findings) else []
+    return (*blocks, *(link.explanation() if explain else ()))
 
 
 def chain_status(statuses: Sequence[str]) -> str:

@@ -23,13 +23,8 @@ from boundcalc.facts import Assumptions
 from boundcalc.prover import Verdict, Witness
 from boundcalc.prover.inequality import witness_at
 from boundcalc.report.document import (
-    Block,
-    Display,
     Document,
-    Fields,
     Inline,
-    Paragraph,
-    Styled,
     joined,
     leaves,
 )
@@ -37,8 +32,7 @@ from boundcalc.report.numbers import rounded
 from boundcalc.syntax import to_ascii, to_python, to_text
 from boundcalc.views.certificates import certificate_json, standing
 from boundcalc.views.explanation import proof_text
-from boundcalc.views.links import LinkRows, Row
-from boundcalc.views.orders import STATUS_STYLES
+from boundcalc.views.links import LinkRows, Row, link_document
 
 _LONG = 10**7
 _MOST_DIGITS = 45
@@ -107,7 +101,7 @@ class ProofView:
         findings: list[Row] = []
         if witness:
             findings += [("fails at", point_line(witness))] * bool(witness.point)
-            findings.append(("values", values_line(witness)))
+            findings.append(("values", values_line(witness.left, witness.right, witness.ratio)))
         if verdict.certificate:
             findings.append(standing(verdict.certificate))
         if verdict.reason:
@@ -119,11 +113,7 @@ class ProofView:
         return (proof_text(found.typed, found.root),) if found else ()
 
     def document(self, explain: bool) -> Document:
-        link = self.as_link()
-        headline = Styled(f"{link.status.capitalize()}:", STATUS_STYLES[link.status])
-        blocks: list[Block] = [Paragraph(headline), Display(self.claim)]
-        blocks += [Fields(rows)] if (rows := link.scope + link.findings) else []
-        return (*blocks, *(self._explained() if explain else ()))
+        return link_document(self.as_link(), explain)
 
 
 def domains_line(symbols: Sequence[sp.Symbol], whole: Sequence[sp.Symbol]) -> Inline:
@@ -165,9 +155,9 @@ def _spelt(value: sp.Expr) -> str | None:
     return f"{short:g}".replace("e+", "e") if short == exact else None
 
 
-def _digits(witness: Witness) -> int:
+def _digits(left: Interval, right: Interval) -> int:
     """Enough digits to tell the two sides apart."""
-    ends = witness.left.lower, witness.right.lower
+    ends = left.lower, right.lower
     if not all(isinstance(end, Fraction) for end in ends):
         return 4
     differ = (k for k in range(3, _MOST_DIGITS) if rounded(ends[0], k) != rounded(ends[1], k))
@@ -184,14 +174,20 @@ def _number(value: Interval, digits: int) -> Decimal | None:
 
 def witness_to_dict(witness: Witness) -> dict[str, Any]:
     """The values of the point are formulas, since they must be exact."""
-    sides = {"left": witness.left, "right": witness.right, "ratio": witness.ratio}
-    floats = {name: math.nan if value is None else float(value) for name, value in sides.items()}
     return {
         "claim": to_python(witness.claim),
         "point": {
             x.name: (_spelt(value) or to_python(value)).replace("^", "**")
             for x, value in witness.point
         },
+        **sides_json(witness.left, witness.right, witness.ratio),
+    }
+
+
+def sides_json(left: Interval, right: Interval, ratio: Interval | None) -> dict[str, Any]:
+    sides = {"left": left, "right": right, "ratio": ratio}
+    floats = {name: math.nan if value is None else float(value) for name, value in sides.items()}
+    return {
         **{name: value if math.isfinite(value) else None for name, value in floats.items()},
         "enclosures": {
             name: [_end(value.lower, "down"), _end(value.upper, "up")]
@@ -215,13 +211,15 @@ def _short(value: sp.Expr) -> Inline:
     return to_text(value) if value.is_Rational else value
 
 
-def values_line(witness: Witness) -> Inline:
-    """Both sides at the witness, and their ratio."""
-    digits = _digits(witness)
-    left, right = _number(witness.left, digits), _number(witness.right, digits)
-    ratio = witness.ratio and _number(witness.ratio, digits)
-    sides = ["a number too long to write out" if side is None else side for side in (left, right)]
-    return (sides[0], " against ", sides[1], *((", a ratio of ", ratio) if ratio else ()))
+def values_line(left: Interval, right: Interval, ratio: Interval | None) -> Inline:
+    """Both sides at a witness, and their ratio."""
+    digits = _digits(left, right)
+    numbers, quotient = (
+        [_number(x, digits) for x in (left, right)],
+        ratio and _number(ratio, digits),
+    )
+    sides = ["a number too long to write out" if side is None else side for side in numbers]
+    return (sides[0], " against ", sides[1], *((", a ratio of ", quotient) if quotient else ()))
 
 
 def witness_line(witness: Witness, undefined: bool) -> Inline:
@@ -229,5 +227,5 @@ def witness_line(witness: Witness, undefined: bool) -> Inline:
     return (
         (where, ", where ", witness.claim, " fails")
         if undefined
-        else (where, ": ", values_line(witness))
+        else (where, ": ", values_line(witness.left, witness.right, witness.ratio))
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from boundcalc.checker import Ruling
+from boundcalc.checker.opaque.statement import OpaqueStatement
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import read_fact, read_term, symbols, write
 from boundcalc.report.document import (
@@ -21,7 +22,7 @@ from boundcalc.report.document import (
     joined,
 )
 from boundcalc.views.certificates import by_domain, in_one_line, quoted, shortened, unchecked
-from boundcalc.views.explanation import proof_text
+from boundcalc.views.explanation import proof_blocks
 
 _HEADLINES: dict[str, tuple[str, Style]] = {
     "checked": ("Checked", "good"),
@@ -42,9 +43,12 @@ class ShownStatement(NamedTuple):
     values: tuple[tuple[str, str], ...]
     domains: tuple[tuple[str, str], ...]
     integers: tuple[str, ...]
+    nonrandom: tuple[str, ...] | None = None  # Only a statement with opaque terms has them.
 
     @classmethod
-    def of(cls, typed: Mapping[str, Any], statement: Proposition) -> "ShownStatement":
+    def of(
+        cls, typed: Mapping[str, Any], statement: Proposition | OpaqueStatement
+    ) -> "ShownStatement":
         facts = [read_fact(text) for text in (typed["claim"], *typed["assume"])]
         values = {x: read_term(text) for x, text in typed["values"].items()}
         used = symbols(*(side for a, _, b in facts for side in (a, b)), *values.values())
@@ -54,6 +58,7 @@ class ShownStatement(NamedTuple):
             tuple((x, write(value)) for x, value in values.items() if x in used),
             tuple(statement.domains.items()),
             tuple(sorted(statement.integers)),
+            tuple(sorted(statement.nonrandom)) if isinstance(statement, OpaqueStatement) else None,
         )
 
     def json(self) -> dict[str, Any]:
@@ -63,15 +68,19 @@ class ShownStatement(NamedTuple):
             "values": dict(self.values),
             "domains": dict(self.domains),
             "integers": list(self.integers),
+            **({} if self.nonrandom is None else {"nonrandom": list(self.nonrandom)}),
         }
 
     def rows(self) -> list[tuple[str, Inline]]:
         groups = by_domain(dict(self.domains), self.integers)
+        for kind in ("vector", "function", "event"):
+            groups[kind + "s"] = [x for x, its in self.domains if its == kind]
         ranges = ((joined(map(_code, names)), " ", how) for how, names in groups.items() if names)
         return [
             ("claim", _code(self.claim)),
             ("with", joined(_code(f"{x} = {value}") for x, value in self.values)),
             ("for all", joined(ranges, "; ")),
+            ("not random", joined(map(_code, self.nonrandom or ()))),
             ("assuming", joined(map(_code, self.assume))),
             (
                 "but not",
@@ -138,7 +147,7 @@ class ReplayView:
             Paragraph(outcome.headline),
             Fields(tuple(row for row in rows if row[1])),
             *([Paragraph(note)] if self.afresh else []),
-            *([proof_text(*self.accepted)] if explain and self.accepted else []),
+            *(proof_blocks(*self.accepted) if explain and self.accepted else ()),
         )
 
 

@@ -24,6 +24,7 @@ LAYERS = [
     {"numerics"},
     {"certifier"},
     {"prover"},
+    {"opaque"},
     {"catalog"},
     {"verifier"},
     {"simulation"},

@@ -66,12 +66,11 @@ def test_a_word_that_is_used_as_a_symbol_stays_one():
         (r"\mathrm{E}_{S}\left[ X + Y \right]", "expectation"),
     ],
 )
-def test_a_function_is_refused_wherever_it_is_typed(text, cause):
+def test_a_function_is_refused_outside_a_claim(text, cause):
     for ask in (
         lambda: bc.rate(text),
         lambda: bc.rate("u/z", u=text),
         lambda: bc.rate("u/z", assume=f"u <= {text}"),
-        lambda: bc.prove(f"{text} <= z"),
         lambda: bc.solve("u", unknown="u", target=text),
         lambda: bc.parse("u/z")(u=text),
     ):

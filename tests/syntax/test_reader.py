@@ -225,7 +225,7 @@ def test_relations():
     assert read_relations("δ ≤ 1/e") == (Relation(delta, "<=", sp.exp(-1)),)
 
 
-@pytest.mark.parametrize("text", ["a", "a, b > 0", "a != 1", "a <~ b", "a <= O(b)", "a <", "a ∈ B"])
+@pytest.mark.parametrize("text", ["a", "a, b > 0", "a <~ b", "a <= O(b)", "a <", "a ∈ B"])
 def test_not_an_assumption(text):
     with pytest.raises(bc.BoundcalcError):
         read_relations(text)

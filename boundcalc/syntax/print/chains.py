@@ -7,13 +7,16 @@ r"""The checker's terms in print, as they stand. Sympy would turn an identity in
 \frac{2 (x - \gamma)}{4} = \frac{x - \gamma}{2}
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
 import sympy as sp
 
+from boundcalc.checker.opaque.spelling import EXTREMA, head_of, opened
 from boundcalc.checker.terms import Term
 from boundcalc.syntax import names
+from boundcalc.syntax.print import opaque
 from boundcalc.syntax.print.latex import DELIMITERS, LatexPrinter, delimited, letters
 from boundcalc.syntax.print.text import PrintedFactor, Printer, Typeset, UnicodePrinter
 
@@ -47,8 +50,11 @@ class _AsciiTerms:
 
     notation: Printer = Printer(sp.S.Zero)
     unequal, comma = "!=", ","
+    spelling = opaque.PLAIN
+    recognised: Collection[str] = ()  # The functions that the reader would know for such.
 
     def chain(self, chain: Chain) -> str:
+        self.recognised = opaque.recognised(chain.parts[::2])
         signs = {**self.notation.signs, "!=": self.unequal}
         return " ".join(
             signs.get(str(part), str(part)) if index % 2 else self.sum(part)
@@ -75,16 +81,23 @@ class _AsciiTerms:
                 return self.quotient(a, b)
             case ("*", *factors):
                 return self.notation.row([*map(self.factor, factors)])
-        return self.factor(term).text
+        return self.opaque(term) if opened(term) else self.factor(term).text
+
+    def opaque(self, term: Term) -> str:
+        return opaque.OpaquePrinter(self, self.spelling).term(term)
 
     def quotient(self, a: Term, b: Term) -> str:
-        above = self.factor(a).text if _head(a) == "/" else self.product(a)
+        above = self.factor(a).text if _head(a) == "/" or opened(a) else self.product(a)
         below = self.factor(b)
         is_loose = below.kind == "scaled"
         return f"{above}/{self.notation.bracket(below.text) if is_loose else below.text}"
 
     def factor(self, term: Term) -> PrintedFactor:
         match term:
+            case str() if opened(term):
+                text = self.opaque(term)
+                is_open = head_of(term) in EXTREMA  # It would take the factors after it.
+                return PrintedFactor(self.notation.bracket(text) if is_open else text)
             case str():
                 return self.symbol(term)._replace(symbol=term)
             case int() | Decimal():
@@ -99,6 +112,7 @@ class _AsciiTerms:
 
     def symbol(self, name: str) -> PrintedFactor:
         """In a saved proof sigma_0 and sigma0 may be two symbols, so they must look different."""
+        name = name.removesuffix("_")  # That of a sequence.
         is_usual = names.parts(name).name == name
         return self.notation.symbol(name) if is_usual else self.word(name)
 
@@ -144,6 +158,7 @@ class _AsciiTerms:
 class _UnicodeTerms(_AsciiTerms):
     notation = UnicodePrinter(sp.S.Zero)
     unequal = "≠"
+    spelling = opaque.UNICODE
 
     def call(self, name: str, args: list[Term]) -> PrintedFactor:
         if name in _BARS:
@@ -159,6 +174,7 @@ class _UnicodeTerms(_AsciiTerms):
 class _LatexTerms(_AsciiTerms):
     notation = LatexPrinter(sp.S.Zero)
     unequal, comma = r"\ne", "{,}"
+    spelling = opaque.LATEX
 
     def __init__(self, inline: bool) -> None:
         self.inline = inline

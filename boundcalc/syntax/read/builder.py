@@ -13,6 +13,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined, enclose
 from boundcalc.expr.node import EVERYWHERE, node_named
+from boundcalc.expr.relation import ANY, symbol
 from boundcalc.expr.substitution import within_limits
 from boundcalc.syntax import names
 from boundcalc.syntax.read.grammar import Node, kind, span
@@ -176,6 +177,13 @@ class _Builder:
             return [NUMBERS[name]]
         self.guards.append(self.scope.symbol(name))
         return [self.scope.symbol(name)]
+
+    def on_opaque(self, node: Node) -> list[sp.Expr]:
+        """A real symbol that only holds its place: `verbatim` has the term."""
+        head, _, *rest = node.children
+        for argument in rest[:-1:2] if head not in ("named", "other") else ():
+            self.operand(argument)
+        return [symbol(self.source.excerpt(*span(node)), ANY)]
 
     def on_result(self, token: Node) -> list[sp.Expr]:
         return self.use(token, {})

@@ -12,6 +12,7 @@ from boundcalc.syntax.read.builder import NUMBERS
 from boundcalc.syntax.read.grammar import Node, endings, kind, span
 from boundcalc.syntax.read.scanner import Scope
 from boundcalc.syntax.read.source import Source
+from boundcalc.syntax.read.vocabulary import ONLY_IN_PROVE
 
 _LOG_LIKE = re.compile("[b-zA-Z]?(?:log|ln|lg)+(?:star)?")
 
@@ -45,9 +46,10 @@ def check_calls(tree: Node, source: Source, scope: Scope) -> None:
     pairs.sort(key=lambda pair: span(pair.bracket))
     for pair in pairs:
         if (meaning := _function(pair, source)) and pair.symbol.value not in scope.plain:
+            fix = "Bound it by powers." if pair.symbol == "Gamma" else ONLY_IN_PROVE
             raise source.error(
-                f"{_typed(pair, source)} is {meaning}, which is not supported. Give its value a "
-                "letter of its own. For a product, put a * before the bracket.",
+                f"{_typed(pair, source)} is {meaning}, which cannot stand here. "
+                f"{fix} For a product, put a * before the bracket.",
                 span(pair.symbol)[0],
                 span(pair.bracket)[1],
             )

@@ -30,12 +30,13 @@ statement: formula (RELATION formula)*
 head: FUNCTION (BASE atom)? (RAISE atom)?
 ?atom: NUMBER | SYMBOL | RESULT
      | OPEN formula (COMMA formula)* CLOSE -> group
+     | OPAQUE OPEN formula (COMMA formula)* CLOSE -> opaque
      | FRACTION atom atom -> fraction
      | CALL OPEN (keyword (COMMA keyword)*)? CLOSE -> call
 keyword: (SYMBOL | RESULT) RELATION formula
 
 %declare NUMBER SYMBOL RESULT CALL FUNCTION FRACTION BASE OPEN CLOSE COMMA RELATION IN
-%declare PLUS MINUS TIMES SLASH RAISE OVER MEET JOIN
+%declare PLUS MINUS TIMES SLASH RAISE OVER MEET JOIN OPAQUE
 """
 
 
@@ -50,7 +51,10 @@ def _parser() -> Lark:
 
 
 def parse(source: Source, scope: Scope) -> Node:
-    found = tokens(source, scope)
+    if scope.opaque:
+        from boundcalc.syntax.read.opaque.operators import folded_tokens  # Few questions need it.
+
+    found = (folded_tokens if scope.opaque else tokens)(source, scope)
     if not found:
         raise BoundcalcError("The formula is empty.")
     parser = _parser().parse_interactive()

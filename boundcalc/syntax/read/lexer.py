@@ -42,13 +42,15 @@ _COMMANDS = [
 
 
 def tokens(source: Source, scope: Scope) -> list[Token]:
-    lexer = _Lexer(source, scope)
+    lexer = Lexer(source, scope)
     lexer.sequence(())
     return lexer.tokens
 
 
-class _Lexer(Scanner):
+class Lexer(Scanner):
     """Each token spans the text that it came from. One that was only implied has no width."""
+
+    names_functions = False  # Whether \operatorname may name a function of the user's own.
 
     def __init__(self, source: Source, scope: Scope) -> None:
         super().__init__(source, scope)
@@ -66,15 +68,21 @@ class _Lexer(Scanner):
     def sequence(self, closings: tuple[str, ...]) -> str | None:
         """Read up to one of `closings` and return it, or None at the end of the text."""
         while self.take(r"\s*") and (sign := self.peek(_SIGN)):
-            is_bar = sign[0] in vocabulary.BRACKETS
-            if sign[0] in closings and (self.after_operand or not is_bar):
+            if self.closes(sign[0], closings):
                 return sign[0]
-            if sign[0] in vocabulary.CLOSINGS and not is_bar:
+            if sign[0] in vocabulary.CLOSINGS and not self.is_bar(sign[0]):
                 typed = self.source.excerpt(*sign.span())
                 problem = "does not match the open one" if closings else "was never opened"
                 raise self.source.error(f"The bracket {typed} {problem}.", *sign.span())
             self.item()
         return None
+
+    def is_bar(self, sign: str) -> bool:
+        """Whether a sign that closes a bracket can also open one."""
+        return sign in vocabulary.BRACKETS
+
+    def closes(self, sign: str, closings: tuple[str, ...]) -> bool:
+        return sign in closings and (self.after_operand or not self.is_bar(sign))
 
     def item(self) -> None:
         if (start := self.at) in self.commas:
@@ -196,7 +204,9 @@ class _Lexer(Scanner):
             return
         if spelling != "log":
             raise self.source.error(
-                f"Only log takes a subscript. A {name} is written {name}(...).", start, base + 1
+                f"Only log takes a subscript here. A {name} is written {name}(...).",
+                start,
+                base + 1,
             )
         lowered = self.take(f"[{SUBSCRIPTS}]+") or self.take(r"\s*_\s*(?:(10|[0-9](?![0-9.])))?")
         assert lowered
@@ -235,7 +245,8 @@ class _Lexer(Scanner):
         if found is None:
             return False
         name, exponent = names.parts(found[0].name).name, found[1]
-        if self.text.startswith(r"\operatorname", start) and self.peek(r"\s*[(\[]"):
+        is_named = self.text.startswith(r"\operatorname", start) and self.peek(r"\s*[(\[]")
+        if is_named and not self.names_functions:
             message = f"The function {name} is not supported. Give its value a letter of its own."
             raise self.error(message, start)
         is_order = name in names.ORDER_LETTERS and self.peek(r"\s*(?:[(\[]|\\\{)")
@@ -308,8 +319,11 @@ class _Lexer(Scanner):
 
     def bracketed(self, opening: str, start: int) -> None:
         function, closings = vocabulary.BRACKETS[opening]
+        self.enclosed(function or ("{" if opening == "{" else "("), closings, start)
+
+    def enclosed(self, value: str, closings: tuple[str, ...], start: int) -> None:
         end = self.at
-        self.emit("OPEN", function or ("{" if opening == "{" else "("), start)
+        self.emit("OPEN", value, start)
         self.descend()
         closing = self.sequence(closings)
         self.depth -= 1

@@ -13,15 +13,15 @@ from boundcalc.expr.relation import POSITIVE, Signs, symbol
 from boundcalc.syntax import names
 from boundcalc.syntax.names import Parts
 from boundcalc.syntax.read.source import SUBSCRIPTS, Source
-from boundcalc.syntax.read.vocabulary import ACCENTS, UPRIGHT
+from boundcalc.syntax.read.vocabulary import ACCENTS, ONLY_IN_PROVE, UPRIGHT
 
 _COMMAND = r"\\[a-zA-Z]+"
 _NORM = r"\\\||‖|\|\||\\[lr]?Vert(?![a-zA-Z])"
 _STAR = r"\*|⋆|\\star(?![a-zA-Z])|\\ast(?![a-zA-Z])"
 _UPRIGHT_WORD = rf"(?:{UPRIGHT}\s*\{{|\{{\s*\\rm\s)\s*((?:[A-Za-z0-9.]|\\?_)+)\s*\}}"
-_ONE_SCRIPT = rf"\s*(?:\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|{_COMMAND}|[^\W_])"
+ONE_SCRIPT = rf"\s*(?:\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|{_COMMAND}|[^\W_])"
 # In {L}_k the braces change nothing; elsewhere they are the grammar's business.
-_BRACED_STEM = rf"(?=\{{){_ONE_SCRIPT}\s*(?:[_']|\^\s*\{{?\s*(?:{_STAR}))"
+_BRACED_STEM = rf"(?=\{{){ONE_SCRIPT}\s*(?:[_']|\^\s*\{{?\s*(?:{_STAR}))"
 # Words that a run of single letters is far less likely to hold by chance than by a missing space.
 _TELLING = re.compile(
     "|".join(
@@ -35,6 +35,17 @@ _TELLING = re.compile(
         ]
     )
 )
+
+
+@dataclass(frozen=True)
+class OpaqueNames:
+    """The symbols that are unknown functions, that take an index in square brackets, and that stand
+    for an expectation or a probability. A name that ends in _ covers those with a formula as index.
+    """
+
+    functions: frozenset[str] = frozenset()
+    sequences: frozenset[str] = frozenset()
+    means: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +63,7 @@ class Scope:
     plain: Container[str] = frozenset()
     signs: Mapping[str, Signs] = field(default_factory=dict)
     other_signs: Signs = POSITIVE  # Of the symbols that `signs` leaves out.
+    opaque: OpaqueNames | None = None  # Without them, opaque terms are refused.
 
     def symbol(self, name: str) -> sp.Symbol:
         return symbol(name, self.signs.get(name, self.other_signs))
@@ -125,9 +137,7 @@ class Scanner:
             return _marked(inner, "norm")
         if self.text.startswith("||", start):
             return None
-        raise self.error(
-            "Only the norm of one symbol can be read. Give this one a letter of its own.", start
-        )
+        raise self.error(f"Here only the norm of one symbol can be read. {ONLY_IN_PROVE}", start)
 
     def _accented(self, accent: str, start: int) -> Parts:
         self.take(r"\s*")
@@ -205,7 +215,7 @@ class Scanner:
         exponent = None
         gap = r"\s*" if self.source.is_latex else ""
         # In σ^2_0 the subscript is σ's. So it is in x^a_k for TeX, but in plain text it is a's.
-        power = rf"\^{_ONE_SCRIPT}|[²³]" if self.source.is_latex else r"\^[0-9]|[²³]"
+        power = rf"\^{ONE_SCRIPT}|[²³]" if self.source.is_latex else r"\^[0-9]|[²³]"
         while True:
             if accent := self.take("[\u0302-\u0305]"):
                 found = _marked(found, ACCENTS[accent[0]])
@@ -213,14 +223,18 @@ class Scanner:
                 found = _marked(found, "star")
             elif self.take(rf"'|{gap}\^\s*(?:\\prime|\{{\s*\\prime\s*\}})"):
                 found = _marked(found, "prime")
-            elif lowered := self.take(f"[{SUBSCRIPTS}]+"):
-                found = _indexed(found, [unicodedata.normalize("NFKC", lowered[0])])
+            elif (lowered := self.lowered()) is not None:
+                found = _indexed(found, lowered)
             elif self.take(gap + "_"):
                 found = _indexed(found, self._subscripts())
             elif exponent is None and (raised := self.take(rf"{gap}({power})(?={gap}[_₀-₉])")):
                 exponent = raised.start(1)
             else:
                 return found, exponent
+
+    def lowered(self) -> list[str] | None:
+        match = self.take(f"[{SUBSCRIPTS}]+")
+        return [unicodedata.normalize("NFKC", match[0])] if match else None
 
     def _subscripts(self) -> list[str]:
         start = self.at - 1
@@ -230,7 +244,7 @@ class Scanner:
             content = (
                 self.take(r"[0-9]{2,}")
                 or self.take(r"(?:max|min)\b")
-                or self.take(_ONE_SCRIPT)
+                or self.take(ONE_SCRIPT)
                 or [""]
             )[0]
         else:
@@ -239,7 +253,8 @@ class Scanner:
         words = [_subscript_word(word) for word in re.split(r",|\\?_", content)]
         if not all(re.fullmatch("[A-Za-z0-9]+", word) for word in words):
             raise self.error(
-                "A subscript is part of a symbol's name, so it holds only letters or digits.", start
+                f"Here a subscript holds only letters or digits. {ONLY_IN_PROVE}",
+                start,
             )
         return words
 

@@ -12,6 +12,7 @@ among them, keeps its name, so that the checker refuses to read the term.
 from collections.abc import Mapping
 from decimal import Decimal
 
+from boundcalc.checker.opaque.spelling import sealed
 from boundcalc.checker.terms import Term, substituted
 from boundcalc.syntax.read.grammar import Node, kind
 from boundcalc.syntax.read.notation import BASES, BRACKETED, INDICES, application, logarithms
@@ -53,6 +54,8 @@ def verbatim(node: Node, results: Results) -> Term:
             return ("*", *map(term, factors))
         case ("fraction", [_, above, below]) | ("over", [above, _, below]):
             return ("/", term(above), term(below))
+        case "opaque", [head, _, *rest]:
+            return sealed(head.value, *map(term, rest[:-1:2]))
         case "extreme", [*parts]:
             return (_NAMES[parts[1].type], *map(term, parts[::2]))
         case "power", [base, _, exponent]:

@@ -58,21 +58,26 @@ ACCENTS = _table(
     ("tilde", "\\tilde \\widetilde \N{COMBINING TILDE}"),
     ("bar", "\\bar \\overline \N{COMBINING MACRON} \N{COMBINING OVERLINE}"),
     ("cal", r"\mathcal \mathscr \cal"),
-    ("", r"\mathbf \boldsymbol \bm \mathnormal"),
+    ("", r"\mathbf \boldsymbol \bm \mathnormal \vec"),
 )
 # What these enclose is one word.
 UPRIGHT = r"\\(?:math(?:rm|it|sf|tt)|text(?:rm|it|sf|tt|up|normal)?|operatorname\*?|mbox|rm)"
 
 _NAME_IT = "Give that quantity a letter of its own."
+ONLY_IN_PROVE = f"Only the claims and assumptions of `prove` take it. {_NAME_IT}"
 REFUSALS = _table(
     (
         "Sums, products and integrals are not supported: write a closed form.",
         r"\sum \prod \int ∑ ∏ ∫",
     ),
-    (f"Expectations, probabilities and sets are not supported. {_NAME_IT}", r"\mathbb \Pr \E 𝔼 ℙ"),
+    (
+        f"Expectations, probabilities and sets cannot stand here. {ONLY_IN_PROVE}",
+        r"\mathbb \Pr \E 𝔼 ℙ",
+    ),
     (f"Fraktur letters are not supported. {_NAME_IT}", r"\mathfrak \frak"),
-    (f"Suprema and limits are not supported. {_NAME_IT}", r"\sup \inf \lim \limsup \arg"),
-    (f"Vectors are not supported. {_NAME_IT}", r"\langle \top \nabla \vec ⟨ ∇"),
+    (f"A supremum or an infimum needs its variable, as in sup_x. {ONLY_IN_PROVE}", r"\sup \inf"),
+    (f"Limits and arg min are not supported. {_NAME_IT}", r"\lim \limsup \arg"),
+    (f"Vectors cannot stand here. {ONLY_IN_PROVE}", r"\langle \top \nabla ⟨ ∇"),
     ("Factorials and binomials are not supported: bound them by powers.", r"! \binom \choose"),
     ("A formula must be finite.", r"\infty ∞"),
     ("A formula must be written out in full.", r"\dots \ldots \cdots …"),

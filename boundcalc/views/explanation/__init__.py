@@ -9,16 +9,31 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from boundcalc.checker import TRUSTED
+from boundcalc.checker.opaque.statement import is_opaque
 from boundcalc.checker.polynomials import MOST_WORK, Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected, symbols
-from boundcalc.report.document import Inline, ProofLine, ProofText, joined, leaves
-from boundcalc.views.certificates import by_domain
+from boundcalc.report.document import Block, Document, Inline, ProofLine, ProofText, joined, leaves
+from boundcalc.views.certificates import by_domain, by_kind
 from boundcalc.views.explanation.grounds import Referral, Sentence, Sifter
+from boundcalc.views.explanation.laws import LawLines
 from boundcalc.views.explanation.outline import Outline
 from boundcalc.views.explanation.phrasing import Phrasing, formula, listing
 from boundcalc.views.explanation.reasons import for_trust
 from boundcalc.views.explanation.steps import ReadCase, ReadStep, read_step
+
+
+def proof_blocks(typed: Mapping[str, Any] | None, root: Mapping[str, Any]) -> Document:
+    """As `proof_text`. A proof by laws is followed by those steps of algebra that are not plain."""
+    if typed is None or not is_opaque(typed):
+        return (proof_text(typed, root),)
+    found = LawLines(typed, root)
+    blocks: list[Block] = [ProofText(_opening(by_kind(found.statement)), tuple(found.lines))]
+    for number, statement, proof in found.algebra:
+        if proof["rule"] not in ("signs", "sum") or proof["steps"]:
+            lines = proof_text(statement, proof).lines
+            blocks += [ProofText(f"The algebra of ({number}) above.", lines)] if lines else []
+    return tuple(blocks)
 
 
 def proof_text(typed: Mapping[str, Any] | None, root: Mapping[str, Any]) -> ProofText:
@@ -45,7 +60,10 @@ def _written(typed: Mapping[str, Any], root: Mapping[str, Any]) -> ProofText:
         needed.update(sentence.needs if sentence in needed else ())
     kept = (sentence for sentence in outline.sentences if sentence in needed)
     numbers = {sentence: number for number, sentence in enumerate(kept, 1)}
-    return ProofText(_opening(statement), tuple(_line(each, numbers) for each in numbers))
+    return ProofText(
+        _opening(by_domain(statement.domains, statement.integers)),
+        tuple(_line(each, numbers) for each in numbers),
+    )
 
 
 def _letters(step: ReadStep) -> Iterator[str]:
@@ -56,8 +74,7 @@ def _letters(step: ReadStep) -> Iterator[str]:
         yield from _letters(premise.step if isinstance(premise, ReadCase) else premise)
 
 
-def _opening(statement: Proposition) -> Inline:
-    groups = by_domain(statement.domains, statement.integers)
+def _opening(groups: Mapping[str, list[str]]) -> Inline:
     clauses = [
         (listing(map(formula, names)), " are " if names[1:] else " is ", words)
         for words, names in groups.items()

@@ -1,0 +1,132 @@
+"""Whether a claim has opaque terms, and its relations as terms if it has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from boundcalc.catalog.formulas import as_derivation, as_values, from_reading, scope_of
+from boundcalc.catalog.library import Catalog
+from boundcalc.catalog.result import Result
+from boundcalc.catalog.typed import typed_assumptions, typed_term
+from boundcalc.checker.opaque.spelling import head_of, opened
+from boundcalc.checker.terms import Assertion, Term
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation
+from boundcalc.expr.relation import ANY
+from boundcalc.opaque.renaming import norm_name
+from boundcalc.syntax import Scope, to_python
+from boundcalc.syntax.read.from_python import adopt_relation
+from boundcalc.syntax.read.grammar import Node, kind, parse
+from boundcalc.syntax.read.opaque.usage import Usage
+from boundcalc.syntax.read.reader import Link, read_links
+from boundcalc.syntax.read.scanner import OpaqueNames
+from boundcalc.syntax.read.source import Source
+from boundcalc.syntax.read.verbatim import verbatim
+
+
+@dataclass(frozen=True)
+class OpaqueReading:
+    """`assume` has one assumption for each of `stated`, and then those of the `results`."""
+
+    claims: list[Assertion]
+    assume: list[Assertion]
+    stated: list[Link]
+    values: dict[str, Term]
+    results: list[Result]
+
+
+def read_opaque(
+    claim: str,
+    assume: Sequence[Any],
+    values: Mapping[str, Any],
+    catalog: Catalog,
+    functions: Sequence[str],
+    sequences: Sequence[str],
+) -> OpaqueReading | None:
+    """None if plain symbols serve: if its only opaque terms are norms that nothing relates."""
+    relations = [claim, *map(_as_text, assume)]
+    texts = [*relations, *(value for value in values.values() if isinstance(value, str))]
+    plain = scope_of(catalog, texts, values)
+    try:
+        scope = _opaque_scope(plain, texts, catalog, functions, sequences)
+        trees = [parse(Source(text), scope) for text in texts]
+    except BoundcalcError:
+        if _is_readable(texts, plain):
+            return None
+        raise
+    nodes = [node for tree in trees for node in tree.find_data("opaque")]
+    if not nodes or (_are_unrelated_norms(nodes, trees) and _is_readable(texts, plain)):
+        return None
+    expected = "Write one like ‖u + v‖ <= ‖u‖ + ‖v‖."
+    links, *others = (read_links(text, scope, expected) for text in relations)
+    stated = [link for each in others for link in each]
+    sides = [[from_reading(x, catalog) for x in (k.left, k.right)] for k in (*links, *stated)]
+    given = as_values(values, catalog, scope)
+    results = [*(side for pair in sides for side in pair), *given.values()]
+    if any(x.op == "<~" for x in (*links, *stated)) or not all(x.explicit for x in results):
+        raise BoundcalcError(
+            "Norms, expectations and unknown functions are compared with constants, not up to "
+            "one. Write the constant out, as in A <= 2 B."
+        )
+    facts = [_as_typed(link, pair) for link, pair in zip((*links, *stated), sides, strict=True)]
+    inherited = [fact for result in results for fact in typed_assumptions(result)]
+    terms = {name: typed_term(value) for name, value in given.items()}
+    own = facts[len(links) :]
+    used = [use.result for x in results for use in as_derivation(x).all_uses]
+    return OpaqueReading(facts[: len(links)], [*own, *inherited], stated, terms, used)
+
+
+def _as_text(given: Any) -> str:
+    if isinstance(given, str):
+        return given
+    return to_python(given if isinstance(given, Relation) else adopt_relation(given))
+
+
+def _as_typed(link: Link, sides: list[Result]) -> Assertion:
+    left, right = map(typed_term, sides if link.op == link.typed_op else sides[::-1])
+    return Assertion(left, link.typed_op, right)
+
+
+def _opaque_scope(
+    plain: Scope,
+    texts: Sequence[str],
+    catalog: Catalog,
+    functions: Sequence[str],
+    sequences: Sequence[str],
+) -> Scope:
+    usage = Usage.of(texts, replace(plain, opaque=OpaqueNames()))
+    results = [catalog[word] for word in usage.plain if word in plain.results]
+    usage.plain.update(name for result in results for name in result.symbols)
+    found = usage.names(plain.given or (), functions, sequences)
+    return replace(plain, opaque=found, plain=usage.plain, other_signs=ANY)
+
+
+def _is_readable(texts: Sequence[str], scope: Scope) -> bool:
+    try:
+        for text in texts:
+            parse(Source(text), scope)
+    except BoundcalcError:
+        return False
+    return True
+
+
+def _are_unrelated_norms(nodes: list[Node], trees: list[Node]) -> bool:
+    """Whether each is the one norm of a plain symbol that stands in no equation."""
+    if any(node.children[0] not in ("norm", "named", "other") for node in nodes):
+        return False
+    if any(kind(token) in ("RESULT", "CALL") for node in nodes for token in _tokens(node)):
+        return False
+    norms = {x for node in nodes if head_of(x := str(verbatim(node, {}))) == "norm"}
+    vectors, named = {opened(x)[1] for x in norms}, {norm_name(x) for x in norms} - {None}
+    statements = (each for tree in trees for each in tree.find_data("statement"))
+    equations = (each for each in statements if "==" in each.children[1::2])
+    bare = {token.value for each in equations for token in _tokens(each, skip="opaque")}
+    return len(norms) == len(vectors) == len(named) and vectors.isdisjoint(bare)
+
+
+def _tokens(node: Node, skip: str = "") -> Iterator[Node]:
+    if not hasattr(node, "children"):
+        yield node
+    elif kind(node) != skip:
+        for child in node.children:
+            yield from _tokens(child, skip)

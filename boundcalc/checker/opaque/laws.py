@@ -1,0 +1,260 @@
+"""The laws of opaque terms. Each raises `Rejected` unless its claim holds almost surely.
+
+A point is a new symbol for a value of a bound variable. Every fact holds for every choice of the
+points within their ranges.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count, product
+from typing import Any
+
+from boundcalc.checker.opaque.expansion import Expansion
+from boundcalc.checker.opaque.spelling import (
+    EXTREMA,
+    MEANS,
+    comparison,
+    having,
+    head_of,
+    negation,
+    opened,
+    put,
+    sealed,
+    within,
+)
+from boundcalc.checker.opaque.statement import OpaqueStatement
+from boundcalc.checker.polynomials import Ring
+from boundcalc.checker.rules import Data, listed
+from boundcalc.checker.statement import DOMAINS
+from boundcalc.checker.terms import (
+    Assertion,
+    Rejected,
+    Term,
+    plus,
+    read_fact,
+    read_term,
+    symbols,
+)
+
+ALGEBRA = "algebra"
+MOST_EVENTS = 6
+
+
+class Ledger:
+    """The facts so far, the `points` with their ranges, and the `extrema` that a law may open."""
+
+    def __init__(self, statement: OpaqueStatement, ring: Ring) -> None:
+        self.expansion = Expansion(statement, ring)
+        self.facts = set(map(str, statement.assume))
+        self.points: dict[str, list[Term]] = {}
+        self.extrema = set(having(EXTREMA, within(*statement.sides, binders=False)))
+
+    @property
+    def statement(self) -> OpaqueStatement:
+        return self.expansion.statement
+
+    def conclude(self, law: str, data: Data) -> Assertion:
+        """The instance of the law that `data` describes, which is a fact from now on."""
+        fact = LAWS[law](self, data)
+        self.expansion.normal(self.expansion.scalar(fact.difference[0]))  # Its sides have values.
+        self.facts.add(str(fact))
+        return fact
+
+    def fact(self, text: str) -> Assertion:
+        if text not in self.facts:
+            raise Rejected(f"{read_fact(text)} is not an earlier fact")
+        return read_fact(text)
+
+    def require(self, fact: Assertion) -> None:
+        if str(fact) not in self.facts and not self.expansion.shows(self.expansion.expanded(fact)):
+            raise Rejected(f"{fact} has not been shown")
+
+    def obligations(self, claim: Assertion, data: Data) -> Iterator[dict[str, Any]]:
+        """Statements about real numbers, as JSON `typed`, from which the claim follows.
+
+        In the claim and in the facts that it is `from`, opaque terms are `replaced` by equal terms.
+        There is one statement for each way in which the `events` can turn out, unless the claim is
+        then a true one about numbers. Where that way is `impossible`, it says that the event with
+        that number turns out otherwise. Any claim but the last must be seen to have a value.
+        """
+        expansion = self.expansion
+        pairs = {read_term(a): read_term(b) for a, b in data["replaced"].items()}
+        for a, b in pairs.items():
+            if not expansion.is_identity(a, b):
+                raise Rejected("it replaces a term by one that is not seen to be equal")
+        if claim != self.statement.claim:
+            expansion.normal(expansion.scalar(claim.difference[0]))
+        facts = [replaced(fact, pairs) for fact in (claim, *map(self.fact, listed(data["from"])))]
+        events = [read_term(text) for text in listed(data.get("events", []))]
+        if len(set(events)) != len(events) or len(events) > MOST_EVENTS:
+            raise Rejected(f"its events must be at most {MOST_EVENTS}, and all different")
+        said = [comparison(event) for event in events]
+        for fact in filter(None, said):
+            expansion.normal(fact.difference[0])
+        cases = count()
+        for truths in product((1, 0), repeat=len(events)):
+            values = {sealed("ind", e): truth for e, truth in zip(events, truths, strict=True)}
+            wanted, *given = (fact.at(values) for fact in facts)
+            if events and not symbols(wanted.difference[0]) and expansion.shows(wanted):
+                continue
+            holding = [f and (f if t else negation(f)) for f, t in zip(said, truths, strict=True)]
+            if (index := data.get("impossible", {}).get(str(next(cases)))) is not None:
+                if (excluded := holding.pop(index)) is None:
+                    raise Rejected("an event that it calls impossible compares no numbers")
+                wanted = negation(excluded)
+            yield self._typed(wanted, [*given, *filter(None, holding)])
+
+    def _typed(self, claim: Assertion, assume: list[Assertion]) -> dict[str, Any]:
+        """A symbol is nonnegative or positive by its kind alone, so that no assumption hides."""
+        names = sorted(symbols(*(fact.difference[0] for fact in (claim, *assume))))
+        signs = {x: self.expansion.signs_by_kind(x) for x in names}
+        domains = {x: next(d for d in DOMAINS if signs[x] <= DOMAINS[d]) for x in names}
+        return {
+            "claim": str(claim),
+            "assume": list(map(str, assume)),
+            "values": {},
+            "domains": domains,
+            "integers": list(filter(self.statement.is_whole, names)),
+        }
+
+    def extremum(self, data: Data) -> tuple[Any, ...]:
+        """The parts of the one that the data are `of`."""
+        if data["of"] not in self.extrema:
+            raise Rejected("its extremum is not one of the claim or of the assumptions")
+        return opened(data["of"])
+
+    def instance(self, data: Data) -> tuple[Term, list[Term]]:
+        """The body and the conditions of the extremum, `at` a term."""
+        (_, body, x, *conditions), at = self.extremum(data), read_term(data["at"])
+        if self.statement.is_scalar(at) != self.statement.is_scalar(x):
+            raise Rejected("its point is not of the kind of the bound variable")
+        fixed = [put(condition, {x: 1}) for condition in conditions]
+        fixed += [at] if having(MEANS, within(body)) else []
+        if having(MEANS, within(*self.statement.sides)) and self.statement.is_random(plus(fixed)):
+            raise Rejected("its range or its point may be random")
+        return put(body, {x: at}), [put(condition, {x: at}) for condition in conditions]
+
+
+def replaced(fact: Assertion, pairs: Mapping[Term, Term]) -> Assertion:
+    def walk(term: Term) -> Term:
+        if term in pairs or not isinstance(term, tuple):
+            return pairs.get(term, term)
+        return (term[0], *map(walk, term[1:]))
+
+    return Assertion(walk(fact.left), fact.op, walk(fact.right))
+
+
+def _terms(data: Data, key: str) -> list[Term]:
+    return [read_term(text) for text in listed(data.get(key, []))]
+
+
+def _norm_label(ledger: Ledger, data: Data) -> list[Term]:
+    if not ledger.expansion.is_norm(tuple(label := _terms(data, "norm"))):
+        raise Rejected("what it takes for a norm is not seen to be one")
+    return label
+
+
+def _sign(ledger: Ledger, data: Data) -> Assertion:
+    """What the kinds of the symbols and the assumptions show at sight."""
+    if not ledger.expansion.shows(fact := read_fact(data["fact"])):
+        raise Rejected(f"{fact} has not been shown")
+    return fact
+
+
+def _euclidean(ledger: Ledger, data: Data) -> Assertion:
+    (u,) = _terms(data, "vectors")
+    return Assertion(("*", sealed("norm", u), sealed("norm", u)), "==", sealed("inner", u, u))
+
+
+def _cauchy_schwarz(ledger: Ledger, data: Data) -> Assertion:
+    u, v = _terms(data, "vectors")
+    return Assertion(sealed("inner", u, v), "<=", ("*", sealed("norm", u), sealed("norm", v)))
+
+
+def _triangle(ledger: Ledger, data: Data) -> Assertion:
+    label, parts = _norm_label(ledger, data), _terms(data, "vectors")
+    lengths = [sealed("norm", v, *label) for v in parts]
+    return Assertion(sealed("norm", plus(parts), *label), "<=", plus(lengths))
+
+
+def _norm_of_mean(ledger: Ledger, data: Data) -> Assertion:
+    """Jensen's inequality for a norm, which must be the same one at every outcome."""
+    norm, label, (v,) = _norm_label(ledger, data), _terms(data, "label"), _terms(data, "vectors")
+    if any(ledger.statement.is_random(each) for each in norm):
+        raise Rejected("its norm may be random")
+    mean_length = sealed("E", sealed("norm", v, *norm), *label)
+    return Assertion(sealed("norm", sealed("E", v, *label), *norm), "<=", mean_length)
+
+
+def _expectation(ledger: Ledger, data: Data) -> Assertion:
+    (left, op, right), label = ledger.fact(data["fact"]), _terms(data, "label")
+    if op == "!=":
+        raise Rejected("two things that differ may have the same expectation")
+    return Assertion(sealed("E", left, *label), op, sealed("E", right, *label))
+
+
+def _moments(ledger: Ledger, data: Data) -> Assertion:
+    """Cauchy–Schwarz: if a² ≤ b·c with b, c ≥ 0, then E[a]² ≤ E[√b·√c]² ≤ E[b]·E[c]."""
+    bodies = a, b, c = _terms(data, "terms")
+    ledger.fact(str(Assertion(("**", a, 2), "<=", ("*", b, c))))
+    ledger.require(Assertion(b, ">=", 0))
+    ledger.require(Assertion(c, ">=", 0))
+    means = [sealed("E", body, *_terms(data, "label")) for body in bodies]
+    return Assertion(("**", means[0], 2), "<=", ("*", *means[1:]))
+
+
+def _bounding(extremum: str, value: Term, bound: Term) -> Assertion:
+    return Assertion(value, "<=" if head_of(extremum) == "sup" else ">=", bound)
+
+
+def _point(ledger: Ledger, data: Data) -> Assertion:
+    """A new symbol for any point of the range, at which the extremum bounds its body."""
+    name, expansion = read_term(data["at"]), ledger.expansion
+    if not isinstance(name, str) or opened(name) or name in ledger.statement.domains:
+        raise Rejected("its point is not a new symbol")
+    expansion.statement = ledger.statement.with_point(name, ledger.extremum(data)[2])
+    ledger.points[name] = ledger.instance(data)[1]
+    for fact in filter(None, map(comparison, ledger.points[name])):
+        ledger.facts.add(str(fact))
+        expansion.assume(fact)
+        expansion.assume(expansion.expanded(fact))
+    return _value(ledger, data)
+
+
+def _value(ledger: Ledger, data: Data) -> Assertion:
+    """A supremum is at least each value in its range."""
+    value, conditions = ledger.instance(data)
+    for condition in conditions:
+        if condition not in ledger.points.get(data["at"], ()):
+            if (fact := comparison(condition)) is None:
+                raise Rejected("its point is not seen to lie in the range")
+            ledger.require(fact)
+    _, body, x, *_ = ledger.extremum(data)
+    # A range that depends on x may be empty at this x, so such an extremum stays closed.
+    if not any(x in within(*opened(inner)[3:]) for inner in having(EXTREMA, within(body))):
+        ledger.extrema.update(having(EXTREMA, within(value, binders=False)))
+    return _bounding(data["of"], value, data["of"])
+
+
+def _least_bound(ledger: Ledger, data: Data) -> Assertion:
+    """What bounds the body at an arbitrary point of its range bounds the supremum."""
+    (value, conditions), bound = ledger.instance(data), read_term(data["bound"])
+    if ledger.points.get(data["at"]) != conditions:
+        raise Rejected("its point is not an arbitrary one of the range")
+    if data["at"] in within(bound, data["of"]):
+        raise Rejected("its bound depends on the point")
+    ledger.fact(str(_bounding(data["of"], value, bound)))
+    return _bounding(data["of"], data["of"], bound)
+
+
+LAWS: dict[str, Callable[[Ledger, Data], Assertion]] = {
+    "sign": _sign,
+    "Euclidean norm": _euclidean,
+    "Cauchy-Schwarz": _cauchy_schwarz,
+    "triangle inequality": _triangle,
+    "norm of a mean": _norm_of_mean,
+    "expectation": _expectation,
+    "Cauchy-Schwarz for means": _moments,
+    "point": _point,
+    "value": _value,
+    "least bound": _least_bound,
+}

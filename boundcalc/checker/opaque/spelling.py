@@ -1,0 +1,102 @@
+"""Opaque terms as symbols: from the parts to the name, and back.
+
+| Spelling | Meaning |
+|---|---|
+| `norm(v)`, `norm(v, p)` | The Euclidean norm, and the p-norm |
+| `norm(v, named(F))`, `norm(v, other(F))` | Some norm, and something that may be none |
+| `inner(u, v)` | The Euclidean inner product |
+| `E(x, label…)`, `Pr(event, label…)`, `ind(event)` | Expectation, probability and indicator |
+| `sup(body, x, condition…)`, `inf(…)` | Over the x that meet the conditions, which are events |
+| `call(f, x…)`, `entry(a, t…)`, `grad(f, label…)` | f(x), a_t and ∇f |
+| `le(a, b)` and its like, `in`, `or`, `and`, `not` | Events. So is a plain symbol. |
+| `given(event…)`, `sim(x, D)` | Labels. So is any term. |
+
+>>> opened(sealed("call", "f", "norm(x)"))
+('call', 'f', 'norm(x)')
+>>> put("sup(call(f, x, y), x)", {"x": 1, "y": 2})
+'sup(call(f, x, 2), x)'
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from boundcalc.checker.terms import (
+    MOST_PARTS,
+    Assertion,
+    Rejected,
+    Term,
+    TooLarge,
+    read_parts,
+    symbols,
+    write,
+)
+
+EXTREMA, MEANS = ("sup", "inf"), ("E", "Pr")
+COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
+NEGATIONS = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
+
+
+def sealed(head: str, *args: Term) -> str:
+    name = write((head, *args))
+    if len(name) > MOST_PARTS // 10:
+        raise TooLarge("an opaque term in it is too long")
+    return name
+
+
+def opened(term: Term) -> tuple[Any, ...]:
+    """The head and the arguments of an opaque term. Of any other term, nothing."""
+    return _opened(term) if isinstance(term, str) and term.endswith(")") else ()
+
+
+_opened = lru_cache(maxsize=4096)(read_parts)
+
+
+def head_of(term: Term) -> str:
+    return str(next(iter(opened(term)), ""))
+
+
+def is_euclidean(x: str) -> bool:
+    return head_of(x) == "norm" and len(opened(x)) == 2
+
+
+def having(heads: Collection[str], found: Iterable[str]) -> list[str]:
+    return sorted(x for x in found if head_of(x) in heads)
+
+
+def within(*terms: Term, binders: bool = True) -> set[str]:
+    """The symbols at every depth, the bound ones too. Without `binders`, none in an extremum."""
+    found: set[str] = set()
+    pending = symbols(*terms)
+    while pending:
+        found.add(x := pending.pop())
+        if binders or head_of(x) not in EXTREMA:
+            pending |= symbols(*opened(x)[1:]) - found
+    return found
+
+
+def put(term: Term, values: Mapping[str, Term]) -> Term:
+    """`term` with the values in place of their symbols, inside opaque terms too."""
+    if isinstance(term, tuple):
+        return (term[0], *(put(part, values) for part in term[1:]))
+    if not isinstance(term, str) or term in values or not opened(term):
+        return values.get(term, term) if isinstance(term, str) else term
+    head, *args = opened(term)
+    if head in EXTREMA:
+        inside = within(term)
+        values = {x: v for x, v in values.items() if x in inside and args[1] not in within(x)}
+        if args[1] in within(*values.values()):
+            raise Rejected(f"{args[1]} is bound in {term}, so no value may hold it")
+    return sealed(head, *(put(arg, values) for arg in args))
+
+
+def comparison(event: Term) -> Assertion | None:
+    """What an event says, if it compares two numbers."""
+    match opened(event):
+        case (head, a, b) if head in COMPARISONS:
+            return Assertion(a, COMPARISONS[head], b)
+    return None
+
+
+def negation(fact: Assertion) -> Assertion:
+    return fact._replace(op=NEGATIONS[fact.op])

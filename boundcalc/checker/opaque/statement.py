@@ -1,0 +1,88 @@
+"""A claim about opaque terms, with what kind of thing each symbol is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from boundcalc.checker.opaque.spelling import EXTREMA, opened, within
+from boundcalc.checker.rules import listed
+from boundcalc.checker.statement import DOMAINS
+from boundcalc.checker.terms import Assertion, Rejected, Term, read_fact, symbols
+
+# A function has real values, unless it is of the kind of its values. A matrix is a vector.
+KINDS = (*DOMAINS, "vector", "function", "event", "label")
+_NUMBERS = ("norm", "inner", "Pr", "ind", *EXTREMA)
+
+
+def is_opaque(typed: Mapping[str, Any]) -> bool:
+    """Whether this JSON `typed` is that of an `OpaqueStatement`."""
+    return "nonrandom" in typed
+
+
+@dataclass(frozen=True)
+class OpaqueStatement:
+    """The `claim` holds wherever its sides have values, if all of `assume` holds almost surely.
+
+    Each symbol may be random, unless it is `nonrandom`. Every expectation and extremum is finite,
+    as on a finite sample space and a finite range. A bound variable may have any sign.
+    """
+
+    claim: Assertion
+    assume: tuple[Assertion, ...]
+    domains: Mapping[str, str]
+    integers: frozenset[str]
+    nonrandom: frozenset[str]
+
+    @classmethod
+    def read(cls, typed: Mapping[str, Any]) -> "OpaqueStatement":
+        if typed["values"]:
+            raise Rejected("its values have not been put in")
+        claim, *assume = map(read_fact, [typed["claim"], *listed(typed["assume"])])
+        used = within(*(fact.difference[0] for fact in (claim, *assume)))
+        domains = {x: typed["domains"].get(x) for x in sorted(used) if not opened(x)}
+        for x in (x for x in domains if domains[x] not in KINDS):
+            raise Rejected(f"the domain of {x} is not one of {', '.join(KINDS)}")
+        integers, nonrandom = listed(typed.get("integers", [])), listed(typed["nonrandom"])
+        whole = frozenset(x for x in integers if domains.get(x) in DOMAINS)
+        return cls(claim, tuple(assume), domains, whole, frozenset(used.intersection(nonrandom)))
+
+    @property
+    def sides(self) -> list[Term]:
+        return [side for a, _, b in (self.claim, *self.assume) for side in (a, b)]
+
+    def with_point(self, name: str, variable: str) -> "OpaqueStatement":
+        """With a new symbol, which is not random, for a value of a bound variable."""
+        kind = "real" if self.domains[variable] in DOMAINS else self.domains[variable]
+        domains = {**self.domains, name: kind}
+        return replace(self, domains=domains, nonrandom=self.nonrandom | {name})
+
+    def kind(self, x: str) -> str:
+        """An entry is of the kind of its sequence."""
+        match opened(x):
+            case ():
+                return self.domains[x]
+            case ("entry", str() as sequence, *_):
+                return self.kind(sequence)
+            case ("call", str() as function, *_):
+                return "real" if (kind := self.kind(function)) == "function" else kind
+            case ("E", body, *_):
+                return "real" if self.is_scalar(body) else "vector"
+            case (head, *_) if head in _NUMBERS:
+                return "real"
+        return "vector"
+
+    def is_scalar(self, term: Term) -> bool:
+        return all(self.kind(x) in DOMAINS for x in symbols(term))
+
+    def is_whole(self, x: str) -> bool:
+        parts = opened(x)
+        return (parts[1] if parts[:1] == ("entry",) else x) in self.integers
+
+    def is_random(self, term: Term, label: tuple[Term, ...] = ()) -> bool:
+        """Whether the expectation with this label may have something to average in the term."""
+        for x in symbols(term) - self.nonrandom:
+            head, *args = opened(x) or ("",)
+            is_averaged = head in ("E", "Pr") and tuple(args[1:]) in ((), label)
+            if not head or (not is_averaged and self.is_random(("+", *args), label)):
+                return True
+        return False

@@ -1,0 +1,75 @@
+"""Statements about real numbers, as JSON `typed`, put to z3 and to the prover of inequalities."""
+
+from contextlib import suppress
+from typing import Any
+
+import sympy as sp
+
+from boundcalc.checker import check
+from boundcalc.checker.statement import DOMAINS
+from boundcalc.checker.terms import Assertion, read_fact
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation, build, symbol
+from boundcalc.expr.relation import ONE, ZERO
+from boundcalc.facts import Assumptions
+from boundcalc.facts.decisions import satisfy
+from boundcalc.prover import decide_typed
+from boundcalc.prover.certification import GLANCE, unaided
+from boundcalc.prover.goal import Goal, inequalities
+from boundcalc.syntax.translation import formula_of
+
+Typed = dict[str, Any]
+
+
+def posed(typed: Typed) -> tuple[Relation, Assumptions]:
+    known = {x: symbol(x, DOMAINS[domain]) for x, domain in typed["domains"].items()}
+    claim, *assume = (_relation(read_fact(x), known) for x in (typed["claim"], *typed["assume"]))
+    return claim, Assumptions(tuple(assume), frozenset(known[x] for x in typed["integers"]))
+
+
+def _relation(fact: Assertion, known: dict[str, sp.Symbol]) -> Relation:
+    left, right = formula_of(fact.left, known), formula_of(fact.right, known)
+    match fact.op:
+        case "!=":
+            return Relation(ZERO, "<", build.absolute(left - right))
+        case "<" | "<=" | "==" as op:
+            return Relation(left, op, right)
+    return Relation(right, "<" if fact.op == ">" else "<=", left)
+
+
+def follows(typed: Typed) -> bool | None:
+    """The opinion of z3. It is None if that has none, or cannot be sure of its counterexample."""
+    try:
+        claim, region = posed(typed)
+        for half in inequalities(claim) if claim.op == "==" else [claim]:
+            point, lemmas = satisfy(region, Goal.of(half, region).negation)
+            if lemmas is None:
+                sides = [x for r in (claim, *region.assume) for x in (r.left, r.right)]
+                return None if point is None or any(map(_is_transcendental, sides)) else False
+    except BoundcalcError:
+        return None
+    return True
+
+
+def _is_transcendental(expr: sp.Expr) -> bool:
+    functions = (f for f in expr.atoms(sp.Function) if f.func not in (sp.Abs, sp.Min, sp.Max))
+    return any(True for _ in functions) or any(not p.exp.is_Rational for p in expr.atoms(sp.Pow))
+
+
+def is_contradictory(typed: Typed) -> bool:
+    with suppress(BoundcalcError):
+        return satisfy(posed(typed)[1], Relation(ZERO, "<", ONE), patient=False).lemmas is not None
+    return False
+
+
+def certificate(typed: Typed, patient: bool) -> dict[str, Any] | None:
+    """One that the checker does not reject. Without patience, it is looked for at a glance."""
+    try:
+        claim, region = posed(typed)
+        found = unaided(typed, claim, GLANCE)
+        if found is None and patient:
+            found = decide_typed(claim, region, typed).certificate
+    except BoundcalcError:
+        return None
+    is_good = found and (found.typed == typed or check(typed, found.root).status != "rejected")
+    return found.root if found and is_good else None

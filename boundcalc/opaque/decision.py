@@ -1,0 +1,73 @@
+"""Decide a claim about opaque terms: quick ways of proof and of refutation first, then the rest."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from boundcalc.certifier import RuledProof
+from boundcalc.checker import check
+from boundcalc.checker.context import Unmet
+from boundcalc.checker.opaque.spelling import MEANS, having, opened, within
+from boundcalc.checker.opaque.statement import OpaqueStatement
+from boundcalc.checker.terms import Rejected, TooLarge, symbols
+from boundcalc.opaque.models import Realisation, realisation
+from boundcalc.opaque.randomness import standing
+from boundcalc.opaque.search import LawSearch
+from boundcalc.opaque.writer import ProofWriter
+from boundcalc.syntax.print.chains import Chain
+
+
+@dataclass(frozen=True)
+class OpaqueVerdict:
+    status: Literal["proved", "refuted", "unknown"]
+    certificate: RuledProof | None = None
+    witness: Realisation | None = None
+    reason: str = ""
+
+
+def decide_opaque(typed: dict[str, Any]) -> OpaqueVerdict:
+    """Raises Contradiction if the assumptions are seen to allow nothing."""
+    try:
+        statement = OpaqueStatement.read(typed)
+        return _decide(statement, typed)
+    except (Rejected, RecursionError) as fault:
+        is_large = isinstance(fault, TooLarge | RecursionError)
+        return OpaqueVerdict(
+            "unknown", reason="the expansion is too large" if is_large else str(fault)
+        )
+
+
+def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:
+    claim, search = statement.claim, LawSearch(writer := ProofWriter(statement))
+    for is_thorough in (False, True):
+        with suppress(TooLarge):
+            if search.show(claim, with_lemmas=is_thorough):
+                break
+        if witness := realisation(statement, is_thorough):
+            return OpaqueVerdict("refuted", witness=witness)
+    if not writer.has(claim) and writer.was_hasty:
+        writer.is_patient = True
+        search.forget_failures()
+        search.show(claim)
+    if not writer.has(claim):
+        return OpaqueVerdict("unknown", reason=_reason(statement, writer))
+    ruling = check(typed, root := writer.certificate(claim))
+    if ruling.status == "rejected":
+        return OpaqueVerdict("unknown", reason=f"the checker rejected its proof: {ruling.reason}")
+    return OpaqueVerdict("proved", RuledProof(typed, root, ruling))
+
+
+def _reason(statement: OpaqueStatement, writer: ProofWriter) -> str:
+    slack = statement.claim.difference[0]
+    try:
+        writer.expansion.normal(writer.expansion.scalar(slack))
+    except Unmet as unmet:
+        return f"a side has a value only if {Chain(*unmet.need).text()}, which was not shown"
+    terms = [Chain(x).text() for x in sorted(filter(opened, symbols(slack)), key=len)[-3:]]
+    reason = f"the laws do not give it from what is known of {', '.join(terms) or 'its symbols'}"
+    reason += ", and no vectors, distribution or table were found at which it fails"
+    inside = set(standing(*having(MEANS, within(slack)))) - statement.nonrandom
+    if both := sorted(inside.intersection(standing(slack, closed=MEANS))):
+        listed = ",".join(x.rstrip("_") for x in both)
+        reason += f". Inside an expectation every symbol may be random: try --nonrandom {listed}"
+    return reason

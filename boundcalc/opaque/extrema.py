@@ -1,0 +1,79 @@
+"""Suprema and infima: their values at points, and claims from which a bound on one follows."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, count
+
+from boundcalc.checker.calculus import derivative
+from boundcalc.checker.context import Unmet
+from boundcalc.checker.opaque.spelling import EXTREMA, having, head_of, opened, put, within
+from boundcalc.checker.polynomials import as_term
+from boundcalc.checker.terms import Assertion, Term, plus, symbols
+from boundcalc.opaque.writer import ProofWriter
+
+
+def extrema_in(*facts: Assertion) -> list[str]:
+    return having(EXTREMA, symbols(*(fact.difference[0] for fact in facts)))
+
+
+def point_for(writer: ProofWriter, extremum: str, bound: Term) -> str | None:
+    """An arbitrary point of its range, on which the bound does not depend."""
+    ledger, (_, _, x, *conditions) = writer.ledger, opened(extremum)
+    taken = within(extremum, bound)
+    for name, its in ledger.points.items():
+        is_alike = ledger.statement.is_scalar(name) == ledger.statement.is_scalar(x)
+        if is_alike and name not in taken and its == [put(c, {x: name}) for c in conditions]:
+            return name
+    stem = x.partition("_")[0].rstrip("0123456789")
+    name = next(f"{stem}{k}" for k in count() if f"{stem}{k}" not in ledger.statement.domains)
+    return name if writer.law("point", of=extremum, at=name) else None
+
+
+def values(writer: ProofWriter, facts: Sequence[Assertion]) -> list[Assertion]:
+    """Each extremum against its body, at the points and the arguments that occur."""
+    found: list[Assertion] = []
+    free = within(*(fact.difference[0] for fact in facts), binders=False)
+    pending = [(x, 2) for x in extrema_in(*facts)]
+    for extremum, depth in pending:
+        for at in _places(writer, extremum, free):
+            found += (new := writer.law("value", of=extremum, at=at))
+            inner = extrema_in(*new) if depth else []
+            pending += [(x, depth - 1) for x in inner if all(x != y for y, _ in pending)]
+    return found
+
+
+def _places(writer: ProofWriter, extremum: str, free: set[str]) -> list[Term]:
+    _, body, x, *_ = opened(extremum)
+    found: list[Term] = [x] * (x in free)
+    found += [name for name in writer.ledger.points if name in within(*free)]
+    for inside in map(opened, having(("call", "entry"), within(body))):
+        for outside in map(opened, having(("call", "entry"), free)):
+            if inside[:2] == outside[:2] and len(inside) == len(outside):
+                pairs = zip(inside[2:], outside[2:], strict=True)
+                found += [b for a, b in pairs if a == x and isinstance(b, str)]
+    return list(dict.fromkeys(found))
+
+
+def solved_for(writer: ProofWriter, claim: Assertion, extremum: str) -> Term | None:
+    """The bound that the claim puts on a supremum from above, or on an infimum from below."""
+    slack, expansion = claim.difference[0], writer.expansion
+    slope = derivative(slack, extremum)
+    if slope is None or extremum in symbols(slope) or claim.op not in ("<=", ">="):
+        return None
+    with suppress(Unmet):
+        if expansion.shows(Assertion(slope, "<" if head_of(extremum) == "sup" else ">", 0)):
+            if extremum in (claim.left, claim.right):
+                return claim.right if extremum == claim.left else claim.left
+            rest = claim.at({extremum: 0}).difference[0]
+            return as_term(expansion.normal(("-", ("/", rest, slope))))
+    return None
+
+
+def subadditive(facts: Sequence[Assertion]) -> Iterator[Assertion]:
+    """One against another, and against the sum of two. Minus an infimum is a supremum."""
+    found = extrema_in(*facts)[:4]
+    signed = {x: x if head_of(x) == "sup" else ("-", x) for x in found}
+    for x in found:
+        others = [signed[y] for y in found if y != x]
+        for chosen in (*combinations(others, 1), *combinations(others, 2)):
+            yield Assertion(signed[x], "<=", plus(chosen))

@@ -1,0 +1,173 @@
+"""Which symbols are numbers, vectors, functions or events.
+
+A symbol is a number if it stands where one must, and a vector if it is a term of one. In a product
+that is a vector, the last factor is one, and the others are numbers unless they are capitals. The
+sides of an equation are of one kind, and so are the arguments of one function.
+
+>>> from boundcalc.checker.terms import read_fact
+>>> Kinds([read_fact("norm(w - eta*A*g) <= call(f, v) - call(f, w)")]).found
+{'A': 'vector', 'eta': 'number', 'f': 'function', 'g': 'vector', 'v': 'vector', 'w': 'vector'}
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from boundcalc.checker.opaque.spelling import (
+    COMPARISONS,
+    EXTREMA,
+    having,
+    head_of,
+    opened,
+    within,
+)
+from boundcalc.checker.terms import Assertion, Term, symbols
+from boundcalc.errors import BoundcalcError
+from boundcalc.syntax.print.chains import Chain
+
+_EQUATIONS = ("==", "!=")
+
+
+def name_of(x: str) -> str:
+    """The plain symbol whose kind an entry or a value of a function has."""
+    return name_of(opened(x)[1]) if head_of(x) in ("entry", "call") else x
+
+
+class Kinds:
+    def __init__(self, facts: Sequence[Assertion]) -> None:
+        self._kinds: dict[str, str] = {}
+        self._functions: set[str] = set()
+        self._alike: dict[object, list[Term]] = defaultdict(list)
+        self._products: list[Sequence[Term]] = []
+        self._seen: set[str] = set()
+        for fact in facts:
+            self._relation(fact.left, fact.op, fact.right)
+        self._settle()
+        everything = within(*(side for a, _, b in facts for side in (a, b)))
+        self.found = {x: self._kind(x) for x in sorted(everything) if not opened(x)}
+
+    def _kind(self, x: str) -> str:
+        kind = self._kinds.get(x, "label")
+        return "function" if x in self._functions and kind != "vector" else kind
+
+    def _settle(self) -> None:
+        while self._alike or self._products:
+            shared = [k for k, terms in self._alike.items() if any(map(self.is_vector, terms))]
+            if shared:
+                for term in self._alike.pop(shared[0]):
+                    self._vector(term)
+            elif self._products:
+                self._products.sort(key=lambda factors: any(map(self.is_vector, factors)))
+                self._product(self._products.pop())
+            else:
+                key = min(self._alike, key=lambda key: not self._has_gradient(key))
+                terms = self._alike.pop(key)
+                is_vector = self._has_gradient(key) and not any(map(self._is_number, terms))
+                for term in terms:
+                    (self._vector if is_vector else self._number)(term)
+
+    def _has_gradient(self, key: object) -> bool:
+        gradients = having(["grad"], self._seen)
+        return isinstance(key, tuple) and any(key == (name_of(opened(x)[1]), 0) for x in gradients)
+
+    def is_vector(self, term: Term) -> bool:
+        return any(
+            self.is_vector(opened(x)[1])
+            if head_of(x) == "E"
+            else head_of(name_of(x)) == "grad" or self._kinds.get(name_of(x)) == "vector"
+            for x in symbols(term)
+        )
+
+    def _is_number(self, term: Term) -> bool:
+        if isinstance(term, tuple):
+            is_algebraic = term[0] in ("+", "-", "*", "/", "**")
+            parts = term[1:2] if term[0] in ("/", "**") else term[1:]
+            return not is_algebraic or all(map(self._is_number, parts))
+        if head_of(term) == "E":
+            return self._is_number(opened(term)[1])
+        if not isinstance(term, str):
+            return True
+        return self._kinds.get(name := name_of(term)) == "number" or head_of(name) not in (
+            "",
+            "grad",
+        )
+
+    def _mark(self, x: str, kind: str) -> None:
+        name = name_of(x)
+        if (other := self._kinds.setdefault(name, "vector" if opened(name) else kind)) != kind:
+            a, b = ("an event" if k == "event" else f"a {k}" for k in sorted([kind, other]))
+            raise BoundcalcError(
+                f"{Chain(x).text(unicode=False)} stands both for {a} and for {b}. Use two letters. "
+                "The modulus of a number is |x|, and the product of two vectors is ⟨u, v⟩."
+            )
+
+    def _relation(self, a: Term, op: str, b: Term) -> None:
+        for side in (a, b):
+            self._look_into(side)
+            if op in _EQUATIONS:
+                self._alike[a, op, b].append(side)
+            else:
+                self._number(side)
+
+    def _look_into(self, term: Term) -> None:
+        """What the opaque terms in it say of their arguments, whatever they are themselves."""
+        for x in sorted(symbols(term) - self._seen):
+            self._seen.add(x)
+            head, *args = opened(x) or ("",)
+            for arg in args if head not in COMPARISONS else ():
+                self._look_into(arg)
+            if head in ("norm", "inner"):
+                self._products += [[v] for v in args[: 1 + (head == "inner")]]
+                if head == "norm" and args[1:] and not opened(args[1]):
+                    self._number(args[1])
+            elif head in COMPARISONS:
+                self._relation(args[0], COMPARISONS[head], args[1])
+            elif head in ("Pr", "ind", "not", "or", "and"):
+                for event in args if head in ("or", "and") else args[:1]:
+                    if head_of(event) in ("", "entry", "call"):
+                        self._mark(event, "event")
+            elif head in EXTREMA or head == "entry":
+                for arg in args[1:] if head == "entry" else args[:1]:
+                    self._number(arg)
+            elif head == "call":
+                function = name_of(args[0])
+                function = name_of(opened(function)[1]) if opened(function) else function
+                self._functions.add(function)
+                for i, arg in enumerate(args[1:]):
+                    self._alike[function, i].append(arg)
+
+    def _number(self, term: Term) -> None:
+        for x in sorted(symbols(term)):
+            if head_of(x) == "E":
+                self._number(opened(x)[1])
+            elif head_of(name_of(x)) in ("", "grad"):
+                self._mark(x, "number")
+
+    def _vector(self, term: Term) -> None:
+        match term, opened(term):
+            case ("+" | "-", *parts), _:
+                for part in parts:
+                    self._vector(part)
+            case ("*", *factors), _:
+                self._products.insert(0, factors)
+            case ("/" | "**", a, b), _:
+                self._number(b)
+                self._vector(a)
+            case _, ("E", body, *_):
+                self._vector(body)
+            case str(), _ if head_of(name_of(term)) in ("", "grad"):
+                self._mark(term, "vector")
+            case _:
+                self._number(term)
+
+    def _product(self, factors: Sequence[Term]) -> None:
+        unknown = [f for f in factors if not self._is_number(f)] or factors[-1:]
+        small = [f for f in unknown if self.is_vector(f) and not self._has_capital(f)]
+        last = small[-1] if small else unknown[-1]
+        for factor in factors:
+            is_matrix = factor in unknown[: unknown.index(last)] and self._has_capital(factor)
+            is_vector = factor == last or is_matrix or self.is_vector(factor)
+            (self._vector if is_vector else self._number)(factor)
+
+    def _has_capital(self, term: Term) -> bool:
+        plain = (x for x in map(name_of, symbols(term)) if not opened(x))
+        return any(x[0].isupper() and self._kinds.get(x) != "number" for x in plain)

@@ -1,0 +1,72 @@
+"""Plain symbols that stand for opaque terms: a_t for an entry, and wnorm for ‖w‖.
+
+A sequence has its letter's name with a _ at the end, since w and the w of w_t are two things.
+
+>>> from boundcalc.checker.terms import read_term, write
+>>> terms = [read_term("entry(a, t + 1) - a_t + norm(w - a0)*wnorm")]
+>>> write(Renaming(terms).of(terms[0]))
+'entry(a_, t + 1) - entry(a_, t) + norm(w - entry(a_, 0))*norm(w)'
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from boundcalc.checker.opaque.spelling import EXTREMA, having, head_of, opened, sealed, within
+from boundcalc.checker.terms import Term, symbols
+from boundcalc.syntax import names
+
+
+def norm_name(x: str) -> str | None:
+    """The symbol that the norm of one plain symbol is where nothing is opaque: wnorm2 for ‖w‖₂."""
+    _, v, *label = opened(x)
+    label = [opened(each)[1] if opened(each) else each for each in label]
+    if not isinstance(v, str) or opened(v) or not all(isinstance(i, str | int) for i in label):
+        return None
+    parts = names.parts(v)
+    subscripts = (*parts.subscripts, *map(str, label))
+    return replace(parts, marks=(*parts.marks, "norm"), subscripts=subscripts).name
+
+
+def _letter(name: str) -> str:
+    return replace(names.parts(name), subscripts=()).name
+
+
+class Renaming:
+    def __init__(self, terms: Sequence[Term], sequences: Iterable[str] = ()) -> None:
+        found = within(*terms)
+        self.bound = {opened(x)[2] for x in having(EXTREMA, found)}
+        plain = [x for x in found if not opened(x)]
+        self.sequences = {
+            *sequences,
+            *(_letter(opened(x)[1]) for x in having(["entry"], found)),
+            *(_letter(x) for x in plain if self.bound.intersection(names.indices(x, self.bound))),
+        }
+        normed = (v for x in having(("norm", "inner"), found) for v in symbols(*opened(x)[1:]))
+        norms = [*(sealed("norm", v, 2) for v in normed), *having(["norm"], found)]
+        norms += [sealed("norm", opened(x)[1]) for x in norms if opened(x)[2:] == (2,)]
+        self.norms = {name: x.replace(", 2)", ")") for x in norms if (name := norm_name(x))}
+
+    def of(self, term: Term) -> Term:
+        if isinstance(term, tuple):
+            return (term[0], *map(self.of, term[1:]))
+        if not isinstance(term, str) or term in self.bound or head_of(term) in ("named", "other"):
+            return term
+        head, *args = opened(self.norms.get(term, term)) or ("",)
+        if head == "entry":
+            return self._entry(args[0], [*map(self.of, args[1:])])
+        if head:
+            return sealed(head, *map(self.of, args))
+        is_entry = names.parts(term).subscripts and _letter(term) in self.sequences
+        return self._entry(term, []) if is_entry else term
+
+    def _entry(self, name: str, indices: list[Term]) -> Term:
+        """A word such as max names no index, so a_max stays a symbol."""
+        own: list[Term] = []
+        for word in names.indices(name, self.bound):
+            match = re.fullmatch("([0-9]*)([A-Za-z]*)", word)
+            count, letter = match.groups() if match else ("", word)
+            if letter == "e" or (len(letter) > 1 and letter not in names.GREEK):
+                return sealed("entry", name + "_", *indices) if indices else name
+            own.append(("*", int(count), letter) if count and letter else letter or int(count))
+        return sealed("entry", _letter(name) + "_", *own, *indices)

@@ -1,0 +1,232 @@
+"""A proof by the laws as it is being written.
+
+Each law goes to the checker as it is used. A step by algebra counts once z3 vouches for it, and
+gets its certificate only if the finished proof needs it.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from boundcalc.checker import FORMAT
+from boundcalc.checker.context import Unmet
+from boundcalc.checker.opaque.expansion import Expansion
+from boundcalc.checker.opaque.laws import ALGEBRA, MOST_EVENTS, Ledger, replaced
+from boundcalc.checker.opaque.spelling import comparison, having, is_euclidean, opened
+from boundcalc.checker.opaque.statement import OpaqueStatement
+from boundcalc.checker.polynomials import Ring
+from boundcalc.checker.terms import Assertion, Rejected, Term, subterms, symbols, write
+from boundcalc.facts import Contradiction
+from boundcalc.opaque.algebra import certificate, follows, is_contradictory
+
+_WORK = 4_000_000
+_MOST_STEPS = 250  # Of algebra that are tried.
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Deduction:
+    """That the claim follows from the facts, once the terms in `pairs` are replaced."""
+
+    ledger: Ledger
+    claim: Assertion
+    facts: tuple[Assertion, ...]
+    pairs: Mapping[Term, Term]
+
+    def data(self) -> Json:
+        used: dict[Term, Term] = {}
+        pending = [side for fact in (self.claim, *self.facts) for side in (fact.left, fact.right)]
+        for term in pending:
+            if term in self.pairs:
+                used[term] = self.pairs[term]
+            elif isinstance(term, tuple):
+                pending += term[1:]
+        indicators = having(["ind"], symbols(replaced(self.claim, used).difference[0]))
+        events = [write(opened(x)[1]) for x in indicators]
+        return {
+            "from": list(map(str, self.facts)),
+            "replaced": {write(a): write(b) for a, b in used.items()},
+            **({"events": events} if 0 < len(events) <= MOST_EVENTS else {}),
+        }
+
+    def opinion(self) -> bool | None:
+        opinion: bool | None = True
+        for typed in self.ledger.obligations(self.claim, self.data()):
+            if (found := follows(typed)) is False:
+                return False
+            opinion = opinion and found
+        return opinion
+
+    def core(self) -> "_Deduction":
+        """With few of the facts, if z3 still vouches for it: halves, quarters and so on go."""
+        kept, size, needs = self, len(self.facts), _restricted(replaced(self.claim, self.pairs))
+        while size:
+            for start in reversed(range(0, len(kept.facts), size)):
+                dropped = (replaced(x, self.pairs) for x in kept.facts[start : start + size])
+                if not any(needs and symbols(x.difference[0]) <= needs for x in dropped):
+                    fewer = replace(kept, facts=kept.facts[:start] + kept.facts[start + size :])
+                    kept = fewer if fewer.opinion() else kept
+            size //= 2
+        return kept
+
+    def refuse_contradiction(self) -> None:
+        bare = replace(self, claim=Assertion(1, "<", 0))
+        if self.facts and any(
+            map(is_contradictory, self.ledger.obligations(bare.claim, bare.data()))
+        ):
+            raise Contradiction(
+                "The assumptions contradict each other, or the laws of their terms. Drop or "
+                "correct one of them. A symbol is positive unless --real or --nonnegative names it."
+            )
+
+    def step(self, patient: bool) -> Json | None:
+        data, proofs = self.data(), []
+        for case, typed in enumerate(list(self.ledger.obligations(self.claim, data))):
+            is_empty = "events" in data and is_contradictory(typed)
+            proof = self._impossible(data, case) if is_empty else certificate(typed, patient)
+            if proof is None:
+                return None
+            proofs.append(proof)
+        return _step(self.claim, ALGEBRA, data, proofs)
+
+    def _impossible(self, data: Json, case: int) -> Json | None:
+        """The proof that one event of the case turns out otherwise. It is noted in `data`."""
+        for index in (i for i, event in enumerate(data["events"]) if comparison(event)):
+            excluded = {**data.get("impossible", {}), str(case): index}
+            cases = list(self.ledger.obligations(self.claim, {**data, "impossible": excluded}))
+            if not is_contradictory(cases[case]) and (proof := certificate(cases[case], True)):
+                data["impossible"] = excluded
+                return proof
+        return None
+
+    def finished(self) -> Json | None:
+        self.refuse_contradiction()
+        core = self.core()
+        return core.step(patient=True) or (self.step(patient=False) if core != self else None)
+
+
+class ProofWriter:
+    """`is_patient` says whether the prover may search at length where z3 has no opinion."""
+
+    def __init__(self, statement: OpaqueStatement) -> None:
+        self.ledger = Ledger(statement, Ring(_WORK))
+        self.is_patient = False
+        self.was_hasty = False  # Whether patience might have helped.
+        self._steps: dict[str, Json | Callable[[], Json | None]] = {}
+        self._tries = 0
+
+    @property
+    def expansion(self) -> Expansion:
+        return self.ledger.expansion
+
+    def has(self, fact: Assertion) -> bool:
+        return str(fact) in self.ledger.facts
+
+    def law(self, name: str, **data: Any) -> list[Assertion]:
+        """Its instance, or nothing if the checker does not allow that."""
+        data = {key: _written(value) for key, value in data.items() if value != []}
+        known = set(self.ledger.facts)
+        try:
+            fact = self.ledger.conclude(name, data)
+        except Rejected:
+            return []
+        if str(fact) not in known:
+            self._steps[str(fact)] = _step(fact, name, data, [])
+        return [fact]
+
+    def expanded(self, fact: Assertion) -> Assertion:
+        return replaced(fact, _pairs([fact], self.expansion.scalar, squares=True))
+
+    def algebra(
+        self,
+        claim: Assertion,
+        facts: Sequence[Assertion],
+        expand: Callable[[Term], Term] | None = None,
+        squares: bool = True,
+    ) -> bool:
+        """Whether the claim follows from the facts, and so is one too.
+
+        Opaque terms are rewritten by `expand`, and squared norms only if `squares`.
+        """
+        self._tries += 1
+        if self.has(claim) or self._tries > _MOST_STEPS:
+            return self.has(claim)
+        pairs = _pairs([claim, *facts], expand or self.expansion.scalar, squares)
+        deduction = _Deduction(self.ledger, claim, tuple(dict.fromkeys(facts)), pairs)
+        with suppress(Rejected):
+            opinion = deduction.opinion()
+            self.was_hasty |= opinion is None
+            step = deduction.step(self.is_patient) if opinion is None else None
+            if step or opinion:
+                self._steps[str(claim)] = step or deduction.finished
+                self.ledger.facts.add(str(claim))
+        return self.has(claim)
+
+    def certificate(self, claim: Assertion) -> Json:
+        """The steps that the claim needs. A point may be needed for its range alone."""
+        needed, steps = {str(claim)}, list[Json]()
+        for text, pending in reversed(self._steps.items()):
+            if text in needed or (not callable(pending) and _opens(pending, steps)):
+                if (step := pending() if callable(pending) else pending) is None:
+                    raise Rejected("z3 finds that it follows by algebra, but no proof was found")
+                steps.append(step)
+                needed.update([*step["data"].get("from", []), step["data"].get("fact")])
+        return {"format": FORMAT, **_step(claim, "laws", {}, steps[::-1])}
+
+
+def _opens(step: Json, later: Iterable[Json]) -> bool:
+    """Whether the step brings in a point, or an extremum that a later one is about."""
+    if step["rule"] != "value":
+        return bool(step["rule"] == "point")
+    inner = {each["data"].get("of") for each in later} - {None, step["data"]["of"]}
+    return any(extremum in step["claim"] for extremum in inner)
+
+
+def _restricted(claim: Assertion) -> set[str]:
+    """The symbols on which it depends whether the claim has a value, which z3 takes for granted."""
+    found: set[str] = set()
+    for part in subterms(claim.difference[0]):
+        match part:
+            case ("**", _, int()):
+                pass
+            case ("/", _, below) | ("log" | "sqrt" | "**", below, *_):
+                found |= symbols(below)
+            case ("kl", *args):
+                found |= symbols(*args)
+    return found
+
+
+def _pairs(
+    facts: Iterable[Assertion], expand: Callable[[Term], Term], squares: bool
+) -> dict[Term, Term]:
+    """The opaque terms of the facts, and their squared norms, each with what it expands to."""
+    found: dict[Term, Term] = {}
+    for part in (part for fact in facts for part in subterms(fact.difference[0])):
+        match part:
+            case ("**", str() as x, int()):
+                is_opaque = squares and is_euclidean(x)
+            case _:
+                is_opaque = bool(opened(part))
+        if is_opaque and part not in found:
+            with suppress(Unmet):
+                found[part] = expand(part)
+    return {a: b for a, b in found.items() if a != b}
+
+
+def _written(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_written, value))
+    return str(value) if isinstance(value, Assertion) else write(value)
+
+
+def _step(claim: Assertion, rule: str, data: Json, steps: list[Json]) -> Json:
+    return {
+        "claim": str(claim),
+        "where": [],
+        "by": rule,
+        "rule": rule,
+        "data": data,
+        "steps": steps,
+    }

@@ -1,0 +1,145 @@
+"""Opaque terms in print. The reader takes each notation back."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Protocol
+
+from boundcalc.checker.opaque.spelling import COMPARISONS, having, head_of, opened, within
+from boundcalc.checker.terms import Term
+from boundcalc.syntax.print.text import PrintedFactor, Printer
+
+# For each thing its plain spelling, its Unicode and its LaTeX. A # stands for an argument.
+_SPELLINGS = {
+    "norm": ("norm(#)", "‖#‖", r"\lVert #\rVert"),
+    "inner": ("inner(#)", "⟨#⟩", r"\langle #\rangle"),
+    "E": ("E#[#]", "E#[#]", r"\mathbf{E}#[#]"),
+    "Pr": ("Pr#(#)", "Pr#(#)", r"\Pr#(#)"),
+    "ind": ("ind(#)", "𝟙[#]", r"\mathbf{1}[#]"),
+    "sup": ("sup# #", "sup# #", r"\sup# #"),
+    "inf": ("inf# #", "inf# #", r"\inf# #"),
+    "grad": ("grad# #", "∇##", r"\nabla# #"),
+    "not": ("not #", "¬#", r"\neg #"),
+    "script": ("_(#)", "_(#)", "_{#}"),
+    "or": (" or ", " ∪ ", r" \cup "),
+    "and": (" and ", " ∩ ", r" \cap "),
+    "in": (" in ", " ∈ ", r" \in "),
+    "sim": (" ~ ", " ∼ ", r" \sim "),
+    "given": (" | ", " | ", r" \mid "),
+    "!=": ("!=", "≠", r"\ne"),
+    "infinity": ("inf", "∞", r"\infty"),
+    "star": ("star", "*", "*"),
+}
+PLAIN, UNICODE, LATEX = ({key: ways[i] for key, ways in _SPELLINGS.items()} for i in range(3))
+_LOWERED = str.maketrans("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")
+
+
+class TermPrinter(Protocol):
+    notation: Printer
+    recognised: Collection[str]
+
+    def sum(self, term: Term) -> str: ...
+
+    def product(self, term: Term) -> str: ...
+
+    def factor(self, term: Term) -> PrintedFactor: ...
+
+
+def recognised(terms: Iterable[Term]) -> set[str]:
+    """The functions that are applied to a bare symbol or to several things, or have a gradient."""
+    found = within(*terms)
+    calls = (opened(x)[1:] for x in having(["call"], found))
+    bare = {
+        f for f, x, *more in calls if more or (isinstance(x, str) and head_of(x) in ("", "entry"))
+    }
+    gradients = having(["grad"], found)
+    return {*bare, *gradients, *(opened(x)[1] for x in gradients)}
+
+
+class OpaquePrinter:
+    def __init__(self, terms: TermPrinter, spelling: Mapping[str, str]) -> None:
+        self.terms, self.spelling = terms, spelling
+
+    def _filled(self, key: str, *texts: str) -> str:
+        pieces = self.spelling[key].split("#")
+        return "".join(piece + text for piece, text in zip(pieces, [*texts, ""], strict=True))
+
+    def _listed(self, args: Sequence[Term]) -> str:
+        return ", ".join(map(self.terms.sum, args))
+
+    def _script(self, text: str) -> str:
+        lowered = text.replace(" ", "").translate(_LOWERED)
+        is_short = re.fullmatch("[0-9]+|[a-z0-9]( [+−] [a-z0-9])*", text)
+        if self.spelling is UNICODE and is_short and not re.search("[a-z]", lowered):
+            return lowered
+        if self.spelling is not LATEX and re.fullmatch(r"[A-Za-z0-9]+|[^\W_]|[*∞]", text):
+            return "_" + text
+        return self._filled("script", text) if text else ""
+
+    def term(self, x: Term) -> str:
+        head, *args = opened(x)
+        match head:
+            case "norm":
+                return self._filled(head, self._listed(args[:1])) + self._script(
+                    self._listed(args[1:])
+                )
+            case "named" | "other":
+                word = {"inf": "infinity", "star": "star"}.get(args[0])
+                return self.spelling[word] if word else self._listed(args)
+            case "inner" | "ind":
+                return self._filled(head, self._listed(args))
+            case "E" | "Pr":
+                given = [each for each in args[1:] if head_of(each) == "given"]
+                labels = self._listed([each for each in args[1:] if each not in given])
+                inside = self.spelling["given"].join(map(self.terms.sum, [args[0], *given]))
+                return self._filled(head, self._script(labels), inside)
+            case "sup" | "inf":
+                body, script = args[0], self._script(self._range(args[1], args[2:]))
+                is_signed = isinstance(body, tuple) and body[0] in ("+", "-")
+                text = self.terms.factor(body).text if is_signed else self.terms.product(body)
+                return self._filled(head, script, text)
+            case "entry":
+                return self._entry(args[0], self._listed(args[1:]))
+            case "call":
+                if self.spelling is PLAIN and args[0] not in self.terms.recognised:
+                    return f"call({self._listed(args)})"
+                return f"{self.terms.sum(args[0])}({self._listed(args[1:])})"
+            case "grad":
+                orders = [each for each in args[1:] if head_of(each) == "other"]
+                script = self._script(self._listed([x for x in args[1:] if x not in orders]))
+                script += "".join("^" + self.terms.sum(order) for order in orders)
+                gap = " " if script and self.spelling is UNICODE else ""
+                return self._filled(head, script + gap, self.terms.sum(args[0]))
+            case "given":
+                return self._listed(args)
+            case "not":
+                return self._filled(head, self._event(args[0]))
+            case "or" | "and":
+                return self.spelling[head].join(map(self._event, args))
+            case "in" | "sim":
+                return self.spelling[head].join(map(self.terms.sum, args))
+        return f" {self._sign(head)} ".join(map(self.terms.sum, args))
+
+    def _sign(self, head: str) -> str:
+        sign = COMPARISONS[head]
+        return self.spelling.get(sign) or self.terms.notation.signs.get(sign, sign)
+
+    def _event(self, event: Term) -> str:
+        text = self.terms.sum(event)
+        return text if head_of(event) in ("", "entry", "call", "not") else f"({text})"
+
+    def _entry(self, name: str, index: str) -> str:
+        letter = self.terms.sum(name)
+        if self.spelling is LATEX and ("_" in letter or "^" in letter):
+            stem, star, rest = letter.partition(r"^{\star}")
+            return (f"{{{stem}}}" if "_" in stem else stem) + self._script(index) + star + rest
+        return letter + self._script(index)
+
+    def _range(self, x: Term, conditions: Sequence[Term]) -> str:
+        match [opened(condition) for condition in conditions]:
+            case []:
+                return self.terms.sum(x)
+            case [(head, left, _)] if left == x and head != "ne":
+                return self._listed(conditions)
+            case [("lt" | "le" as low, a, middle), ("lt" | "le", same, _)] if middle == same == x:
+                return f"{self.terms.sum(a)} {self._sign(low)} {self._listed(conditions[1:])}"
+        return f"{self.terms.sum(x)}: {self._listed(conditions)}"

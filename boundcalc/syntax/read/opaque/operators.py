@@ -1,0 +1,260 @@
+"""How far each operator reaches. What people read in two ways is refused."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from lark import Token
+
+from boundcalc.syntax import names
+from boundcalc.syntax.read.opaque.brackets import (
+    Bracket,
+    Item,
+    Items,
+    applied,
+    at,
+    flat,
+    kind_of,
+    nested,
+    split,
+    visible,
+)
+from boundcalc.syntax.read.opaque.events import EventReader
+from boundcalc.syntax.read.opaque.lexer import opaque_tokens
+from boundcalc.syntax.read.opaque.usage import Occurrence, occurrence
+from boundcalc.syntax.read.scanner import Scope
+from boundcalc.syntax.read.source import Source
+
+_ENDS_TERM = ("PLUS", "MINUS", "RELATION", "IN", "COMMA", "OVER", "MEET", "JOIN", "given")
+_ENDS_RUN = (*_ENDS_TERM, "TIMES", "SLASH")
+_NORM_NAMES = re.compile("inf|star|max|op|nuc|tr|TV|HS|Fro?|[A-Z](?:cal)?")
+_EXPONENTS = ("p", "q", "r")
+
+
+def folded_tokens(source: Source, scope: Scope) -> list[Token]:
+    """Only tokens of the grammar."""
+    items = nested(opaque_tokens(source, scope), source.text)
+    return list(flat(_Operators(source, scope).formula(items)))
+
+
+def _mentions(items: Items, name: str) -> bool:
+    symbols = (token for token in flat(items) if token.type == "SYMBOL")
+    return any(name == x or name in names.indices(x, {name}) for x in symbols)
+
+
+def _reach(items: Items, ends: tuple[str, ...]) -> int:
+    """How many of them come before the first of `ends`. The sign of an operand ends nothing."""
+    kinds = ["RAISE", *map(kind_of, items)]
+    for i, (before, kind) in enumerate(pairwise(kinds)):
+        is_unary = kind in ("PLUS", "MINUS") and before in ("RAISE", "TIMES", "SLASH", "_")
+        if kind in ends and not (is_unary and (before != "_" or kinds[i - 1] == "OPERATOR")):
+            return i
+    return len(items)
+
+
+class _Operators(EventReader):
+    def __init__(self, source: Source, scope: Scope) -> None:
+        assert scope.opaque
+        super().__init__(source)
+        self.names = scope.opaque
+
+    def formula(self, items: Items) -> list[Item]:
+        done: list[Item] = []
+        i = 0
+        while i < len(items):
+            found, length = self.factor(items, i)
+            done.append(found)
+            i += length
+        while "top" in (kinds := [*map(kind_of, done)]):
+            done = self.transposed(done, kinds.index("top"))
+        if stray := [x for x in done if isinstance(x, Token) and x.type == "SIGN"]:
+            raise self.error("This sign belongs in an event or in a subscript.", stray[:1])
+        return done
+
+    def factor(self, items: Items, i: int) -> tuple[Item, int]:
+        """What starts at `i`, and the number of items that it takes."""
+        item, after = items[i], next(iter(items[i + 1 :]), None)
+        script = after if isinstance(after, Bracket) and after.shape == "_" else None
+        head = items[i : i + 1 + bool(script)]
+        if found := occurrence(items, i, self.source):
+            return self.symbol(found, items[i:])
+        if isinstance(item, Token):
+            if item.type != "OPERATOR":
+                return item, 1
+            method = {"sup": self.extremum, "inf": self.extremum, "grad": self.gradient}
+            return method.get(item.value, self.operator)(item.value, head, items[i + len(head) :])
+        if item.shape == "norm":
+            label = self.norm_label(script) if script else []
+            return applied("norm", head, self.operand(item.items, head), *label), len(head)
+        if item.shape == "inner":
+            if len(pair := self.arguments(item)) != 2 or script:
+                raise self.error("An inner product is written ⟨u, v⟩, with no subscript.", head)
+            return applied("inner", head, *pair), 1
+        return replace(item, items=self.formula(item.items)), 1
+
+    def symbol(self, found: Occurrence, items: Items) -> tuple[Item, int]:
+        bracket, head, end = found.bracket, items[: found.length], found.length + 1
+        if bracket and found.name in self.names.means:
+            parts = names.parts(found.symbol)
+            label = [at("NUMBER" if x.isdigit() else "SYMBOL", x, *head) for x in parts.subscripts]
+            labels = [*([x] for x in label), *self.subscript(found.index or found.symbol)]
+            return self.mean("E" if parts.stem == "E" else "Pr", items[:end], bracket, labels), end
+        item: Item = found.symbol if found.index or found.name in self.names.functions else items[0]
+        if found.index:
+            item = applied("entry", head, [item], *self.arguments(found.index))
+        if bracket and bracket.shape == "[" and found.name in self.names.sequences:
+            return applied("entry", items[:end], [item], *self.arguments(bracket)), end
+        if found.name not in self.names.functions:
+            return item, found.length
+        if bracket is None or bracket.shape != "(":
+            if kind_of(next(iter(items[found.length :]), None)) == "RAISE":
+                raise self.error(f"Write a power of a function as {found.symbol}(x)^2.", head)
+            return item, found.length
+        args = self.arguments(bracket)
+        if found.name == "Var" and len(args) == 1:
+            centred = [*args[0], at("MINUS", "-", bracket), applied("E", [bracket], *args)]
+            square: list[Item] = [replace(bracket, items=centred), at("RAISE", "²", bracket)]
+            return applied("E", items[:end], [*square, at("NUMBER", "2", bracket)]), end
+        return applied("call", items[:end], [item], *args), end
+
+    def gradient(self, _: str, head: Items, rest: Items) -> tuple[Item, int]:
+        labels = self.subscript(head[-1])
+        order = rest[:2] if kind_of(next(iter(rest), None)) == "RAISE" else []
+        found = occurrence(rest[len(order) :], 0, self.source) if rest[len(order) :] else None
+        if found is None:
+            raise self.error("A function must follow, as in ∇f(x).", head)
+        name = rest[len(order) : len(order) + found.length]
+        place = [*head, *order, *name]
+        labels += [[applied("other", order, self.formula(order[1:]))]] if order else []
+        function = applied("grad", place, self.formula(name), *labels)
+        if not visible(found.bracket, "(") or found.bracket is None:
+            return function, len(place)
+        place.append(found.bracket)
+        return applied("call", place, [function], *self.arguments(found.bracket)), len(place)
+
+    def transposed(self, items: list[Item], i: int) -> list[Item]:
+        """uᵀv is an inner product, unless one of its ends may be a matrix."""
+        rest = items[i + 1 :]
+        end = _reach(rest, (*_ENDS_RUN, "top"))
+        end -= [*map(kind_of, rest[end : end + 1])] == ["top"]
+        left, right = items[max(i - 1, 0) : i], rest[: max(end, 0)]
+        is_atom = left and kind_of(items[i - 2] if i > 1 else None) not in ("RAISE", "SLASH")
+        if not is_atom or not right or _may_be_matrix(left[0]) or _may_be_matrix(right[-1]):
+            raise self.error(
+                "A transpose is read only between two vectors. Write ⟨u, v⟩ or inner(u, v).",
+                items[i : i + 1],
+            )
+        if kind_of(right[-1]) == "NUMBER" or "RAISE" in map(kind_of, right):
+            raise self.error("Put brackets around the inner product, or its vector.", right)
+        return [*items[: i - 1], applied("inner", [*left, *right], left, right), *rest[end:]]
+
+    def norm_label(self, script: Bracket) -> list[Items]:
+        """A number or p is an exponent, as after ℓ. Most capitals and a few words name a norm."""
+        tokens = [token for token in flat(script.items) if token.type != "COMMA"]
+        words = [word for x in tokens for word in (names.parts(x).stem, *names.parts(x).subscripts)]
+        if tokens and names.parts(tokens[0]).stem == "ell" and len(words) == 2:
+            tokens = [at("NUMBER" if words[1].isdigit() else "SYMBOL", words[1], script)]
+        elif len(split(script.items, "COMMA")) > 1:
+            name = "_".join(["index", *filter(str.isalnum, tokens)])
+            return [[applied("other", [script], [at("SYMBOL", name, script)])]]
+        label = tokens if len(tokens) == 1 else self.operand(script.items, [script])
+        symbols = [token for token in tokens if token.type == "SYMBOL"]
+        if all(x in _EXPONENTS for x in symbols):
+            return [] if label == ["2"] else [label]
+        is_norm = _NORM_NAMES.fullmatch(tokens[0]) and (tokens[0] != "L" or len(tokens) == 1)
+        return [[applied("named" if is_norm else "other", [script], label)]]
+
+    def operator(self, name: str, head: Items, rest: Items) -> tuple[Item, int]:
+        bracket = visible(next(iter(rest), None))
+        if name == "call" and bracket and len(args := self.arguments(bracket)) > 1:
+            return applied("call", [*head, bracket], *args), len(head) + 1
+        if name == "ind" and isinstance(head[-1], Bracket):
+            return applied("ind", head, self.event(head[-1].items, head)), len(head)
+        labels = self.subscript(head[-1])
+        if bracket:
+            after = next(iter(rest[1:]), None)
+            is_open = kind_of(after) == "RAISE" or visible(after, "(")
+            if name == "E" and bracket.shape == "(" and is_open and len(bracket.items) > 1:
+                raise self.error(
+                    "It is unclear how far this expectation reaches. Write E[…] with square "
+                    "brackets around all of it.",
+                    [*head, *rest[:2]],
+                )
+            return self.mean(name, [*head, bracket], bracket, labels), len(head) + 1
+        end = _reach(rest, _ENDS_RUN)
+        end = next((i for i in range(1, end) if _is_mean(rest[i])), end)
+        if name != "E" or not end:
+            raise self.error("A bracket must follow, as in E[X] or Pr(X >= t).", head)
+        sign, then = [*rest[end : end + 2], None, None][:2]
+        if kind_of(sign) in ("TIMES", "SLASH") and kind_of(then) != "NUMBER" and not _is_mean(then):
+            message = "It is unclear how far this expectation reaches. Put in brackets: E[…]."
+            raise self.error(message, [*head, *rest[: end + 2]])
+        place = [*head, *rest[:end]]
+        return applied("E", place, self.formula(rest[:end]), *labels), len(place)
+
+    def subscript(self, last: Item) -> list[Items]:
+        """The labels of an operator that ends in this item."""
+        return self.labels(last.items, [last]) if isinstance(last, Bracket) else []
+
+    def mean(self, name: str, place: Items, bracket: Bracket, labels: list[Items]) -> Item:
+        body, *given = split(bracket.items, "given")
+        if given[1:] or (name != "Pr" and name != "E" and (given or labels)) or name == "call":
+            raise self.error("This cannot be read. Write E[X | Y] or Pr(A | B).", place)
+        for condition in given:
+            labels = [*labels, [applied("given", place, *self.labels(condition, place))]]
+        inner = self.operand(body, place) if name == "E" else self.event(body, place)
+        return applied(name, place, inner, *labels)
+
+    def extremum(self, name: str, head: Items, rest: Items) -> tuple[Item, int]:
+        assert isinstance(head[1], Bracket)
+        variables, conditions = self.range(head[1])
+        end = _reach(rest, _ENDS_TERM)
+        for i in reversed(range(1, end)):
+            is_apart = not any(_mentions(rest[i + 2 : end], x) for x in variables)
+            is_again = any(_mentions(rest[i + 1 : i + 2], x) for x in variables)
+            end = i if _is_extremum(rest[i]) and (is_apart or is_again) else end
+        body, place = self.operand(rest[:end], head), [*head, *rest[:end]]
+        beyond = rest[end : end + _reach(rest[end:], ("RELATION", "COMMA", "given"))]
+        beyond = beyond[: next((i for i, x in enumerate(beyond) if _is_extremum(x)), len(beyond))]
+        for x in variables:
+            if not _mentions(body, x):
+                message = (
+                    f"What follows does not hold {x}. Show how it depends on it, as in f({x})."
+                )
+                raise self.error(message, place)
+            if _mentions([item for item in beyond if not _holds_extremum(item)], x):
+                raise self.error(
+                    f"It is unclear whether the later {x} is bound here. Put brackets around all "
+                    "that the operator takes, or around the operator with its operand.",
+                    [*place, *beyond],
+                )
+        for i, x in reversed(list(enumerate(variables))):
+            later = variables[i + 1 :]
+            own = [c for c in conditions if not any(_mentions(c, y) for y in later)]
+            own = [c for c in own if _mentions(c, x) or i == 0]
+            body = [applied(name, place, body, [x], *own)]
+        return body[0], len(place)
+
+
+def _is_mean(item: "Item | None") -> bool:
+    return kind_of(item) == "OPERATOR" and item in ("E", "Pr")
+
+
+def _is_extremum(item: Item) -> bool:
+    return kind_of(item) == "OPERATOR" and item in ("sup", "inf")
+
+
+def _holds_extremum(item: Item) -> bool:
+    return any(map(_is_extremum, flat([item])))
+
+
+def _may_be_matrix(item: Item) -> bool:
+    """Whether the last factor of a term of it is a capital, or a second derivative."""
+    if isinstance(item, Token):
+        return item.type == "SYMBOL" and names.parts(item).stem[0].isupper()
+    if item.head == "grad":
+        return "other" in map(kind_of, item.items)
+    if item.head in ("call", "entry", "E"):
+        return _may_be_matrix(item.items[0])
+    terms = split(item.items, lambda each: kind_of(each) in ("PLUS", "MINUS"))
+    return not item.head and any(_may_be_matrix(term[-1]) for term in terms if term)

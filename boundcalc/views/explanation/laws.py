@@ -1,0 +1,85 @@
+"""A proof by the laws of opaque terms, in numbered lines."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from boundcalc.checker.opaque.laws import ALGEBRA, Ledger
+from boundcalc.checker.opaque.spelling import comparison, head_of, opened
+from boundcalc.checker.opaque.statement import OpaqueStatement
+from boundcalc.checker.polynomials import MOST_WORK, Ring
+from boundcalc.checker.terms import read_fact, read_term
+from boundcalc.report.document import Inline, ProofLine, joined
+from boundcalc.views.explanation.phrasing import formula, listing
+
+Json = Mapping[str, Any]
+
+_REASONS = {
+    "sign": ", by its sign",
+    "Euclidean norm": ", as the norm is Euclidean",
+    "Cauchy-Schwarz": ", by the Cauchy–Schwarz inequality",
+    "triangle inequality": ", by the triangle inequality",
+    "norm of a mean": ", by Jensen's inequality",
+    "expectation": ", by taking expectations in ",
+    "Cauchy-Schwarz for means": ", by the Cauchy–Schwarz inequality and ",
+    "value": ", as the point lies in the range",
+    "least bound": ", as the point is arbitrary in ",
+}
+
+
+class LawLines:
+    """`algebra` has each step's number with the statement and the proof of each of its cases."""
+
+    def __init__(self, typed: Json, root: Json) -> None:
+        self.statement = OpaqueStatement.read(typed)
+        self.lines: list[ProofLine] = []
+        self.algebra: list[tuple[int, Json, Json]] = []
+        self._numbers: dict[str, int] = {}
+        self._ledger = Ledger(self.statement, Ring(3 * MOST_WORK))
+        for step in root["steps"]:
+            for content in self._said(step):
+                self._say(step["claim"], content)
+        self._cited([str(self.statement.claim)])
+
+    def _say(self, fact: str, content: Inline) -> None:
+        self._numbers[fact] = len(self.lines) + 1
+        self.lines.append(ProofLine(len(self.lines) + 1, (content, ".")))
+
+    def _cited(self, facts: list[str]) -> Inline:
+        for fact in (fact for fact in facts if fact not in self._numbers):
+            self._say(fact, (formula(*read_fact(fact)), ", by assumption"))
+        return listing(f"({self._numbers[fact]})" for fact in facts)
+
+    def _said(self, step: Json) -> Iterator[Inline]:
+        claim, rule, data = read_fact(step["claim"]), step["rule"], step["data"]
+        if rule == ALGEBRA:
+            yield formula(*claim), self._by_algebra(step)
+            return
+        self._ledger.conclude(rule, data)
+        if rule == "point":
+            conditions = self._ledger.points[data["at"]]
+            where = (" with ", listing(map(formula, conditions))) if conditions else ()
+            for fact in filter(None, map(comparison, conditions)):
+                self._numbers[str(fact)] = len(self.lines) + 1
+            yield "Take any ", formula(read_term(data["at"])), where, ". Then ", formula(*claim)
+        else:
+            premise = data.get("fact") if _REASONS[rule].endswith(" ") else None
+            cited = self._cited([premise]) if premise in self._ledger.facts else "the lines above"
+            yield formula(*claim), _REASONS[rule], cited if _REASONS[rule].endswith(" ") else ()
+
+    def _by_algebra(self, step: Json) -> Inline:
+        data = step["data"]
+        cited = (" from ", self._cited(data["from"])) if data["from"] else ()
+        cases = zip(
+            self._ledger.obligations(read_fact(step["claim"]), data), step["steps"], strict=True
+        )
+        self.algebra += [(len(self.lines) + 1, typed, proof) for typed, proof in cases]
+        self._ledger.facts.add(step["claim"])
+        pairs = [tuple(map(read_term, pair)) for pair in data["replaced"].items()]
+        shown = [formula(a, "==", b) for a, b in pairs if not _is_notation(a, b)]
+        events = (", whichever way the events turn out",) if data.get("events") else ()
+        return ", by algebra", cited, events, (", since ", joined(shown)) if shown else ()
+
+
+def _is_notation(a: Any, b: Any) -> bool:
+    """Pr(A) and E[1(A)] are printed alike."""
+    return head_of(a) == "Pr" and head_of(b) == "E" and head_of(opened(b)[1]) == "ind"
