@@ -16,8 +16,9 @@ sum of products of the facts in the `pool`, by linear programming. `algebra`, `s
 ({'terms': ['x*(1 - y)']}, 'checked')
 """
 
+from boundcalc.certifier.analysis import CalculusSearch
 from boundcalc.certifier.certificate import RuledProof
 from boundcalc.certifier.draft import Draft, Inference
 from boundcalc.certifier.search import RuleSearch
 
-__all__ = ["Draft", "Inference", "RuleSearch", "RuledProof"]
+__all__ = ["CalculusSearch", "Draft", "Inference", "RuleSearch", "RuledProof"]

@@ -1,6 +1,5 @@
 """Steps of algebra: factors, like terms, powers of a known difference, and completed squares."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -18,16 +17,20 @@ from boundcalc.certifier.draft import (
     atoms_of,
     collected_by,
     is_constant,
+    names_in,
     nested_atoms,
     not_negative,
+    power_step,
     unit,
 )
 from boundcalc.certifier.limits import limits_on
+from boundcalc.certifier.splitting import by_cases
 from boundcalc.checker.polynomials import (
     ONE,
     Atom,
     Monomial,
     Polynomial,
+    Ring,
     add,
     as_term,
     collected,
@@ -40,7 +43,7 @@ from boundcalc.checker.terms import POSITIVE, Rejected, Term, number, symbols, t
 Row = tuple[int, ...]  # The exponents of a monomial.
 Piece = tuple[Term, Polynomial]  # A weight that is not negative, and what it multiplies.
 
-_MOST_FACTORED = 60  # Terms times atoms.
+_MOST_FACTORED = 120  # Terms times atoms.
 _HIGHEST_DEGREE = 12
 
 
@@ -56,12 +59,12 @@ def by_cancelling(target: Target, show: Show) -> Attempts:
 
 
 def by_factorising(target: Target, show: Show) -> Attempts:
-    factors = factorised(target.slack)
+    factors = factorised(target.slack, target.draft.ring)
     if factors and sum(k for _, k in factors[1]) > 1:
         yield partial(_by_factors, target, show, *factors)
 
 
-def factorised(p: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]] | None:
+def factorised(p: Polynomial, ring: Ring) -> tuple[Fraction, list[tuple[Polynomial, int]]] | None:
     """Over the rationals, as a polynomial in roots of its atoms. None if it is long."""
     steps = {atom: power_step(p, atom) for atom in atoms_of(p)}
     rows = {tuple(int(dict(m).get(a, 0) / k) for a, k in steps.items()): c for m, c in p.items()}
@@ -70,6 +73,7 @@ def factorised(p: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]] |
         return None
     if min(degrees) < 0 or max(degrees) > _HIGHEST_DEGREE:
         return None
+    ring.spend(10 * len(degrees))
     content, factors = _factors(tuple(rows.items()))
 
     def monomial(row: Row) -> Monomial:
@@ -95,11 +99,6 @@ def _fraction(c: Fraction) -> Fraction:
     return Fraction(int(c.numerator), int(c.denominator))
 
 
-def power_step(p: Polynomial, atom: Atom) -> Fraction:
-    """The largest 1/d of which each exponent of the atom is a multiple."""
-    return Fraction(1, math.lcm(*(k.denominator for m in p for a, k in m if a == atom)))
-
-
 def _by_factors(
     target: Target, show: Show, c: Fraction, factors: Sequence[tuple[Polynomial, Fraction | int]]
 ) -> Inference:
@@ -113,8 +112,9 @@ def _by_factors(
             c *= turn
         else:
             open_factors.append((p, k))
-    if open_factors and len(open_factors) < len(factors):
-        raise Rejected("two factors change sign together")
+    if open_factors[1:]:  # They change sign together.
+        first = min((p for p, _ in open_factors), key=len)
+        return by_cases(draft, target.claim, show, *not_negative(first)[::2])
     if c < 0 or open_factors:
         raise Rejected("its factors do not have the sign that it needs")
     for p, k in sorted(signed, key=lambda factor: len(factor[0])):
@@ -173,7 +173,7 @@ def by_groups(target: Target, show: Show) -> Attempts:
 
 
 def _mentions(names: set[str], atom: Atom) -> bool:
-    return not names.isdisjoint(symbols(atom.term))
+    return not names.isdisjoint(names_in(atom))
 
 
 def coefficients(p: Polynomial, atom: Atom) -> list[Polynomial]:

@@ -57,9 +57,9 @@ def subdivided(draft: Draft, claim: Assertion, most_cells: int, bits: int = BITS
         if not names or len(cuts) + len(pending) >= 2 * most_cells:
             raise Rejected("it needs too many cells")
         x = max(names, key=lambda x: _spread(*cell.get(x, LINE)))
-        centre = _centre(*cell.get(x, LINE), x in known.integers)
-        cuts[address] = f"{x} <= {write(number(centre))}"
-        lower, upper = halved(cell, x, centre, x in known.integers)
+        middle = centre(*cell.get(x, LINE), x in known.integers)
+        cuts[address] = f"{x} <= {write(number(middle))}"
+        lower, upper = halved(cell, x, middle, x in known.integers)
         pending += [(address + "0", lower), (address + "1", upper)]
     listed = [cuts[address] for address in sorted(cuts)]
     precision = {} if bits == BITS else {"bits": bits}
@@ -76,17 +76,17 @@ def _spread(low: End, high: End) -> float:
     return math.log2(min(high / low, _FARTHEST)) if high > 2 * low else float((high - low) / low)
 
 
-def _centre(low: End, high: End, is_whole: bool) -> Fraction:
+def centre(low: End, high: End, is_whole: bool) -> Fraction:
     """A short number near the middle."""
     if low < 0:
-        return Fraction(0) if high > 0 else -_centre(-high, -low, is_whole) - is_whole
-    centre = centre_of((Fraction(low), high), is_whole)
-    if centre - low < low * _NARROWEST * (not is_whole) or low == high or centre > _FARTHEST:
+        return Fraction(0) if high > 0 else -centre(-high, -low, is_whole) - is_whole
+    middle = centre_of((Fraction(low), high), is_whole)
+    if middle - low < low * _NARROWEST * (not is_whole) or low == high or middle > _FARTHEST:
         raise Rejected("a cell cannot be cut any further")
-    if not is_whole and 0 < centre * _FARTHEST < 1:
+    if not is_whole and 0 < middle * _FARTHEST < 1:
         raise Rejected("a cell cannot be cut any further")
     if is_whole or high == math.inf:
-        return centre
-    width = Fraction(min(centre - low, high - centre))
+        return middle
+    width = Fraction(min(middle - low, high - middle))
     grid = Fraction(2) ** (width.numerator.bit_length() - width.denominator.bit_length() - 2)
-    return round(centre / grid) * grid
+    return round(middle / grid) * grid

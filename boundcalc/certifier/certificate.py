@@ -12,6 +12,7 @@ _PHRASES = {
     "cases": "cases",
     "substitution": "substitution",
     "mean value": "the mean value theorem",
+    "concavity": "concavity",
     "intervals": "interval arithmetic",
 }
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
-from boundcalc.certifier.algebra import power_step
 from boundcalc.certifier.draft import (
     Attempts,
     Draft,
@@ -16,6 +15,7 @@ from boundcalc.certifier.draft import (
     atoms_of,
     is_constant,
     nested_atoms,
+    power_step,
     sides_of,
     written,
 )

@@ -1,16 +1,18 @@
 """A proof as it is being written. Each step is put to the checker's rule as soon as it is made."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from boundcalc.certifier.samples import Samples
-from boundcalc.checker.context import Context
+from boundcalc.checker.context import Context, Unmet
 from boundcalc.checker.polynomials import Atom, Monomial, Polynomial, Ring, as_term
 from boundcalc.checker.rules import RULES, Supposition
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Assertion, Term, symbols, write
+from boundcalc.checker.terms import ANY, Assertion, Term, symbols, write
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,12 @@ class Draft:
         is_new = fact not in self.given and fact.difference[0] in self.known.facts
         return replace(self, given=(*self.given, fact)) if is_new else self
 
+    def forgetting(self, fact: Assertion) -> "Draft":
+        """With samples at which this assumption may fail. It stays known, but guides nothing."""
+        hypotheses = tuple(each for each in self.samples.hypotheses if each != fact)
+        given = tuple(each for each in self.given if each != fact)
+        return replace(self, given=given, samples=Samples(hypotheses, self.known))
+
     def supposing(self, *where: Assertion) -> "Draft":
         """A draft for a premise that holds under these hypotheses."""
         known, given = self.known, self.given
@@ -90,6 +98,13 @@ class Draft:
     def vouched(self, claim: Assertion, rule: str, **data: Any) -> Inference:
         """The same step, not put to its rule until the whole proof is replayed."""
         return Inference(claim, rule, data, self.premises, self.known.assuming(claim))
+
+    def hoping(self, term: Term) -> Polynomial:
+        """The normal form of the term where it has a value. A proof must still show that it has."""
+        try:
+            return self.known.normal(term)
+        except Unmet:
+            return self.known.knowing(term, ANY).normal(term)
 
     def side(self, p: Polynomial) -> int:
         """1 or -1 if `p` is seen to keep that sign or to be 0, else 0."""
@@ -162,8 +177,22 @@ def nested_atoms(*polynomials: Polynomial) -> list[Atom]:
     return list(dict.fromkeys([*inner, *outer]))
 
 
+@lru_cache(maxsize=4096)
+def names_in(atom: Atom) -> frozenset[str]:
+    return frozenset(symbols(atom.term))
+
+
 def is_constant(atom: Atom) -> bool:
-    return atom.head != "symbol" and all(map(is_constant, atoms_of(*atom.args)))
+    return not names_in(atom)
+
+
+def is_transcendental(atom: Atom) -> bool:
+    return atom.head in ("log", "exp", "**") and not is_constant(atom)
+
+
+def power_step(p: Polynomial, atom: Atom) -> Fraction:
+    """The largest 1/d of which each exponent of the atom is a multiple."""
+    return Fraction(1, math.lcm(*(k.denominator for m in p for a, k in m if a == atom)))
 
 
 def unit(m: Monomial, c: Fraction | int = 1) -> Polynomial:

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import chain, product
+from itertools import chain, permutations, product
 
-from boundcalc.certifier.algebra import power_step
 from boundcalc.certifier.draft import (
     Attempts,
     Draft,
@@ -17,7 +16,9 @@ from boundcalc.certifier.draft import (
     atoms_of,
     collected_by,
     is_constant,
+    nested_atoms,
     not_negative,
+    power_step,
     sides_of,
     unit,
     written,
@@ -26,7 +27,7 @@ from boundcalc.certifier.lemmas import Citation, bounds_on, tangents, with_condi
 from boundcalc.certifier.splitting import by_cases
 from boundcalc.checker.lemmas import LEMMAS
 from boundcalc.checker.polynomials import Polynomial, add, as_term, merged, rational, scaled
-from boundcalc.checker.terms import Assertion, Rejected, Term, number, times, unfolded, write
+from boundcalc.checker.terms import Assertion, Rejected, Term, minus, number, times, unfolded, write
 
 _HIGHEST_ROOT = 6
 _LARGEST_WEIGHT = 12  # Of one logarithm against another.
@@ -86,9 +87,9 @@ def by_logarithms(target: Target, show: Show) -> Attempts:
     """Compare the logarithms of the sides, if that undoes an exponential or a high power."""
     slack, samples = target.slack, target.draft.samples
     splits = [sides_of(slack)] if min(map(len, sides_of(slack))) == 1 else []
-    groups = collected_by(slack, lambda atom: atom.head == "exp" and not is_constant(atom))
+    groups = _exponentials(slack)
     if len(groups) == 2:
-        first, second = ({merged(m, key): c for m, c in p.items()} for key, p in groups.items())
+        first, second = groups
         splits = [(scaled(first, -1), second), (scaled(second, -1), first), *splits]
     elif len(groups) == 1 and not any(
         k.numerator > 4 or k.denominator > 4 for m in slack for _, k in m
@@ -99,9 +100,28 @@ def by_logarithms(target: Target, show: Show) -> Attempts:
             yield partial(_by_taking_logarithms, target, show, as_term(u), as_term(v))
 
 
+def by_two_exponentials(target: Target, show: Show) -> Attempts:
+    """a·eᵘ ≤ b·eᵛ says the same as log a + u ≤ log b + v, unless a or b can vanish."""
+    groups = _exponentials(target.slack)
+    if len(groups) == 2 and any(a.head == "log" for a in nested_atoms(target.slack)):
+        for u, v in permutations(groups):
+            if target.draft.samples.signs(u) == {-1}:
+                yield partial(
+                    _by_taking_logarithms, target, show, as_term(scaled(u, -1)), as_term(v)
+                )
+
+
+def _exponentials(p: Polynomial) -> list[Polynomial]:
+    """The parts of p that have their exponentials in common."""
+    groups = collected_by(p, lambda atom: atom.head == "exp" and not is_constant(atom))
+    return [{merged(m, key): c for m, c in a.items()} for key, a in groups.items()]
+
+
 def _by_taking_logarithms(target: Target, show: Show, u: Term, v: Term) -> Inference:
     draft = show(show(target.draft, Assertion(u, ">", 0)), Assertion(v, ">", 0))
     at: dict[str, Term] = {"u": ("log", u), "v": ("log", v)}
+    gap = draft.known.normal(minus(at["v"], at["u"]))
+    draft = show(draft, not_negative(gap, target.strict))
     return _by_monotonicity(Target(target.claim, target.slack, draft), show, "exp increases", at)
 
 

@@ -81,15 +81,16 @@ def bounds_on(term: Term, turn: int, draft: Draft) -> Iterator[tuple[Citation, F
 
 
 def tangents(term: Term, a: Polynomial, target: Target) -> Iterator[tuple[Citation, Fraction]]:
-    """For a·log x + c·xᵏ with a < 0 < c, the tangent that cancels the power, and its weight."""
+    """For a·log x + c·xᵏ with a < 0 < c, the tangents that cancel the power or half of it."""
     assert isinstance(term, tuple)
     x = lone_atom(target.draft.known.product(term[1]))
     if term[0] != "log" or x is None or len(a) > 1:
         return
     for m, c in target.slack.items():
         if c > 0 and (k := Fraction(dict(m).get(x, 0))) * target.draft.side(a) < 0:
-            u = target.draft.known.normal(("/", as_term(unit(m, -c * k)), as_term(a)))
-            yield Citation("tangent of log", {"u": as_term(u)}), 1 / abs(k)
+            for share in (c, c / 2):
+                u = target.draft.known.normal(("/", as_term(unit(m, -share * k)), as_term(a)))
+                yield Citation("tangent of log", {"u": as_term(u)}), 1 / abs(k)
 
 
 def _bernoulli(exponent: Term, turn: int, draft: Draft) -> Iterator[Citation]:

@@ -7,12 +7,19 @@ from fractions import Fraction
 from functools import partial
 from itertools import permutations
 
-from boundcalc.certifier.algebra import power_step
-from boundcalc.certifier.draft import Attempts, Show, Target, atoms_of, is_constant, not_negative
+from boundcalc.certifier.draft import (
+    Attempts,
+    Show,
+    Target,
+    atoms_of,
+    is_constant,
+    not_negative,
+    power_step,
+)
 from boundcalc.certifier.lemmas import Citation
 from boundcalc.certifier.multipliers import Summand, by_multipliers, rational_bounds
 from boundcalc.checker.context import Context
-from boundcalc.checker.polynomials import Atom, as_term, single
+from boundcalc.checker.polynomials import Atom, add, as_term, scaled, single
 from boundcalc.checker.rules import instance
 from boundcalc.checker.terms import Assertion, Rejected, Term, number, symbols, times
 
@@ -75,6 +82,8 @@ def _definitions(atom: Atom, known: Context) -> Iterator[list[Citation]]:
     elif atom.head == "exp":
         for u, v in permutations([0, *args]):
             yield [Citation("exp increases", {"u": u, "v": v})]
+    elif atom.head == "Abs":
+        yield from ([Citation("absolute value", {"u": u})] for u in (args[0], ("-", args[0])))
     elif atom.head in ("Min", "Max"):
         for i, u in enumerate(args):
             others = args[:i] + args[i + 1 :]
@@ -89,6 +98,12 @@ def _consequences(fact: Assertion, target: Target) -> Iterator[Citation]:
         return
     p = known.normal(fact.difference[0])
     own = set(atoms_of(p))
+    for root in sorted(own & wanted) if len(p) > 2 else ():
+        part = {m: c for m, c in p.items() if root in dict(m)}
+        if len(part) == 1 and (k := power_step(target.slack, root) / power_step(p, root)) > 1:
+            turn, rest = target.draft.side(part), add(p, part, -1)
+            u, v = (scaled(rest, -1), part) if turn == 1 else (scaled(part, -1), rest)
+            yield Citation("powers increase", {"u": as_term(u), "v": as_term(v), "k": number(k)})
     forms = [fact, not_negative(p)]
     pairs = dict.fromkeys((f.left, f.right) if f.op[0] == "<" else (f.right, f.left) for f in forms)
     for u, v in pairs:

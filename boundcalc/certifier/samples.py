@@ -1,6 +1,7 @@
 """Points of a region in floating point. They only guide the search away from false subgoals."""
 
 import math
+import operator
 import random
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
@@ -62,6 +63,7 @@ class Samples:
     ) -> None:
         self.hypotheses, self._known, self._parent = hypotheses, known, parent
         self._values: dict[Monomial, list[float]] = {(): []}
+        self._doubts: dict[Monomial, list[float]] = {}
         self._draws = random.Random(len(hypotheses))
 
     def supposing(self, hypotheses: Iterable[Assertion], known: Context) -> "Samples":
@@ -87,12 +89,34 @@ class Samples:
         return False
 
     def margins(self, p: Polynomial) -> list[float]:
-        """At each point, the value as a share of the sizes of the terms."""
+        """At each point, the value as a share of the size that its rounding error scales with."""
         self._known.ring.spend(2 * len(p))
-        scale = max(map(abs, p.values()), default=1)
-        weights = {m: float(c / scale) for m, c in p.items()}
-        columns = [[c * x for x in self._monomial(m)] for m, c in weights.items()]
-        return [sum(row) / (sum(map(abs, row)) or 1) for row in zip(*columns, strict=True)]
+        totals = self._totals(p, max(map(abs, p.values()), default=1))
+        return [value / (size or 1) for value, size in totals]
+
+    def values(self, term: Term) -> list[float]:
+        return [estimate(term, point) for point in self.points]
+
+    def _totals(self, p: Polynomial, scale: Fraction | int = 1) -> list[tuple[float, float]]:
+        values, sizes = [0.0] * len(self.points), [0.0] * len(self.points)
+        for m, c in p.items():
+            weight = estimate(("+", c / scale), {})
+            column = [weight * x for x in self._monomial(m)]
+            values = list(map(operator.add, values, column))
+            sizes = [s + abs(x) * k for s, x, k in zip(sizes, column, self._doubt(m), strict=True)]
+        return list(zip(values, sizes, strict=True))
+
+    def _doubt(self, m: Monomial) -> list[float]:
+        """The relative error of a monomial in roundings. It is large for log(1 + x) near x = 0."""
+        if m not in self._doubts:
+            found = [1.0] * len(self.points)
+            if m[1:] or (m and m[0][1] != 1):
+                found = list(map(max, found, *(self._doubt(((atom, 1),)) for atom, _ in m)))
+            elif m and (atom := m[0][0]).head in ("sum", "log", "exp"):
+                rows = zip(self._totals(atom.args[0]), self._monomial(m), strict=True)
+                found = [_amplified(atom.head, *total, value) for total, value in rows]
+            self._doubts[m] = found
+        return self._doubts[m]
 
     def _monomial(self, m: Monomial) -> list[float]:
         if not m:
@@ -182,6 +206,13 @@ class Samples:
             middle = self._settled({x: (inside[x] + outside[x]) / 2 for x in names})
             inside, outside = (inside, middle) if self._broken(middle) else (middle, outside)
         return [] if inside == start else [inside]
+
+
+def _amplified(head: str, inner: float, size: float, value: float) -> float:
+    if head == "exp":
+        return 1 + size / 100
+    below = abs(inner * value if head == "log" else inner)
+    return max(1, size / below / 100) if below else 1e100
 
 
 def _is_certain(term: Term, signs: Signs, box: Box) -> bool:

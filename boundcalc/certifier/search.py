@@ -14,14 +14,13 @@ from boundcalc.certifier.draft import (
     Target,
     atoms_of,
     is_constant,
+    nested_atoms,
 )
 from boundcalc.certifier.pool import by_facts
 from boundcalc.certifier.slopes import by_mean_value
 from boundcalc.checker.context import Unmet
-from boundcalc.checker.polynomials import Ring
+from boundcalc.checker.polynomials import Ring, as_term
 from boundcalc.checker.terms import Assertion, Rejected, Term
-
-_DEEPEST = 14  # Steps, one inside the other.
 
 Move = Callable[[Target, Show], Attempts]
 
@@ -58,6 +57,9 @@ _MOVES: list[tuple[Move, int]] = [
 
 class RuleSearch:
     """`depth` is the number of guesses, one inside the other, that a proof may make."""
+
+    most_nesting = 14  # Steps, one inside the other.
+    share = 0.5  # Of the work that is left, for a single guess. A costlier one gets half.
 
     def __init__(self) -> None:
         self._failed: dict[object, int] = {}
@@ -103,9 +105,12 @@ class RuleSearch:
             for op in ("<=", ">=") if claim.op == "==" else ("<" if is_less else ">",):
                 draft = self.show(draft, claim._replace(op=op), depth)
             return draft.closed(claim, "signs")
+        if any(atom.head == "sum" for atom in nested_atoms(slack)):
+            with suppress(Rejected):  # A sign that was seen in a sum may be lost as it is expanded.
+                draft = self.valued(draft, as_term(slack), min(depth, 1))
         place = draft.samples.hypotheses, len(draft.given)
         key = place, frozenset(slack.items()), claim.difference[1]
-        if self._failed.get(key, -1) >= depth or self._nesting > _DEEPEST:
+        if self._failed.get(key, -1) >= depth or self._nesting > self.most_nesting:
             raise Rejected("it has been tried")
         before, self._failed[key] = self._failed.get(key, -1), depth  # Nor may it rest on itself.
         self._nesting += 1
@@ -129,34 +134,34 @@ class RuleSearch:
             yield from by_intervals(target, show, 1)
         if self._nesting > 1 and -1 in draft.samples.signs(target.slack):
             return
-        yield from by_facts(target, show, rounds=1)
-        yield from splitting.by_equation(draft, claim, show)
-        for move, cost in _moves(target, show):
+        for move, cost in self.moves(target, show):
             if cost <= depth:
                 with suppress(Rejected):
                     for attempt in move(target, partial(self.show, depth=depth - cost)):
-                        yield partial(_on_half, attempt, draft.ring) if cost else attempt
+                        yield (
+                            partial(self._on_share, attempt, draft.ring, cost) if cost else attempt
+                        )
         yield from splitting.by_faces(draft, claim, show)
 
+    def moves(self, target: Target, show: Show) -> Iterator[tuple[Move, int]]:
+        yield partial(by_facts, rounds=1), 0
+        yield splitting.by_substitution, 0
+        yield functions.by_same_function, 0
+        yield splitting.by_zero_base, 0
+        yield from ((entropy.by_entropy_bounds, 0), (entropy.by_entropy_ends, 1))
+        cancels = any(algebra.by_cancelling(target, show))
+        if cancels:
+            yield algebra.by_cancelling, 0
+        yield from _AFTER_CANCELLING if cancels and len(target.slack) > 1 else _MOVES
 
-def _moves(target: Target, show: Show) -> Iterator[tuple[Move, int]]:
-    yield functions.by_same_function, 0
-    yield splitting.by_zero_base, 0
-    yield from ((entropy.by_entropy_bounds, 0), (entropy.by_entropy_ends, 1))
-    cancels = any(algebra.by_cancelling(target, show))
-    if cancels:
-        yield algebra.by_cancelling, 0
-    yield from _AFTER_CANCELLING if cancels and len(target.slack) > 1 else _MOVES
-
-
-def _on_half(attempt: Callable[[], Inference], ring: Ring) -> Inference:
-    """With half of the work that is left, so that a wrong guess does not starve the others."""
-    kept = ring.work // 2
-    ring.work -= kept
-    try:
-        return attempt()
-    finally:
-        ring.work += kept
+    def _on_share(self, attempt: Callable[[], Inference], ring: Ring, cost: int) -> Inference:
+        """With a share of the work that is left, so that a wrong guess does not starve others."""
+        kept = int(ring.work * (1 - self.share if cost == 1 else 0.5))
+        ring.work -= kept
+        try:
+            return attempt()
+        finally:
+            ring.work += kept
 
 
 def unmet_by(term: Term, draft: Draft) -> Unmet | None:

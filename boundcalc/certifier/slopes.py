@@ -1,12 +1,13 @@
-"""Proof by the mean value theorem: the slack is least at one point, and is not negative there."""
+"""Proof by derivatives: the slack is least at an anchor or an end, and is not negative there."""
 
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from fractions import Fraction
 from functools import partial
+from itertools import chain, pairwise, product
 
-from boundcalc.certifier.algebra import factorised
 from boundcalc.certifier.draft import (
     Attempts,
     Draft,
@@ -14,17 +15,17 @@ from boundcalc.certifier.draft import (
     Show,
     Target,
     atoms_of,
-    collected_by,
-    is_constant,
+    names_in,
     nested_atoms,
-    unit,
 )
 from boundcalc.certifier.lemmas import Citation
-from boundcalc.certifier.limits import limits_on, solved
-from boundcalc.certifier.samples import estimate
+from boundcalc.certifier.limits import limits_on
+from boundcalc.certifier.samples import FloatPoint, estimate
+from boundcalc.certifier.sections import Section, difficulty, rate_of, sections
 from boundcalc.certifier.splitting import by_cases
-from boundcalc.checker.calculus import derivative
-from boundcalc.checker.polynomials import ONE, Atom, Polynomial, add, as_term, merged
+from boundcalc.certifier.zeros import zeros
+from boundcalc.checker.calculus import LINE, derivative
+from boundcalc.checker.polynomials import ONE, Atom, add, as_term, lone_atom
 from boundcalc.checker.terms import (
     POSITIVE,
     Assertion,
@@ -32,174 +33,148 @@ from boundcalc.checker.terms import (
     Term,
     minus,
     number,
-    plus,
-    substituted,
     symbols,
     times,
     write,
 )
 
-_MOST_FORMS = 6
 _NOISE = 1e-9
+_FEW_POINTS, _SHARES = 6, (0, 0.1, 0.5, 0.9, 1)
+_MOST_SOLVED = 4  # Sections whose stationary points are sought.
 
 
-@dataclass(frozen=True)
-class Section:
-    """slack = scale·f(moving), with a positive scale. `f` is a term in the new symbol `t`."""
+def by_mean_value(
+    target: Target, show: Show, simplifying: bool | None = None, tight: bool | None = None
+) -> Attempts:
+    """It is `simplifying` if the slope is closer to a goal of algebra than the slack is.
 
-    scale: Term
-    f: Term
-    t: str
-    moving: Term
-
-    def at(self, value: Term) -> Term:
-        return substituted(self.f, {self.t: value})
-
-
-def by_mean_value(target: Target, show: Show, simplifying: bool) -> Attempts:
-    """It is `simplifying` if the slope has fewer logarithms and exponentials than the slack."""
-    draft, t = target.draft, target.draft.fresh()
-    found: list[tuple[int, int, int, Section, Term, tuple[int, ...]]] = []
-    for x in (atom for atom in nested_atoms(target.slack) if _may_move(atom)):
-        limits = _limits(x, draft)
-        for scale, form in _forms(target, x):
-            section = Section(scale, _replaced(form, x.term, t), t, x.term)
-            slope = derivative(section.f, t)
-            if slope is None or slope == 0:
+    An anchor at which the slack vanishes leaves nothing to show there, so those come first.
+    """
+    draft, later, level = target.draft, [], difficulty(target.slack)
+    limits: dict[Atom, list[Term]] = {}
+    for rank, section in enumerate(sections(target)):
+        if simplifying not in (None, difficulty(section.rate) < level):
+            continue
+        if section.x not in limits:
+            limits[section.x] = [
+                end for turn in (-1, 1) for end in _limits(section.x, target, turn)
+            ]
+        margins = draft.samples.margins(section.rate)
+        for each, anchor in _anchors(section, limits[section.x], target, rank < _MOST_SOLVED):
+            ways = _ways(each, anchor, margins if each is section else [-m for m in margins], draft)
+            if not ways or -1 in (signs := _signs_at(each, anchor, draft)):
                 continue
-            with suppress(Rejected):
-                rate = draft.known.normal(substituted(slope, {t: x.term}))
-                left = _transcendental(rate, x)
-                if (left < _transcendental(target.slack, x)) != simplifying:
-                    continue
-                for anchor in dict.fromkeys([*limits, *_guesses(x, rate, target)]):
-                    if ways := _ways(section, anchor, rate, draft):
-                        found.append((left, len(rate), len(found), section, anchor, ways))
-    for *_, section, anchor, ways in sorted(found):
-        yield partial(from_anchor, target, show, section, anchor, ways)
+            attempt = partial(from_anchor, target, show, each, anchor, ways)
+            if signs == {0} or len(symbols(each.f, anchor)) == 1:
+                if _is_monotone(each, anchor, draft):
+                    yield from [attempt] if tight is not False else []
+                    break
+            elif not tight and _is_monotone(each, anchor, draft):
+                later.append(attempt)
+    yield from later
 
 
-def _transcendental(p: Polynomial, x: Atom) -> int:
-    return sum(a.head in ("log", "exp") and x in nested_atoms(*a.args) for a in nested_atoms(p))
-
-
-def _may_move(atom: Atom) -> bool:
-    return atom.head in ("symbol", "ceiling", "floor") and not is_constant(atom)
-
-
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    if term == old or not isinstance(term, tuple):
-        return new if term == old else term
-    return (term[0], *(_replaced(arg, old, new) for arg in term[1:]))
-
-
-def _forms(target: Target, x: Atom) -> list[tuple[Term, Term]]:
-    """The slack, and its quotients by positive factors, which may be monotone where it is not."""
-    slack, draft, names = target.slack, target.draft, symbols(x.term)
-
-    def moves(atom: Atom) -> bool:
-        return not names.isdisjoint(symbols(atom.term))
-
-    forms: list[tuple[Term, Term]] = [(1, as_term(slack))]
-    # Differentiating removes a logarithm only if it stands alone.
-    groups = collected_by(slack, lambda atom: atom.head == "log" and moves(atom))
-    for a in (a for key, a in groups.items() if key and len(a) > 1):
-        if any(map(moves, atoms_of(a))) and (turn := draft.samples.side(a)):
-            scale = as_term({m: turn * c for m, c in a.items()})
-            with suppress(Rejected):
-                ratios = [
-                    (key, draft.known.normal(("/", as_term(b), scale))) for key, b in groups.items()
-                ]
-                forms.append(
-                    (scale, plus(times([as_term(b), as_term(unit(key))]) for key, b in ratios))
-                )
-            break
-    for m in sorted(slack, key=lambda m: not any(a.head in ("log", "exp") for a, _ in m)):
-        own = tuple(p for p in m if moves(p[0]) and draft.known.atom_signs(p[0]) == POSITIVE)
-        for part in (tuple(power for power in own if power[0].head != "log"), own):
-            quotient = {merged(n, part, -1): c for n, c in slack.items()}
-            forms.append((as_term(unit(part)), as_term(quotient)))
-    return list(dict.fromkeys(forms))[:_MOST_FORMS]
-
-
-def _limits(x: Atom, draft: Draft) -> list[Term]:
+def _limits(x: Atom, target: Target, turn: int) -> list[Term]:
+    """Upper limits if `turn` is 1, else lower ones. A symbol that the slack lacks gives its own."""
     if x.head != "symbol":
-        low = x.args[0] if x.head == "ceiling" else add(x.args[0], ONE, -1)
-        return [as_term(low), as_term(add(low, ONE))]
-    return [as_term(p) for turn in (-1, 1) for p in limits_on(x, 1, draft, turn)]
+        return [as_term(add(x.args[0], ONE, (turn + (1 if x.head == "ceiling" else -1)) // 2))]
+    found, seen, own = [], [x], nested_atoms(target.slack)
+    for y in seen:
+        for limit in limits_on(y, 1, target.draft, turn):
+            if (z := lone_atom(limit)) and z.head == "symbol" and z not in own:
+                seen += [z] if z not in seen else []
+            elif x not in nested_atoms(limit):
+                found.append(as_term(limit))
+    return list(dict.fromkeys(found))
 
 
-def _guesses(x: Atom, rate: Polynomial, target: Target) -> Iterator[Term]:
-    """Where else the slack may be least: where its slope vanishes, or at a plain value."""
-    draft = target.draft
-    if x.head != "symbol":
-        return
-    yield from (0, 1)
-    yield from (y.term for y in nested_atoms(target.slack) if y.head == "symbol" and y != x)
-    for top in (
-        a.args[0] for m in draft.ring.factored(rate) for a, k in m if a.head == "sum" and k > 0
-    ):
-        for p, _ in (factorised(top) or (0, [(top, 1)]))[1]:
-            for atom in (a for a in atoms_of(p) if x in (a, *nested_atoms(*a.args))):
-                for value, k, _ in solved(Assertion(as_term(p), "==", 0), atom, draft):
-                    with suppress(Rejected):
-                        root = (
-                            as_term(value)
-                            if k == 1
-                            else ("**", as_term(value), ("/", 1, number(k)))
-                        )
-                        yield from _inverted(atom, root, x, draft)
+def _anchors(
+    section: Section, limits: list[Term], target: Target, may_solve: bool
+) -> Iterator[tuple[Section, Term]]:
+    """Where the slack may be least: at a limit, a plain value, a stationary point or infinity."""
+    draft, x, seen = target.draft, section.x, set()
+    guesses: Iterator[Term] = iter(limits)
+    if x.head == "symbol":
+        others = [y.term for y in nested_atoms(target.slack) if y.head == "symbol" and y != x]
+        guesses = chain(guesses, [0, 1], others)
+        signs = draft.samples.signs(section.rate)
+        if may_solve and (len(signs) > 1 or others):
+            guesses = chain(guesses, zeros(section.rate, str(x.term), draft))
+        if may_solve and len(signs) > 1:
+            guesses = chain(guesses, _plain_points(target, str(x.term)), [("/", 1, 2)])
+    for anchor in guesses:
+        if anchor not in seen:
+            seen.add(anchor)
+            yield section, anchor
+    if x.head == "symbol" and 1 not in signs and draft.known.atom_signs(x) == POSITIVE:
+        if may_solve and draft.known.box.get(str(x.term), LINE)[1] == math.inf:
+            with suppress(Rejected):
+                yield section.inverted(draft), 0
 
 
-def _inverted(atom: Atom, value: Term, x: Atom, draft: Draft) -> Iterator[Term]:
-    """The values of x at which the atom has this one."""
-    if atom == x:
-        if x.term not in symbols(value):
-            yield as_term(draft.known.normal(value))
-    elif atom.head in ("log", "exp", "sum"):
-        inner = {"log": ("exp", value), "exp": ("log", value)}.get(atom.head, value)
-        equation = Assertion(as_term(atom.args[0]), "==", inner)
-        for part in atoms_of(atom.args[0]):
-            for found, k, _ in solved(equation, part, draft):
-                yield from _inverted(part, as_term(found), x, draft) if k == 1 else ()
+def _plain_points(target: Target, x: str) -> Iterator[Term]:
+    """Where a logarithm or an exponent vanishes, or two of them are equal."""
+    inner = [
+        {((atom, 1),): Fraction(1)} if atom.head == "log" else atom.args[0]
+        for atom in atoms_of(target.slack)
+        if atom.head in ("log", "exp") and x in names_in(atom)
+    ][:3]
+    for i, p in enumerate(inner):
+        for q in ({}, *inner[:i]):
+            yield from zeros(add(p, q, -1), x, target.draft)
 
 
-def _ways(section: Section, anchor: Term, rate: Polynomial, draft: Draft) -> tuple[int, ...]:
-    """The sides of the anchor on which the samples lie, unless they speak against it."""
-    samples, start, ways = draft.samples, section.at(anchor), set()
-    draft.ring.spend(len(rate) * 20)
-    terms = start[1:] if isinstance(start, tuple) and start[0] == "+" else (start,)
-    valued = False
-    for point, margin in zip(
-        samples.points, samples.margins(rate) or [0] * len(samples.points), strict=True
-    ):
+def _ways(section: Section, anchor: Term, margins: list[float], draft: Draft) -> tuple[int, ...]:
+    """The sides of the anchor on which the samples lie, unless the slope speaks against it."""
+    ways = set()
+    for point, margin in zip(draft.samples.points, margins, strict=True):
         x, a = estimate(section.moving, point), estimate(anchor, point)
         way = (x - a > _NOISE * abs(a)) - (x - a < -_NOISE * abs(a))
         if way * margin < -_NOISE:
             return ()
         ways.add(way)
-    for point in samples.points:
-        parts = [estimate(term, point) for term in terms]
-        if sum(parts) < -_NOISE * (sum(map(abs, parts)) + 1e-6):
-            return ()
-        valued |= not math.isnan(sum(parts))
-    return tuple(sorted(ways - {0})) if valued else () if samples.points else (-1, 1)
+    return tuple(sorted(ways - {0})) if margins else (-1, 1)
+
+
+def _signs_at(section: Section, anchor: Term, draft: Draft) -> set[int]:
+    """The signs of the function at the anchor, on the samples. It is -1 if it has no value."""
+    found: set[int] = set()
+    for point in draft.samples.points:
+        total, noise = _estimated(section, estimate(anchor, point), point, draft)
+        if total < -noise:
+            return {-1}
+        found |= {int(total > noise)} if math.isfinite(total) else set()
+    return found or ({-1} if draft.samples.points else {1})
+
+
+def _is_monotone(section: Section, anchor: Term, draft: Draft) -> bool:
+    """Whether it seems to rise on the way from the anchor, which may lie outside the region."""
+    for point in draft.samples.points[:_FEW_POINTS]:
+        a, x = estimate(anchor, point), estimate(section.moving, point)
+        path = [_estimated(section, a + share * (x - a), point, draft) for share in _SHARES]
+        if any(after < before - e - f for (before, e), (after, f) in pairwise(path)):
+            return False
+    return True
+
+
+def _estimated(section: Section, t: float, point: FloatPoint, draft: Draft) -> tuple[float, float]:
+    """f(t), and the size below which that is noise."""
+    terms = section.f[1:] if isinstance(section.f, tuple) and section.f[0] == "+" else (section.f,)
+    draft.ring.spend(2 * len(terms))
+    parts = [estimate(term, point | {section.t: t}) for term in terms]
+    return sum(parts), _NOISE * (sum(map(abs, parts)) + 1e-3)
 
 
 def from_anchor(
     target: Target, show: Show, section: Section, anchor: Term, ways: tuple[int, ...]
 ) -> Inference:
-    draft = target.draft
-    if isinstance(section.moving, tuple):
-        for side in ("above", "below"):
-            draft = Citation(f"{section.moving[0]} from {side}", {"u": section.moving[1]}).cited(
-                draft
-            )
-    draft = show(draft, Assertion(anchor, "==", anchor))  # It has a value.
+    draft = show(_with_limits(section, target.draft), Assertion(anchor, "==", anchor))  # A value.
     signs = draft.known.signs(minus(section.moving, anchor))
     if len(ways) == 1 or not signs >= {-1, 1}:
         way = ways[0] if signs >= {-1, 1} else 1 if 1 in signs else -1
         return _along(target, draft, show, section, anchor, way)
+    start = section.at(anchor)
+    draft = show(draft, Assertion(start, ">" if target.strict and 0 in signs else ">=", 0))
 
     def on_one_side(case: Draft, claim: Assertion) -> Draft:
         if claim != target.claim or case.known.is_empty:
@@ -208,6 +183,13 @@ def from_anchor(
         return case.having(_along(target, case.opened(), show, section, anchor, way))
 
     return by_cases(draft, target.claim, on_one_side, section.moving, anchor)
+
+
+def _with_limits(section: Section, draft: Draft) -> Draft:
+    for side in ("above", "below") if section.x.head != "symbol" else ():
+        citation = Citation(f"{section.x.head} from {side}", {"u": as_term(section.x.args[0])})
+        draft = citation.cited(draft)
+    return draft
 
 
 def _along(
@@ -219,19 +201,64 @@ def _along(
     draft = show(show(draft, Assertion(section.scale, ">", 0)), Assertion(low, "<=", high))
     draft = show(draft, Assertion(start, "==", start))
     is_steep = target.strict and not draft.known.shows(Assertion(start, ">", 0))
-    is_steep = is_steep and 1 not in draft.samples.signs(draft.known.normal(start))
+    is_apart = draft.known.shows(Assertion(low, "<", high))
+    is_steep = is_steep and (is_apart or 1 not in draft.samples.signs(draft.known.normal(start)))
     if is_steep:
         draft = show(draft, Assertion(low, "<", high))
-    where = Assertion(low, "<", section.t), Assertion(section.t, "<", high)
-    slope = derivative(section.f, section.t)
-    assert slope is not None
     op = (">" if way == 1 else "<") + "=" * (not is_steep)
-    inside = show(draft.supposing(*where), Assertion(section.f, "==", section.f))
-    step = show(inside, Assertion(slope, op, 0)).as_step(Assertion(slope, op, 0), *where)
+    step = _on_derivative(draft, show, section, (low, high), 1, op)
     rise = Assertion(start, "<" if is_steep else "<=", end)
-    rising = (
-        draft.opened().having(step).closed(rise, "mean value", function=write(section.f), slope=op)
-    )
+    data = {"function": write(section.f), "slope": op}
+    draft = draft.having(draft.opened().having(step).closed(rise, "mean value", **data))
     draft = show(draft, Assertion(start, ">" if target.strict and not is_steep else ">=", 0))
     terms = [write(times([section.scale, term])) for term in (rise.difference[0], start)]
-    return draft.having(rising).closed(target.claim, "sum", terms=terms)
+    return draft.closed(target.claim, "sum", terms=terms)
+
+
+def _on_derivative(
+    draft: Draft, show: Show, section: Section, ends: tuple[Term, Term], order: int, op: str
+) -> Inference:
+    """The premise that gives the sign of a derivative between the ends."""
+    where = Assertion(ends[0], "<", section.t), Assertion(section.t, "<", ends[1])
+    inside, f = draft.supposing(*where), section.f
+    for _ in range(order):
+        inside = show(inside, Assertion(f, "==", f))
+        if (slope := derivative(f, section.t)) is None:
+            raise Rejected("it has corners")
+        f = slope
+    return show(inside, Assertion(f, op, 0)).as_step(Assertion(f, op, 0), *where)
+
+
+def by_concavity(target: Target, show: Show) -> Attempts:
+    """A function that is concave between two limits is least at one of them."""
+    draft = target.draft
+    for section in (s for s in sections(target) if len(draft.samples.signs(s.rate)) > 1):
+        lows, highs = (_limits(section.x, target, turn) for turn in (-1, 1))
+        with suppress(Rejected):
+            if (
+                lows
+                and highs
+                and 1 not in draft.samples.signs(rate_of(section.rate, section.x, draft))
+            ):
+                lows, highs = (
+                    [end for end in ends if _signs_at(section, end, draft) <= {0, 1}]
+                    for ends in (lows, highs)
+                )
+                for ends in list(product(lows, highs))[:2]:
+                    yield partial(_from_ends, target, show, section, ends)
+
+
+def _from_ends(target: Target, show: Show, section: Section, ends: tuple[Term, Term]) -> Inference:
+    draft = show(_with_limits(section, target.draft), Assertion(section.scale, ">", 0))
+    is_bent = target.strict and any(0 in _signs_at(section, end, draft) for end in ends)
+    for low, high in ((ends[0], section.moving), (section.moving, ends[1])):
+        draft = show(draft, Assertion(low, "<" if is_bent else "<=", high))
+    for end in ends:
+        draft = show(
+            draft, Assertion(section.at(end), ">" + "=" * (is_bent or not target.strict), 0)
+        )
+    step = _on_derivative(draft, show, section, ends, 2, "<" if is_bent else "<=")
+    inner = Assertion(section.at(section.moving), ">" if target.strict else ">=", 0)
+    data = {"function": write(section.f), "at": write(section.moving)}
+    draft = draft.having(draft.opened().having(step).closed(inner, "concavity", **data))
+    return draft.closed(target.claim, "sum", terms=[write(times([section.scale, inner.left]))])

@@ -1,16 +1,35 @@
 """Proof by cases, and by putting in the value that an equation gives to a symbol."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from boundcalc.certifier.draft import Attempts, Draft, Inference, Show, Target, nested_atoms
+from boundcalc.certifier.draft import (
+    Attempts,
+    Draft,
+    Inference,
+    Show,
+    Target,
+    atoms_of,
+    is_transcendental,
+    nested_atoms,
+)
 from boundcalc.certifier.limits import solved
 from boundcalc.certifier.multipliers import by_multipliers
 from boundcalc.certifier.pool import summands
-from boundcalc.checker.polynomials import Atom, as_term
-from boundcalc.checker.terms import POSITIVE, ZERO, Assertion, Term, minus, symbols
+from boundcalc.checker.polynomials import Atom, as_term, scaled
+from boundcalc.checker.terms import (
+    POSITIVE,
+    ZERO,
+    Assertion,
+    Rejected,
+    Term,
+    minus,
+    subterms,
+    symbols,
+)
 
 NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
@@ -38,6 +57,27 @@ def by_corners(target: Target, show: Show) -> Attempts:
                 yield partial(_knowing_first, target, show, order)
             yield partial(by_cases, target.draft, target.claim, show, a, b)
             return
+
+
+def by_bounded_sizes(target: Target, show: Show) -> Attempts:
+    """An assumption |u| ≤ v is two: u ≤ v and −u ≤ v."""
+    draft = target.draft
+    for fact in draft.statement.assume if target.claim == draft.statement.claim else ():
+        sizes = [part for part in subterms(fact.difference[0]) if _is_size(part)]
+        for atom in (a for a in atoms_of(*map(draft.hoping, sizes)) if a.head == "Abs"):
+            for value, k, way in solved(fact, atom, draft):
+                for u in (atom.args[0], scaled(atom.args[0], -1)) if k == way == 1 else ():
+                    limit = Assertion(as_term(u), "<" + "=" * ("=" in fact.op), as_term(value))
+                    if not draft.known.shows(limit):
+                        gap = Target(limit, draft.known.normal(limit.difference[0]), draft.opened())
+                        with suppress(Rejected):
+                            draft = draft.having(by_multipliers(gap, summands(gap, True), 1))
+    if draft is not target.draft:
+        yield lambda: show(draft, target.claim).as_step(target.claim)
+
+
+def _is_size(term: Term) -> bool:
+    return isinstance(term, tuple) and term[0] == "Abs"
 
 
 def by_zero_base(target: Target, show: Show) -> Attempts:
@@ -70,6 +110,26 @@ def by_contradiction(target: Target, show: Show) -> Attempts:
         yield partial(by_cases, draft, claim, refuting, claim.left, claim.right, ops)
 
 
+def by_contraposition(target: Target, show: Show) -> Attempts:
+    """Where the claim fails, so does an assumption that holds a logarithm or an exponential."""
+    draft, claim = target.draft, target.claim
+    if claim != draft.statement.claim:
+        return
+    for fact in draft.statement.assume:
+        with suppress(Rejected):
+            atoms = nested_atoms(draft.known.normal(fact.difference[0]))
+            if fact.op not in ("==", "!=") and any(map(is_transcendental, atoms)):
+                ops, refuting = (claim.op, NEGATIONS[claim.op]), partial(_refuting, fact, show)
+                yield partial(by_cases, draft, claim, refuting, claim.left, claim.right, ops)
+
+
+def _refuting(fact: Assertion, show: Show, case: Draft, claim: Assertion) -> Draft:
+    if claim != case.statement.claim or case.known.shows(claim):
+        return show(case, claim)
+    denial = Assertion(fact.difference[0], "<=" if fact.op in ("<", ">") else "<", 0)
+    return show(case.forgetting(fact), denial)
+
+
 def by_faces(draft: Draft, claim: Assertion, show: Show) -> Attempts:
     """A nonnegative symbol is positive or 0."""
     for x in sorted(symbols(claim.difference[0], *(fact.difference[0] for fact in draft.given))):
@@ -77,6 +137,10 @@ def by_faces(draft: Draft, claim: Assertion, show: Show) -> Attempts:
         if draft.statement.domains.get(x) == "nonnegative" and is_open:
             yield partial(by_cases, draft, claim, show, x, 0, (">", "=="))
             return
+
+
+def by_substitution(target: Target, show: Show) -> Attempts:
+    return by_equation(target.draft, target.claim, show)
 
 
 def by_equation(draft: Draft, claim: Assertion, show: Show, only_cases: bool = False) -> Attempts:

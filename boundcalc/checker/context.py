@@ -137,17 +137,23 @@ class Context:
         new._memory, new._atoms, new.box = {}, dict(self._atoms), dict(self.box)
         new.facts = {**self.facts, term: signs & self.facts.get(term, ANY)}
         new.is_empty = not signs & self.signs(term)
-        turn, atom = self._essence(self.ring.factored(p))
-        if atom is not None:
-            (((opposite, _),),) = self.ring.opposite(atom)
-            for each, way in ((atom, turn), (opposite, -turn)):
-                new._atoms[each] = self._atoms.get(each, ANY) & {way * sign for sign in signs}
+        found = [(p, signs)]
         for turn in (turn for turn in (1, -1) if -turn not in signs):
-            new._narrow(scaled(p, turn), strict=0 not in signs)
+            found += [(gap, POSITIVE) for gap in new._narrow(scaled(p, turn), 0 not in signs)]
+        for q, allowed in found:
+            turn, atom = self._essence(self.ring.factored(q))
+            if atom is not None:
+                (((opposite, _),),) = self.ring.opposite(atom)
+                for each, way in ((atom, turn), (opposite, -turn)):
+                    new._atoms[each] = new._atoms.get(each, ANY) & {way * sign for sign in allowed}
         return new
 
-    def _narrow(self, p: Polynomial, strict: bool) -> None:
-        """Shrink the box: a·x + b ≥ 0 gives x ≥ −b/a where a > 0, and x ≤ −b/a where a < 0."""
+    def _narrow(self, p: Polynomial, strict: bool) -> list[Polynomial]:
+        """Shrink the box: a·x + b ≥ 0 gives x ≥ −b/a where a > 0, and x ≤ −b/a where a < 0.
+
+        If p > 0, then x is off that end. Its distances to such ends are returned.
+        """
+        gaps = []
         for x in sorted({atom for m in p for atom, k in m if atom.head == "symbol" and k == 1}):
             a = {merged(m, ((x, 1),), -1): c for m, c in p.items() if (x, 1) in m}
             b = {m: -c for m, c in p.items() if (x, 1) not in m}
@@ -156,11 +162,14 @@ class Context:
                 continue
             found = range_of(limit, self.box, self.ring)
             end = found.lower if turn == 1 else -found.upper  # A lower limit of turn·x.
+            if strict and isinstance(end, Fraction) and symbols(limit):
+                gaps.append(add(scaled(single(x), turn), constant(end), -1))
             if x in self.integers and isinstance(end, Fraction):
                 end = Fraction(math.floor(end) + 1 if strict else math.ceil(end))
             low, high = self.box.get(x, LINE)
             self.box[x] = low, high = (max(low, end), high) if turn == 1 else (low, min(high, -end))
             self.is_empty |= low > high
+        return gaps
 
     def shows(self, claim: Assertion) -> bool:
         term, allowed = claim.difference
@@ -403,7 +412,7 @@ class Context:
     def _exp(self, p: Polynomial) -> Polynomial:
         """exp Σ c·m = Π (exp m)ᶜ, and exp log a = a."""
         product = ONE
-        for m, c in p.items():
+        for m, c in self.ring.divided(p).items():
             if len(m) == 1 and m[0][0].head == "log" and m[0][1] == 1:
                 base = m[0][0].args[0]
             else:

@@ -49,5 +49,6 @@ LEMMAS = {
     "floor from above": Lemma("floor(u) <= u"),
     "minimum": Lemma("Min(u, v) <= u"),
     "maximum": Lemma("u <= Max(u, v)"),
+    "absolute value": Lemma("u <= Abs(u)"),
     "whole numbers": Lemma("u + 1 <= v", ("u < v",), whole=("u", "v")),
 }

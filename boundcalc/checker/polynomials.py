@@ -11,7 +11,7 @@ exponent is not negative. That is all that aᵖ·aᑫ = aᵖ⁺ᑫ needs.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
@@ -27,6 +27,7 @@ MOST_WORK = 1_000_000  # A unit takes a few microseconds.
 _MOST_BITS = 13_000
 _MOST_EXPONENT_BITS = 1_000
 _HIGHEST_EXPANDED = 12
+_MOST_DIVISIONS = 8
 _LARGEST_DIVISOR = 1000
 
 
@@ -148,6 +149,24 @@ def primes(value: Fraction) -> list[tuple[Atom, int]]:
     return [(Atom.of(p, "whole", constant(p)), k) for p, k in counts.items() if p > 1]
 
 
+def _ones(m: Monomial) -> Iterator[Polynomial]:
+    """For a denominator s = c·n + r of m, (s − r)/(c·n). It is 1, but for the n that m cancels.
+
+    n is the leading monomial of s if it divides m. It is 1 if s = c + d·x and m divides by x.
+    """
+    powers = dict(m)
+    for s in (atom for atom, k in m if atom.head == "sum" and k <= -1):
+        p, lead = s.args[0], max(s.args[0], key=lambda n: (sum(k for _, k in n), n))
+        if any(atom.head == "sum" or k < 0 for n in p for atom, k in n) or not lead:
+            continue
+        is_above = all(powers.get(atom, 0) >= k for atom, k in lead)
+        is_below = p.keys() == {(), lead} and all(powers.get(atom, 0) <= -k for atom, k in lead)
+        if is_above or is_below:
+            n = lead if is_above else ()
+            top = add(single(s), {other: c for other, c in p.items() if other != n}, -1)
+            yield {merged(other, n, -1): c / p[n] for other, c in top.items()}
+
+
 class Ring:
     """The operations whose cost can grow, under one limit on their work."""
 
@@ -229,6 +248,20 @@ class Ring:
             else:
                 terms.append((m, c))
         return collected(terms)
+
+    def divided(self, p: Polynomial) -> Polynomial:
+        """In partial fractions, so that x/(x − 1) and 1 + 1/(x − 1) are written alike."""
+        done: list[tuple[Monomial, Fraction]] = []
+        for _ in range(_MOST_DIVISIONS):
+            rewritten: list[tuple[Monomial, Fraction]] = []
+            for m, c in p.items():
+                if one := next(_ones(m), None):
+                    rewritten += self.multiply({m: c}, one).items()
+                else:
+                    done.append((m, c))
+            if not (p := collected(rewritten)):
+                break
+        return collected([*done, *p.items()])
 
     def factored(self, p: Polynomial) -> Polynomial:
         """`p` as one term or none: common factors, denominators, and the sum that is left."""

@@ -120,24 +120,52 @@ def by_mean_value(claim: Assertion, data: Data, known: Context, cases: Suppositi
     functions that are continuous on their domains. t is a new symbol, of which nothing else is
     known. So if f′(t) is seen to keep a sign, f(b) − f(a) has that sign, or is 0 if a = b.
     """
-    ((((a, op, t), (again, same, b)), inside),) = cases
-    f, is_between = read_term(data["function"]), (op, t, same) == ("<", again, "<")
-    if not is_between or not isinstance(t, str):
-        raise Rejected("its hypotheses do not put a symbol between two terms")
-    if t in symbols(a, b, *map(known.ring.weighed, known.facts)) or t in known.integers:
-        raise Rejected(f"{t} is not a new symbol")
-    if (slope := derivative(f, t, known.ring)) is None:
-        raise Rejected(f"{write(f)} is not seen to be differentiable")
-    ends = [substituted(f, {t: end}) for end in (a, b)]
+    (a, t, b, inside), f = _between(known, cases), read_term(data["function"])
+    slope, ends = _slope(f, t, inside), [substituted(f, {t: end}) for end in (a, b)]
     known.require(Assertion(a, "<=", b))
     known.normal(known.ring.weighed(minus(*ends)))
     is_rising, is_strict = data["slope"] in (">", ">="), data["slope"] in (">", "<")
-    if not inside.is_empty:
-        inside.normal(f)
     inside.require(Assertion(slope, (">" if is_rising else "<") + "=" * (not is_strict), 0))
     op = "<" if is_strict and known.shows(Assertion(a, "<", b)) else "<="
     low, high = ends if is_rising else ends[::-1]
     _conclude(claim, Assertion(low, op, high), known)
+
+
+def by_concavity(claim: Assertion, data: Data, known: Context, cases: Suppositions) -> None:
+    """If f″(t) ≤ 0 for a < t < b, then f lies above its chord. So f(x) ≥ 0 if it is at both ends.
+
+    x lies from a to b, and f is continuous there as in `by_mean_value`. f(x) is positive if f is at
+    both ends, or if f″ is negative and x is at neither.
+    """
+    (a, t, b, inside), f = _between(known, cases), read_term(data["function"])
+    bend, x = _slope(_slope(f, t, inside), t, inside), read_term(data["at"])
+    *ends, value = (known.ring.weighed(substituted(f, {t: point})) for point in (a, b, x))
+    inside.require(Assertion(bend, "<=", 0))
+    for low, high in (gaps := [(a, x), (x, b)]) + [(0, end) for end in ends]:
+        known.require(Assertion(low, "<=", high))
+    is_inner = all(known.shows(Assertion(low, "<", high)) for low, high in gaps)
+    is_above = all(known.shows(Assertion(0, "<", end)) for end in ends)
+    is_strict = is_above or (is_inner and inside.shows(Assertion(bend, "<", 0)))
+    _conclude(claim, Assertion(value, ">" if is_strict else ">=", 0), known)
+
+
+def _between(known: Context, cases: Suppositions) -> tuple[Term, str, Term, Context]:
+    """a, t, b and what is known where a < t < b, for a new symbol t."""
+    ((((a, op, t), (again, same, b)), inside),) = cases
+    if (op, t, same) != ("<", again, "<") or not isinstance(t, str):
+        raise Rejected("its hypotheses do not put a symbol between two terms")
+    if t in symbols(a, b, *map(known.ring.weighed, known.facts)) or t in known.integers:
+        raise Rejected(f"{t} is not a new symbol")
+    return a, t, b, inside
+
+
+def _slope(f: Term, t: str, inside: Context) -> Term:
+    """The derivative of f, which has a value inside. So must the derivative, for it to be one."""
+    if (slope := derivative(f, t, inside.ring)) is None:
+        raise Rejected(f"{write(f)} is not seen to be differentiable")
+    if not inside.is_empty:
+        inside.normal(f)
+    return slope
 
 
 def by_intervals(claim: Assertion, data: Data, known: Context, cases: Suppositions) -> None:
@@ -211,5 +239,6 @@ RULES: dict[str, Callable[[Assertion, Data, Context, Suppositions], None]] = {
     "cases": by_cases,
     "substitution": by_substitution,
     "mean value": by_mean_value,
+    "concavity": by_concavity,
     "intervals": by_intervals,
 }

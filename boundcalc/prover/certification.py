@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from boundcalc.certifier import Draft, Inference, RuledProof, RuleSearch, splitting
+from boundcalc.certifier import CalculusSearch, Draft, Inference, RuledProof, RuleSearch, splitting
 from boundcalc.certifier.cells import subdivided, with_tails
 from boundcalc.certifier.draft import Show, collected_by, is_constant, nested_atoms
 from boundcalc.certifier.search import unmet_by
@@ -20,7 +20,7 @@ from boundcalc.checker.calculus import range_of
 from boundcalc.checker.context import Unmet
 from boundcalc.checker.polynomials import Ring, as_term
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Assertion, Rejected, Term, symbols
+from boundcalc.checker.terms import Assertion, Rejected, Term, subterms, symbols
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, substitute
 from boundcalc.expr.relation import symbols_of
@@ -33,6 +33,7 @@ from boundcalc.syntax.translation import assertion_of
 Limits = tuple[int, ...]  # The work in the checker's units; the last and first depth of guesses.
 
 GLANCE, SEARCH, _LAST = (30_000, 1), (80_000, 3), (250_000, 4)
+CALCULUS = (200_000, 9, 9)
 _PEEK, _TAIL = (6_000, 1), (50_000, 2, 2)
 _ALL_SEARCHES = 800_000
 _BOOKKEEPING = 1_500_000
@@ -54,12 +55,35 @@ def unaided(typed: dict[str, Any], claim: Relation, limits: Limits) -> RuledProo
     with suppress(*_PAST_LIMITS):
         statement = Proposition.read(typed)
         draft = Draft.of(statement, Ring(limits[0]))
-        draft = RuleSearch().deepening(draft, statement.claim, *limits[1:])
+        draft = _found(draft, statement.claim, limits)
         draft.ring.work = _BOOKKEEPING
         if not draft.known.is_empty and draft.known.shows(assertion_of(claim)):
             found = RuledProof.of(typed, draft.as_step(statement.claim))
             return found if found.ruling.status == "checked" else None
     return None
+
+
+def _found(draft: Draft, claim: Assertion, limits: Limits) -> Draft:
+    search = CalculusSearch() if limits == CALCULUS else RuleSearch()
+    return search.deepening(draft, claim, *limits[1:])
+
+
+def has_functions(typed: dict[str, Any]) -> bool:
+    """Whether it has logarithms or exponentials of symbols, which are beyond z3."""
+    with suppress(*_PAST_LIMITS):
+        statement = Proposition.read(typed)
+        facts = statement.claim, *statement.assume
+        return any(_is_function(part) for fact in facts for part in subterms(fact.difference[0]))
+    return False
+
+
+def _is_function(term: Term) -> bool:
+    match term:
+        case ("**", _, k):
+            return bool(symbols(k))
+        case ("log" | "exp" | "sinh" | "cosh" | "tanh" | "kl", *args):
+            return bool(symbols(*args))
+    return False
 
 
 def following(typed: dict[str, Any], plan: Step, region: Assumptions) -> RuledProof | None:
@@ -174,7 +198,7 @@ class _Guide:
         if is_univariate:
             with suppress(Rejected):
                 return with_tails(draft, claim, self._by_rules, self._by_cells)
-        if found := self._search(draft, claim, _LAST):
+        if found := self._search(draft, claim, _LAST) or self._search(draft, claim, CALCULUS):
             return found
         rests_on = plan.rests_on or _identity(draft, claim)
         if rests_on is None or (self.is_wary and rests_on not in (SOLVER, _READING, _VALUES)):
@@ -205,7 +229,7 @@ class _Guide:
             if (key := (draft.samples.hypotheses, draft.given, goal, signs, limits)) in self._tried:
                 return None
             self._tried.add(key)
-            search = partial(RuleSearch().deepening, draft, claim, *limits[1:])
+            search = partial(_found, draft, claim, limits)
             found = self._limited(draft.ring, limits[0], search)
             self._tried.remove(key)
             return found

@@ -15,9 +15,11 @@ from boundcalc.expr import Relation
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.prover.certification import (
+    CALCULUS,
     GLANCE,
     SEARCH,
     following,
+    has_functions,
     is_confirmed,
     is_signed,
     unaided,
@@ -82,7 +84,10 @@ def searched(
     verdict = by_faces(at_first_sight, PosedClaim(claim, region, tuple(guards)))
     if verdict and verdict.status != "unknown":
         return verdict
-    if not (found := typed and unaided(typed, claim, GLANCE)):
+    found = typed and unaided(typed, claim, GLANCE)
+    if typed and not found and has_functions(typed):
+        found = unaided(typed, claim, CALCULUS)
+    if not found:
         verdict = decide_with_zeros(claim, region, guards)
         if verdict.status != "unknown" or not (found := typed and unaided(typed, claim, SEARCH)):
             return verdict

@@ -15,6 +15,11 @@ def mean_value(claim, function, a, b, slope, *steps, t="t"):
     return step(claim, "mean value", between, function=function, slope=slope)
 
 
+def concave(claim, function, a, x, b, t="t"):
+    between = step("0 <= 0", where=[f"{a} < {t}", f"{t} < {b}"])
+    return step(claim, "concavity", between, function=function, at=x)
+
+
 def cases(claim, *hypotheses):
     return step(claim, "cases", *map(case, hypotheses))
 
@@ -50,6 +55,13 @@ ACCEPTED = [
         ),
     ),
     (mean_value("0 <= sqrt(z)", "sqrt(t)", "0", "z", ">="),),
+    (concave("z**2 <= z", "t - t**2", "0", "z", "1"), "z <= 1"),
+    (concave("p**2 < p", "t - t**2", "0", "p", "1"), "p < 1"),
+    (concave("z < sqrt(z) + 1", "sqrt(t) + 1 - t", "0", "z", "1"), "z <= 1"),
+    (step("0 < x"), "x > z"),
+    (step("x < 1"), "x < y", "y <= 1"),
+    (step("p**(q/(q + 1))*p**(1/(q + 1)) <= p"),),
+    (step("p**(1/(q*(q + 1)))*p**(1/(q + 1)) <= p**(1/q)"),),
     (cells("x*(1 - x) < 0.4", "x <= 1/2", "", ""), "x >= 0", "x <= 1"),
     (cells("n*(n - 1) >= 0", "n <= 0", "", ""),),
     (cells("exp(1/10**30) > 1 + 1/10**30", "", bits=300),),
@@ -160,6 +172,23 @@ REJECTED = [
     (step("1 <= 0", "mean value", case("0 > t", "t < 1"), function="t**2", slope="<"),),
     (step("1 <= 0", "mean value", case("0 < t", "s < 1"), function="t", slope="<"),),
     (step("1 <= 0", "mean value", case("0 < t", "t < 1", "t > 2"), function="t", slope="<"),),
+    (concave("z <= z**2", "t**2 - t", "0", "z", "1"), "z <= 1"),  # It is convex.
+    (concave("z**2 <= z", "t - t**2", "0", "z", "1"),),  # The point may lie outside.
+    (concave("x**2 <= x", "t - t**2", "0", "x", "1"), "x <= 1"),
+    (concave("z**2 <= z", "t - t**2", "0", "z", "2"), "z <= 2"),  # It is negative at an end.
+    (concave("x**2 <= x", "t - t**2", "-1", "x", "1"), "x >= -1", "x <= 1"),
+    (concave("z**2 < z", "t - t**2", "0", "z", "1"), "z < 1"),  # It is 0 at an end.
+    (concave("p**2 < p", "t - t**2", "0", "p", "1"), "p <= 1"),
+    (concave("0 < 0*p", "0*t", "0", "p", "1"), "p < 1"),
+    (concave("0 <= Abs(x) - 1", "Abs(t) - 1", "-1", "x", "1"), "x >= -1", "x <= 1"),  # A corner.
+    (concave("0 <= sqrt(x**2) - 1", "sqrt(t**2) - 1", "-1", "x", "1"), "x >= -1", "x <= 1"),
+    (concave("0 <= 1 - 1/p**2", "1 - 1/t**2", "-1", "p", "1"), "p <= 1"),  # A pole.
+    (concave("0 <= log(p)", "log(t)", "0", "p", "1"), "p <= 1"),  # No value at an end.
+    (concave("0 <= z**3 - z", "x**3 - x", "0", "z", "1", t="x"), "z <= 1", "x < 0"),
+    (step("0 < x"), "x >= z"),
+    (step("x < 1"), "x <= y", "y <= 1"),
+    (step("x < 1"), "x < y", "y <= 2"),
+    (step("p**(q/(q + 1))*p**(1/(q + 2)) <= p"),),
     (cells("x*(1 - x) < 0.25", "x <= 1/2", "", ""), "x >= 0", "x <= 1"),
     (cells("x <= 0"),),
     (cells("x <= 0", "x <= 0", ""),),
@@ -226,6 +255,7 @@ USES = {
     "floor from above": ("floor(1/x) <= 1/x", "1/x", "x > 0", "x >= 0"),
     "minimum": ("Min(x, sqrt(y)) <= x", "x sqrt(y)", "y >= 0", "y >= -1"),
     "maximum": ("x <= Max(x, sqrt(y))", "x sqrt(y)", "y >= 0", "y >= -1"),
+    "absolute value": ("1/x <= Abs(1/x)", "1/x", "x < 0", "x <= 0"),
     "whole numbers": ("m + 1 <= n", "m n", "m < n", "m <= n"),
 }
 

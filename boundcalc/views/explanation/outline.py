@@ -8,7 +8,7 @@ from boundcalc.checker import TRUSTED
 from boundcalc.checker.calculus import derivative
 from boundcalc.checker.context import Context
 from boundcalc.checker.rules import RULES, Supposition
-from boundcalc.checker.terms import Assertion, Rejected, read_term, substituted, symbols
+from boundcalc.checker.terms import Assertion, Rejected, Term, read_term, substituted, symbols
 from boundcalc.report.document import Inline, leaves
 from boundcalc.views.explanation import reasons
 from boundcalc.views.explanation.grounds import Ground, Referral, Sentence, Sifter
@@ -97,6 +97,8 @@ class Outline:
                 return (", by ", Referral((end,)), ", since ", equation, by)
             case "mean value":
                 return self._by_mean_value(step, cases[0])
+            case "concavity":
+                return self._by_concavity(step, cases[0])
         return (f", by the rule of {step.rule}", Referral.of(self.grounds).after(", using "))
 
     def _by_signs(self, claim: Assertion, known: Context) -> Inline:
@@ -105,22 +107,42 @@ class Outline:
         used, known = self.sifter.needed(self.grounds, known, lambda each: each.require(claim))
         return reasons.for_signs(claim, known, used, self.words)
 
-    def _by_mean_value(self, step: ReadStep, case: ReadCase) -> Inline:
+    def _on_derivative(
+        self, step: ReadStep, case: ReadCase, order: int, op: str, *points: Term
+    ) -> tuple[str, Term, Term, Sentence]:
+        """The name of the function, the two ends, and the line with the sign of its derivative."""
         (a, _, t), (_, _, b) = case.where
-        f, op = read_term(step.data["function"]), step.data["slope"]
-        op = op if op in (">", ">=", "<") else "<="  # As the rule takes it.
-        slope, name = derivative(f, str(t)) or 0, self.words.free("fgh")
-        for at in (a, b):
+        f = slope = read_term(step.data["function"])
+        for _ in range(order):
+            slope = derivative(slope, str(t)) or 0
+        name = self.words.free("fgh")
+        for at in (a, b, *points):
             self.words = self.words.simplifying(substituted(f, {str(t): at}), step.known, 0.6)
-        words = replace(self.words, taken=self.words.taken | {name})
+        words, derived = replace(self.words, taken=self.words.taken | {name}), name + "'" * order
         a, b = words.term(a), words.term(b)
         between = formula(a, "<", t, "<", b)
         heading: Inline = ("Let ", formula((name, t), "==", words.term(f)), " and ", between)
         if not case.step.after.is_empty:
             words = words.simplifying(slope, case.step.after, 1)
-            heading += (". Then ", formula((name + "'", t), "==", words.term(slope)))
-        shown = formula((name + "'", t), op, 0)
-        end = self._within(case, (heading, "."), words, Assertion(slope, op, 0), shown)
+            heading += (". Then ", formula((derived, t), "==", words.term(slope)))
+        shown = formula((derived, t), op, 0)
+        return name, a, b, self._within(case, (heading, "."), words, Assertion(slope, op, 0), shown)
+
+    def _by_concavity(self, step: ReadStep, case: ReadCase) -> Inline:
+        op = "<" if case.step.claim[1:] == ("<", 0) else "<="
+        name, a, b, end = self._on_derivative(step, case, 2, op, x := read_term(step.data["at"]))
+        x, cited = self.words.term(x), self._cited(step, [case])
+        return (
+            (", since ", formula(name), " is concave by ", Referral((end,)), ", so "),
+            (formula((name, x)), " lies above the chord from ", formula((name, a))),
+            (" to ", formula((name, b)), ", and neither of those is negative"),
+            cited.after(", using "),
+        )
+
+    def _by_mean_value(self, step: ReadStep, case: ReadCase) -> Inline:
+        op = step.data["slope"]
+        op = op if op in (">", ">=", "<") else "<="  # As the rule takes it.
+        name, a, b, end = self._on_derivative(step, case, 1, op)
         is_apart = step.known.shows(Assertion(case.where[0].left, "<", case.where[1].right))
         order = "<" if is_apart and {step.claim.op, op} <= {"<", ">"} else "<="
         low, high = (a, b) if op[0] == ">" else (b, a)

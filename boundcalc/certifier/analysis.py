@@ -1,0 +1,95 @@
+"""A search that goes deep along the plainest derivative, as one would in a course on calculus.
+
+It tries few moves at each goal. Once a move that loses nothing applies, it tries no other.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from boundcalc.certifier import algebra, comparisons, entropy, functions, splitting
+from boundcalc.certifier.pieces import by_cutting
+from boundcalc.certifier.draft import Show, Target, atoms_of, is_transcendental
+from boundcalc.certifier.jensen import by_jensen
+from boundcalc.certifier.pool import by_facts
+from boundcalc.certifier.search import Move, RuleSearch
+from boundcalc.certifier.sections import difficulty
+from boundcalc.certifier.slopes import by_concavity, by_mean_value
+from boundcalc.checker.terms import Rejected
+
+_UNFOLDING: list[Move] = [
+    splitting.by_zero_base,
+    entropy.by_entropy_ends,
+    splitting.by_bounded_sizes,
+    splitting.by_corners,
+    partial(functions.by_undoing_logarithms, is_all=True),
+]
+_FACTORING: list[Move] = [algebra.by_cancelling, algebra.by_factorising]
+_ALGEBRA: list[tuple[Move, int]] = [
+    (algebra.by_groups, 0),
+    (functions.by_two_exponentials, 1),
+    (splitting.by_contraposition, 1),
+    (functions.by_powers, 0),
+    (algebra.by_completing_the_square, 0),
+    (algebra.by_expansion, 2),
+    (comparisons.by_comparing, 2),
+    (partial(by_facts, rounds=2), 2),
+    (partial(by_mean_value, tight=True), 1),
+    (by_cutting, 1),
+    (partial(by_mean_value, tight=False), 2),
+]
+_CALCULUS: list[tuple[Move, int]] = [
+    (algebra.by_groups, 0),
+    (functions.by_two_exponentials, 1),
+    (by_jensen, 2),
+    (partial(by_mean_value, tight=True), 1),
+    (by_concavity, 1),
+    (by_cutting, 1),
+    (partial(by_facts, rounds=1), 0),
+    (partial(functions.by_undoing_logarithms, is_all=False), 2),
+    (partial(by_mean_value, tight=False, simplifying=True), 1),
+    (functions.by_bounding, 2),
+    (partial(by_mean_value, tight=False, simplifying=False), 2),
+    (functions.by_powers, 2),
+    (functions.by_logarithms, 2),
+    (comparisons.by_comparing, 2),
+    (splitting.by_contraposition, 1),
+]
+
+
+class CalculusSearch(RuleSearch):
+    most_nesting, share = 40, 0.8
+
+    def moves(self, target: Target, show: Show) -> Iterator[tuple[Move, int]]:
+        is_algebra = not difficulty(target.slack)
+        if is_algebra or _is_assumed(target):
+            yield partial(by_facts, rounds=1), 0
+        yield splitting.by_substitution, 0
+        if not is_algebra and _first_of([splitting.by_substitution], target, show):
+            return
+        yield functions.by_same_function, 0
+        move = _first_of(_UNFOLDING, target, show)
+        if not move and (move := _first_of(_FACTORING, target, show)) and not is_algebra:
+            yield by_jensen, 2
+            yield partial(by_mean_value, simplifying=True, tight=True), 1
+        if move:
+            yield from ((move, 0), (splitting.by_contraposition, 1))
+        else:
+            yield from _ALGEBRA if is_algebra else _CALCULUS
+
+
+def _is_assumed(target: Target) -> bool:
+    """Whether each of its functions stands in a fact too."""
+    known, wanted = target.draft.known, filter(is_transcendental, atoms_of(target.slack))
+    with suppress(Rejected):
+        facts = [known.normal(fact.difference[0]) for fact in target.draft.given]
+        return set(wanted) <= set(atoms_of(*facts))
+    return False
+
+
+def _first_of(moves: list[Move], target: Target, show: Show) -> Move | None:
+    for move in moves:
+        with suppress(Rejected):
+            if any(move(target, show)):
+                return move
+    return None
