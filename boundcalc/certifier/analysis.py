@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import partial
 
 from boundcalc.certifier import algebra, comparisons, entropy, functions, splitting
-from boundcalc.certifier.pieces import by_cutting
 from boundcalc.certifier.draft import Show, Target, atoms_of, is_transcendental
 from boundcalc.certifier.jensen import by_jensen
+from boundcalc.certifier.pieces import by_cutting
 from boundcalc.certifier.pool import by_facts
 from boundcalc.certifier.search import Move, RuleSearch
 from boundcalc.certifier.sections import difficulty

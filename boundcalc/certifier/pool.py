@@ -102,8 +102,9 @@ def _consequences(fact: Assertion, target: Target) -> Iterator[Citation]:
         part = {m: c for m, c in p.items() if root in dict(m)}
         if len(part) == 1 and (k := power_step(target.slack, root) / power_step(p, root)) > 1:
             turn, rest = target.draft.side(part), add(p, part, -1)
-            u, v = (scaled(rest, -1), part) if turn == 1 else (scaled(part, -1), rest)
-            yield Citation("powers increase", {"u": as_term(u), "v": as_term(v), "k": number(k)})
+            low, high = (scaled(rest, -1), part) if turn == 1 else (scaled(part, -1), rest)
+            sides = {"u": as_term(low), "v": as_term(high)}
+            yield Citation("powers increase", {**sides, "k": number(k)})
     forms = [fact, not_negative(p)]
     pairs = dict.fromkeys((f.left, f.right) if f.op[0] == "<" else (f.right, f.left) for f in forms)
     for u, v in pairs:

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from itertools import chain, pairwise, product
 
@@ -25,14 +23,13 @@ from boundcalc.certifier.sections import Section, difficulty, rate_of, sections
 from boundcalc.certifier.splitting import by_cases
 from boundcalc.certifier.zeros import zeros
 from boundcalc.checker.calculus import LINE, derivative
-from boundcalc.checker.polynomials import ONE, Atom, add, as_term, lone_atom
+from boundcalc.checker.polynomials import ONE, Atom, add, as_term, lone_atom, single
 from boundcalc.checker.terms import (
     POSITIVE,
     Assertion,
     Rejected,
     Term,
     minus,
-    number,
     symbols,
     times,
     write,
@@ -106,16 +103,16 @@ def _anchors(
         if anchor not in seen:
             seen.add(anchor)
             yield section, anchor
-    if x.head == "symbol" and 1 not in signs and draft.known.atom_signs(x) == POSITIVE:
-        if may_solve and draft.known.box.get(str(x.term), LINE)[1] == math.inf:
-            with suppress(Rejected):
-                yield section.inverted(draft), 0
+    is_unbounded = x.head == "symbol" and draft.known.box.get(str(x.term), LINE)[1] == math.inf
+    if is_unbounded and may_solve and 1 not in signs and draft.known.atom_signs(x) == POSITIVE:
+        with suppress(Rejected):
+            yield section.inverted(draft), 0
 
 
 def _plain_points(target: Target, x: str) -> Iterator[Term]:
     """Where a logarithm or an exponent vanishes, or two of them are equal."""
     inner = [
-        {((atom, 1),): Fraction(1)} if atom.head == "log" else atom.args[0]
+        single(atom) if atom.head == "log" else atom.args[0]
         for atom in atoms_of(target.slack)
         if atom.head in ("log", "exp") and x in names_in(atom)
     ][:3]
