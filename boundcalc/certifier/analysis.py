@@ -58,7 +58,7 @@ _CALCULUS: list[tuple[Move, int]] = [
 
 
 class CalculusSearch(RuleSearch):
-    most_nesting, share = 40, 0.8
+    most_nesting, unpruned, share = 40, 0, 0.8
 
     def moves(self, target: Target, show: Show) -> Iterator[tuple[Move, int]]:
         is_algebra = not difficulty(target.slack)

@@ -15,7 +15,7 @@ from boundcalc.checker.terms import ANY, Assertion, Signs, Term, minus, symbols,
 
 FloatPoint = dict[str, float]
 
-_COUNT = 24
+_COUNT, _PROBES = 24, 12
 _TRIES = 600
 _SECANT_STEPS = 20
 _NOISE = 1e-10  # Of a sum, as a share of the sizes of its terms.
@@ -149,8 +149,18 @@ class Samples:
             if len(points) >= _COUNT:
                 break
             points += self._moved(self._draws.choice(points), names)
+        if not self._parent:
+            probes = (self._probe(point, names, i) for i, point in enumerate(points[:_PROBES]))
+            points += [point for point in probes if names and not self._broken(point)]
         self._known.ring.spend(40 * len(points) * len(self.hypotheses) // 4)
         return points
+
+    def _probe(self, point: FloatPoint, names: list[str], i: int) -> FloatPoint:
+        """Near where claims are often tight: one symbol small, at 1, large or at another's value."""
+        if not names:
+            return point
+        x, y = names[i // 4 % len(names)], names[(i // 4 + 1) % len(names)]
+        return self._settled(point | {x: (1e-7, 1.0001, 1e5, point[y] * 1.0001)[i % 4]})
 
     def _completed(self, point: FloatPoint, names: list[str]) -> FloatPoint:
         """With a value for each new symbol: between its limits, if it has two."""

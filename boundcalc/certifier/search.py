@@ -59,6 +59,7 @@ class RuleSearch:
     """`depth` is the number of guesses, one inside the other, that a proof may make."""
 
     most_nesting = 14  # Steps, one inside the other.
+    unpruned = 1  # The steps from the top that are tried even if a sample speaks against them.
     share = 0.5  # Of the work that is left, for a single guess. A costlier one gets half.
 
     def __init__(self) -> None:
@@ -132,7 +133,7 @@ class RuleSearch:
         draft, claim, show = target.draft, target.claim, partial(self.show, depth=depth)
         if all(map(is_constant, atoms_of(target.slack))):
             yield from by_intervals(target, show, 1)
-        if self._nesting > 1 and -1 in draft.samples.signs(target.slack):
+        if self._nesting > self.unpruned and -1 in draft.samples.signs(target.slack):
             return
         for move, cost in self.moves(target, show):
             if cost <= depth:
