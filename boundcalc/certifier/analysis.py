@@ -10,7 +10,7 @@ from functools import partial
 from boundcalc.certifier import algebra, comparisons, entropy, functions, splitting
 from boundcalc.certifier.draft import Show, Target, atoms_of, is_transcendental
 from boundcalc.certifier.jensen import by_jensen
-from boundcalc.certifier.pieces import by_cutting
+from boundcalc.certifier.pieces import by_cells, by_cutting
 from boundcalc.certifier.pool import by_facts
 from boundcalc.certifier.search import Move, RuleSearch
 from boundcalc.certifier.sections import difficulty
@@ -31,19 +31,22 @@ _ALGEBRA: list[tuple[Move, int]] = [
     (splitting.by_contraposition, 1),
     (functions.by_powers, 0),
     (algebra.by_completing_the_square, 0),
+    (partial(by_facts, rounds=2), 2),
     (algebra.by_expansion, 2),
     (comparisons.by_comparing, 2),
-    (partial(by_facts, rounds=2), 2),
     (partial(by_mean_value, tight=True), 1),
+    (by_cells, 2),
     (by_cutting, 1),
     (partial(by_mean_value, tight=False), 2),
 ]
 _CALCULUS: list[tuple[Move, int]] = [
+    (by_cells, 2),
     (algebra.by_groups, 0),
     (functions.by_two_exponentials, 1),
     (by_jensen, 2),
+    (partial(by_concavity, tight=True), 2),
     (partial(by_mean_value, tight=True), 1),
-    (by_concavity, 1),
+    (partial(by_concavity, tight=False), 2),
     (by_cutting, 1),
     (partial(by_facts, rounds=1), 0),
     (partial(functions.by_undoing_logarithms, is_all=False), 2),
@@ -61,6 +64,7 @@ class CalculusSearch(RuleSearch):
     most_nesting, unpruned, share = 40, 0, 0.8
 
     def moves(self, target: Target, show: Show) -> Iterator[tuple[Move, int]]:
+        yield entropy.by_entropy_bounds, 2
         is_algebra = not difficulty(target.slack)
         if is_algebra or _is_assumed(target):
             yield partial(by_facts, rounds=1), 0

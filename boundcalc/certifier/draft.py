@@ -125,7 +125,7 @@ class Draft:
         return next(name for name in names if name not in taken)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Target:
     """A claim to be shown in a draft of its own, and the normal form of its difference."""
 

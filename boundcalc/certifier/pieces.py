@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from boundcalc.certifier.cells import centre, subdivided
 from boundcalc.certifier.draft import Attempts, Show, Target
@@ -15,11 +15,19 @@ from boundcalc.checker.calculus import LINE, End
 from boundcalc.checker.polynomials import as_term
 from boundcalc.checker.terms import number, symbols
 
-_MOST_CELLS = 40
-_CLEAR = 1e-9  # A slack, as a share of the sizes of its terms.
+_MOST_CELLS = 24
+_CLEAR = 1e-6  # A slack, as a share of the sizes of its terms.
 _PLAIN = Fraction(0), Fraction(1), Fraction(1, 2)
 _HALVINGS = 12
 _STEPS = 16  # Of the grid on which a turning point is fenced in, to each doubling.
+
+
+def by_cells(target: Target, _: Show) -> Attempts:
+    """Intervals suffice on a closed range on which the slack stays clear of 0."""
+    if found := _range(target):
+        x, low, high = found
+        if all(_is_clear(target, x, at) for at in (low, high, *_PLAIN) if low <= at <= high):
+            yield partial(subdivided, target.draft, target.claim, _MOST_CELLS)
 
 
 def by_cutting(target: Target, show: Show) -> Attempts:
@@ -27,24 +35,24 @@ def by_cutting(target: Target, show: Show) -> Attempts:
 
     Derivatives can, but not across a turning point. So those are kept apart.
     """
-    draft, names = target.draft, symbols(as_term(target.slack))
-    if len(names) != 1:
-        return
-    (x,) = names
-    low, high = draft.known.box.get(x, LINE)
+    if found := _range(target):
+        x, low, high = found
+        tight = (at for at in _PLAIN if not _is_clear(target, x, at))
+        cuts = (at for at in chain(tight, _beside_turning_points(target, x)) if low < at < high)
+        if (cut := next(cuts, None)) is None:
+            cut = centre(low, high, x in target.draft.known.integers)
+        yield partial(by_cases, target.draft, target.claim, show, x, number(cut))
 
-    def is_clear(at: End) -> bool:
-        point = {x: estimate(("+", at), {})}
-        parts = [estimate(as_term({m: c}), point) for m, c in target.slack.items()]
-        return abs(at) != math.inf and sum(parts) > _CLEAR * sum(map(abs, parts))
 
-    cuts = [at for at in _PLAIN if low < at < high and not is_clear(at)]
-    is_safe = not cuts and is_clear(low) and is_clear(high)
-    cuts += [at for at in _beside_turning_points(target, x) if low < at < high]
-    if is_safe and (not cuts or len(target.slack) < 6):
-        yield partial(subdivided, draft, target.claim, _MOST_CELLS)
-    cut = cuts[0] if cuts else centre(low, high, x in draft.known.integers)
-    yield partial(by_cases, draft, target.claim, show, x, number(cut))
+def _range(target: Target) -> tuple[str, End, End] | None:
+    x, *others = symbols(as_term(target.slack)) or [""]
+    return (x, *target.draft.known.box.get(x, LINE)) if x and not others else None
+
+
+def _is_clear(target: Target, x: str, at: End) -> bool:
+    point = {x: estimate(("+", at), {})}
+    parts = [estimate(as_term({m: c}), point) for m, c in target.slack.items()]
+    return abs(at) != math.inf and sum(parts) > _CLEAR * sum(map(abs, parts))
 
 
 def _beside_turning_points(target: Target, x: str) -> Iterator[Fraction]:

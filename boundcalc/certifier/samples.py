@@ -11,7 +11,7 @@ from typing import Any
 from boundcalc.checker.calculus import LINE, Box, range_of, signs_of
 from boundcalc.checker.context import Context
 from boundcalc.checker.polynomials import Monomial, Polynomial, Ring
-from boundcalc.checker.terms import ANY, Assertion, Signs, Term, minus, symbols, unfolded
+from boundcalc.checker.terms import ANY, Assertion, Signs, Term, minus, subterms, symbols, unfolded
 
 FloatPoint = dict[str, float]
 
@@ -156,7 +156,7 @@ class Samples:
         return points
 
     def _probe(self, point: FloatPoint, names: list[str], i: int) -> FloatPoint:
-        """Near where claims are often tight: one symbol small, at 1, large or at another's value."""
+        """Near where claims are often tight: a symbol small, at 1, large or equal to another."""
         if not names:
             return point
         x, y = names[i // 4 % len(names)], names[(i // 4 + 1) % len(names)]
@@ -242,9 +242,15 @@ def _solve(term: Term, x: str, point: FloatPoint) -> None:
         before, was, point[x] = point[x], now, point[x] - step
 
 
+def _may_underflow(term: Term) -> bool:
+    return isinstance(term, tuple) and term[0] in ("exp", "**")
+
+
 def _holds(fact: Assertion, point: FloatPoint) -> bool:
     left, right = estimate(fact.left, point), estimate(fact.right, point)
     if fact.op == "==":
         return math.isclose(left, right, rel_tol=1e-12)
+    if abs(left) + abs(right) < 1e-250 and any(map(_may_underflow, subterms(fact.difference[0]))):
+        return False
     left, right = (right, left) if fact.op[0] == ">" else (left, right)
     return left < right or (left == right and "=" in fact.op) if fact.op != "!=" else left != right

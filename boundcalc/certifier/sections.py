@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 from boundcalc.certifier.draft import (
     Draft,
@@ -59,6 +59,7 @@ class Section:
         return Section(self.scale, f, self.t, self.x, moving, rate)
 
 
+@lru_cache(maxsize=16)
 def sections(target: Target) -> list[Section]:
     """Those with the plainest derivatives come first."""
     draft, t, found = target.draft, target.draft.fresh(), []

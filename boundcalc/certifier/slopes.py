@@ -226,23 +226,23 @@ def _on_derivative(
     return show(inside, Assertion(f, op, 0)).as_step(Assertion(f, op, 0), *where)
 
 
-def by_concavity(target: Target, show: Show) -> Attempts:
-    """A function that is concave between two limits is least at one of them."""
+def by_concavity(target: Target, show: Show, tight: bool) -> Attempts:
+    """A function that is concave between two limits is least at one. It is `tight` if 0 at both."""
     draft = target.draft
-    for section in (s for s in sections(target) if len(draft.samples.signs(s.rate)) > 1):
-        lows, highs = (_limits(section.x, target, turn) for turn in (-1, 1))
+    for section in sections(target)[:_MOST_SOLVED]:
+        if len(draft.samples.signs(section.rate)) < 2:
+            continue
         with suppress(Rejected):
-            if (
-                lows
-                and highs
-                and 1 not in draft.samples.signs(rate_of(section.rate, section.x, draft))
+            lows, highs = (_limits(section.x, target, turn) for turn in (-1, 1))
+            if not (lows and highs) or 1 in draft.samples.signs(
+                rate_of(section.rate, section.x, draft)
             ):
-                lows, highs = (
-                    [end for end in ends if _signs_at(section, end, draft) <= {0, 1}]
-                    for ends in (lows, highs)
-                )
-                for ends in list(product(lows, highs))[:2]:
-                    yield partial(_from_ends, target, show, section, ends)
+                continue
+            signs = {end: _signs_at(section, end, draft) for end in (*lows, *highs)}
+            for low, high in list(product(lows, highs))[:4]:
+                seen = signs[low] | signs[high]
+                if -1 not in seen and (seen == {0}) == tight:
+                    yield partial(_from_ends, target, show, section, (low, high))
 
 
 def _from_ends(target: Target, show: Show, section: Section, ends: tuple[Term, Term]) -> Inference:

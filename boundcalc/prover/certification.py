@@ -33,7 +33,8 @@ from boundcalc.syntax.translation import assertion_of
 Limits = tuple[int, ...]  # The work in the checker's units; the last and first depth of guesses.
 
 GLANCE, SEARCH, _LAST = (30_000, 1), (80_000, 3), (250_000, 4)
-CALCULUS = (200_000, 9, 9)
+_DEEP = 9, 9  # For the search that follows derivatives.
+_PLAIN, _ALGEBRA, _CALCULUS = (10_000, 1), (60_000, *_DEEP), (200_000, *_DEEP)
 _PEEK, _TAIL = (6_000, 1), (50_000, 2, 2)
 _ALL_SEARCHES = 800_000
 _BOOKKEEPING = 1_500_000
@@ -64,17 +65,19 @@ def unaided(typed: dict[str, Any], claim: Relation, limits: Limits) -> RuledProo
 
 
 def _found(draft: Draft, claim: Assertion, limits: Limits) -> Draft:
-    search = CalculusSearch() if limits == CALCULUS else RuleSearch()
+    search = CalculusSearch() if limits[1:] == _DEEP else RuleSearch()
     return search.deepening(draft, claim, *limits[1:])
 
 
-def has_functions(typed: dict[str, Any]) -> bool:
-    """Whether it has logarithms or exponentials of symbols, which are beyond z3."""
+def first_searches(typed: dict[str, Any]) -> list[Limits]:
+    """Those that come before a plan. Derivatives get longer where z3 is of little use."""
     with suppress(*_PAST_LIMITS):
         statement = Proposition.read(typed)
         facts = statement.claim, *statement.assume
-        return any(_is_function(part) for fact in facts for part in subterms(fact.difference[0]))
-    return False
+        parts = [part for fact in facts for part in subterms(fact.difference[0])]
+        if not any(isinstance(part, tuple) and part[0] in ("ceiling", "floor") for part in parts):
+            return [_PLAIN, _CALCULUS if any(map(_is_function, parts)) else _ALGEBRA, GLANCE]
+    return [GLANCE]
 
 
 def _is_function(term: Term) -> bool:
@@ -198,7 +201,7 @@ class _Guide:
         if is_univariate:
             with suppress(Rejected):
                 return with_tails(draft, claim, self._by_rules, self._by_cells)
-        if found := self._search(draft, claim, _LAST) or self._search(draft, claim, CALCULUS):
+        if found := self._search(draft, claim, _LAST) or self._search(draft, claim, _CALCULUS):
             return found
         rests_on = plan.rests_on or _identity(draft, claim)
         if rests_on is None or (self.is_wary and rests_on not in (SOLVER, _READING, _VALUES)):

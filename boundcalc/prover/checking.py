@@ -15,11 +15,9 @@ from boundcalc.expr import Relation
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.prover.certification import (
-    CALCULUS,
-    GLANCE,
     SEARCH,
+    first_searches,
     following,
-    has_functions,
     is_confirmed,
     is_signed,
     unaided,
@@ -84,12 +82,12 @@ def searched(
     verdict = by_faces(at_first_sight, PosedClaim(claim, region, tuple(guards)))
     if verdict and verdict.status != "unknown":
         return verdict
-    found = typed and unaided(typed, claim, GLANCE)
-    if typed and not found and has_functions(typed):
-        found = unaided(typed, claim, CALCULUS)
+    proofs = (unaided(typed, claim, limits) for limits in first_searches(typed)) if typed else ()
+    found = next(filter(None, proofs), None)
     if not found:
         verdict = decide_with_zeros(claim, region, guards)
-        if verdict.status != "unknown" or not (found := typed and unaided(typed, claim, SEARCH)):
+        is_open = verdict.status == "unknown"
+        if not (typed and is_open and (found := unaided(typed, claim, SEARCH))):
             return verdict
     return Verdict("proved", certificate=found)
 

@@ -162,7 +162,7 @@ def test_a_false_claim_of_an_earlier_format_gets_its_counterexample():
 def test_a_fresh_proof_is_checked_only_if_it_is_and_the_claim_is_as_typed():
     assert bc.replay(without_format("x/x*x >= c*x", values={"c": "0.5"})).status == "checked"
     assert bc.replay(released("x <= 2*x")).status == "partial"
-    on_z3 = bc.prove("x >= a log(x)", assume="x >= 2 a log(a)").to_dict()
+    on_z3 = bc.prove("x + y >= 2", assume="x y (x + y) >= 2").to_dict()
     del on_z3["certificate"]["format"]
     assert bc.replay(on_z3).status == "partial"
 

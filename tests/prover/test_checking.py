@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 import boundcalc as bc
 from boundcalc.certifier import search as rule_search
 from boundcalc.checker import check
+from boundcalc.checker.rules import RULES
 from boundcalc.errors import Undecided
 from boundcalc.prover import certification, checking, inequality, search
 from boundcalc.prover.goal import Step, by_all
@@ -40,6 +41,7 @@ TIGHT = [
     ("x (1 - x) exp(x) <= 0.44", "x <= 1"),
     ("x log(x) <= y log(y)", "1 <= x, x <= y"),
     ("x^y <= 1", "0 <= x <= 1"),
+    ("log(1 + x) >= x log(2)", "x <= 1"),
 ]
 OTHERS = [
     ("x/x <= 1", ""),
@@ -76,7 +78,7 @@ def test_a_proof_is_checked_and_can_be_replayed(claim, assume):
 
 def test_these_proofs_use_every_rule():
     used = {step["rule"] for case in TIGHT for step in steps_of(saved(*case)["certificate"])}
-    assert used == {"signs", "sum", "lemma", "cases", "substitution", "mean value", "intervals"}
+    assert used == set(RULES)
 
 
 def test_every_inequality_of_the_catalog_is_checked():
@@ -211,6 +213,7 @@ def plant(monkeypatch):
         )
 
     monkeypatch.setattr(certification, "_LAST", certification.GLANCE)  # To give up sooner.
+    monkeypatch.setattr(certification, "_CALCULUS", certification.GLANCE)
     monkeypatch.setattr(checking, "SEARCH", certification.GLANCE)
     forget()
     yield planting
@@ -324,26 +327,24 @@ def test_a_claim_with_numbers_past_the_checker_is_not_lost(claim):
     assert bc.prove(claim).status == "proved"
 
 
-UNCHECKED = "x >= a log(x)", "--assume", "x >= 2 a log(a)"
+UNCHECKED = "x + y >= 2", "--assume", "x y (x + y) >= 2"
 
 
 def test_a_step_without_a_rule_is_proved_but_not_checked():
     status, out, _ = boundcalc("prove", *UNCHECKED)
-    assert (status, out.splitlines()[-1]) == (0, "trusting  a*log(x) <= x (by z3)")
+    assert (status, out.splitlines()[-1]) == (0, "trusting  2 <= x + y (by z3)")
     proof = json.loads(boundcalc("prove", *UNCHECKED, "--json").out)
-    assert (proof["checked"], proof["unchecked"]) == (False, ["a*log(x) <= x (by z3)"])
+    assert (proof["checked"], proof["unchecked"]) == (False, ["2 <= x + y (by z3)"])
     assert bc.replay(proof).status == "partial"
 
 
 def test_verify_says_what_it_trusts(tmp_path):
     path = tmp_path / "paper.toml"
     path.write_text(
-        'format = 1\n[symbols]\nx = { role = "variable" }\na = { role = "constant" }\n'
-        '[results.one]\nassume = ["x >= 2 a log(a)"]\nderivation = "a log(x)"\nbound = "x"\n'
+        'format = 1\n[symbols]\nx = { role = "variable" }\ny = { role = "constant" }\n'
+        '[results.one]\nassume = ["x y (x + y) >= 2"]\nderivation = "2"\nbound = "x + y"\n'
     )
-    assert (
-        "not replayed by the checker: a*log(x) <= x (by z3)" in boundcalc("verify", str(path)).out
-    )
+    assert "not replayed by the checker: 2 <= x + y (by z3)" in boundcalc("verify", str(path)).out
 
 
 def test_a_proof_is_not_lost_when_the_time_to_check_it_runs_out(monkeypatch):
