@@ -4,7 +4,7 @@ Samples and algebra come first, since most questions end there and z3 takes long
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -40,10 +40,12 @@ _SAMPLES = 8
 _MOST_TRADES = 3
 
 
-def satisfy(region: Region, wanted: Relation, patient: bool = True) -> "SolverResult":
+def satisfy(
+    region: Region, wanted: Relation, patient: bool = True, spend: Callable[[int], object] = int
+) -> "SolverResult":
     from boundcalc.facts import solver
 
-    return solver.satisfy(region, wanted, patient)
+    return solver.satisfy(region, wanted, patient, spend)
 
 
 @lru_cache(maxsize=1024)

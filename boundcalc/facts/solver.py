@@ -1,7 +1,7 @@
 """Satisfiability by z3. A true fact about exp is added only once a model breaks it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
@@ -34,11 +34,22 @@ class SolverResult(NamedTuple):
     lemmas: tuple[str, ...] | None = None
 
 
-def satisfy(region: Region, wanted: Relation, patient: bool = True) -> SolverResult:
-    """Look for a point of the region at which `wanted` holds, under a limit on z3's work."""
+def satisfy(
+    region: Region, wanted: Relation, patient: bool, spend: Callable[[int], object]
+) -> SolverResult:
+    """Look for a point of the region at which `wanted` holds, under a limit on z3's work.
+
+    `spend` is told how much that was.
+    """
     assume = [_as_sign(relation, region) for relation in conditions(region)]
     resources = _RESOURCES if patient else _RESOURCES // _HURRY
-    return smt.run(lambda session: _Refinement(session, region, assume, wanted, resources).run())
+
+    def job(session: smt.Session) -> SolverResult:
+        found = _Refinement(session, region, assume, wanted, resources).run()
+        spend(session.spent)
+        return found
+
+    return smt.run(job)
 
 
 def _as_sign(relation: Relation, region: Region) -> Relation:

@@ -24,7 +24,7 @@ from boundcalc.prover.certification import (
 )
 from boundcalc.prover.faces import by_faces, decide_with_zeros
 from boundcalc.prover.goal import SOLVER
-from boundcalc.prover.inequality import Verdict, at_first_sight
+from boundcalc.prover.inequality import Verdict, at_first_sight, decide_briefly
 from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax.translation import assertion_of, typed_statement
 
@@ -75,21 +75,19 @@ def covering(typed: Typed, claim: Relation, region: Assumptions) -> Typed:
 def searched(
     claim: Relation, region: Assumptions, typed: Typed, guards: Sequence[sp.Expr]
 ) -> Verdict:
-    """As `decide_with_zeros`, with a search in the checker's rules before it, and after it.
+    """As `decide_with_zeros`, with a search in the checker's rules after each early round.
 
     A proof from that search is a proof of `typed` alone, which must be `covering` the region.
     """
-    verdict = by_faces(at_first_sight, PosedClaim(claim, region, tuple(guards)))
-    if verdict and verdict.status != "unknown":
-        return verdict
-    proofs = (unaided(typed, claim, limits) for limits in first_searches(typed)) if typed else ()
-    found = next(filter(None, proofs), None)
-    if not found:
-        verdict = decide_with_zeros(claim, region, guards)
-        is_open = verdict.status == "unknown"
-        if not (typed and is_open and (found := unaided(typed, claim, SEARCH))):
+    problem = PosedClaim(claim, region, tuple(guards))
+    for judge in (at_first_sight, decide_briefly):
+        if (verdict := by_faces(judge, problem)) and verdict.status != "unknown":
             return verdict
-    return Verdict("proved", certificate=found)
+        if typed:
+            searches = first_searches(typed) if judge is at_first_sight else [SEARCH]
+            for found in filter(None, (unaided(typed, claim, limits) for limits in searches)):
+                return Verdict("proved", certificate=found)
+    return decide_with_zeros(claim, region, guards)
 
 
 def checked(verdict: Verdict, region: Assumptions, typed: Typed) -> Verdict:

@@ -60,6 +60,18 @@ class Step:
     is_local: bool = True
 
 
+@dataclass
+class Allowance:
+    """The work that is left to a search, in units of its own. A clock would not repeat."""
+
+    left: float
+
+    def spend(self, cost: float = 1) -> bool:
+        """Whether there was any left."""
+        self.left -= cost
+        return self.left + cost > 0
+
+
 def inequalities(claim: Relation) -> tuple[Relation, ...]:
     """An inequality itself, or the two that an equation says."""
     if claim.op != "==":

@@ -16,6 +16,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import Undefined, enclose, holds, refine, sign_at
 from boundcalc.expr.relation import ONE, symbols_of
+from boundcalc.expr.structure import parts
 from boundcalc.facts import Assumptions
 from boundcalc.facts.decisions import satisfy
 from boundcalc.facts.domain import Requirement, having_values
@@ -25,6 +26,8 @@ from boundcalc.prover.counterexamples.descent import simplest
 from boundcalc.prover.goal import Goal, Step, inequalities
 from boundcalc.prover.search import Effort, ProofSearch, efforts
 from boundcalc.syntax import to_text
+
+_DESCENTS = {Effort.ALGEBRA: 300, Effort.SLOPE: 3000}  # The work of the descent after a round.
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,13 @@ def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ())
     Raises Contradiction if the region is empty, and Undecided if it may be.
     """
     return at_first_sight(claim, region, guards) or _by_search(claim, region)
+
+
+def decide_briefly(
+    claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ()
+) -> Verdict | None:
+    """As `decide`, or None if algebra, z3 and a short descent do not settle it."""
+    return at_first_sight(claim, region, guards) or _by_algebra(claim, region)
 
 
 def at_first_sight(
@@ -123,23 +133,58 @@ def _by_inspection(claim: Relation, region: Assumptions) -> Verdict | None:
 
 
 @lru_cache(maxsize=4096)
+def _by_algebra(claim: Relation, region: Assumptions) -> Verdict | None:
+    if claim.op == "==":
+        return _both_ways(claim, region, _by_algebra)
+    return _in_rounds(claim, region, ProofSearch(), [Effort.ALGEBRA])
+
+
+@lru_cache(maxsize=4096)
 def _by_search(claim: Relation, region: Assumptions) -> Verdict:
+    if verdict := _by_algebra(claim, region):
+        return verdict
     if claim.op == "==":
         verdict = _both_ways(claim, region, _decide)
         assert verdict is not None
         return verdict
-    goal, search, base = Goal.of(claim, region), ProofSearch(), region.point()
-    for effort in efforts(goal):
+    search = ProofSearch()
+    verdict = _in_rounds(claim, region, search, efforts(Goal.of(claim, region)))
+    return verdict or Verdict("unknown", reason=_what_stopped(claim, region, search))
+
+
+def _in_rounds(
+    claim: Relation, region: Assumptions, search: ProofSearch, rounds: Iterable[Effort]
+) -> Verdict | None:
+    """After each attempt at a proof, a search for a counterexample."""
+    goal, base = Goal.of(claim, region), region.point()
+    for effort in rounds:
         if step := search.attempt(goal, effort):
             return Verdict("proved", proof=replace(step, claim=claim))
         points = near_suspects(goal, base, search.suspects)
-        if effort == Effort.ALGEBRA:
-            points = chain(points, remote_points(goal, base))
+        if effort in _DESCENTS:
+            points = chain(points, remote_points(goal, base, _DESCENTS[effort]))
         if found := _counterexample(claim, region, points):
             return found
         search.suspects.clear()
-    reason = f"neither a proof nor a counterexample was found for {to_text(claim)}"
-    return Verdict("unknown", reason=reason + "".join(f"; {limit}" for limit in search.limits))
+    return None
+
+
+def _what_stopped(claim: Relation, region: Assumptions, search: ProofSearch) -> str:
+    """It names the subgoal at which the search stuck, or else the parts that algebra leaves."""
+    notes = [f"neither a proof nor a counterexample was found for {to_text(claim)}"]
+    hard = [
+        to_text(part)
+        for part in parts(claim.right - claim.left)
+        if not part.is_number and (part.is_Function or (part.is_Pow and not part.exp.is_Integer))
+    ]
+    if goal := search.stuck:
+        case = ", ".join(to_text(r) for r in goal.region.assume if r not in region.assume)
+        notes.append(
+            f"the search could not show {to_text(goal.claim)}" + f" for {case}" * bool(case)
+        )
+    elif hard:
+        notes.append(f"no bound that is tight enough is known for {', '.join(hard[-3:])}")
+    return "; ".join([*notes, *sorted(search.limits)])
 
 
 def find_counterexample(claim: Relation, region: Assumptions, thorough: bool) -> Witness | None:

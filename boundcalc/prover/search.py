@@ -6,13 +6,16 @@ from dataclasses import replace
 from enum import IntEnum
 from functools import partial
 
+import sympy as sp
+
 from boundcalc.errors import BoundcalcError
+from boundcalc.expr import build
 from boundcalc.expr.relation import NONNEGATIVE, POSITIVE
 from boundcalc.facts.decisions import satisfy
 from boundcalc.facts.normal import TooLong, normal, terms_of
 from boundcalc.facts.points import Point
 from boundcalc.prover.counterexamples.descent import is_refuted, witness_at_jumps
-from boundcalc.prover.goal import ALGEBRA, ENGINE, SOLVER, Goal, Prove, Step, Tactic
+from boundcalc.prover.goal import ALGEBRA, ENGINE, SOLVER, Allowance, Goal, Prove, Step, Tactic
 from boundcalc.prover.tactics.derivative import by_derivative
 from boundcalc.prover.tactics.inner_functions import (
     by_bernoulli,
@@ -38,8 +41,11 @@ from boundcalc.prover.tactics.termwise import (
     rounded,
 )
 
-_MOST_GOALS = 1500
-_MOST_SOLVER_RUNS = 120
+# The limits on the work of one attempt, and on that of z3 in the attempts before it.
+_MOST_GOALS, _MOST_FAILURES = 1500, 30
+_MOST_CELLS = 3000
+_MOST_SOLVER_RUNS = 40
+_SOLVER_WORK, _ALL_SOLVER_WORK = 400_000, 900_000
 _SMALL = 3  # Terms.
 _DEEPEST = 12
 _EVIDENT = "signs and ranges"
@@ -73,19 +79,31 @@ class ProofSearch:
         self._tried: set[tuple[Goal, Effort]] = set()
         self._solved: set[tuple[Goal, bool]] = set()
         self._patient = False
-        self._goals = self._solver_runs = 0
+        self._goals = self._solver_runs = self._failures = 0
+        self._stuck: list[Goal] = []
+        self._solver_spent = 0.0
+        self._solver_work, self._cells = Allowance(0), Allowance(0)
 
     def attempt(self, goal: Goal, effort: Effort) -> Step | None:
-        self._goals = self._solver_runs = 0
+        self._goals = self._solver_runs = self._failures = 0
         self._patient = effort in (Effort.TWO_SLOPES, Effort.THREE_SLOPES)
         self._tried.clear()
+        has_more = effort == Effort.CELLS or self._solver_spent < _ALL_SOLVER_WORK
+        self._solver_work, self._cells = Allowance(_SOLVER_WORK * has_more), Allowance(_MOST_CELLS)
         step = self._prove(goal, effort, 0)
         if step is None and effort == Effort.CELLS:
             # Multiplying out can widen enclosures, so the goal as written gets a turn too.
             with suppress(BoundcalcError):
                 tails = partial(self._prove, effort=Effort.SLOPE, depth=1)
-                return by_subdivision(goal, tails, self.suspects.append)
+                self._cells.left = max(self._cells.left, _MOST_CELLS / 3)
+                return by_subdivision(goal, tails, self.suspects.append, self._cells)
         return step
+
+    @property
+    def stuck(self) -> Goal | None:
+        """The shortest subgoal that was neither proved nor seen to fail."""
+        still = (goal for goal in self._stuck if self._proved.get(goal) is None)
+        return min(still, key=lambda goal: build.measure(goal.slack)[0], default=None)
 
     def _prove(self, goal: Goal, effort: Effort, depth: int) -> Step | None:
         if _is_evident(goal):
@@ -115,9 +133,13 @@ class ProofSearch:
         if effort == Effort.SIGNS or self._goals > _MOST_GOALS or is_refuted(goal):
             return None
         for tactic, below in self._tactics(effort):
+            if depth and self._failures >= _MOST_FAILURES:
+                return None
             with suppress(BoundcalcError):
                 if step := tactic(goal, partial(self._prove, effort=below, depth=depth + 1)):
                     return replace(step, rests_on=ENGINE) if tactic in _TRUSTED else step
+        self._failures += 1
+        self._stuck += [goal] if depth and not self.suspects else []
         return None
 
     def _tactics(self, effort: Effort) -> Iterator[tuple[Tactic, Effort]]:
@@ -141,13 +163,17 @@ class ProofSearch:
         if Effort.SLOPE <= effort < Effort.CELLS:
             yield by_derivative, Effort(effort - 1)
         if effort == Effort.CELLS:
-            yield partial(by_subdivision, suspect=self.suspects.append), Effort.SLOPE
+            yield (
+                partial(by_subdivision, suspect=self.suspects.append, work=self._cells),
+                Effort.SLOPE,
+            )
 
     def _by_solver(self, goal: Goal, _: Prove) -> Step | None:
         # The solver is quick on small goals. On large ones the other ways get the first turn.
         is_small = len(terms_of(goal.slack)) <= _SMALL
-        patient = self._patient or is_small
-        if (goal, patient) in self._solved or self._solver_runs >= _MOST_SOLVER_RUNS:
+        patient = is_small or (self._patient and not goal.slack.has(sp.exp))
+        is_spent = self._solver_runs >= _MOST_SOLVER_RUNS or self._solver_work.left <= 0
+        if (goal, patient) in self._solved or is_spent:
             return None
         self._solved.add((goal, patient))
         self._solver_runs += 1
@@ -158,21 +184,25 @@ class ProofSearch:
         exact = cleared(goal)
         forms = (exact, rounded(exact)) if is_small else (rounded(exact), exact)
         for form in dict.fromkeys(forms):
-            point, lemmas = satisfy(form.region, form.negation, patient)
+            point, lemmas = satisfy(form.region, form.negation, patient, self._pay_solver)
             if lemmas is not None:
                 rule = "the exact solver" + ", with " * bool(lemmas) + "; ".join(lemmas)
                 return Step(goal.claim, rule, rests_on=SOLVER)
             self.suspects += [] if point is None else [point]
         return None
 
+    def _pay_solver(self, work: int) -> None:
+        self._solver_work.spend(work)
+        self._solver_spent += work
+
 
 def efforts(goal: Goal) -> list[Effort]:
-    """Cheapest first. In one symbol, subdivision costs less than a second derivative."""
+    """Those after algebra, cheapest first. In one symbol, cells cost less than two slopes."""
     slopes = [Effort.TWO_SLOPES, Effort.THREE_SLOPES]
     later = (
         [Effort.CELLS, *slopes] if len(goal.slack.free_symbols) == 1 else [*slopes, Effort.CELLS]
     )
-    return [Effort.ALGEBRA, Effort.SLOPE, *later]
+    return [Effort.SLOPE, *later]
 
 
 def _is_evident(goal: Goal) -> bool:

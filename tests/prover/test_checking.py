@@ -202,7 +202,8 @@ def plant(monkeypatch):
     """Takes a tactic, and switches off the search for counterexamples that would come before it."""
 
     def forget():
-        for cached in (inequality._by_inspection, inequality._by_search, checking.decide_checked):
+        rounds = inequality._by_inspection, inequality._by_algebra, inequality._by_search
+        for cached in (*rounds, checking.decide_checked):
             cached.cache_clear()
 
     def planting(tactic=None):

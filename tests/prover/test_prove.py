@@ -152,7 +152,7 @@ def test_contradictory_assumptions_prove_nothing(assume):
         ("(x - 1)/(x - 1) <= 1", "no real value"),
         ("(1 - x)^a <= (1 + x)^a", "no real value"),
         ("minimax <= 1", "only a rate"),
-        ("x <= y <= 1", "one relation"),
+        ("x <= y <~ 1", "claim of its own"),
     ],
 )
 def test_bad_claims_are_refused(claim, says):

@@ -42,7 +42,7 @@ def blind():
             patch.setattr(module, "fails_at", lambda goal, point: False)
         patch.setattr(solver, "holds", lambda relation, point: False)
         descent.quick_witness.cache_clear()
-        patch.setattr(subdivision, "_MOST_CELLS", 40)
+        patch.setattr("boundcalc.prover.search._MOST_CELLS", 40)
         patch.setattr(solver, "_ROUNDS", 8)
         patch.setattr(solver, "_RESOURCES", 30_000)
         patch.setattr("boundcalc.prover.search._MOST_GOALS", 25)

@@ -3,9 +3,9 @@
 >>> from fractions import Fraction
 >>> from boundcalc.facts import Assumptions
 >>> from boundcalc.prover.counterexamples.descent import descend
->>> from boundcalc.prover.goal import Goal
+>>> from boundcalc.prover.goal import Allowance, Goal
 >>> from boundcalc.syntax import read_formula
 >>> goal = Goal(read_formula("200 - log2(x)"), Assumptions())
->>> descend(goal, {"x": Fraction(1)}, goal.slack.free_symbols)["x"] > 2**200
+>>> descend(goal, {"x": Fraction(1)}, goal.slack.free_symbols, Allowance(100))["x"] > 2**200
 True
 """

@@ -19,10 +19,12 @@ from boundcalc.prover.counterexamples.descent import (
     sampled,
     witness_at_jumps,
 )
-from boundcalc.prover.goal import Goal
+from boundcalc.prover.goal import Allowance, Goal
 from boundcalc.prover.tactics.termwise import groups, scales
 
 _STARTS = 2
+_NEAR = 150  # Units of work for a descent from a suspect.
+_SIGNED_SAMPLES = 100
 _MOST_SUSPECTS = 4
 _WEIGHTS = (10, 10**3, 10**9, 2**256, 2**12000)
 
@@ -48,20 +50,27 @@ def near_suspects(goal: Goal, base: Point, suspects: Sequence[Point]) -> Iterato
         for key, _ in _parts(goal):
             yield from _outweighing(goal, key, point)
         others = [x for x in symbols_of(goal.slack) if x.name not in suspect]
-        yield from filter(None, [descend(goal, point, others)])
+        yield from filter(None, [descend(goal, point, others, Allowance(_NEAR))])
 
 
-def remote_points(goal: Goal, base: Point) -> Iterator[Point]:
-    """The results of coordinate descent: on each group of terms, then on the whole slack."""
+def remote_points(goal: Goal, base: Point, work: float) -> Iterator[Point]:
+    """The results of coordinate descent: on each group of terms, then on the whole slack.
+
+    The groups share as much `work` as the whole gets.
+    """
     goal, base = _prepared(goal, base)
-    for key, part in _parts(goal):
-        moving = symbols_of(part.slack)
-        if part.slack.is_Add and (start := witness_at_jumps(part) or descend(part, base, moving)):
-            yield from _outweighing(goal, key, {**base, **start})
     moving = symbols_of(goal.slack)
-    starts = sorted(sampled(goal), key=lambda point: margin(goal, point))
-    for start in [base, *starts[:_STARTS]] if len(moving) > 1 else [base]:
-        yield from filter(None, [descend(goal, start, moving)])
+    if not all(x.is_positive for x in moving):  # A few samples miss most patterns of signs.
+        yield from (p for p in goal.region.samples(moving, _SIGNED_SAMPLES) if fails_at(goal, p))
+    sums = [(key, part) for key, part in _parts(goal) if part.slack.is_Add]
+    for key, part in sums:
+        share = Allowance(work / len(sums))
+        if start := witness_at_jumps(part) or descend(part, base, symbols_of(part.slack), share):
+            yield from _outweighing(goal, key, {**base, **start})
+    nearest = sorted(sampled(goal), key=lambda point: margin(goal, point))
+    starts = [base, *nearest[:_STARTS]] if len(moving) > 1 else [base]
+    for start in starts:
+        yield from filter(None, [descend(goal, start, moving, Allowance(work / len(starts)))])
 
 
 def _prepared(goal: Goal, base: Point) -> tuple[Goal, Point]:

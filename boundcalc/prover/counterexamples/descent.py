@@ -13,11 +13,13 @@ from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts.normal import terms_of
 from boundcalc.facts.points import Point, jumps, ladder, landmarks, magnitude, moved
-from boundcalc.prover.goal import Goal
+from boundcalc.prover.goal import Allowance, Goal
 
 _QUICK_SAMPLES = 16
 _SWEEPS = 3
 _ZOOMS = 40
+_ZOOMING = 150  # Units of work that it gets in any case.
+_SHORT = 30  # Nodes.
 _PLAIN = 0.005  # A simpler witness must fall short by this margin, or by half as much as before.
 
 
@@ -86,24 +88,33 @@ def _neighbours(goal: Goal, point: Point, x: sp.Symbol) -> Iterator[Point]:
             seen.add(near)
 
 
-def descend(goal: Goal, point: Point, order: Iterable[sp.Symbol]) -> Point | None:
-    """Coordinate descent on the margin, over a grid of all magnitudes, until the goal fails."""
+def descend(goal: Goal, point: Point, order: Iterable[sp.Symbol], work: Allowance) -> Point | None:
+    """Coordinate descent on the margin, over a grid of all magnitudes, until the goal fails.
+
+    A unit of `work` is one value of a short formula in short numbers.
+    """
     order, least = tuple(order), margin(goal, point)
+    weight = max(1, build.measure(goal.slack)[0] / _SHORT)
     for _ in range(_SWEEPS if len(order) > 1 else 1):
         before = least
-        for x in order:
+        for index, x in enumerate(order):
+            kept = work.left * (1 - 1 / (len(order) - index))  # For the symbols after it.
             for candidate in _neighbours(goal, point, x):
                 estimate = margin(goal, candidate)
-                if (estimate < 1e-20 or estimate == math.inf) and fails_at(goal, candidate):
+                is_close = estimate < 1e-20 or estimate == math.inf
+                if is_close and fails_at(goal, candidate):
                     return candidate
                 if estimate < least:
                     point, least = candidate, estimate
-        if not least < 0.9 * before:
+                work.spend(weight * (1 + is_close * _bits(candidate) / 128))
+                if work.left <= kept:
+                    break
+        if not least < 0.9 * before or work.left <= 0:
             break
-    return _zoom(goal, point, order)
+    return _zoom(goal, point, order, Allowance(max(work.left, _ZOOMING) / weight))
 
 
-def _zoom(goal: Goal, point: Point, order: tuple[sp.Symbol, ...]) -> Point | None:
+def _zoom(goal: Goal, point: Point, order: tuple[sp.Symbol, ...], work: Allowance) -> Point | None:
     """Pattern search for a local minimum between the points of the grid."""
     least, step = margin(goal, point), Fraction(1, 2)
     for _ in range(_ZOOMS):
@@ -119,6 +130,8 @@ def _zoom(goal: Goal, point: Point, order: tuple[sp.Symbol, ...]) -> Point | Non
                     best, least = candidate, estimate
         if fails_at(goal, best):
             return best
+        if not work.spend(2 * len(order)):
+            break
         point, step = best, step / 2 if best is point else step
     return None
 

@@ -14,25 +14,30 @@ import sympy as sp
 from boundcalc.enclose.bisection import centre_of
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation
+from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import enclose, holds
 from boundcalc.expr.relation import symbols_of
 from boundcalc.expr.structure import derivative, is_smooth
 from boundcalc.facts.points import Point, repaired
 from boundcalc.facts.region import Box, End
 from boundcalc.prover.counterexamples.descent import fails_at
-from boundcalc.prover.goal import CELLS, Goal, Prove, Step, by_all
+from boundcalc.prover.goal import CELLS, Allowance, Goal, Prove, Step, by_all
 
 _MOST_SYMBOLS = 3
-_MOST_CELLS = 3000
+_SHORT = 30  # Nodes, with those of the slopes.
 _MOST_TAILS = 24
 _TAIL = 16  # A tail starts beyond this, or below its reciprocal.
 _FARTHEST = 2**4096
 _NARROWEST = Fraction(1, 2**100)
 
 
-def by_subdivision(goal: Goal, prove: Prove, suspect: Callable[[Point], None]) -> Step | None:
-    """Branch and bound on boxes. A point at which the goal fails goes to `suspect`."""
+def by_subdivision(
+    goal: Goal, prove: Prove, suspect: Callable[[Point], None], work: Allowance
+) -> Step | None:
+    """Branch and bound on boxes. A point at which the goal fails goes to `suspect`.
+
+    A unit of `work` is a cell of a short formula.
+    """
     symbols = symbols_of(goal.slack)
     if not 0 < len(symbols) <= _MOST_SYMBOLS:
         return None
@@ -41,7 +46,8 @@ def by_subdivision(goal: Goal, prove: Prove, suspect: Callable[[Point], None]) -
     tails_tried = cells = 0
     # Breadth first: an endless tail or a point without slack must not starve the other cells.
     pending = deque([goal.region.box(goal.slack)])
-    for _ in range(_MOST_CELLS):
+    size = sum(build.measure(formula)[0] for formula in (goal.slack, *slopes.values()))
+    while work.spend(max(1, size / _SHORT)):
         if not pending:
             rule = f"interval arithmetic on {cells:,} cell{'s' * (cells != 1)}"
             return Step(goal.claim, rule, tuple(tails), rests_on=CELLS)
