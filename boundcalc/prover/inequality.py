@@ -27,7 +27,7 @@ from boundcalc.prover.goal import Goal, Step, inequalities
 from boundcalc.prover.search import Effort, ProofSearch, efforts
 from boundcalc.syntax import to_text
 
-_DESCENTS = {Effort.ALGEBRA: 300, Effort.SLOPE: 3000}  # The work of the descent after a round.
+_DESCENTS = {Effort.ALGEBRA: 300, Effort.SLOPE: 1500}  # The work of the descent after a round.
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from boundcalc.expr.relation import NONNEGATIVE, POSITIVE
 from boundcalc.facts.decisions import satisfy
 from boundcalc.facts.normal import TooLong, normal, terms_of
 from boundcalc.facts.points import Point
-from boundcalc.prover.counterexamples.descent import is_refuted, witness_at_jumps
+from boundcalc.prover.counterexamples.descent import is_refuted, sampled, witness_at_jumps
 from boundcalc.prover.goal import ALGEBRA, ENGINE, SOLVER, Allowance, Goal, Prove, Step, Tactic
 from boundcalc.prover.tactics.derivative import by_derivative
 from boundcalc.prover.tactics.inner_functions import (
@@ -42,10 +42,11 @@ from boundcalc.prover.tactics.termwise import (
 )
 
 # The limits on the work of one attempt, and on that of z3 in the attempts before it.
-_MOST_GOALS, _MOST_FAILURES = 1500, 30
+_MOST_GOALS = 1500
+_MOST_FAILURES = (0, 30, 20, 10, 5, 12)  # Of subgoals, for each effort.
 _MOST_CELLS = 3000
 _MOST_SOLVER_RUNS = 40
-_SOLVER_WORK, _ALL_SOLVER_WORK = 400_000, 900_000
+_SOLVER_WORK, _ALL_SOLVER_WORK = 400_000, 700_000
 _SMALL = 3  # Terms.
 _DEEPEST = 12
 _EVIDENT = "signs and ranges"
@@ -56,6 +57,7 @@ _TRUSTED = {
     *(by_powers, by_one_logarithm, by_bernoulli, by_smoothing, by_inner_smoothing, by_derivative),
     by_sides,
 }
+_PARTING = {by_groups, by_cases, by_sides, by_zero_base, by_equation}
 
 
 class Effort(IntEnum):
@@ -79,13 +81,16 @@ class ProofSearch:
         self._tried: set[tuple[Goal, Effort]] = set()
         self._solved: set[tuple[Goal, bool]] = set()
         self._patient = False
-        self._goals = self._solver_runs = self._failures = 0
+        self._goals = self._solver_runs = 0
         self._stuck: list[Goal] = []
+        self._is_part = True  # Whether the goal at hand is a case or a part of the claim.
+        self._failures = Allowance(0)
         self._solver_spent = 0.0
         self._solver_work, self._cells = Allowance(0), Allowance(0)
 
     def attempt(self, goal: Goal, effort: Effort) -> Step | None:
-        self._goals = self._solver_runs = self._failures = 0
+        self._goals = self._solver_runs = 0
+        self._failures = Allowance(_MOST_FAILURES[effort])
         self._patient = effort in (Effort.TWO_SLOPES, Effort.THREE_SLOPES)
         self._tried.clear()
         has_more = effort == Effort.CELLS or self._solver_spent < _ALL_SOLVER_WORK
@@ -101,7 +106,7 @@ class ProofSearch:
 
     @property
     def stuck(self) -> Goal | None:
-        """The shortest subgoal that was neither proved nor seen to fail."""
+        """The shortest case or part of the claim that was neither proved nor seen to fail."""
         still = (goal for goal in self._stuck if self._proved.get(goal) is None)
         return min(still, key=lambda goal: build.measure(goal.slack)[0], default=None)
 
@@ -132,14 +137,19 @@ class ProofSearch:
         self._goals += 1
         if effort == Effort.SIGNS or self._goals > _MOST_GOALS or is_refuted(goal):
             return None
+        is_part, suspects = self._is_part or not depth, len(self.suspects)
         for tactic, below in self._tactics(effort):
-            if depth and self._failures >= _MOST_FAILURES:
+            if depth and self._failures.left <= 0:
                 return None
+            self._is_part = is_part and tactic in _PARTING
             with suppress(BoundcalcError):
                 if step := tactic(goal, partial(self._prove, effort=below, depth=depth + 1)):
+                    self._is_part = is_part
                     return replace(step, rests_on=ENGINE) if tactic in _TRUSTED else step
-        self._failures += 1
-        self._stuck += [goal] if depth and not self.suspects else []
+        self._failures.spend()
+        self._is_part = is_part
+        if depth and is_part and len(self.suspects) == suspects and sampled(goal):
+            self._stuck.append(goal)
         return None
 
     def _tactics(self, effort: Effort) -> Iterator[tuple[Tactic, Effort]]:
