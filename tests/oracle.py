@@ -93,7 +93,7 @@ def text(tree):
 def value(tree, x, n):
     """The value at a point, or None where it has no real one."""
     if isinstance(tree, str):
-        number = {"x": x, "n": Fraction(n)}.get(tree) or Fraction(tree.strip("()"))
+        number = Fraction({"x": x, "n": n}.get(tree, tree.strip("()")))
         return mp.mpf(number.numerator) / number.denominator
     arguments = [value(part, x, n) for part in tree[1:]]
     if None in arguments or any(0 < abs(a) < TINY for a in arguments):

@@ -68,6 +68,7 @@ def never_zero(problem: PosedClaim) -> list[sp.Symbol]:
         except Undecided:
             return True
 
+    problem.region.point()  # A contradiction is reported with the domains as they were given.
     return [x for x in problem.zeros if not is_reached(x)]
 
 

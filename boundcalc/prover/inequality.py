@@ -183,7 +183,7 @@ def _what_stopped(claim: Relation, region: Assumptions, search: ProofSearch) -> 
             f"the search could not show {to_text(goal.claim)}" + f" for {case}" * bool(case)
         )
     elif hard:
-        notes.append(f"no bound that is tight enough is known for {', '.join(hard[-3:])}")
+        notes.append(f"the search found no tight enough bound on {', '.join(hard[-3:])}")
     return "; ".join([*notes, *sorted(search.limits)])
 
 

@@ -100,6 +100,7 @@ class ProofSearch:
             # Multiplying out can widen enclosures, so the goal as written gets a turn too.
             with suppress(BoundcalcError):
                 tails = partial(self._prove, effort=Effort.SLOPE, depth=1)
+                self._is_part = False
                 self._cells.left = max(self._cells.left, _MOST_CELLS / 3)
                 return by_subdivision(goal, tails, self.suspects.append, self._cells)
         return step

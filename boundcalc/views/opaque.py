@@ -20,7 +20,7 @@ from boundcalc.views.proofs import sides_json, values_line
 
 if TYPE_CHECKING:
     from boundcalc.opaque import OpaqueVerdict
-    from boundcalc.opaque.models import ModelValue, Exact, Realisation
+    from boundcalc.opaque.models import Exact, ModelValue, Realisation
 
 
 def as_chain(fact: Assertion) -> Chain:

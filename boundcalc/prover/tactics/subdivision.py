@@ -24,8 +24,8 @@ from boundcalc.prover.counterexamples.descent import fails_at
 from boundcalc.prover.goal import CELLS, Allowance, Goal, Prove, Step, by_all
 
 _MOST_SYMBOLS = 3
-_SHORT = 30  # Nodes, with those of the slopes.
-_ENDLESS = 4
+_SHORT = 40  # Nodes, with those of the slopes.
+_ENDLESS = 6
 _MOST_TAILS = 24
 _TAIL = 16  # A tail starts beyond this, or below its reciprocal.
 _FARTHEST = 2**4096
@@ -37,8 +37,8 @@ def by_subdivision(
 ) -> Step | None:
     """Branch and bound on boxes. A point at which the goal fails goes to `suspect`.
 
-    A unit of `work` is a cell. Cells seldom cover an endless box in several symbols,
-    so there they count for more.
+    A unit of `work` is a cell of a short formula. Cells seldom cover an endless box in several
+    symbols, so there they count for more.
     """
     symbols = symbols_of(goal.slack)
     if not 0 < len(symbols) <= _MOST_SYMBOLS:
@@ -50,7 +50,7 @@ def by_subdivision(
     pending = deque([goal.region.box(goal.slack)])
     size = sum(build.measure(formula)[0] for formula in (goal.slack, *slopes.values()))
     is_endless = any(math.inf in map(abs, pending[0][x.name]) for x in symbols)
-    while work.spend(_ENDLESS * max(1, size / _SHORT) if is_endless and symbols[1:] else 1):
+    while work.spend(max(1, size / _SHORT) * (_ENDLESS if is_endless and symbols[1:] else 1)):
         if not pending:
             rule = f"interval arithmetic on {cells:,} cell{'s' * (cells != 1)}"
             return Step(goal.claim, rule, tuple(tails), rests_on=CELLS)
