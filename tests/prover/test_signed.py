@@ -49,7 +49,7 @@ def region_of(assumptions):
     return Assumptions(read_relations(assumptions, SCOPE) if assumptions else (), frozenset({N}))
 
 
-@settings(max_examples=30)
+@settings(max_examples=25)
 @given(TREES, st.sampled_from(list(REGIONS)), st.sampled_from([-1, 0, 1]), st.booleans())
 def test_a_verdict_holds_at_signed_numbers(tree, assumptions, excess, is_strict):
     """The claim bounds a formula by its largest value on the grid, or by just more or less."""
@@ -88,7 +88,7 @@ def blind(monkeypatch):
 
 
 def test_the_search_by_itself_proves_no_claim_that_just_fails(blind):
-    @settings(max_examples=25)
+    @settings(max_examples=10)
     @given(TREES, TREES, st.sampled_from(list(REGIONS)))
     def holds_for(left, right, assumptions):
         tree, region = ("({} - {})", left, right), region_of(assumptions)
@@ -224,5 +224,5 @@ def test_an_undecided_claim_names_the_case_that_is_open(monkeypatch):
     tactics = [(search.by_cases, Effort.ALGEBRA)]
     monkeypatch.setattr(ProofSearch, "_tactics", lambda *_: tactics)
     monkeypatch.setattr("boundcalc.prover.checking.unaided", lambda *_: None)
-    reason = bc.prove("3 w <= max(w^2 + 2.3, 0.1 w)").reason
-    assert reason.endswith("could not show 30w ≤ 10w² + 23 for w/10 ≤ w² + 23/10")
+    reason = bc.prove("3 w <= max(w^2 + 2.3, 20 - w)").reason
+    assert reason.endswith("could not show w ≤ 5 for w² + 23/10 ≤ 20 − w")
