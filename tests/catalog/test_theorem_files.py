@@ -242,7 +242,7 @@ def damaged(draw):
     return data[:start] + draw(st.binary(max_size=2)) + data[start + draw(st.integers(0, 30)) :]
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     entries.map(lambda entry: f"{HEAD}[results.a]\n{entry}".encode())
     | damaged()

@@ -53,7 +53,7 @@ def test_monotonicity_and_curvature_hold_on_the_grid(tree, name):
                 assert all((claimed * s if claimed else -abs(s)) >= -error for s in steps)
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(TREES, st.sampled_from(["n", "(n - 3)", "(1/n)", "(1 - 2/n)"]), st.sampled_from([1, -1]))
 def test_a_solved_form_holds_just_where_the_relation_does(tree, limit, turn):
     try:

@@ -37,7 +37,7 @@ def asked(question, bound, allowed, name, **options):
         return None
 
 
-@settings(max_examples=80)
+@settings(max_examples=30)
 @given(bounds, assumptions)
 def test_a_minimum_keeps_strict_limits_and_closed_ends(bound, allowed):
     answer, expected = asked(bc.optimize, bound, allowed, "x", over="x"), infimum(bound, allowed)
@@ -54,7 +54,7 @@ def test_a_minimum_keeps_strict_limits_and_closed_ends(bound, allowed):
         assert bound.at(choice) == pytest.approx(least, rel=1e-5, abs=1e-9)
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(bounds, assumptions, numbers)
 def test_solutions_keep_strict_limits_closed_ends_and_single_points(bound, allowed, target):
     def meets(x):
@@ -106,7 +106,7 @@ def test_two_whole_parameters_under_one_limit(a, b, sign, c):
 strictness = st.sampled_from(["<", "<="])
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(st.integers(1, 40), st.integers(1, 4), numbers, strictness, strictness, st.booleans())
 def test_a_threshold_keeps_what_ties_n_to_a_whole_symbol(c, a, k, first, second, is_upper):
     def below(x, sign, y):

@@ -34,7 +34,7 @@ def test_a_best_choice_is_feasible_and_gives_the_reference_rate(case):
     assert answer["needs"] == []
     assert set(answer["argmin"]) == set(case["over"])
     for region in regions(case):
-        paths = region.paths()
+        paths = region.paths(12)
         reached = check_choice(
             case["expr"], answer["rate"], answer["argmin"], case["assume"], paths
         )

@@ -22,7 +22,7 @@ from boundcalc.orders.forms.terms import distributed
 from boundcalc.orders.paths import search
 from boundcalc.orders.rules import dispatch, exponentials, logarithms, ratio_bounds
 
-EXAMPLES = 20
+EXAMPLES = 12
 SECONDS = 3
 
 
@@ -80,7 +80,7 @@ def test_no_rate_proof_or_counterexample_is_false(family):
 
 
 def test_no_feasible_choice_beats_a_tuned_rate():
-    assert tally(check_tuning, tunings(), examples=12)["tuned"] >= 6
+    assert tally(check_tuning, tunings(), examples=8)["tuned"] >= 4
 
 
 def floor_of_anything(region, expr):

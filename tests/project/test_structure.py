@@ -4,6 +4,7 @@ import ast
 import inspect
 import sys
 from collections import Counter
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
 import pytest
@@ -45,8 +46,9 @@ FUNCTIONS = (
 CLASSES = "Answer BoundcalcError Catalog Result"
 
 
+@cache
 def nodes(path):
-    return ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+    return [*ast.walk(ast.parse(path.read_text(encoding="utf-8")))]
 
 
 def imported_names(path):

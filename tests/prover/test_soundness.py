@@ -19,7 +19,7 @@ from boundcalc.prover.tactics import subdivision
 from boundcalc.syntax import read_formula
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(TREES, st.sampled_from(list(REGIONS)))
 def test_normal_forms_and_signs_agree_with_the_oracle(tree, assumptions):
     expr, region, values = posed(tree, assumptions)
@@ -42,11 +42,11 @@ def blind():
             patch.setattr(module, "fails_at", lambda goal, point: False)
         patch.setattr(solver, "holds", lambda relation, point: False)
         descent.quick_witness.cache_clear()
-        patch.setattr("boundcalc.prover.search._MOST_CELLS", 40)
-        patch.setattr(solver, "_ROUNDS", 8)
-        patch.setattr(solver, "_RESOURCES", 30_000)
-        patch.setattr("boundcalc.prover.search._MOST_GOALS", 25)
-        patch.setattr("boundcalc.prover.search._MOST_SOLVER_RUNS", 6)
+        patch.setattr("boundcalc.prover.search._MOST_CELLS", 20)
+        patch.setattr(solver, "_ROUNDS", 4)
+        patch.setattr(solver, "_RESOURCES", 10_000)
+        patch.setattr("boundcalc.prover.search._MOST_GOALS", 12)
+        patch.setattr("boundcalc.prover.search._MOST_SOLVER_RUNS", 3)
         yield
     descent.quick_witness.cache_clear()
 

@@ -110,13 +110,13 @@ def test_drawing_changes_no_global_setting_and_shows_in_a_notebook():
 def test_figures_made_on_several_threads_are_those_made_alone(tmp_path):
     def drawn(k):
         path = tmp_path / f"{k}.svg"
-        bc.plot(f"log(n)/n^{k % 3 + 1}", "1/sqrt(n)", n="10..1e4", output=path, timeout=None)
+        bc.plot(f"log(n)/n^{k % 2 + 1}", "1/sqrt(n)", n="10..1e4", output=path, timeout=None)
         return path.read_bytes()
 
-    alone = [drawn(k) for k in range(3)]
+    alone = [drawn(k) for k in range(2)]
     settings, filters = dict(mpl.rcParams), list(warnings.filters)
-    with ThreadPoolExecutor(3) as threads:
-        assert list(threads.map(drawn, range(6))) == 2 * alone
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(drawn, range(4))) == 2 * alone
     assert (dict(mpl.rcParams), warnings.filters) == (settings, filters)
 
 

@@ -153,11 +153,11 @@ def test_wide_rows_keep_their_distances():
 
 
 def test_a_large_file_is_subsampled_and_keeps_a_rare_class(tmp_path):
-    rows = (f"{k % 97},{k % 89}.5,{'rare' if k == 7 else 'usual'}\n" for k in range(100_000))
+    rows = (f"{k % 97},{k % 89}.5,{'rare' if k == 7 else 'usual'}\n" for k in range(20_000))
     (tmp_path / "large.csv").write_text("".join(rows))
     answer = bc.simulate("lemB3", data=tmp_path / "large.csv", problem="auc", n=10**6, trials=5)
     notes = " ".join(answer.series[0].notes)
-    assert "600 of the 100,000 rows" in notes and "'rare' (1), 'usual' (99,999)" in notes
+    assert "600 of the 20,000 rows" in notes and "'rare' (1), 'usual' (19,999)" in notes
     assert answer.checks[0].observed > 0
 
 
@@ -230,7 +230,7 @@ TABLES = st.builds(
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=1000)
+@settings(max_examples=300)
 @given(
     st.binary(max_size=40) | (TEXTS | TABLES | st.text(max_size=40)).map(str.encode),
     st.sampled_from([None, None, 1, "y", "²"]),

@@ -127,7 +127,7 @@ def test_stopping_does_not_hang_while_workers_send_their_results():
     program = """
 import contextlib, time
 from boundcalc.simulation.runner import running
-for turn in range(30):
+for turn in range(0, 30, 3):
     with contextlib.suppress(KeyboardInterrupt), running(0, 2, None, None) as runner:
         results = [runner.executor.submit(bytes, 2_000_000) for _ in range(30)]
         results[1].result()

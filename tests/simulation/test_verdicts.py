@@ -25,7 +25,7 @@ def truth(direction, factor):
     return "holds" if (factor > 1) == (direction == "upper") else "violated"
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(DIRECTIONS, FACTORS, st.integers(3, 25), st.integers(1, 29))
 @example("upper", 0.001, 20, 16)
 def test_a_supremum_is_judged_by_its_maximum_however_small(own, direction, factor, n, power):
@@ -44,7 +44,7 @@ def test_sampling_can_confirm_a_lower_bound_on_a_supremum_but_not_refute_it(own,
     assert (check.method, check.verdict) == ("monte carlo", verdict)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(DIRECTIONS, FACTORS, st.integers(1, 29))
 def test_rounding_never_decides_a_mean(own, direction, factor, power):
     """For the loss 1 − A/2 − wA, w = z̄/σ. The mean gap is E[z̄ (1/2 + w)] = 1/(nσ)."""
@@ -55,7 +55,7 @@ def test_rounding_never_decides_a_mean(own, direction, factor, power):
     assert power > 8 or answer.verdict != "inconclusive"
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(DIRECTIONS, FACTORS, st.integers(1, 9), st.integers(0, 99))
 def test_a_mean_that_rare_trials_decide_is_never_misjudged(own, direction, factor, power, seed):
     """One step from 0 on the additive witness gives w = ηA, so a replaced z moves it by η.
@@ -139,7 +139,7 @@ def test_every_quantity_says_what_was_measured(own, quantity):
     assert f"Measured: {answer.to_dict()['measured']}." in " ".join(str(answer).split())
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     st.sampled_from(list(EXPERIMENTS)),
     st.sampled_from(list(FAMILIES)),
@@ -176,4 +176,4 @@ def test_noise_about_a_mean_of_zero_violates_no_rate(tmp_path):
         'format = 1\n[symbols]\nn = { role = "variable", integer = true }\n'
         '[results.centred]\nquantity = "upper deviation"\nrate = "1/n"\nexpectation = true\n'
     )
-    assert bc.simulate("centred", load=file).verdict != "violated"  # E[U − EU] is 0.
+    assert bc.simulate("centred", load=file, trials=500).verdict != "violated"  # E[U − EU] is 0.

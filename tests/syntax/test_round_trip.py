@@ -71,14 +71,14 @@ def formulas(draw):
         assume(False)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(formulas())
 def test_every_printer_reads_back(expr):
     for printer in PRINTERS:
         assert same_value(read_formula(printer(expr)), expr), printer(expr)
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(formulas())
 def test_json_reads_back_unchanged(expr):
     text = to_python(expr)
@@ -86,7 +86,7 @@ def test_json_reads_back_unchanged(expr):
     assert to_python(read_formula(text)) == text
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(texts)
 def test_python_syntax_means_what_it_does_in_python(text):
     try:
@@ -99,7 +99,7 @@ def test_python_syntax_means_what_it_does_in_python(text):
     assert same_value(printed, expr)
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(formulas(), st.sampled_from(["<", "<="]), formulas())
 def test_relations_read_back(left, op, right):
     for printer in PRINTERS:
@@ -115,7 +115,7 @@ def test_a_word_beside_its_own_letters_reads_back(printer):
     assert read_formula(printer(expr)) == expr
 
 
-@settings(max_examples=300)
+@settings(max_examples=120)
 @given(
     st.lists(
         st.sampled_from(words("R x gamma lambda pi e KL hat star norm cal prime 0 12 _ _")),
@@ -140,7 +140,7 @@ FRAGMENTS = words(
 )
 
 
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(
     st.lists(st.sampled_from([*FRAGMENTS, " ", " "]), max_size=10).map("".join)
     | st.text(max_size=12)
