@@ -6,6 +6,9 @@ from typing import TypeVar
 
 import sympy as sp
 
+from boundcalc.api.consistency import refuse_contradiction
+from boundcalc.catalog import Question
+from boundcalc.catalog.setting import order_setting
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.facts import Contradiction
 from boundcalc.orders.cases import Case
@@ -27,17 +30,21 @@ def exactly(search: Callable[[], _T | None], timeout: float | None) -> _T | None
 
 
 def by_order(
-    search: Callable[[], Outcome[_T]], setting: Setting, has_form: bool, sought: Sequence[sp.Symbol]
+    search: Callable[[], Outcome[_T]],
+    question: Question,
+    has_form: bool,
+    sought: Sequence[sp.Symbol],
 ) -> Outcome[_T]:
     """Beside a closed form, an order is worth only a short search, and may well not exist."""
     if not has_form:
         return search()
+    refuse_contradiction(question)
     try:
         found = within(None, search, effort=_SECONDS)
     except Contradiction:
         raise
     except (BoundcalcError, Undecided) as error:
-        return no_order(setting, str(error).rstrip("."))
+        return no_order(order_setting(question), str(error).rstrip("."))
     is_misleading = any(not hint.free_symbols.isdisjoint(sought) for hint in found.hints)
     return replace(found, hints=(), with_hints=None) if is_misleading else found
 

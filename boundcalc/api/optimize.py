@@ -237,7 +237,7 @@ def _least_order(
     if has_form and setting.large is None and _is_seen_negative(expr, setting):
         return no_order(setting, "the bound takes negative values"), []
     search = partial(run_search, setting, lambda s: tune(expr, over, s), timeout)
-    outcome = by_order(search, setting, has_form, over)
+    outcome = by_order(search, question, has_form, over)
     graded = [
         grade
         for source, choice in claims.items()

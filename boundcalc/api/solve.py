@@ -173,7 +173,7 @@ def _threshold(question: Question, x: sp.Symbol, timeout: float | None) -> Sampl
             return found if again.reason else again
         return found
 
-    return SampleOrder(question, exact, x, by_order(search, setting, exact is not None, [x]))
+    return SampleOrder(question, exact, x, by_order(search, question, exact is not None, [x]))
 
 
 def _solved(question: Question, x: sp.Symbol) -> Solution:

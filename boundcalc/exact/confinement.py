@@ -12,7 +12,7 @@ from boundcalc.exact.factoring import expanded
 from boundcalc.exact.line import Line
 from boundcalc.exact.provisos import Provisos
 from boundcalc.expr import Relation, build
-from boundcalc.expr.relation import NONNEGATIVE, SIGNS_OF, ZERO
+from boundcalc.expr.relation import NEGATIVE, NONNEGATIVE, SIGNS_OF, ZERO
 from boundcalc.facts.domain import Requirement, requirements
 from boundcalc.facts.solving import Limit
 
@@ -67,10 +67,17 @@ def _with_value(line: Line, formula: sp.Expr, cuts: list[Limit]) -> Line | None:
         if need.part.has(line.x) and not need.is_met(line.signs):
             if (narrower := _meeting(line, need)) is None:
                 return None
-            if len(need.ways) > 1:
-                cuts += [limit for limit in narrower.limits if limit not in line.limits]
+            added = (limit for limit in narrower.limits if limit not in line.limits)
+            cuts += [limit for limit in added if _is_cut(limit, line, need)]
             line = narrower
     return line
+
+
+def _is_cut(limit: Limit, line: Line, need: Requirement) -> bool:
+    """Whether the part may have values beyond the limit. A pole at an end has nothing beyond it."""
+    is_pole = need.part.is_Pow and line.signs(need.part.exp) == NEGATIVE
+    has_beyond = (1 if limit.is_upper else -1) in line.sides_of(limit.value)
+    return len(need.ways) > 1 and (has_beyond or not is_pole)
 
 
 def _meeting(line: Line, need: Requirement) -> Line | None:

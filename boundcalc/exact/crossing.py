@@ -207,18 +207,18 @@ class _SignSearch:
         scales: Powers = {}
         for scale, part in (term.as_independent(self.x, as_Add=False) for term in expr.args):
             scales[part] = scales.get(part, ZERO) + scale
-        factors = [f.as_base_exp() for part in scales for f in sp.Mul.make_args(part)]
-        root = next((e for _, e in factors if not (e.is_Integer or e.has(self.x))), None)
-        if len(scales) != 2 or root is None:
-            return None
-        if any(self.line.signs(base) != POSITIVE for base, _ in factors):
+        if len(scales) != 2:
             return None
         (u, c), (v, d) = scales.items()
+        ratio = kernels.factors_of(u / v, self.x)
+        root = next((e for e in ratio.values() if not e.is_Integer), None)
+        bases = (base for part in (u, v) for base in kernels.factors_of(part, self.x))
+        if root is None or any(self.line.signs(base) != POSITIVE for base in bases):
+            return None
         way = self.facts.sign(c, wish=-(definite(self.facts.signs(d)) or 0))
         if not way or self.facts.sign(d, wish=-way) != -way or not (turn := self.facts.sign(root)):
             return None
         k = sp.Integer(root.q) if root.is_Rational else turn / root
-        ratio = kernels.factors_of(u / v, self.x)
         whole = {base: factored(e * k) for base, e in ratio.items()}
         if not all(e.is_Integer for e in whole.values()):
             return None

@@ -26,10 +26,10 @@ def in_powers(expr: sp.Expr, line: Line) -> Iterator[tuple[sp.Expr, Powers]]:
     kernels = [x, *(build.exponential(rate) for rate in rates if rate.has(x))]
     kernels += [part for part in inside if not (part.is_Mul or part.is_Pow or part.func is sp.exp)]
     for kernel in dict.fromkeys(kernels):
-        rewritten = _rewritten(expr, kernel, line)
-        terms = None if rewritten.has(x) else _collected(rewritten)
-        if terms and line.signs(kernel) <= NONNEGATIVE:
-            yield kernel, terms
+        if line.signs(kernel) <= NONNEGATIVE:
+            rewritten = _rewritten(expr, kernel, line)
+            if not rewritten.has(x) and (terms := _collected(rewritten)):
+                yield kernel, terms
 
 
 def between(expr: sp.Expr, x: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Powers | None:

@@ -100,6 +100,10 @@ class Provisos:
         """Keep something that the caller has shown to follow."""
         self._following += (relation,)
 
+    def forget(self) -> None:
+        """What was learnt takes for granted that the formulas have values."""
+        self._following = ()
+
     def deciding(self, expr: sp.Expr) -> list[sp.Expr]:
         """Simple formulas whose product has the sign of `expr`, where that has a value."""
         if len(found := self.region.signs(expr)) == 1:

@@ -61,14 +61,15 @@ def _settled(expr: sp.Expr, facts: Provisos) -> sp.Expr:
     if expr.func in (sp.Min, sp.Max):
         return extreme(1 if expr.func is sp.Max else -1, expr.args, facts)
     if expr.func is sp.Abs:
-        factors = sp.Mul.make_args(factored(expr.args[0]))
+        number, rest = factored(expr.args[0]).primitive()
+        factors = (number, *sp.Mul.make_args(rest))
         return build.multiply(_absolute(factor, facts) for factor in factors)
     if expr.func is sp.log:
         base, exponent = expr.args[0].as_base_exp()
         if not exponent.is_Integer and facts.signs(base) == POSITIVE:
             return exponent * _settled(build.logarithm(base), facts)
         if not expr.is_number and facts.signs(expr) == NEGATIVE:
-            return -build.logarithm(_upright(build.power(expr.args[0], -1), facts))
+            return -build.logarithm(tidy(build.power(expr.args[0], -1), facts))
     if expr.is_Pow and expr.exp.is_Rational and not expr.exp.is_Integer:
         has_fraction = any(p.is_Pow and p.exp.is_negative for p in parts(expr.base))
         is_short = has_fraction and build.measure(expr.base)[0] <= _LONGEST_RADICAND
@@ -104,12 +105,13 @@ def _forms(expr: sp.Expr, facts: Provisos) -> Iterator[sp.Expr]:
     """Equal formulas that may be shorter."""
     if expr.func is sp.exp:
         yield _as_powers(expanded(expr.exp))
-    if expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer:
+    if expr.is_Pow and expr.base.is_Add and expr.exp.is_Rational:
         yield build.multiply(build.power(part, expr.exp) for part in expr.base.primitive())
     if expr.is_Pow and not expr.exp.is_Rational and facts.signs(expr.base) == POSITIVE:
         yield build.power(build.power(expr.base, -1), -expr.exp)
     if expr.is_Add:
-        yield build.add(map(_added_logarithm, expr.args))
+        if not all(map(is_negative, expr.args)):
+            yield build.add(map(_added_logarithm, expr.args))
         yield gathered(expr)
         yield _one_logarithm(expr)
     is_nested = expr.is_Add or (expr.is_Mul and any(f.as_base_exp()[0].is_Add for f in expr.args))

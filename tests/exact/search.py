@@ -48,7 +48,9 @@ class Problem:
         self.f = function(bound, [x, *self.others])
         self.allows = condition(assume, [x, *self.others])
         self.nearly_allows = condition(assume, [x, *self.others], slack=1e-9)
-        is_met = condition([*provided, *(r for r in assume if x not in r.free_symbols)], self.others)
+        is_met = condition(
+            [*provided, *(r for r in assume if x not in r.free_symbols)], self.others
+        )
         chance = random.Random(0)
         draws = ([chance.choice(_values(s, chance)) for s in self.others] for _ in range(400))
         self.points = list(itertools.islice(filter(is_met, draws), count))

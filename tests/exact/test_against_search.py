@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 import sympy as sp
+from exact.search import Problem, check_boundary, check_optimum, function
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from exact.search import Problem, check_boundary, check_optimum, function
 
 from boundcalc.catalog.question import ask
 from boundcalc.errors import BoundcalcError

@@ -129,6 +129,7 @@ def eliminate(
         if (best := _minimum(expr, line)) is None:
             return None
         choice, value = best
+        facts.forget()
         facts.define(expr, apart_from=(p for p in parts(expr) if p.has(x) or p in parts(value)))
         return ClosedForm(MappingProxyType({x: choice}), value, facts.stated()), (*others, *room)
 
