@@ -226,7 +226,7 @@ def _with_missing_limits(
     cuts = exactly(lambda: missing_limits(expr, over[0], question.assume), timeout)
     if not cuts or not _exact(replace(question, assume=question.assume + cuts), maximize, timeout):
         return None
-    reason = "there is a closed form on one side of a point where the bound breaks off"
+    reason = "a closed form was found only for a part of the range"
     return replace(no_order(order_setting(question), reason), hints=cuts)
 
 

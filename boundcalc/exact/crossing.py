@@ -87,7 +87,8 @@ class _SignSearch:
         scale, part = moving.as_independent(self.x, as_Add=False)
         if (way := definite(self.line.signs(moving))) and self.facts.signs(level) <= {0, way}:
             yield partial(Crossing, way)
-        if part == self.x or sum(arg.has(self.x) for arg in part.args) == 1:
+        is_power = part.is_Pow and part.base == self.x and self.x.is_positive  # Left to `_root`.
+        if part == self.x or (sum(arg.has(self.x) for arg in part.args) == 1 and not is_power):
             yield partial(self._undone, part, scale, -level)
         yield partial(self._piecewise, expr)
         if part == self.x:

@@ -69,14 +69,16 @@ def _settled(expr: sp.Expr, facts: Provisos) -> sp.Expr:
         if not exponent.is_Integer and facts.signs(base) == POSITIVE:
             return exponent * _settled(build.logarithm(base), facts)
         if not expr.is_number and facts.signs(expr) == NEGATIVE:
-            return -build.logarithm(tidy(build.power(expr.args[0], -1), facts))
+            return -_negated(expr, facts)
     if expr.is_Pow and expr.exp.is_Rational and not expr.exp.is_Integer:
         has_fraction = any(p.is_Pow and p.exp.is_negative for p in parts(expr.base))
         is_short = has_fraction and build.measure(expr.base)[0] <= _LONGEST_RADICAND
         base = _upright(factored(expr.base), facts) if is_short else expr.base
-        free = [f for f in sp.Mul.make_args(base) if facts.signs(f) == POSITIVE]
-        rest = sp.Mul(*(f for f in sp.Mul.make_args(base) if f not in free))
-        return build.multiply(build.power(factor, expr.exp) for factor in (*free, rest))
+        factors = [part for factor in sp.Mul.make_args(base) for part in factor.primitive()]
+        free = [f for f in factors if facts.signs(f) == POSITIVE]
+        rest = sp.Mul(*(f for f in factors if f not in free))
+        pairs = (f.args if f.is_Pow and facts.signs(f.base) == POSITIVE else (f, 1) for f in free)
+        return build.multiply(build.power(b, e * expr.exp) for b, e in (*pairs, (rest, 1)))
     return _merged(expr, facts) if expr.is_Mul else expr
 
 
@@ -105,7 +107,7 @@ def _forms(expr: sp.Expr, facts: Provisos) -> Iterator[sp.Expr]:
     """Equal formulas that may be shorter."""
     if expr.func is sp.exp:
         yield _as_powers(expanded(expr.exp))
-    if expr.is_Pow and expr.base.is_Add and expr.exp.is_Rational:
+    if expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer:
         yield build.multiply(build.power(part, expr.exp) for part in expr.base.primitive())
     if expr.is_Pow and not expr.exp.is_Rational and facts.signs(expr.base) == POSITIVE:
         yield build.power(build.power(expr.base, -1), -expr.exp)
@@ -175,11 +177,19 @@ def _upright(expr: sp.Expr, facts: Provisos) -> sp.Expr:
         base, exponent = factor.as_base_exp()
         if not exponent.is_Integer or base is expr or not (base.is_Add or base.func is sp.log):
             continue
-        turned = -base if base.is_Add else build.logarithm(build.power(base.args[0], -1))
         if (turn := side(facts.signs(base))) == -1:
-            factors[index], sign = build.power(turned, exponent), sign * (-1) ** (exponent % 2)
+            factors[index] = build.power(_negated(base, facts), exponent)
+            sign *= (-1) ** (exponent % 2)
         elif turn is None and exponent.is_odd:
-            turnable.append((index, build.power(turned, exponent)))
+            turnable.append(index)
     if turnable and sign * expr.as_coeff_Mul()[0] < 0:
-        factors[turnable[0][0]], sign = turnable[0][1], -sign
+        base, exponent = factors[turnable[0]].as_base_exp()
+        factors[turnable[0]], sign = build.power(_negated(base, facts), exponent), -sign
     return build.multiply([sp.S(sign), *factors])
+
+
+def _negated(expr: sp.Expr, facts: Provisos) -> sp.Expr:
+    """−log u as log(1/u)."""
+    if expr.func is not sp.log:
+        return -expr
+    return build.logarithm(tidy(build.power(expr.args[0], -1), facts))

@@ -21,11 +21,11 @@ def setting_json(question: Question, outcome: Outcome[Any], has_form: bool) -> d
 
 
 def closing_notes(
-    question: Question, outcome: Outcome[Any], has_form: bool, hinted: Inline = None
+    question: Question, outcome: Outcome[Any], has_form: bool, hinted: Inline, explain: bool
 ) -> list[Block]:
-    """Where the answer holds, and why a closed form has no order beside it."""
+    """Where the answer holds, and what would put an order beside a closed form."""
     notes: list[Inline] = []
-    if has_form and outcome.reason:
+    if has_form and outcome.reason and (explain or outcome.hints):
         notes.append(("No rate is given: ", stopped(outcome, hinted)))
     if not has_form or any(case.answer for case in outcome.cases):
         return [*(Paragraph(Styled(n, "quiet")) for n in notes), scope_note(question, outcome)]

@@ -118,7 +118,7 @@ class OptimumView:
                     (1 / best.rate, "the reciprocal") if self.maximize else (best.rate, "the bound")
                 )
                 blocks.append(explained(best.lower, ("At every choice, ", least), whole))
-        return (*blocks, *closing_notes(question, outcome, self.exact is not None, hinted))
+        return (*blocks, *closing_notes(question, outcome, self.exact is not None, hinted, explain))
 
     def _method(self) -> Inline:
         first, then = ("rises", "falls") if self.maximize else ("falls", "rises")
@@ -129,7 +129,10 @@ class OptimumView:
 
     def _best_rows(self, best: Tuned) -> Iterator[tuple[Inline, Inline]]:
         if best.argmin is None and self.maximize:
-            yield "supremum", ("∞, ", Styled("not attained", "warn"), ": the bound has no limit")
+            yield (
+                "supremum",
+                ("∞, ", Styled("not attained", "warn"), ": the bound grows without end"),
+            )
             return
         if best.argmin is None:
             yield (
@@ -150,12 +153,8 @@ class OptimumView:
             argmin = joined((x, " = ", value) for x, value in self.exact.argmin.items())
             real = self.exact.relaxed
             is_alone = not any(case.answer for case in self.outcome.cases)
-            label, choice = (
-                ("best choice", Styled(argmin, "strong"))
-                if is_alone
-                else ("with constants", argmin)
-            )
-            yield label, (choice, ", before rounding" if real else "")
+            label = "best choice" if is_alone else "with constants"
+            yield label, (argmin, ", before rounding" if real else "")
             label, limit = ("maximum", "at most ") if self.maximize else ("minimum", "at least ")
             yield label, (limit * real, self.exact.value, provided_that(self.exact.provided))
 

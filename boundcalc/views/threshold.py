@@ -7,6 +7,7 @@ import sympy as sp
 
 from boundcalc.catalog import Question
 from boundcalc.exact.boundary import Boundary
+from boundcalc.facts.solving import Limit
 from boundcalc.orders.outcome import Outcome
 from boundcalc.report.document import Block, Document, Fields, Grid, Inline, Paragraph, Styled
 from boundcalc.syntax import to_python
@@ -51,7 +52,7 @@ class ThresholdView:
         blocks: list[Block] = []
         if exact is not None:
             limit = Styled(
-                (self.unknown, " ≥ " if exact.side == "least" else " ≤ ", exact.value), "strong"
+                Limit(exact.value, exact.side == "largest", False).on(self.unknown), "strong"
             )
             among = (", among ", when_of(exact.among)) if exact.among else ""
             rows.append(("met just if", (limit, among, provided_that(exact.provided))))
@@ -76,7 +77,7 @@ class ThresholdView:
             size = "a constant is needed" if is_whole else "a constant is enough"
             then = size if outcome.sole.least else "no whole value may meet it"
             blocks.append(Paragraph(f"Where that is below a constant, {then}."))
-        notes = closing_notes(question, outcome, exact is not None, hinted)
+        notes = closing_notes(question, outcome, exact is not None, hinted, explain)
         return (Fields(tuple(rows)), *blocks, *notes)
 
     def _order(self, found: "ThresholdOrder | None") -> Inline:

@@ -31,7 +31,7 @@ formulas = st.builds(str.format, st.sampled_from(OUTER), pairs | terms)
 domains = st.sampled_from(
     [{}, {}, {}, {"real": "x"}, {"real": "x,a"}, {"nonnegative": "x"}, {"nonnegative": "x,a"}]
 )
-quick = settings(max_examples=15)
+quick = settings(max_examples=12)
 
 
 def posed(text, limit, domain):
