@@ -18,13 +18,14 @@ from boundcalc.timeout import seconds_of, within
 
 _T = TypeVar("_T")
 
-_SECONDS = 5.0
+_SECONDS_FOR_A_FORM = 5.0
+_SECONDS_FOR_AN_ORDER_BESIDE_IT = 2.5
 
 
 def exactly(search: Callable[[], _T | None], timeout: float | None) -> _T | None:
     """A closed form, if a small share of the time finds one."""
     try:
-        return within(timeout, search, effort=min(_SECONDS, seconds_of(timeout) / 3))
+        return within(timeout, search, effort=min(_SECONDS_FOR_A_FORM, seconds_of(timeout) / 3))
     except Undecided:
         return None
 
@@ -40,7 +41,7 @@ def by_order(
         return search()
     refuse_contradiction(question)
     try:
-        found = within(None, search, effort=_SECONDS)
+        found = within(None, search, effort=_SECONDS_FOR_AN_ORDER_BESIDE_IT)
     except Contradiction:
         raise
     except (BoundcalcError, Undecided) as error:
