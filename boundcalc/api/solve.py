@@ -160,7 +160,8 @@ def _threshold(question: Question, x: sp.Symbol, timeout: float | None) -> Sampl
     left, goal = question.bounds[0], question.extra[0]
     guards, exact = (*left.guards, *goal.guards), None
     if left.explicit and goal.explicit:
-        exact = exactly(lambda: boundary(left.expr, goal.expr, x, question.assume, guards), timeout)
+        problem = left.expr, goal.expr, x, question.assume, guards, question.integers
+        exact = exactly(lambda: boundary(*problem), timeout)
     question = replace(question, constants=tuple(c for c in question.constants if c != x))
     setting = order_setting(question)
 

@@ -34,6 +34,7 @@ def boundary(
     x: sp.Symbol,
     assume: Iterable[Relation] = (),
     guards: Iterable[sp.Expr] = (),
+    integers: frozenset[sp.Symbol] = frozenset(),
 ) -> Boundary | None:
     """None if no formula is found. The allowed x meet the assumptions and give `guards` values."""
     assume, formulas = tuple(assume), (bound, target, *guards)
@@ -59,4 +60,5 @@ def boundary(
             tuple(cut.on(x) for cut in confined.cuts),
         )
 
-    return under_provisos((r for r in assume if x not in r.free_symbols), formulas, work)
+    others = (relation for relation in assume if x not in relation.free_symbols)
+    return under_provisos(others, formulas, work, integers)

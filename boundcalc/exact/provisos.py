@@ -158,10 +158,11 @@ class Provisos:
                 kept.remove(relation)
         return tuple(kept)
 
-    def can_hold(self) -> bool:
+    def can_hold(self, integers: frozenset[sp.Symbol]) -> bool:
         """Whether some values are known to meet the provisos."""
+        region = Assumptions((*self.known.assume, *self.provided), integers)
         try:
-            return not self.provided or self.known.where(*self.provided).point() is not None
+            return not self.provided or region.point() is not None
         except (Contradiction, Undecided):
             return False
 
@@ -191,9 +192,15 @@ class Provisos:
 
 
 def under_provisos(
-    assume: Iterable[Relation], written: Iterable[sp.Expr], work: Callable[[Provisos], _T | None]
+    assume: Iterable[Relation],
+    written: Iterable[sp.Expr],
+    work: Callable[[Provisos], _T | None],
+    integers: frozenset[sp.Symbol] = frozenset(),
 ) -> _T | None:
-    """What `work` finds under provisos that can hold. If it fails, a guess is turned round."""
+    """What `work` finds under provisos that can hold. If it fails, a guess is turned round.
+
+    The provisos must leave room for the `integers` to be whole, but nothing rests on that.
+    """
     assume, written = tuple(assume), tuple(written)
     first = Provisos(assume, written)
 
@@ -204,7 +211,7 @@ def under_provisos(
 
     for facts in attempts():
         with suppress(BoundcalcError):
-            if (found := work(facts)) is not None and facts.can_hold():
+            if (found := work(facts)) is not None and facts.can_hold(integers):
                 return found
     return None
 

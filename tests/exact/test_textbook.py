@@ -114,6 +114,10 @@ def test_contradictory_assumptions_give_no_closed_form():
         bc.optimize("x^2 - t x", over="x", assume="a <= x <= b, b < a")
 
 
+def test_no_proviso_asks_a_whole_symbol_to_be_below_1():
+    assert bc.optimize("n^k", over="k", assume="k <= 2").closed_form is None
+
+
 def test_a_pole_asks_for_the_assumption_that_keeps_to_one_side():
     words = "optimize", "1/x + a/(1 - x)", "--over", "x"
     outcome = boundcalc(*words, "--json")

@@ -178,8 +178,8 @@ def test_the_soft_rate_is_shown_with_a_tilde():
         'rate "n + 1/q"',
         'compare "n + 1/q" n',
         'prove "n <~ n + 1/q"',
-        'optimize "x + q/(n x)" --over x',
-        'solve "q/n" --for n --target eps',
+        'optimize "O(x + q/(n x))" --over x',
+        'solve "O(q/n)" --for n --target eps',
     ],
 )
 def test_a_search_that_never_ends_is_unknown_after_the_timeout(monkeypatch, line):

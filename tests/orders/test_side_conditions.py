@@ -59,7 +59,9 @@ def test_a_tuned_whole_exponent_is_an_integer_within_its_limit(whole, top, sign,
         return
     answer = bc.optimize(bound, **options)
     best = allowed[0] if rising else allowed[-1]
-    assert answer.exit_status == 3 or Fraction(str(answer.argmin["k"])) == best
+    exact = answer.closed_form.argmin.values() if answer.closed_form else ()
+    choices = [*(answer.argmin or {}).values(), *exact]
+    assert answer.exit_status == 3 or {Fraction(str(k)) for k in choices} == {best}
 
 
 def test_a_number_that_is_tuned_for_a_whole_symbol_is_whole(whole):

@@ -90,7 +90,8 @@ def exact_optimum(
             best.relaxed,
         )
 
-    return under_provisos((r for r in assume if r.free_symbols.isdisjoint(over)), [expr], tidied)
+    others = (relation for relation in assume if relation.free_symbols.isdisjoint(over))
+    return under_provisos(others, [expr], tidied, integers)
 
 
 def missing_limits(
