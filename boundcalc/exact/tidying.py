@@ -62,7 +62,7 @@ def _settled(expr: sp.Expr, facts: Provisos) -> sp.Expr:
         return extreme(1 if expr.func is sp.Max else -1, expr.args, facts)
     if expr.func is sp.Abs:
         number, rest = factored(expr.args[0]).primitive()
-        factors = (number, *sp.Mul.make_args(rest))
+        factors = [number, *sp.Mul.make_args(rest)]
         return build.multiply(_absolute(factor, facts) for factor in factors)
     if expr.func is sp.log:
         base, exponent = expr.args[0].as_base_exp()
