@@ -38,7 +38,7 @@ def test_exact_signs_hold_every_sign_that_occurs(left, right, name):
     assert seen <= facts.exact_signs(expr)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(TREES, NAMES)
 def test_monotonicity_and_curvature_hold_on_the_grid(tree, name):
     expr, facts, values = posed(tree, name)

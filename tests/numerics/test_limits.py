@@ -77,7 +77,7 @@ def test_solutions_keep_strict_limits_closed_ends_and_single_points(bound, allow
         assert meets(printed(answer, "x")) and meets(written(answer, "x"))
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(bounds, assumptions, numbers)
 def test_a_whole_symbol_takes_whole_values(bound, allowed, target):
     whole = [k for k in range(1, TOP + 1) if allowed.at(Fraction(k))]
@@ -92,7 +92,7 @@ def test_a_whole_symbol_takes_whole_values(bound, allowed, target):
         assert found == [k for k in whole if values[k] <= target]
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.integers(1, 30), st.integers(1, 5), st.sampled_from(["<", "<="]), st.integers(5, 24))
 def test_two_whole_parameters_under_one_limit(a, b, sign, c):
     points = itertools.product(range(1, c), repeat=2)

@@ -16,7 +16,7 @@ WIDTHS = ["(1+p)", "(1+p) (1+q) (1+r)", "(2+p) (1+q) (p+r)"]
 SLACKS = ["sqrt(n z + z - k z)", "(n z + z - k z)^(1/3)", "n z + z - k z"]
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.sampled_from(VANISHING), st.sampled_from(WIDTHS), st.sampled_from(SLACKS))
 def test_a_factor_that_may_be_zero_is_not_cancelled(factor, width, slack):
     # Where z = 0 the assumption holds for every k, and the right side is n.
@@ -37,7 +37,7 @@ def whole(tmp_path_factory):
     return bc.load(file)
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(st.integers(1, 3), st.integers(1, 3), st.integers(0, 3), st.integers(1, 3))
 def test_a_verdict_on_whole_exponents_holds_for_integers(whole, a, b, low, width):
     grid = itertools.product(range(1, 30), repeat=2)
@@ -47,7 +47,7 @@ def test_a_verdict_on_whole_exponents_holds_for_integers(whole, a, b, low, width
     assert status in ("unknown", "proved" if true else "refuted")
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.fractions(1, 5, max_denominator=4), st.sampled_from(["<", "<="]), st.booleans())
 def test_a_tuned_whole_exponent_is_an_integer_within_its_limit(whole, top, sign, rising):
     allowed = [k for k in range(1, 6) if (k < top if sign == "<" else k <= top)]

@@ -4,6 +4,7 @@ import doctest
 import re
 import shlex
 import shutil
+from functools import cache
 
 import nbclient
 import nbformat
@@ -14,6 +15,7 @@ from boundcalc.cli.commands import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOTEBOOKS = sorted((ROOT / "examples").glob("*.ipynb"))
+once = cache(boundcalc)  # Some commands are shown in several places.
 
 
 def fences(page, *languages):
@@ -43,7 +45,7 @@ def workspace(tmp_path, monkeypatch):
 def test_a_command_in_the_docs_prints_what_is_shown(command, shown, workspace):
     words = shlex.split(command, comments=True)[1:]
     end = next((index for index, word in enumerate(words) if word in ("|", ">")), None)
-    outcome = boundcalc(*words[:end])
+    outcome = once(*words[:end])
     assert (outcome.status == 2) == ("error" in shown and "error:" in outcome.err), outcome.err
     printed = iter((outcome.out + outcome.err).splitlines())
     for line in filter(None, map(str.strip, shown.splitlines())):
@@ -58,7 +60,7 @@ def test_a_command_in_the_docs_prints_what_is_shown(command, shown, workspace):
 )
 def test_an_example_in_the_help_runs(name, example, workspace):
     assert f"boundcalc {name} {example}".strip() in boundcalc(name, "--help").out
-    outcome = boundcalc(name, *shlex.split(example))
+    outcome = once(name, *shlex.split(example))
     assert outcome.status == 0, outcome.out + outcome.err
 
 

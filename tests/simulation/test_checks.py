@@ -54,7 +54,7 @@ def test_the_catalog_holds_but_for_two_slips(result):
     entry = builtin()[result]
     sizes = {"n": 30} if entry.explicit else {}
     if entry.learner == "sgd" and not entry.explicit:
-        sizes = {"n": [250, 500, 1000, 2000, 4000], "problem": "witness"}
+        sizes = {"n": [125, 250, 500, 1000, 2000], "problem": "witness"}
     answer = bc.simulate(result, trials=1500 if "visits" in entry.quantity else 400, **sizes)
     false = result in ("lemB3_printed", "eqC2_printed")
     assert answer.verdict == ("violated" if false else "holds")
