@@ -17,7 +17,7 @@ from boundcalc.catalog.question import listed, symbol_names
 from boundcalc.catalog.result import no_such_symbol
 from boundcalc.catalog.roles import SIZES
 from boundcalc.checker.opaque.spelling import EXTREMA, having, head_of, opened, put, sealed, within
-from boundcalc.checker.terms import Assertion, Rejected, Term, symbols
+from boundcalc.checker.terms import Assertion, Rejected, Term, subterms, symbols
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.relation import ANY
 from boundcalc.facts.symbol_domains import Stated, suggested
@@ -140,14 +140,21 @@ def _as_numbers(fact: Assertion, kinds: Kinds) -> Assertion:
 def _positive_norms(
     claims: Sequence[Assertion], assume: Sequence[Assertion], freed: Collection[str]
 ) -> list[Assertion]:
-    """‖w‖ is positive, as a symbol is, unless w occurs in another norm or an inner product."""
+    """‖w‖ is positive, as a symbol is, unless w occurs in another norm or an inner product.
+
+    So is a norm by which a vector is divided.
+    """
     found = within(*_sides([*claims, *assume]))
     others = having(("norm", "inner", *EXTREMA), found)
     limited = symbols(*_sides(fact for fact in assume if 0 in (fact.left, fact.right)))
+    free = within(*_sides([*claims, *assume]), binders=False)
+    inner = (part for x in having(("norm", "inner"), free) for part in subterms(opened(x)))
+    divisors = {part[2] for part in inner if isinstance(part, tuple) and part[0] == "/"}
     return [
         Assertion(x, ">", 0)
         for x in having(["norm"], found - limited - {*freed})
-        if norm_name(x) and not any(opened(x)[1] in within(y) for y in others if y != x)
+        if x in divisors
+        or (norm_name(x) and not any(opened(x)[1] in within(y) for y in others if y != x))
     ]
 
 

@@ -5,8 +5,10 @@ from typing import Any
 
 import sympy as sp
 
+from boundcalc.certifier import Draft
 from boundcalc.checker import check
-from boundcalc.checker.statement import DOMAINS
+from boundcalc.checker.polynomials import Ring
+from boundcalc.checker.statement import DOMAINS, Proposition
 from boundcalc.checker.terms import Assertion, read_fact
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, symbol
@@ -45,10 +47,16 @@ def follows(typed: Typed) -> bool | None:
             point, lemmas = satisfy(region, Goal.of(half, region).negation)
             if lemmas is None:
                 sides = [x for r in (claim, *region.assume) for x in (r.left, r.right)]
-                return None if point is None or any(map(_is_transcendental, sides)) else False
+                is_sure = point is not None and not any(map(_is_transcendental, sides))
+                return False if is_sure or _fails_at_a_sample(typed) else None
     except BoundcalcError:
         return None
     return True
+
+
+def _fails_at_a_sample(typed: Typed) -> bool:
+    statement = Proposition.read(typed)
+    return Draft.of(statement, Ring()).samples.refute(statement.claim)
 
 
 def _is_transcendental(expr: sp.Expr) -> bool:

@@ -6,9 +6,17 @@ from itertools import combinations, count
 
 from boundcalc.checker.calculus import derivative
 from boundcalc.checker.context import Unmet
-from boundcalc.checker.opaque.spelling import EXTREMA, having, head_of, opened, put, within
+from boundcalc.checker.opaque.spelling import (
+    EXTREMA,
+    comparison,
+    having,
+    head_of,
+    opened,
+    put,
+    within,
+)
 from boundcalc.checker.polynomials import as_term
-from boundcalc.checker.terms import Assertion, Term, plus, symbols
+from boundcalc.checker.terms import Assertion, Rejected, Term, plus, symbols
 from boundcalc.opaque.writer import ProofWriter
 
 
@@ -29,17 +37,32 @@ def point_for(writer: ProofWriter, extremum: str, bound: Term) -> str | None:
     return name if writer.law("point", of=extremum, at=name) else None
 
 
-def values(writer: ProofWriter, facts: Sequence[Assertion]) -> list[Assertion]:
+def values(writer: ProofWriter, claim: Assertion, given: Sequence[Assertion]) -> list[Assertion]:
     """Each extremum against its body, at the points and the arguments that occur."""
     found: list[Assertion] = []
+    facts = [claim, *given]
     free = within(*(fact.difference[0] for fact in facts), binders=False)
     pending = [(x, 2) for x in extrema_in(*facts)]
     for extremum, depth in pending:
         for at in _places(writer, extremum, free):
-            found += (new := writer.law("value", of=extremum, at=at))
+            found += (new := _value(writer, extremum, at, given))
             inner = extrema_in(*new) if depth else []
             pending += [(x, depth - 1) for x in inner if all(x != y for y, _ in pending)]
     return found
+
+
+def _value(
+    writer: ProofWriter, extremum: str, at: Term, given: Sequence[Assertion]
+) -> list[Assertion]:
+    """It may take some algebra to show that the point lies in the range."""
+    if found := writer.law("value", of=extremum, at=at):
+        return found
+    _, _, x, *conditions = opened(extremum)
+    with suppress(Rejected):
+        needs = [fact for c in conditions if (fact := comparison(put(c, {x: at})))]
+        if needs and all(writer.algebra(fact, given) for fact in needs):
+            return writer.law("value", of=extremum, at=at, **{"from": needs})
+    return []
 
 
 def _places(writer: ProofWriter, extremum: str, free: set[str]) -> list[Term]:

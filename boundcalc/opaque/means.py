@@ -65,7 +65,9 @@ class MeanLaws:
         typed = means_in(*facts).get(label, {}).values()
         expanded = means_in(*map(writer.expanded, facts)).get(label, {}).values()
         distinct: dict[Term, Term] = {}
-        for body in (*typed, *expanded):
+        said = [comparison(opened(x)[1]) for x in typed if head_of(x) == "ind"]
+        nested = means_in(*filter(None, said)).get(label, {}).values()
+        for body in (*typed, *expanded, *nested):
             with suppress(Unmet):
                 distinct.setdefault(as_term(self._normal(body)), body)
         self.bodies = [body for body in distinct.values() if self._random(body)][:_MOST_BODIES]
@@ -86,10 +88,13 @@ class MeanLaws:
     def integrated(self, fact: Assertion) -> list[Assertion]:
         return self.writer.law("expectation", fact=fact, label=list(self.label))
 
+    def integrated_facts(self) -> list[Assertion]:
+        random = [fact for fact in self.facts[1:] if self._random(fact.difference[0])]
+        return [mean for fact in random for mean in self.integrated(fact)]
+
     def at_sight(self) -> list[Assertion]:
         """The expectations of the facts, and Jensen's inequality for norms."""
-        random = [fact for fact in self.facts[1:] if self._random(fact.difference[0])]
-        found = [mean for fact in random for mean in self.integrated(fact)]
+        found = self.integrated_facts()
         for x in having(["norm"], symbols(*self.bodies)):
             _, v, *norm = opened(x)
             found += self.writer.law(
@@ -114,6 +119,11 @@ class MeanLaws:
     def pointwise(self) -> Iterator[Assertion]:
         """Claims about each outcome whose expectations may help."""
         events = [x for x in self.bodies if head_of(x) == "ind" and head_of(opened(x)[1]) != "not"]
+        for body in self.bodies:
+            if isinstance(body, tuple) and body[0] in ("Min", "Max"):
+                yield from (
+                    Assertion(body, "<=" if body[0] == "Min" else ">=", x) for x in body[1:]
+                )
         for event in events:
             yield Assertion(event, "<=", 1)
             yield from self._markov(event)

@@ -274,10 +274,10 @@ class _Model:
     def _holding(
         self, fact: Assertion, outcome: int, bound: Mapping[str, Value]
     ) -> list[Assertion]:
-        if fact[1:] == ("==", 0) and is_euclidean(str(fact.left)):
-            return [
-                Assertion(c, "==", 0) for c in self._vector(opened(fact.left)[1], outcome, bound)
-            ]
+        match fact[1:], opened(fact.left):
+            case ("==", 0), ("norm", ("+", a, ("-", b))):
+                pairs = zip(*(self._vector(v, outcome, bound) for v in (a, b)), strict=True)
+                return [Assertion(x, "==", y) for x, y in pairs]
         return [self._sides(fact, outcome, bound)]
 
     def _sides(self, fact: Assertion, outcome: int, bound: Mapping[str, Value]) -> Assertion:
@@ -304,12 +304,30 @@ class _Model:
         ]
         assume = list(dict.fromkeys([*assume, *self.constraints, *self._consistency()]))
         integers = sorted({*self.integers, *symbols(*self.indices)})
-        typed = {"claim": str(claim), "assume": list(map(str, assume)), "domains": self.domains}
-        witness = find_counterexample(*posed(typed | {"integers": integers}), thorough)
+        solved, facts = self._eliminating([claim, *assume], integers)
+        typed = {"claim": str(facts[0]), "assume": list(map(str, facts[1:])), "integers": integers}
+        witness = find_counterexample(*posed(typed | {"domains": self.domains}), thorough)
         if witness is None:
             return None
         point = dict.fromkeys(self.domains, 1) | {x.name: term_of(v) for x, v in witness.point}
+        point |= {x: substituted(value, point) for x, value in solved.items()}
         return self._confirmed(claim, assume, point)
+
+    def _eliminating(
+        self, facts: list[Assertion], integers: Sequence[str]
+    ) -> tuple[dict[str, Term], list[Assertion]]:
+        """The unknowns that an assumed equation gives, and the facts without them."""
+        solved: dict[str, Term] = {}
+        for i in range(1, len(facts)):
+            left, op, right = facts[i]
+            for x, value in ((left, right), (right, left)) if op == "==" else ():
+                if isinstance(x, str) and x not in (*symbols(value), *integers):
+                    sign = {"positive": ">", "nonnegative": ">="}.get(self.domains[x])
+                    facts[i] = Assertion(value, sign, 0) if sign else Assertion(0, "<", 1)
+                    facts = [fact.at({x: value}) for fact in facts]
+                    solved = {y: substituted(v, {x: value}) for y, v in solved.items()} | {x: value}
+                    break
+        return solved, facts
 
     def _confirmed(
         self, claim: Assertion, assume: list[Assertion], point: Mapping[str, Term]

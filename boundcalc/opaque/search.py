@@ -53,7 +53,7 @@ class LawSearch:
     def _by_instances(self, claim: Assertion, given: Sequence[Assertion]) -> bool:
         """Algebra, with more and more instances of the laws that need no proof of their own."""
         writer = self.writer
-        facts = [*given, *extrema.values(writer, [claim, *given])]
+        facts = [*given, *extrema.values(writer, claim, given)]
         for label in means_in(claim, *given):
             facts += MeanLaws(writer, [claim, *facts], label).at_sight()
         vectors = VectorLaws(writer, [claim, *facts])
@@ -63,6 +63,8 @@ class LawSearch:
         if squares and writer.algebra(claim, [*facts, *squares], vectors.expanded):
             return True
         triangles = vectors.triangles()
+        if any(self._by_bounding(claim, given, fact) for fact in triangles):
+            return True
         if triangles and writer.algebra(claim, [*facts, *triangles], vectors.expanded, False):
             return True
         for more in (vectors.angles, lambda: [*squares, *vectors.further_angles()]):
@@ -71,6 +73,24 @@ class LawSearch:
                 if writer.algebra(claim, facts, vectors.expanded):
                     return True
         return False
+
+    def _by_bounding(self, claim: Assertion, given: Sequence[Assertion], fact: Assertion) -> bool:
+        """A ≤ B through A with an upper bound in place of a term. Each half is easier."""
+        algebra, (x, _, bound) = self.writer.algebra, fact
+        if claim.op not in ("<", "<=") or (x == claim.left and bound == claim.right):
+            return False
+        if not isinstance(x, str) or x not in symbols(claim.left) - symbols(claim.right):
+            return False
+        middle = claim.at({x: bound}).left
+        first, second = (
+            Assertion(claim.left, "<=", middle),
+            Assertion(middle, claim.op, claim.right),
+        )
+        return (
+            algebra(second, given, squares=False)
+            and algebra(first, [*given, fact], squares=False)
+            and algebra(claim, [first, second], squares=False)
+        )
 
     def _by_squaring(self, claim: Assertion, given: Sequence[Assertion], depth: int) -> bool:
         """A comparison of two lengths, where an assumption speaks of an inner product."""
@@ -142,7 +162,8 @@ class LawSearch:
         writer = self.writer
         yield [lemma for lemma in extrema.subadditive(facts) if self.show(lemma, False, depth)]
         for label in means_in(*facts):
-            laws, found = MeanLaws(writer, facts, label), []
+            integrated = MeanLaws(writer, facts, label).integrated_facts()
+            laws, found = MeanLaws(writer, [*facts, *integrated], label), []
             for a, b, c in laws.moments():
                 if self.show(lemma := Assertion(("**", a, 2), "<=", ("*", b, c)), False, 0):
                     data = {"terms": [a, b, c], "label": list(label), "fact": lemma}

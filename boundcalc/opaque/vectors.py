@@ -10,7 +10,14 @@ import sympy as sp
 
 from boundcalc.checker.context import Unmet
 from boundcalc.checker.opaque.expansion import Expansion, Vector, Word, factored, spelt
-from boundcalc.checker.opaque.spelling import MEANS, having, is_euclidean, opened, sealed
+from boundcalc.checker.opaque.spelling import (
+    MEANS,
+    comparison,
+    having,
+    is_euclidean,
+    opened,
+    sealed,
+)
 from boundcalc.checker.polynomials import Monomial, add, as_term, merged, scaled
 from boundcalc.checker.terms import Assertion, Term, symbols, times, write
 from boundcalc.errors import BoundcalcError
@@ -89,7 +96,9 @@ class VectorLaws:
         typed = symbols(*(fact.difference[0] for fact in facts))
         found = symbols(*(writer.expanded(fact).difference[0] for fact in facts))
         self.unsquared = having(["norm"], found)
-        has_means = bool(having(MEANS, found))
+        said = [comparison(opened(x)[1]) for x in having(["ind"], found)]
+        typed |= symbols(*(fact.difference[0] for fact in said if fact))
+        has_means = bool(having((*MEANS, "ind"), found))
         self.terms = having(("norm", "inner"), typed | found if has_means else typed)
         self.vectors: dict[Term, Vector] = {}
         for x in self.terms:

@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from boundcalc.checker.context import Context, Unmet
 from boundcalc.checker.opaque.spelling import (
+    MEANS,
     comparison,
     head_of,
     is_euclidean,
@@ -117,7 +118,8 @@ class Expansion:
                 pass
             case _:
                 return
-        for name, value in ((a, b), (b, a)):
+        # To know that something is an expectation is to know that it does not vary.
+        for name, value in sorted([(a, b), (b, a)], key=lambda pair: head_of(pair[0]) in MEANS):
             x, others = spelt(self.vector(name)), within(value, spelt(self.vector(value)))
             is_same_kind = value == 0 or self._is_scalar(name) == self._is_scalar(value)
             if isinstance(x, str) and x not in others and is_same_kind and head_of(x) != "norm":

@@ -43,8 +43,8 @@ class Reading:
 
     `guards` are parts that sympy has cancelled, such as x and 1/x in x/x: they can still be
     given a value, and must have one. `explicit` is False if the formula held O(...).
-    `unsigned` are the symbols x of which it took |x|. It `rests_on_signs` if |u| or √(u²) has
-    become u; then √u is a guard, since a value may yet make u negative.
+    `unsigned` are the symbols x of which it took |x|. If |u| or √(u²) has become u, then √u is a
+    guard, since a value may yet make u negative.
     """
 
     shape: sp.Expr
@@ -53,7 +53,6 @@ class Reading:
     explicit: bool = True
     text: str = ""
     unsigned: frozenset[sp.Symbol] = frozenset()
-    rests_on_signs: bool = False
     tree: Node = field(default=None, compare=False, repr=False)
 
 
@@ -63,8 +62,8 @@ def reading(node: Node, source: Source, scope: Scope) -> Reading:
     kept = set(sp.preorder_traversal(shape)) if builder.guards else set()
     guards = tuple(guard for guard in dict.fromkeys(builder.guards) if guard not in kept)
     text = source.excerpt(*span(node))
-    signs = frozenset(builder.unsigned), builder.rests_on_signs
-    return Reading(shape, tuple(builder.calls), guards, builder.explicit, text, *signs, node)
+    unsigned = frozenset(builder.unsigned)
+    return Reading(shape, tuple(builder.calls), guards, builder.explicit, text, unsigned, node)
 
 
 def check_typed_power(base: sp.Expr, exponent: sp.Expr) -> None:
@@ -95,7 +94,6 @@ class _Builder:
         self.calls: list[Call] = []
         self.guards: list[sp.Expr] = []
         self.unsigned: set[sp.Symbol] = set()
-        self.rests_on_signs = False
         self.explicit = True
         self.rising = True  # Whether a constant factor here changes the whole by one at most.
 
@@ -278,9 +276,7 @@ class _Builder:
         return result
 
     def guard_signs(self, result: sp.Expr, base: sp.Expr | None = None) -> None:
-        guards = build.sign_guards(result, base)
-        self.guards += guards
-        self.rests_on_signs |= bool(guards)
+        self.guards += build.sign_guards(result, base)
 
     def on_application(self, node: Node) -> list[sp.Expr]:
         name, arguments, script, exponents = application(node)
