@@ -49,9 +49,9 @@ def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:
         writer.is_patient = True
         search.forget_failures()
         search.show(claim)
-    if not writer.has(claim):
+    if (root := writer.certificate(claim)) is None:
         return OpaqueVerdict("unknown", reason=_reason(statement, writer))
-    ruling = check(typed, root := writer.certificate(claim))
+    ruling = check(typed, root)
     if ruling.status == "rejected":
         return OpaqueVerdict("unknown", reason=f"the checker rejected its proof: {ruling.reason}")
     return OpaqueVerdict("proved", RuledProof(typed, root, ruling))
@@ -63,6 +63,8 @@ def _reason(statement: OpaqueStatement, writer: ProofWriter) -> str:
         writer.expansion.normal(writer.expansion.scalar(slack))
     except Unmet as unmet:
         return f"a side has a value only if {Chain(*unmet.need).text()}, which was not shown"
+    if writer.has(statement.claim):
+        return "z3 finds that it follows from the laws, but no proof of the algebra was found"
     terms = [Chain(x).text() for x in sorted(filter(opened, symbols(slack)), key=len)[-3:]]
     reason = f"the laws do not give it from what is known of {', '.join(terms) or 'its symbols'}"
     reason += ", and no vectors, distribution or table were found at which it fails"

@@ -43,9 +43,9 @@ class Renaming:
             *(_letter(x) for x in plain if self.bound.intersection(names.indices(x, self.bound))),
         }
         normed = (v for x in having(("norm", "inner"), found) for v in symbols(*opened(x)[1:]))
-        norms = [*(sealed("norm", v, 2) for v in normed), *having(["norm"], found)]
-        norms += [sealed("norm", opened(x)[1]) for x in norms if opened(x)[2:] == (2,)]
-        self.norms = {name: x.replace(", 2)", ")") for x in norms if (name := norm_name(x))}
+        self.norms = {norm_name(x): x for x in having(["norm"], found)}
+        for v in normed:  # Also wnorm2, since ‖w‖₂ is ‖w‖.
+            self.norms |= {norm_name(sealed("norm", v, *p)): sealed("norm", v) for p in ([], [2])}
 
     def of(self, term: Term) -> Term:
         if isinstance(term, tuple):

@@ -164,16 +164,17 @@ class ProofWriter:
                 self.ledger.facts.add(str(claim))
         return self.has(claim)
 
-    def certificate(self, claim: Assertion) -> Json:
+    def certificate(self, claim: Assertion) -> Json | None:
         """The steps that the claim needs. A point may be needed for its range alone."""
         needed, steps = {str(claim)}, list[Json]()
         for text, pending in reversed(self._steps.items()):
             if text in needed or (not callable(pending) and _opens(pending, steps)):
                 if (step := pending() if callable(pending) else pending) is None:
-                    raise Rejected("z3 finds that it follows by algebra, but no proof was found")
+                    return None
                 steps.append(step)
                 needed.update([*step["data"].get("from", []), step["data"].get("fact")])
-        return {"format": FORMAT, **_step(claim, "laws", {}, steps[::-1])}
+        root = {"format": FORMAT, **_step(claim, "laws", {}, steps[::-1])}
+        return root if self.has(claim) else None
 
 
 def _opens(step: Json, later: Iterable[Json]) -> bool:

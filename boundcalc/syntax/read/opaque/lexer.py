@@ -164,8 +164,7 @@ class _OpaqueLexer(Lexer):
             return False
         self.at = word.end()
         self.enclosed(name, closings, start)
-        if name == "norm":
-            self.norm_label()
+        self.norm_label()
         return True
 
     def _after_operator(self) -> bool:

@@ -27,7 +27,7 @@ from boundcalc.syntax.read.source import Source
 
 _ENDS_TERM = ("PLUS", "MINUS", "RELATION", "IN", "COMMA", "OVER", "MEET", "JOIN", "given")
 _ENDS_RUN = (*_ENDS_TERM, "TIMES", "SLASH")
-_NORM_NAMES = re.compile("inf|star|max|op|nuc|tr|TV|HS|Fro?|[A-Z](?:cal)?")
+_NORM_NAMES = re.compile("inf|star|max|op|nuc|tr|TV|HS|Fro?|[A-Z]")
 _EXPONENTS = ("p", "q", "r")
 
 
@@ -155,13 +155,14 @@ class _Operators(EventReader):
         if tokens and names.parts(tokens[0]).stem == "ell" and len(words) == 2:
             tokens = [at("NUMBER" if words[1].isdigit() else "SYMBOL", words[1], script)]
         elif len(split(script.items, "COMMA")) > 1:
-            name = "_".join(["index", *filter(str.isalnum, tokens)])
-            return [[applied("other", [script], [at("SYMBOL", name, script)])]]
+            name = "_".join(["ell"] * tokens[0].isdigit() + [*filter(str.isalnum, tokens)])
+            tokens = [at("SYMBOL", names.parts(name).name, script)]
         label = tokens if len(tokens) == 1 else self.operand(script.items, [script])
         symbols = [token for token in tokens if token.type == "SYMBOL"]
         if all(x in _EXPONENTS for x in symbols):
             return [] if label == ["2"] else [label]
-        is_norm = _NORM_NAMES.fullmatch(tokens[0]) and (tokens[0] != "L" or len(tokens) == 1)
+        first = tokens[0] if tokens[0] in ("inf", "star") else names.parts(tokens[0]).stem
+        is_norm = _NORM_NAMES.fullmatch(first) and (first != "L" or tokens == ["L"])
         return [[applied("named" if is_norm else "other", [script], label)]]
 
     def operator(self, name: str, head: Items, rest: Items) -> tuple[Item, int]:
