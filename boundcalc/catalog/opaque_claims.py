@@ -71,6 +71,7 @@ def _statements(
     facts += [Assertion(x, "==", value) for x, value in values.items() if opened(x)]
     facts = _with_values(facts, {x: value for x, value in values.items() if not opened(x)})
     named = {flag: _covered(names, renaming, before) for flag, names in flags.items()}
+    _refuse_bound(facts, [x for flag in (*_WIDENED, "whole") for x in flags[flag]])
     results = {x for result in read.results for x in result.symbols}
     kinds = Kinds(facts)
     facts = [_as_numbers(fact, kinds) for fact in facts]
@@ -127,6 +128,16 @@ def _with_values(facts: list[Assertion], values: Mapping[str, Term]) -> list[Ass
             return facts
         facts = placed
     raise BoundcalcError("The values are defined in a circle. Give one that does not lead back.")
+
+
+def _refuse_bound(facts: Sequence[Assertion], flagged: Sequence[str]) -> None:
+    bound = {opened(x)[2] for x in having(EXTREMA, within(*_sides(facts)))}
+    for x in bound.intersection(flagged):
+        if all(put(side, {x: 0}) == side for side in _sides(facts)):
+            raise BoundcalcError(
+                f"{x} is bound by an operator, so no flag gives it a domain. Put that in its "
+                f"range, as in sup_({x} >= 0) or max_({x} in [n])."
+            )
 
 
 def _as_numbers(fact: Assertion, kinds: Kinds) -> Assertion:

@@ -14,7 +14,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.relation import ANY
 from boundcalc.opaque.renaming import norm_name
-from boundcalc.syntax import Scope, to_python
+from boundcalc.syntax import Scope, names, to_python
 from boundcalc.syntax.read.from_python import adopt_relation
 from boundcalc.syntax.read.grammar import Node, kind, parse
 from boundcalc.syntax.read.opaque.usage import Usage
@@ -51,11 +51,11 @@ def read_opaque(
         scope = _opaque_scope(plain, texts, catalog, functions, sequences)
         trees = [parse(Source(text), scope) for text in texts]
     except BoundcalcError:
-        if _is_readable(texts, plain):
+        if _plain_trees(texts, plain):
             return None
         raise
     nodes = [node for tree in trees for node in tree.find_data("opaque")]
-    if not nodes or (_are_unrelated_norms(nodes, trees) and _is_readable(texts, plain)):
+    if not nodes or _plain_symbols_serve(nodes, trees, _plain_trees(texts, plain)):
         return None
     expected = "Write one like ‖u + v‖ <= ‖u‖ + ‖v‖."
     links, *others = (read_links(text, scope, expected) for text in relations)
@@ -101,27 +101,34 @@ def _opaque_scope(
     return replace(plain, opaque=found, plain=usage.plain, other_signs=ANY)
 
 
-def _is_readable(texts: Sequence[str], scope: Scope) -> bool:
+def _plain_trees(texts: Sequence[str], scope: Scope) -> list[Node]:
+    """None at all if a text cannot be read without opaque terms."""
     try:
-        for text in texts:
-            parse(Source(text), scope)
+        return [parse(Source(text), scope) for text in texts]
     except BoundcalcError:
-        return False
-    return True
+        return []
 
 
-def _are_unrelated_norms(nodes: list[Node], trees: list[Node]) -> bool:
-    """Whether each is the one norm of a plain symbol that stands in no equation."""
-    if any(node.children[0] not in ("norm", "named", "other") for node in nodes):
+def _plain_symbols_serve(nodes: list[Node], trees: list[Node], plain: list[Node]) -> bool:
+    """They do for an order, and if each term is the one norm of a symbol that is in no equation."""
+    tokens = [token for tree in plain for token in _tokens(tree)]
+    if not plain or any(node.children[0] not in ("norm", "named", "other") for node in nodes):
         return False
+    if any(
+        x in ("<~", ">~") or (x.type == "FUNCTION" and x in names.ORDER_LETTERS) for x in tokens
+    ):
+        return True
     if any(kind(token) in ("RESULT", "CALL") for node in nodes for token in _tokens(node)):
         return False
     norms = {x for node in nodes if head_of(x := str(verbatim(node, {}))) == "norm"}
-    vectors, named = {opened(x)[1] for x in norms}, {norm_name(x) for x in norms} - {None}
+    vectors = {opened(x)[1] for x in norms if norm_name(x)}
+    stems = {names.parts(v).stem for v in vectors}
+    spelt = {names.parts(token) for token in tokens if token.type == "SYMBOL"}
+    symbols = [parts for parts in spelt if "norm" in parts.marks and parts.stem in stems]
     statements = (each for tree in trees for each in tree.find_data("statement"))
     equations = (each for each in statements if "==" in each.children[1::2])
     bare = {token.value for each in equations for token in _tokens(each, skip="opaque")}
-    return len(norms) == len(vectors) == len(named) and vectors.isdisjoint(bare)
+    return len(norms) == len(vectors) == len(symbols) and vectors.isdisjoint(bare)
 
 
 def _tokens(node: Node, skip: str = "") -> Iterator[Node]:

@@ -13,7 +13,7 @@ from boundcalc.checker.terms import Rejected, TooLarge, symbols
 from boundcalc.opaque.models import Realisation, realisation
 from boundcalc.opaque.randomness import standing
 from boundcalc.opaque.search import LawSearch
-from boundcalc.opaque.writer import ProofWriter
+from boundcalc.opaque.writer import EFFORT, ProofWriter
 from boundcalc.syntax.print.chains import Chain
 
 
@@ -46,7 +46,7 @@ def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:
         if witness := realisation(statement, is_thorough):
             return OpaqueVerdict("refuted", witness=witness)
     if not writer.has(claim) and writer.was_hasty:
-        writer.is_patient = True
+        writer.patience, writer.effort = 2, EFFORT // 4
         search.forget_failures()
         search.show(claim)
     if (root := writer.certificate(claim)) is None:

@@ -1,8 +1,9 @@
 """Which symbols are numbers, vectors, functions or events.
 
 A symbol is a number if it stands where one must, and a vector if it is a term of one. In a product
-that is a vector, the last factor is one, and the others are numbers unless they are capitals. The
-sides of an equation are of one kind, and so are the arguments of one function.
+that is a vector, the last factor is one, and the others are numbers unless they are capitals or
+letters such as u and x. The sides of an equation are of one kind, and so are the arguments of
+one function.
 
 >>> from boundcalc.checker.terms import read_fact
 >>> Kinds([read_fact("norm(w - eta*A*g) <= call(f, v) - call(f, w)")]).found
@@ -22,8 +23,11 @@ from boundcalc.checker.opaque.spelling import (
 )
 from boundcalc.checker.terms import Assertion, Term, symbols
 from boundcalc.errors import BoundcalcError
+from boundcalc.syntax import names
 from boundcalc.syntax.print.chains import Chain
 
+_VECTOR_LETTERS = {*"guvwxyz"}
+_STEP_SIZES = {"alpha", "beta", "gamma", "eta", "lam"}
 _EQUATIONS = ("==", "!=")
 
 
@@ -160,14 +164,26 @@ class Kinds:
                 self._number(term)
 
     def _product(self, factors: Sequence[Term]) -> None:
+        """To take a number for a matrix loses a proof, but the reverse could give a false one."""
         unknown = [f for f in factors if not self._is_number(f)] or factors[-1:]
-        small = [f for f in unknown if self.is_vector(f) and not self._has_capital(f)]
-        last = small[-1] if small else unknown[-1]
+        is_anchored = any(self.is_vector(f) and not self._may_be_matrix(f) for f in unknown)
+        has_greek_end = not is_anchored and self._letters(unknown[-1]) <= names.GREEK.keys()
         for factor in factors:
-            is_matrix = factor in unknown[: unknown.index(last)] and self._has_capital(factor)
-            is_vector = factor == last or is_matrix or self.is_vector(factor)
-            (self._vector if is_vector else self._number)(factor)
+            latin = self._letters(factor) - names.GREEK.keys()
+            if factor not in unknown or self.is_vector(factor):
+                is_number = factor not in unknown
+            elif factor == unknown[-1]:
+                is_number = is_anchored and self._letters(factor) <= _STEP_SIZES
+            else:
+                is_number = not (self._may_be_matrix(factor) or latin & _VECTOR_LETTERS)
+                is_number &= not (latin and has_greek_end)
+            (self._number if is_number else self._vector)(factor)
 
-    def _has_capital(self, term: Term) -> bool:
+    def _letters(self, term: Term) -> set[str]:
+        """Those of its symbols that are not known to be numbers."""
         plain = (x for x in map(name_of, symbols(term)) if not opened(x))
-        return any(x[0].isupper() and self._kinds.get(x) != "number" for x in plain)
+        return {names.parts(x).stem for x in plain if self._kinds.get(x) != "number"}
+
+    def _may_be_matrix(self, term: Term) -> bool:
+        is_hessian = any(len(opened(name_of(x))) > 2 for x in symbols(term))
+        return is_hessian or any(letter[0].isupper() for letter in self._letters(term))

@@ -2,7 +2,7 @@
 
 In a given dimension and with a given number of outcomes, a statement is one about finitely many
 real numbers, and the prover looks for a point at which that fails. The checker's arithmetic then
-confirms it. Whatever a model could get wrong, as a condition on a symbol that varies, has none.
+confirms it. A statement whose meaning a model could miss has none: see `realisability`.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +16,6 @@ import sympy as sp
 from boundcalc.checker.calculus import range_of
 from boundcalc.checker.context import Context
 from boundcalc.checker.opaque.spelling import (
-    EXTREMA,
     MEANS,
     comparison,
     having,
@@ -43,8 +42,7 @@ from boundcalc.checker.terms import (
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
 from boundcalc.opaque.algebra import posed
-from boundcalc.opaque.kinds import name_of
-from boundcalc.opaque.randomness import standing
+from boundcalc.opaque.realisability import conditioning_events, has_models, varying
 from boundcalc.prover.inequality import find_counterexample
 from boundcalc.syntax.translation import formula_of, term_of
 
@@ -78,7 +76,7 @@ class Realisation:
 
 def realisation(statement: OpaqueStatement, thorough: bool) -> Realisation | None:
     found = within(*statement.sides)
-    if not _has_small_ranges(statement):
+    if not has_models(statement):
         return None
     has_vectors = "vector" in statement.domains.values()
     for dimension in (1, 2) if has_vectors else (1,):
@@ -89,46 +87,10 @@ def realisation(statement: OpaqueStatement, thorough: bool) -> Realisation | Non
     return None
 
 
-def _varying(statement: OpaqueStatement) -> set[str]:
-    """What also stands outside the claim's expectations stays fixed, unless all of it does."""
-    found = within(*statement.sides)
-    indices = within(*(i for x in having(["entry"], found) for i in opened(x)[2:]))
-    functions = {name_of(opened(x)[1]) for x in having(("call", "grad"), found)}
-    fixed = {*map(name_of, statement.nonrandom), *indices, *functions}
-    random = {x for x, kind in statement.domains.items() if x not in fixed and kind != "label"}
-    labels = {opened(x)[2:] for x in having(MEANS, found)}
-    bodies = [opened(x)[1] for x in having(MEANS, found)]
-    used = within(*(part for label in labels for part in label)) & random & within(*bodies)
-    if used and (len(labels) > 1 or having(["given"], found)):
-        raise Rejected("it conditions on what varies")
-    outside = set(standing(statement.claim.left, statement.claim.right, closed=MEANS))
-    return used or random - outside or random
-
-
-def _has_small_ranges(statement: OpaqueStatement) -> bool:
-    """Whether two points can stand for each range: an unknown set, or one that feeds tables."""
-    found = within(*statement.sides)
-    extrema = [opened(x) for x in having(EXTREMA, found)]
-    tables = [opened(x) for x in having(("call", "entry"), found)]
-    bound = {parts[2] for parts in extrema}
-    if bound & {*within(*statement.sides, binders=False), *(table[1] for table in tables)}:
-        return False
-    if all(len(parts) == 4 and head_of(parts[3]) == "in" for parts in extrema):
-        return True
-    ranges = {tuple(put(c, {parts[2]: 0}) for c in parts[3:]) for parts in extrema}
-    fed = {table[1] for table in tables if bound & {*table[2:]}}
-    return not (
-        len(ranges) > 1
-        or any(table[1] in fed and not bound & {*table[2:]} for table in tables)
-        or any(bound & {*_beyond_tables(parts[1])} for parts in extrema)
-        or having(["grad"], found)
-    )
-
-
 class _Model:
     def __init__(self, statement: OpaqueStatement, dimension: int, outcomes: int) -> None:
         self.statement, self.dimension = statement, dimension
-        self.varying = _varying(statement) if outcomes > 1 else set()
+        self.varying = varying(statement) if outcomes > 1 else set()
         self.domains: dict[str, str] = {}
         self.integers: list[str] = []
         self.constraints: list[Assertion] = []
@@ -302,6 +264,8 @@ class _Model:
         assume = [
             r for f in self.statement.assume for i in outcomes for r in self._holding(f, i, {})
         ]
+        for event in conditioning_events(self.statement):
+            assume += [Assertion(self.value(event, i, {})[0], "==", 1) for i in outcomes]
         assume = list(dict.fromkeys([*assume, *self.constraints, *self._consistency()]))
         integers = sorted({*self.integers, *symbols(*self.indices)})
         solved, facts = self._eliminating([claim, *assume], integers)
@@ -349,12 +313,3 @@ class _Model:
         return Realisation(
             tuple(dict.fromkeys(entries)), exact(self.weights), tuple(ranges), left, right
         )
-
-
-def _beyond_tables(term: Term) -> Iterator[str]:
-    """The plain symbols, less those that are whole arguments of a function or a sequence."""
-    for x in symbols(term):
-        head, *args = opened(x) or ("",)
-        if head in ("call", "entry"):
-            args = [arg for arg in args if not isinstance(arg, str) or opened(arg)]
-        yield from _beyond_tables(("+", *args[: 1 if head in EXTREMA else None])) if head else [x]

@@ -5,11 +5,11 @@
 ['X', 'Y', 'Z']
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from boundcalc.checker.opaque.spelling import (
     COMPARISONS,
-    EXTREMA,
     MEANS,
     having,
     head_of,
@@ -18,6 +18,8 @@ from boundcalc.checker.opaque.spelling import (
 )
 from boundcalc.checker.terms import Assertion, Term, symbols
 from boundcalc.syntax import names
+
+_WORD = re.compile("F|[A-Za-z]{2,}")
 
 
 def may_be_random(claims: Sequence[Assertion], assume: Sequence[Assertion]) -> set[str]:
@@ -64,10 +66,11 @@ def _is_definition(fact: Assertion, random: set[str]) -> bool:
 
 
 def standing(*terms: Term, closed: Collection[str] = ()) -> Iterator[str]:
-    """The plain symbols, less those of ranges, of the names of norms, and of `closed` heads."""
+    """The plain symbols, less sets, words that name norms, and those under `closed` heads."""
     for x in symbols(*terms):
         head, *args = opened(x) or ("",)
+        is_word = head == "named" and isinstance(args[0], str) and _WORD.fullmatch(args[0])
         if not head:
             yield x
-        elif head not in (*closed, "named", "other"):
-            yield from standing(*args[: 1 if head in EXTREMA else None], closed=closed)
+        elif head not in closed and not is_word:
+            yield from standing(*args[: 1 if head == "in" else None], closed=closed)

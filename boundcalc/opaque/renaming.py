@@ -9,11 +9,13 @@ A sequence has its letter's name with a _ at the end, since w and the w of w_t a
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from boundcalc.checker.opaque.spelling import EXTREMA, having, head_of, opened, sealed, within
+from boundcalc.checker.opaque.spelling import EXTREMA, having, opened, sealed, within
 from boundcalc.checker.terms import Term, symbols
+from boundcalc.errors import BoundcalcError
 from boundcalc.syntax import names
 
 
@@ -37,10 +39,13 @@ class Renaming:
         found = within(*terms)
         self.bound = {opened(x)[2] for x in having(EXTREMA, found)}
         plain = [x for x in found if not opened(x)]
+        indices = {x: {*names.indices(x, self.bound)} for x in plain}
+        shared = Counter(_letter(x) for x in plain if indices[x] & {*plain})
         self.sequences = {
             *sequences,
             *(_letter(opened(x)[1]) for x in having(["entry"], found)),
-            *(_letter(x) for x in plain if self.bound.intersection(names.indices(x, self.bound))),
+            *(_letter(x) for x in plain if indices[x] & self.bound),
+            *(letter for letter, count in shared.items() if count > 1),
         }
         normed = (v for x in having(("norm", "inner"), found) for v in symbols(*opened(x)[1:]))
         self.norms = {norm_name(x): x for x in having(["norm"], found)}
@@ -50,7 +55,7 @@ class Renaming:
     def of(self, term: Term) -> Term:
         if isinstance(term, tuple):
             return (term[0], *map(self.of, term[1:]))
-        if not isinstance(term, str) or term in self.bound or head_of(term) in ("named", "other"):
+        if not isinstance(term, str) or term in self.bound:
             return term
         head, *args = opened(self.norms.get(term, term)) or ("",)
         if head == "entry":
@@ -58,15 +63,24 @@ class Renaming:
         if head:
             return sealed(head, *map(self.of, args))
         is_entry = names.parts(term).subscripts and _letter(term) in self.sequences
-        return self._entry(term, []) if is_entry else term
+        return self._entry(term, []) if is_entry else self._free(term)
 
     def _entry(self, name: str, indices: list[Term]) -> Term:
-        """A word such as max names no index, so a_max stays a symbol."""
-        own: list[Term] = []
-        for word in names.indices(name, self.bound):
-            match = re.fullmatch("([0-9]*)([A-Za-z]*)", word)
-            count, letter = match.groups() if match else ("", word)
-            if letter == "e" or (len(letter) > 1 and letter not in names.GREEK):
-                return sealed("entry", name + "_", *indices) if indices else name
-            own.append(("*", int(count), letter) if count and letter else letter or int(count))
+        """A word such as max or 2t names no index for certain, so a_max stays a symbol."""
+        words = names.indices(name, self.bound)
+        if not all(re.fullmatch("[0-9]+|[A-Za-df-z]", x) or x in names.GREEK for x in words):
+            return (
+                sealed("entry", self._free(name) + "_", *indices) if indices else self._free(name)
+            )
+        own = (int(word) if word.isdigit() else word for word in words)
         return sealed("entry", _letter(name) + "_", *own, *indices)
+
+    def _free(self, name: str) -> str:
+        """The name, unless it hides a bound variable."""
+        words = names.indices(name, self.bound)
+        for x in self.bound.intersection([*words, *(word.strip("0123456789") for word in words)]):
+            raise BoundcalcError(
+                f"{name} may depend on the bound {x}, but its subscript cannot be taken apart. "
+                f"Write the indices with commas between them, as in a_{{2*{x}, j}}, and no words."
+            )
+        return name

@@ -21,7 +21,8 @@ from boundcalc.facts import Contradiction
 from boundcalc.opaque.algebra import certificate, follows, is_contradictory
 
 _WORK = 4_000_000
-_MOST_STEPS = 250  # Of algebra that are tried.
+EFFORT = 200  # A step of algebra that is tried takes 1,
+_DOUBT = 25  # and this if z3 has no opinion of it.
 
 Json = dict[str, Any]
 
@@ -108,14 +109,14 @@ class _Deduction:
 
 
 class ProofWriter:
-    """`is_patient` says whether the prover may search at length where z3 has no opinion."""
+    """`patience` is how often the prover may still search at length where z3 has no opinion."""
 
     def __init__(self, statement: OpaqueStatement) -> None:
         self.ledger = Ledger(statement, Ring(_WORK))
-        self.is_patient = False
+        self.patience = 0
         self.was_hasty = False  # Whether patience might have helped.
         self._steps: dict[str, Json | Callable[[], Json | None]] = {}
-        self._tries = 0
+        self.effort = EFFORT
 
     @property
     def expansion(self) -> Expansion:
@@ -150,15 +151,18 @@ class ProofWriter:
 
         Opaque terms are rewritten by `expand`, and squared norms only if `squares`.
         """
-        self._tries += 1
-        if self.has(claim) or self._tries > _MOST_STEPS:
+        self.effort -= 1
+        if self.has(claim) or self.effort < 0:
             return self.has(claim)
         pairs = _pairs([claim, *facts], expand or self.expansion.scalar, squares)
         deduction = _Deduction(self.ledger, claim, tuple(dict.fromkeys(facts)), pairs)
         with suppress(Rejected):
             opinion = deduction.opinion()
-            self.was_hasty |= opinion is None
-            step = deduction.step(self.is_patient) if opinion is None else None
+            step = None
+            if opinion is None:
+                step = deduction.step(self.patience > 0)
+                self.was_hasty, self.patience = True, self.patience - 1
+                self.effort -= 0 if step else _DOUBT
             if step or opinion:
                 self._steps[str(claim)] = step or deduction.finished
                 self.ledger.facts.add(str(claim))

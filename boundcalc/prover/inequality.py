@@ -196,11 +196,8 @@ def find_counterexample(claim: Relation, region: Assumptions, thorough: bool) ->
         if thorough:
             point, lemmas = satisfy(region, goal.negation, patient=False)
             near = near_suspects(goal, base, [point] if point else [])
-            points = (
-                chain(near, remote_points(goal, base, _DESCENTS[Effort.SLOPE]))
-                if lemmas is None
-                else ()
-            )
+            remote = remote_points(goal, base, _DESCENTS[Effort.ALGEBRA])
+            points = chain(near, remote) if lemmas is None else ()
         if found := _counterexample(claim, region, points):
             return found.witness
     return None

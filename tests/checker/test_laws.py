@@ -87,6 +87,7 @@ def test_a_bound_at_a_point_of_a_smaller_range_bounds_no_supremum():
         ("least bound", {"of": ANYWHERE, "at": "x0", "bound": WITHIN}),
         ("least bound", {"of": WITHIN, "at": "x0", "bound": "call(f, x0)"}),
         ("value", {"of": WITHIN, "at": "y"}),
+        ("value", {"of": ANYWHERE, "at": "sup(0, x, lt(1, 0))"}),
         ("point", {"of": WITHIN, "at": "y"}),
         ("point", {"of": "sup(x, x, lt(x, 0), lt(0, x))", "at": "x1"}),
     ]:

@@ -35,6 +35,9 @@ TRUE = [
     ("sup_x inf_y f(x, y) <= inf_y sup_x f(x, y)", {}),
     ("sup_(‖w‖ <= B) ⟨w, g⟩ <= B ‖g‖", {}),
     ("max_(1 <= i <= n) a_i <= max_(1 <= i <= n + 1) a_i", {}),
+    ("E[max_(i in [n]) (a_i + b_i)] <= E[max_(i in [n]) a_i] + E[max_(i in [n]) b_i]", {}),
+    ("min_(k in [n]) f(k) <= f(j)", {"assume": "j <= n", "whole": "j"}),
+    ("E[X_t] = E[X_s]", {"assume": "s = t"}),
     ("f(x) = f(y)", {"assume": "x = y"}),
 ]
 FALSE = [
@@ -53,11 +56,23 @@ FALSE = [
     ("sup_x inf_y f(x, y) >= inf_y sup_x f(x, y)", {}),
     ("f(x) <= f(y)", {"assume": "x <= y"}),
 ]
-# Each is true or false by a reading that the laws leave open, so neither answer may be given.
+# The laws do not give these, and a finite model could miss what they mean.
 OPEN = [
     ("E[c X] = c E[X]", {}),
     ("E[X | X] = X", {}),
     ("E_t[X] = E[X]", {}),
+    (r"\hat{E}[X] = E[X]", {}),
+    ("min_(k in [n]) f(k) <= f(x)", {"assume": "1 <= x <= n"}),
+    ("E[sup_(0 <= x <= Y) x] <= Y", {}),
+    ("E[X | X > 1] >= 1", {}),
+    ("Pr(A ∩ B | B) = Pr(A | B)", {}),
+    ("E[X^2 | Y] = E[X | Y]^2", {"assume": "X = 2 Y"}),
+    ("E_(x ~ D)[f(x)] = E_(y ~ D)[f(y)]", {}),
+    ("inf_(x ∈ ℝ) x^2 <= 0", {}),
+    ("inf_x f(x, y) <= sup_x f(z, x)", {}),
+    ("KL(p, q) >= 0", {}),
+    (r"\Pr(A) + \Pr(\bar A) = 1", {}),
+    ("‖(I - A) x‖ = ‖x - A x‖", {}),
     ("‖w‖_2 <= ‖w‖_1", {}),
     ("‖A x‖ <= ‖A‖ ‖x‖", {}),
     ("sup_x f(x) <= 1", {"assume": "f(x) <= 1"}),

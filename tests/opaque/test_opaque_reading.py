@@ -36,6 +36,11 @@ SPELLINGS = rows(r"""
 E_t[X \mid \mathcal{F}_t, Y > 1] ==> E(X, t, given(Fcal_t, gt(Y, 1)))
 \mathbb{E}_{(x, y) \sim D} \ell(x; y) ==> E(call(ell, x, y), sim(x, D), sim(y, D))
 \log \mathbb{E} e^{X} ==> log(E(exp(X)))
+\hat{E}[X] + Cov(X, Y) ==> E(X, Ehat) + E((X - E(X))*(Y - E(Y)))
+E[a |X| | Y_1, \dots, Y_n] ==> E(a*Abs(X), given(dots, Y1, Y_n))
+\|u - v\|_{t+1, 2} + \|u\|_{\psi_2} ==> norm(u - v, other(given(t + 1, 2))) + norm(u, other(psi2))
+(\sup_{x_1} g(x_1)) + h(x_1) ==> sup(call(g, x1), x1) + call(h, x1)
+\max_t \|x\|_{H_t} ==> sup(norm(x, named(entry(H_, t))), t)
 Var(X) ==> E((X - E(X))**2)
 \Pr\{0 < X \le 1\} ==> Pr(and(lt(0, X), le(X, 1)))
 P(A^c \cup (B \cap C)) + P(A) ==> Pr(or(not(A), and(B, C))) + Pr(A)
@@ -44,8 +49,8 @@ E[\mathbf{1}\{X \ne 1\}] ==> E(ind(ne(X, 1)))
 \sup_{x \in X} 2 f(x) - \inf_x g(x) ==> sup(2*call(f, x), x, in(x, X)) - inf(call(g, x), x)
 \sup_x f(x) \sup_x g(x) ==> sup(call(f, x), x)*sup(call(g, x), x)
 \sup_{x, y} (f(x) - f(y)) ==> sup(sup(call(f, x) - call(f, y), y), x)
-\max_{i \in [n]} a_i ==> sup(entry(a_, i), i, le(1, i), le(i, n))
-\min_{i = 1, \dots, n} a_{ij} ==> inf(entry(a_, i, j), i, le(1, i), le(i, n))
+\max_{i \in [n]} a_i ==> sup(entry(a_, i), i, le(1, i), le(i, n), in(i, ZZ))
+\min_{i = 1, \dots, n} a_{ij} ==> inf(entry(a_, i, j), i, le(1, i), le(i, n), in(i, ZZ))
 \sup_{w: \|w\| \le B} \|w\| ==> sup(norm(w), w, le(norm(w), B))
 2 f(x + y) + f(y)^2 ==> 2*call(f, x + y) + call(f, y)**2
 1/f(x) + log g(x) + 2^h(p) ==> 1/call(f, x) + log(call(g, x)) + 2**call(h, p)
@@ -90,6 +95,10 @@ def test_the_plain_spelling_needs_no_flag_for_a_function():
 \Pr(A) + A ==> both for an event and for a number
 \|u - v ==> not closed
 E[] ==> missing
+\max_{i = 1, 2, 4, \dots, n} a_i ==> steps of 1
+\max_i L_{i,\mathrm{train}} ==> cannot be taken apart
+\mathbf{1}_A(x + y) ==> indicator of a set
+\exp(x)^\top y ==> only between two vectors
 \nabla 2 ==> A function must follow
 """),
 )
@@ -100,7 +109,14 @@ def test_what_is_unclear_is_refused(text, cause):
 
 @pytest.mark.parametrize(
     "claim",
-    [r"\|w\|^2 \le \|v\|_1", "|a||b||c| <= 1", "f(x) <= f", "M(n - 1) <= a[t + 1]", "x^T y <= 1"],
+    [
+        r"\|w\|^2 \le \|v\|_1",
+        "|a||b||c| <= 1",
+        "f(x) <= f",
+        "M(n - 1) <= a[t + 1]",
+        "x^T y <= 1",
+        "‖w‖_1 <~ ‖w‖_2",
+    ],
 )
 def test_plain_symbols_serve_where_they_did(claim):
     assert typed(claim) is None
@@ -109,6 +125,7 @@ def test_plain_symbols_serve_where_they_did(claim):
 def test_norms_that_something_relates_are_opaque():
     assert typed(r"\|w\| \le \|w\|_1")["domains"] == {"w": "vector"}
     assert bc.prove("‖w‖ <= ‖u‖ + ‖v‖", assume="w = u - v").status == "proved"
+    assert bc.prove("‖w‖ <= B", assume="‖w‖_2 <= B").status == "proved"
     assert bc.prove("⟨w, x⟩ <= 6", wnorm=2, xnorm=3).status == "proved"
     assert bc.prove("⟨w, x⟩ < 6", wnorm=2, xnorm=3).status == "refuted"
     assert typed("‖w‖ <= f(x)")["assume"] == ["norm(w) > 0"]
@@ -120,6 +137,7 @@ def test_norms_that_something_relates_are_opaque():
     [
         ("‖w - eta A g‖ <= 1", {}, {"A": "vector", "eta": "positive", "g": "vector"}),
         (r"\|A \theta\| \le \|A\|", {}, {"theta": "vector"}),
+        (r"\|\nabla^2 f(x) u\| \le \|(v + w) \eta\|", {}, dict.fromkeys("uvw", "vector")),
         ("‖L x - y‖ <= L", {}, {"L": "positive"}),
         ("‖z‖ <= ‖z - v‖", {"assume": ["x = y + z"]}, {"x": "vector", "y": "vector"}),
         ("E[X] <= a_{t+1}", {"assume": ["abs(X) <= 1", "a_t > -1"]}, {"X": "real", "a_": "real"}),

@@ -1,7 +1,7 @@
 """The laws of opaque terms. Each raises `Rejected` unless its claim holds almost surely.
 
 A point is a new symbol for a value of a bound variable. Every fact holds for every choice of the
-points within their ranges.
+points within their ranges. The choice is random only if the range is.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -12,6 +12,7 @@ from boundcalc.checker.opaque.expansion import Expansion
 from boundcalc.checker.opaque.spelling import (
     EXTREMA,
     MEANS,
+    WHOLE,
     comparison,
     having,
     head_of,
@@ -122,15 +123,20 @@ class Ledger:
             raise Rejected("its extremum is not one of the claim or of the assumptions")
         return opened(data["of"])
 
+    def range(self, data: Data) -> Term:
+        """A term with all that the range of the extremum depends on."""
+        _, _, x, *conditions = self.extremum(data)
+        return plus(put(condition, {x: 1}) for condition in conditions)
+
     def instance(self, data: Data) -> tuple[Term, list[Term]]:
         """The body and the conditions of the extremum, `at` a term."""
         (_, body, x, *conditions), at = self.extremum(data), read_term(data["at"])
         if self.statement.is_scalar(at) != self.statement.is_scalar(x):
             raise Rejected("its point is not of the kind of the bound variable")
-        fixed = [put(condition, {x: 1}) for condition in conditions]
-        fixed += [at] if having(MEANS, within(body)) else []
-        if having(MEANS, within(*self.statement.sides)) and self.statement.is_random(plus(fixed)):
-            raise Rejected("its range or its point may be random")
+        if having(EXTREMA, within(at)):
+            raise Rejected("its point holds an extremum, which may not be finite")
+        if having(MEANS, within(body)) and self.statement.is_random(plus([at, self.range(data)])):
+            raise Rejected("its point or its range may be random, and its body has an expectation")
         return put(body, {x: at}), [put(condition, {x: at}) for condition in conditions]
 
 
@@ -211,7 +217,8 @@ def _point(ledger: Ledger, data: Data) -> Assertion:
     name, expansion = read_term(data["at"]), ledger.expansion
     if not isinstance(name, str) or opened(name) or name in ledger.statement.domains:
         raise Rejected("its point is not a new symbol")
-    expansion.statement = ledger.statement.with_point(name, ledger.extremum(data)[2])
+    is_random = ledger.statement.is_random(ledger.range(data))
+    expansion.statement = ledger.statement.with_point(name, ledger.extremum(data)[2], is_random)
     ledger.points[name] = ledger.instance(data)[1]
     for fact in filter(None, map(comparison, ledger.points[name])):
         ledger.facts.add(str(fact))
@@ -223,8 +230,10 @@ def _point(ledger: Ledger, data: Data) -> Assertion:
 def _value(ledger: Ledger, data: Data) -> Assertion:
     """A supremum is at least each value in its range."""
     value, conditions = ledger.instance(data)
+    met = ledger.points.get(data["at"], [])
+    met = [*met, sealed("in", data["at"], WHOLE)] if ledger.statement.is_whole(data["at"]) else met
     for condition in conditions:
-        if condition not in ledger.points.get(data["at"], ()):
+        if condition not in met:
             if (fact := comparison(condition)) is None:
                 raise Rejected("its point is not seen to lie in the range")
             ledger.require(fact)

@@ -33,6 +33,7 @@ from boundcalc.checker.terms import (
 )
 
 EXTREMA, MEANS = ("sup", "inf"), ("E", "Pr")
+WHOLE = "ZZ"  # The set of the integers.
 COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 NEGATIONS = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
 

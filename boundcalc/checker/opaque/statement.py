@@ -50,11 +50,11 @@ class OpaqueStatement:
     def sides(self) -> list[Term]:
         return [side for a, _, b in (self.claim, *self.assume) for side in (a, b)]
 
-    def with_point(self, name: str, variable: str) -> "OpaqueStatement":
-        """With a new symbol, which is not random, for a value of a bound variable."""
+    def with_point(self, name: str, variable: str, is_random: bool) -> "OpaqueStatement":
+        """With a new symbol for a value of a bound variable."""
         kind = "real" if self.domains[variable] in DOMAINS else self.domains[variable]
-        domains = {**self.domains, name: kind}
-        return replace(self, domains=domains, nonrandom=self.nonrandom | {name})
+        nonrandom = self.nonrandom if is_random else self.nonrandom | {name}
+        return replace(self, domains={**self.domains, name: kind}, nonrandom=nonrandom)
 
     def kind(self, x: str) -> str:
         """An entry is of the kind of its sequence."""

@@ -13,8 +13,8 @@ from decimal import Decimal
 
 import sympy as sp
 
-from boundcalc.checker.opaque.spelling import EXTREMA, head_of, opened
-from boundcalc.checker.terms import Term
+from boundcalc.checker.opaque.spelling import EXTREMA, having, head_of, opened, within
+from boundcalc.checker.terms import Term, symbols
 from boundcalc.syntax import names
 from boundcalc.syntax.print import opaque
 from boundcalc.syntax.print.latex import DELIMITERS, LatexPrinter, delimited, letters
@@ -45,6 +45,13 @@ def _head(term: Term) -> str:
     return str(term[0]) if isinstance(term, tuple) else ""
 
 
+def _closed(term: Term) -> Term:
+    """An extremum as a product of one factor, which is printed in brackets."""
+    if isinstance(term, tuple) and term[0] == "-":
+        return ("-", _closed(term[1]))
+    return ("*", term) if head_of(term) in EXTREMA else term
+
+
 class _AsciiTerms:
     """The order and the brackets are the term's own. The rest is as `notation` has it."""
 
@@ -64,6 +71,10 @@ class _AsciiTerms:
     def sum(self, term: Term) -> str:
         match term:
             case ("+", first, *rest):
+                free = within(term, binders=False)
+                if any(opened(x)[2] in free for x in having(EXTREMA, symbols(term))):
+                    term = ("+", *(_closed(each) for each in term[1:]))
+                    _, first, *rest = term
                 pieces = [self.sum(first) if _head(first) == "-" else self.product(first)]
                 for each in rest:
                     sign, size = (

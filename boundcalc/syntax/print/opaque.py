@@ -20,6 +20,7 @@ _SPELLINGS = {
     "grad": ("grad# #", "∇##", r"\nabla# #"),
     "not": ("not #", "¬#", r"\neg #"),
     "script": ("_(#)", "_(#)", "_{#}"),
+    "count": ("# = #, ..., #", "# = #, …, #", r"# = #, \dots, #"),
     "or": (" or ", " ∪ ", r" \cup "),
     "and": (" and ", " ∩ ", r" \cap "),
     "in": (" in ", " ∈ ", r" \in "),
@@ -140,6 +141,10 @@ class OpaquePrinter:
                 return self.terms.sum(x)
             case [(head, left, _)] if left == x and head != "ne":
                 return self._listed(conditions)
+            case [("le", a, middle), ("le", same, b), ("in", again, "ZZ")] if (
+                middle == same == again == x
+            ):
+                return self._filled("count", *map(self.terms.sum, (x, a, b)))
             case [("lt" | "le" as low, a, middle), ("lt" | "le", same, _)] if middle == same == x:
                 return f"{self.terms.sum(a)} {self._sign(low)} {self._listed(conditions[1:])}"
         return f"{self.terms.sum(x)}: {self._listed(conditions)}"

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from lark import Token
 
-from boundcalc.checker.opaque.spelling import COMPARISONS
+from boundcalc.checker.opaque.spelling import COMPARISONS, WHOLE
 from boundcalc.errors import BoundcalcError
 from boundcalc.syntax.read.opaque.brackets import (
     Bracket,
@@ -48,6 +48,7 @@ class EventReader(ABC):
     def labels(self, items: Items, owner: Items) -> list[Items]:
         """The subscript or the condition of an operator. It only tells one from another."""
         found: list[Items] = []
+        found += [[at("SYMBOL", "dots", x)] for x in items if kind_of(x) == "dots"]
         for part in split(items, lambda item: kind_of(item) in ("COMMA", "dots")):
             drawn, *law = split(part, "sim")
             if len(law) == 1:
@@ -88,7 +89,7 @@ class EventReader(ABC):
 
     def conditions(self, items: Items) -> Iterator[Items]:
         """The links of a chain of relations, or of x ∈ [a, b]."""
-        member, *sets = split(items, "in")
+        (member, *sets), is_count = split(items, "in"), False
         sides, signs = split(items, "RELATION"), [x for x in items if kind_of(x) == "RELATION"]
         if sets:
             if sets[1:] or signs or not sets[0]:
@@ -99,7 +100,10 @@ class EventReader(ABC):
                 pair = (self.operand(part, items) for part in (member, sets[0]))
                 yield [applied("in", items, *pair)]
                 return
-            sides = [ends[0], member, ends[1]]
+            sides, is_count = (
+                [ends[0], member, ends[1]],
+                "COMMA" not in map(kind_of, interval.items),
+            )
             signs = ["<" if x in "()" else "<=" for x in (interval.shape, interval.closing.value)]  # type: ignore[misc]
         for (a, b), sign in zip(pairwise(sides), signs, strict=True):
             if sign not in _HEADS:
@@ -107,15 +111,18 @@ class EventReader(ABC):
             yield [
                 applied(_HEADS[str(sign)], items, self.operand(a, items), self.operand(b, items))
             ]
+        if is_count:
+            yield self.whole(member)
+
+    def whole(self, member: Items) -> Items:
+        return [applied("in", member, self.formula(member), [at("SYMBOL", WHOLE, *member)])]
 
     def range(self, script: Bracket) -> tuple[list[Token], list[Items]]:
         """The variables and the conditions of x, y ∈ A, 1 ≤ i ≤ n, i = 1, …, n or x: g(x) ≤ 1."""
         declared, *such = split(script.items, lambda item: kind_of(item) in (":", "given"))
         kinds = [*map(kind_of, declared)]
         if "dots" in kinds and kinds[:2] == ["SYMBOL", "RELATION"] and declared[1] == "==":
-            low, *_, high = split(declared[2:], lambda item: kind_of(item) in ("dots", "COMMA"))
-            sign = at("RELATION", "<=", script)
-            declared = [*low, sign, declared[0], sign, *high]
+            return [_symbols(declared[:1])[0]], [*self.counted(declared), *self.limits(such)]
         variables: list[Token] = []
         conditions: list[Items] = []
         waiting: list[Token] = []
@@ -136,9 +143,28 @@ class EventReader(ABC):
             for each in [*([x, *part[1:]] for x in waiting if is_shared), part]:
                 conditions += self.conditions(each)
             waiting = []
-        for part in (part for items in such for part in split(items, "COMMA")):
-            conditions += self.conditions(part) if is_event(part) else [self.event(part, [script])]
-        return variables, conditions
+        return variables, [*conditions, *self.limits(such)]
+
+    def limits(self, such: list[list[Item]]) -> Iterator[Items]:
+        for part in (part for items in such for part in split(items, "COMMA") if part):
+            yield from self.conditions(part) if is_event(part) else [self.event(part, part)]
+
+    def counted(self, items: Items) -> list[Items]:
+        """The conditions of i = 1, …, n and of i = 1, 2, …, n."""
+        first, *last = split(items[2:], "dots")
+        low, *steps = split(first, "COMMA")
+        numerals = [x[0] for x in (low, *steps) if [*map(kind_of, x)] == ["NUMBER"]]
+        counts = [int(x) for x in map(str, numerals) if x.isdigit()]
+        is_even = not steps or counts == [counts[0] + k for k in range(len(steps) + 1) if counts]
+        if (
+            not is_even
+            or (steps and not counts)
+            or len(last) > 1
+            or "COMMA" in map(kind_of, last[0])
+        ):
+            raise self.error("Only steps of 1 are read, as in i = 1, …, n.", items)
+        sign = at("RELATION", "<=", *items)
+        return [*self.conditions([*low, sign, items[0], sign, *last[0]]), self.whole(items[:1])]
 
 
 def _symbols(items: Items) -> list[Token]:

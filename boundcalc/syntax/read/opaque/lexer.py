@@ -136,13 +136,14 @@ class _OpaqueLexer(Lexer):
         """Whether a bar stands here that no other one closes."""
         if not self.after_operand or not self.peek(rf"\||\\vert{_END}"):
             return False
-        depth = bars = 0
-        for sign in re.findall(r"\\[a-zA-Z]+|\\\||.", self.text[self.at :]):
-            depth += (sign in "([{") - (sign in ")]}")
-            bars += depth == 0 and sign in ("|", r"\vert")
+        depth, spaced = 0, []
+        for sign in re.finditer(r"\\[a-zA-Z]+|\\\||.", self.text[self.at :]):
+            depth += (sign[0] in "([{") - (sign[0] in ")]}")
             if depth < 0:
                 break
-        return bars % 2 == 1
+            if depth == 0 and sign[0] in ("|", r"\vert"):
+                spaced.append(self.text[self.at + sign.start() - 1 :].startswith(" | "))
+        return len(spaced) % 2 == 1 and (spaced[0] or not any(spaced))
 
     def bracket(self, start: int) -> bool:
         word = self.peek(r"(norm|inner)\(|\\[a-zA-Z]+|\\?.")
@@ -197,13 +198,10 @@ class _OpaqueLexer(Lexer):
         if not self.take(r"\s*_\s*"):
             return None
         first = self.at
-        if not self._is_formula_ahead():
+        if not self._is_formula_ahead() and not self.peek(r"\{[^{}]*,"):
             words = ["star"] if self.take(r"\*") else ["inf"] if self.take("∞") else self.words()
-            kinds = ("NUMBER" if word.isdigit() else "SYMBOL" for word in words)
-            pairs = [
-                pair for each in zip(kinds, words, strict=True) for pair in (("COMMA", ","), each)
-            ]
-            return self._lowered(start, pairs[1:])
+            word = names.parts("_".join(words)).name if words[1:] else words[0]
+            return self._lowered(start, [("NUMBER" if word.isdigit() else "SYMBOL", word)])
         opening = self.take(r"[({]")
         assert opening
         self.in_operand += 1

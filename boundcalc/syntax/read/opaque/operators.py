@@ -21,13 +21,14 @@ from boundcalc.syntax.read.opaque.brackets import (
 )
 from boundcalc.syntax.read.opaque.events import EventReader
 from boundcalc.syntax.read.opaque.lexer import opaque_tokens
-from boundcalc.syntax.read.opaque.usage import Occurrence, occurrence
+from boundcalc.syntax.read.opaque.usage import MOMENTS, Occurrence, occurrence
 from boundcalc.syntax.read.scanner import Scope
 from boundcalc.syntax.read.source import Source
 
 _ENDS_TERM = ("PLUS", "MINUS", "RELATION", "IN", "COMMA", "OVER", "MEET", "JOIN", "given")
 _ENDS_RUN = (*_ENDS_TERM, "TIMES", "SLASH")
 _NORM_NAMES = re.compile("inf|star|max|op|nuc|tr|TV|HS|Fro?|[A-Z]")
+_TAKE_AN_ATOM = ("RAISE", "SLASH", "FUNCTION", "BASE")
 _EXPONENTS = ("p", "q", "r")
 
 
@@ -97,6 +98,7 @@ class _Operators(EventReader):
         if bracket and found.name in self.names.means:
             parts = names.parts(found.symbol)
             label = [at("NUMBER" if x.isdigit() else "SYMBOL", x, *head) for x in parts.subscripts]
+            label += [at("SYMBOL", parts.stem + "".join(parts.marks), *head)] * bool(parts.marks)
             labels = [*([x] for x in label), *self.subscript(found.index or found.symbol)]
             return self.mean("E" if parts.stem == "E" else "Pr", items[:end], bracket, labels), end
         item: Item = found.symbol if found.index or found.name in self.names.functions else items[0]
@@ -106,16 +108,27 @@ class _Operators(EventReader):
             return applied("entry", items[:end], [item], *self.arguments(bracket)), end
         if found.name not in self.names.functions:
             return item, found.length
+        arity = MOMENTS.get(found.name)
+        if bracket and len(split(bracket.items, "COMMA")) == arity:
+            return self.moment(items[:end], bracket), end
         if bracket is None or bracket.shape != "(":
             if kind_of(next(iter(items[found.length :]), None)) == "RAISE":
                 raise self.error(f"Write a power of a function as {found.symbol}(x)^2.", head)
             return item, found.length
-        args = self.arguments(bracket)
-        if found.name == "Var" and len(args) == 1:
-            centred = [*args[0], at("MINUS", "-", bracket), applied("E", [bracket], *args)]
-            square: list[Item] = [replace(bracket, items=centred), at("RAISE", "²", bracket)]
-            return applied("E", items[:end], [*square, at("NUMBER", "2", bracket)]), end
-        return applied("call", items[:end], [item], *args), end
+        return applied("call", items[:end], [item], *self.arguments(bracket)), end
+
+    def moment(self, place: Items, bracket: Bracket) -> Item:
+        """A variance or a covariance, written out."""
+        minus = at("MINUS", "-", bracket)
+        centred: list[Item] = [
+            replace(bracket, items=[*x, minus, applied("E", [bracket], x)])
+            for x in self.arguments(bracket)
+        ]
+        if centred[1:]:
+            return applied("E", place, [centred[0], at("TIMES", "*", bracket), centred[1]])
+        return applied(
+            "E", place, [*centred, at("RAISE", "²", bracket), at("NUMBER", "2", bracket)]
+        )
 
     def gradient(self, _: str, head: Items, rest: Items) -> tuple[Item, int]:
         labels = self.subscript(head[-1])
@@ -138,7 +151,8 @@ class _Operators(EventReader):
         end = _reach(rest, (*_ENDS_RUN, "top"))
         end -= [*map(kind_of, rest[end : end + 1])] == ["top"]
         left, right = items[max(i - 1, 0) : i], rest[: max(end, 0)]
-        is_atom = left and kind_of(items[i - 2] if i > 1 else None) not in ("RAISE", "SLASH")
+        before = [*map(kind_of, items[max(i - 3, 0) : i - 1])]
+        is_atom = left and "FRACTION" not in before and not {*before[-1:]} & {*_TAKE_AN_ATOM}
         if not is_atom or not right or _may_be_matrix(left[0]) or _may_be_matrix(right[-1]):
             raise self.error(
                 "A transpose is read only between two vectors. Write ⟨u, v⟩ or inner(u, v).",
@@ -150,19 +164,21 @@ class _Operators(EventReader):
 
     def norm_label(self, script: Bracket) -> list[Items]:
         """A number or p is an exponent, as after ℓ. Most capitals and a few words name a norm."""
-        tokens = [token for token in flat(script.items) if token.type != "COMMA"]
-        words = [word for x in tokens for word in (names.parts(x).stem, *names.parts(x).subscripts)]
-        if tokens and names.parts(tokens[0]).stem == "ell" and len(words) == 2:
-            tokens = [at("NUMBER" if words[1].isdigit() else "SYMBOL", words[1], script)]
-        elif len(split(script.items, "COMMA")) > 1:
-            name = "_".join(["ell"] * tokens[0].isdigit() + [*filter(str.isalnum, tokens)])
-            tokens = [at("SYMBOL", names.parts(name).name, script)]
-        label = tokens if len(tokens) == 1 else self.operand(script.items, [script])
-        symbols = [token for token in tokens if token.type == "SYMBOL"]
-        if all(x in _EXPONENTS for x in symbols):
+        if (
+            len(parts := self.arguments(script) if "COMMA" in map(kind_of, script.items) else [])
+            > 1
+        ):
+            return [[applied("other", [script], [applied("given", [script], *parts)])]]
+        label, first = self.operand(script.items, [script]), names.parts(next(flat(script.items)))
+        if first.stem == "ell" and len(first.subscripts) == len(label) == 1:
+            (index,) = first.subscripts
+            label, first = (
+                [at("NUMBER" if index.isdigit() else "SYMBOL", index, script)],
+                names.parts(index),
+            )
+        if all(x in _EXPONENTS for x in flat(label) if x.type == "SYMBOL"):
             return [] if label == ["2"] else [label]
-        first = tokens[0] if tokens[0] in ("inf", "star") else names.parts(tokens[0]).stem
-        is_norm = _NORM_NAMES.fullmatch(first) and (first != "L" or tokens == ["L"])
+        is_norm = _NORM_NAMES.fullmatch(first.stem) and (first.stem != "L" or label == ["L"])
         return [[applied("named" if is_norm else "other", [script], label)]]
 
     def operator(self, name: str, head: Items, rest: Items) -> tuple[Item, int]:
@@ -170,6 +186,9 @@ class _Operators(EventReader):
         if name == "call" and bracket and len(args := self.arguments(bracket)) > 1:
             return applied("call", [*head, bracket], *args), len(head) + 1
         if name == "ind" and isinstance(head[-1], Bracket):
+            if visible(bracket, "("):
+                message = "Write the indicator of a set as 1[x ∈ A], and a product with a *."
+                raise self.error(message, [*head, *rest[:1]])
             return applied("ind", head, self.event(head[-1].items, head)), len(head)
         labels = self.subscript(head[-1])
         if bracket:

@@ -20,6 +20,7 @@ from boundcalc.syntax.read.opaque.lexer import opaque_tokens
 from boundcalc.syntax.read.scanner import OpaqueNames, Scope
 from boundcalc.syntax.read.source import Source
 
+MOMENTS = {"Var": 1, "Cov": 2}  # Each with its number of arguments.
 _OWNERS = ("RAISE", "BASE", "FRACTION", "FUNCTION")  # Braces after these are their argument.
 
 
@@ -102,6 +103,8 @@ class Usage:
             self.plain.add(name)
         elif (stem == "E" and bracket.shape == "[") or (stem == "P" and is_event(bracket.items)):
             self.means.add(name)
+        elif name in MOMENTS:
+            self.called.add(name)
         elif bracket.shape != "(":
             self.plain.add(name)
         elif _is_argument_list(bracket) and _may_be_function(found.symbol):
