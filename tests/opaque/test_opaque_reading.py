@@ -41,6 +41,7 @@ E[a |X| | Y_1, \dots, Y_n] ==> E(a*Abs(X), given(dots, Y1, Y_n))
 \|u - v\|_{t+1, 2} + \|u\|_{\psi_2} ==> norm(u - v, other(given(t + 1, 2))) + norm(u, other(psi2))
 (\sup_{x_1} g(x_1)) + h(x_1) ==> sup(call(g, x1), x1) + call(h, x1)
 \max_t \|x\|_{H_t} ==> sup(norm(x, named(entry(H_, t))), t)
+Lf(x_{t+1}) - fstar ==> L*call(f, entry(x_, t + 1)) - fstar
 Var(X) ==> E((X - E(X))**2)
 \Pr\{0 < X \le 1\} ==> Pr(and(lt(0, X), le(X, 1)))
 P(A^c \cup (B \cap C)) + P(A) ==> Pr(or(not(A), and(B, C))) + Pr(A)
@@ -99,6 +100,7 @@ E[] ==> missing
 \max_i L_{i,\mathrm{train}} ==> cannot be taken apart
 \mathbf{1}_A(x + y) ==> indicator of a set
 \exp(x)^\top y ==> only between two vectors
+Reg(T)/a_{t+1} ==> one function or a product
 \nabla 2 ==> A function must follow
 """),
 )

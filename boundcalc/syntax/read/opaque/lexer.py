@@ -226,6 +226,14 @@ class _OpaqueLexer(Lexer):
             self.at = start
         return False
 
+    def _word(self, start: int) -> names.Parts | None:
+        """The braces of a_{t+1} make a text LaTeX, but wstar and Var( are still one word each."""
+        word = self.peek("[A-Za-z]+")
+        if word and (names.parts(word[0]).marks or self.peek(r"(?:Var|Cov)\s*[(\[]")):
+            self.at = word.end()
+            return names.parts(word[0])
+        return super()._word(start)
+
     def words(self) -> list[str]:
         return super()._subscripts()
 

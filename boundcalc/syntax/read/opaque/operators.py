@@ -29,6 +29,7 @@ _ENDS_TERM = ("PLUS", "MINUS", "RELATION", "IN", "COMMA", "OVER", "MEET", "JOIN"
 _ENDS_RUN = (*_ENDS_TERM, "TIMES", "SLASH")
 _NORM_NAMES = re.compile("inf|star|max|op|nuc|tr|TV|HS|Fro?|[A-Z]")
 _TAKE_AN_ATOM = ("RAISE", "SLASH", "FUNCTION", "BASE")
+_LETTERS = re.compile(r"(?<![\\_^A-Za-z])(?:[A-Za-z]{3,}|[A-Z]{2})$")
 _EXPONENTS = ("p", "q", "r")
 
 
@@ -115,6 +116,13 @@ class _Operators(EventReader):
             if kind_of(next(iter(items[found.length :]), None)) == "RAISE":
                 raise self.error(f"Write a power of a function as {found.symbol}(x)^2.", head)
             return item, found.length
+        word = _LETTERS.search(self.source.text, 0, (found.symbol.start_pos or 0) + 1)
+        if word and self.source.is_latex:
+            raise self.source.error(
+                f"{word[0]} could be one function or a product of letters. Write "
+                rf"\mathrm{{{word[0]}}}, or put spaces between the letters.",
+                *word.span(),
+            )
         return applied("call", items[:end], [item], *self.arguments(bracket)), end
 
     def moment(self, place: Items, bracket: Bracket) -> Item:
