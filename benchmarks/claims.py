@@ -38,10 +38,13 @@ def _ours(case: dict) -> Decision:
     start = time.process_time()
     try:
         options = {"assume": case["assume"], "real": case.get("real"), "timeout": TIMEOUT}
-        status = bc.prove(case["claim"], **options).status
+        answer = bc.prove(case["claim"], **options)
     except bc.BoundcalcError:
-        status = "refused"
-    return Decision({"proved": True, "refuted": False}.get(status), time.process_time() - start)
+        return Decision(None, time.process_time() - start)
+    if answer.status == "unknown" and "timeout" in answer.reason:
+        return Decision(None, TIMEOUT)  # On a busy machine its CPU time would be less.
+    truth = {"proved": True, "refuted": False}.get(answer.status)
+    return Decision(truth, time.process_time() - start)
 
 
 def _theirs(name: str, cases: list[dict]) -> dict[str, Decision]:

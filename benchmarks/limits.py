@@ -10,7 +10,7 @@ _LONG = "0.1234567890123456789012345678901"
 _COMMANDS = {
     "a power of a long number": ["prove", f"(x + {_LONG})^999999 <= 2 x^999999 + y"],
     "a formula that is slow to read": ["eval", "1/(pi + " * 19 + "x" + ")" * 19, "x=1"],
-    "a long run of z3": ["prove", "(a + b)^p <= 2^(p - 1) (a^p + b^p)", "--assume", "p >= 1"],
+    "a long search for a proof": ["prove", "x^(y + z) + y^(z + x) + z^(x + y) >= 1"],
 }
 
 
