@@ -12,7 +12,7 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.exact.factoring import factored
 from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import enclose
-from boundcalc.expr.relation import ANY, ONE, POSITIVE, SIGNS_OF, ZERO, Signs
+from boundcalc.expr.relation import ANY, ONE, POSITIVE, SIGNS_OF, ZERO, Signs, side
 from boundcalc.expr.structure import CORNERS, parts
 from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.decisions import same_sign
@@ -114,6 +114,8 @@ class Provisos:
             return self.deciding(expr.base)
         if expr.is_Pow and self.signs(expr.base) == POSITIVE:
             return [ONE]
+        if expr.func is sp.Abs and (turn := side(self.region.signs(expr.args[0]))):
+            return self.deciding(turn * expr.args[0])
         if expr.func is sp.log:
             return self.deciding(expr.args[0] - 1)
         simpler = factored(expr) if expr.is_Add else expr
