@@ -107,11 +107,8 @@ def _decide_requirement(need: Requirement, region: Assumptions) -> Verdict:
     for found in (verdict.witness for verdict in verdicts if verdict.witness):
         free = {x: sp.S.One if x in region.integers else sp.S.Half for x in symbols_of(need.part)}
         point = free | dict(found.point)
-        values = {x.name: value for x, value in point.items()}
         try:
-            enclose(need.part, values)
-            if need.part.is_Pow and all(sign_at(arg, values) == 0 for arg in need.part.args):
-                raise Undefined("it is 0⁰, which an enclosure takes for 1")
+            _value(need.part, {x.name: at_point(value, {}) for x, value in point.items()})
         except Undefined:
             witness = replace(found, point=tuple(point.items()))
             return Verdict("refuted", witness=witness, undefined=need.part)
@@ -258,4 +255,8 @@ def witness_at(
 
 
 def _value(expr: sp.Expr, point: Point) -> Interval:
+    """Raises Undefined if it has none."""
+    for power in (part for part in parts(expr) if part.is_Pow and not part.exp.is_positive):
+        if all(sign_at(arg, point) == 0 for arg in reversed(power.args)):
+            raise Undefined("it holds 0⁰")  # An enclosure takes that for 1.
     return refine(expr, point, lambda found: found.is_narrow(160) or found.sign == 0, 256)

@@ -48,6 +48,8 @@ def test_a_true_claim_is_checked_and_can_be_replayed(claim, options):
         ("x^2 + y^2 = (x + y)^2", {}, lambda x, y: x * y != 0),
         ("sqrt(x^2) = x", {"real": "x"}, lambda x: x < 0),
         ("min(x, 10^9) = x", {}, lambda x: x > 10**9),
+        ("x^2 != 2", {"assume": "x < 0", "real": "x"}, lambda x: x == -sp.sqrt(2)),
+        ("x^ceil(x) < 1", {"assume": "-1 < x <= 1"}, lambda x: x != 0 and x ** sp.ceiling(x) >= 1),
         ("x^2 != 3 x", {}, lambda x: x == 3),
         ("1/(x - 1) > 0", {"assume": "x != 1"}, lambda x: x < 1),
         (sp.Ne(X**2, 4), {"real": "x"}, lambda x: abs(x) == 2),

@@ -10,7 +10,8 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts.normal import normal, powers_of, terms_of
-from boundcalc.facts.points import Point, repaired
+from boundcalc.facts.points import Point, at_point, moved, repaired
+from boundcalc.facts.solving import guess_root
 from boundcalc.prover.counterexamples.descent import (
     descend,
     fails_at,
@@ -32,11 +33,22 @@ _WEIGHTS = (10, 10**3, 10**9, 2**256, 2**12000)
 def likely_points(goal: Goal, base: Point) -> Iterator[Point]:
     """Sample points, and points scaled so that a negative group of terms dominates."""
     yield from filter(None, [quick_witness(goal)])
+    unequal = goal.as_sign.nonzero
     goal, base = _prepared(goal, base)
     yield base
+    yield from () if unequal is None else _roots(unequal, base, goal)
     for key, part in _parts(goal):
         if (start := quick_witness(part)) is not None:
             yield from _outweighing(goal, key, {**base, **start})
+
+
+def _roots(expr: sp.Expr, base: Point, goal: Goal) -> Iterator[Point]:
+    """Where u ≠ 0 may fail. That can be at an irrational number alone."""
+    for x in symbols_of(expr):
+        with suppress(BoundcalcError):
+            if (root := guess_root(expr, x)) is not None:
+                values = (at_point(side * root, base) for side in (1, -1))
+                yield from filter(None, (moved(base, x, v, goal.region) for v in values))
 
 
 def near_suspects(goal: Goal, base: Point, suspects: Sequence[Point]) -> Iterator[Point]:
