@@ -77,6 +77,7 @@ class RuleSearch:
         try:
             draft = self.valued(draft, claim.difference[0], depth)
         except Rejected:
+            draft.ring.spend(20)
             return draft.having(self._first(self._at_faces(draft.opened(), claim, depth), draft))
         if draft.known.shows(claim):
             return (

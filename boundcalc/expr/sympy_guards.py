@@ -11,6 +11,8 @@ own steps are replaced:
 - It searches the whole argument of each exponential for logarithms to combine, in time exponential
   in the nesting. During our calls it leaves them apart.
 - It walks a whole sum each time that it asks if that is a constant. Our calls keep the answer.
+- It splits √(x·y) into √x·√y if x ≥ 0, and so loses the value at x = 0, y < 0. During our calls it
+  splits off a factor that may be 0 only if no factor can be negative.
 - To expand (x + 0.123)^999999 it raises 1000 to that power, in one step that no time limit can
   interrupt. During our calls such a power is refused.
 """
@@ -32,6 +34,7 @@ from boundcalc.timeout import is_in_call
 _sympy_has_sign = sp.Expr._eval_is_extended_positive_negative
 _remembered_is_number = lru_cache(maxsize=1 << 14)(sp.Expr.is_number.fget)
 _sympy_is_comparable = sp.Expr._eval_is_comparable
+_sympy_product_power = sp.Mul._eval_power
 _sympy_difference = relational._n2
 _sympy_monotonic_sign = exprtools._monotonic_sign
 _simplify: Any = import_module("sympy.simplify.simplify")  # A function hides the module's name.
@@ -86,6 +89,14 @@ def _logcombine(expr: sp.Expr, force: bool = False) -> Any:
     return expr if is_in_call() else _sympy_logcombine(expr, force)
 
 
+def _product_power(product: sp.Mul, exponent: sp.Expr) -> Any:
+    if is_in_call() and not exponent.is_Integer:
+        doubtful = [factor.is_nonnegative for factor in product.args if not factor.is_positive]
+        if any(doubtful) and not all(doubtful):
+            return None
+    return _sympy_product_power(product, exponent)
+
+
 def _bounded(power: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def checked(base: sp.Rational, exponent: sp.Expr) -> Any:
         if is_in_call() and exponent.is_Rational:
@@ -108,5 +119,6 @@ def install() -> None:
     sp.Expr._eval_is_extended_positive_negative = _has_sign
     sp.Add.is_number = property(_is_number)
     sp.Expr._eval_is_comparable = _is_comparable
+    sp.Mul._eval_power = _product_power
     relational._n2 = _difference
     clear_cache()  # It may hold formulas that were rewritten by an earlier guess.

@@ -74,6 +74,10 @@ def never_zero(problem: PosedClaim) -> list[sp.Symbol]:
 
 def _to_split(problem: PosedClaim) -> list[sp.Symbol]:
     zeros, region = problem.zeros, problem.region
+    try:
+        problem.declaring(zeros, POSITIVE)
+    except Undefined:  # As √(−x) is. Then 0 is no edge of the region.
+        return []
     if len(zeros) <= _FEW or (_extends(problem) and all(x.is_nonnegative for x in problem.symbols)):
         return zeros
     formulas = problem.claim.left, problem.claim.right, *problem.guards
@@ -131,12 +135,8 @@ class _Face:
         try:
             face = cls(problem, zeros, vanishing)
             face.region.point()
-        except Contradiction:
+        except (Undefined, Contradiction):
             return None
-        except Undefined:
-            if vanishing:
-                return None
-            raise
         return face
 
     def _relation(self, relation: Relation) -> Relation:

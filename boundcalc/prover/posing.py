@@ -68,6 +68,8 @@ class PosedClaim:
 
     def declaring(self, changed: list[sp.Symbol], signs: Signs) -> "PosedClaim":
         """With another domain for these symbols."""
+        if not changed:
+            return self
         twins = {x.name: symbol(x.name, signs) for x in changed}
         assume = tuple(substitute(relation, twins) for relation in self.region.assume)
         integers = frozenset(twins.get(x.name, x) for x in self.region.integers)

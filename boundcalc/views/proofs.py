@@ -79,6 +79,14 @@ class ProofView:
         }
 
     @property
+    def _has_gaps(self) -> bool:
+        """Whether a proof may leave out points at which a nonnegative symbol is 0."""
+        zeros = [x for x in self._symbols if x.is_nonnegative and not x.is_positive]
+        sides = (self.claim.left, self.claim.right) if zeros and self.verdict.certificate else ()
+        needs = (need for side in sides for need in self.region.requirements(side))
+        return any(need.part.has(*zeros) and not need.is_met(self.region.signs) for need in needs)
+
+    @property
     def _witness(self) -> Witness | None:
         """With the sides in the order in which the claim is shown."""
         found, claim = self.verdict.witness, self.claim
@@ -96,6 +104,8 @@ class ProofView:
             scope.append(
                 ("but not", (places, ", where a side has no value or an assumption fails"))
             )
+        if self._has_gaps:
+            scope.append(("but not", "where a symbol is 0 and a side has no value"))
         if self._assume:
             scope.append(("assuming", joined(self._assume)))
         findings: list[Row] = []

@@ -137,6 +137,8 @@ def test_a_tactic_covers_negative_values_and_zero(blind, tactic, slack, true_for
         ("x <= 2 x", {"real": "x"}, {"x": -1}),
         ("x^2 > 0", {"real": "x"}, {"x": 0}),
         ("x^2 > 0", {"nonnegative": "x"}, {"x": 0}),
+        ("y >= 1", {"real": "y", "assume": "sqrt(y^2 (y - 1)) <= 1"}, {"y": 0}),
+        ("y >= 2", {"assume": "sqrt((y - 1)^2 (y - 2)) <= 1"}, {"y": 1}),
         ("(k + 7)^2 > 0", {"real": "k", "whole": "k"}, {"k": -7}),
         ("a + b + c + d + f > 0", {"nonnegative": "a,b,c,d,f"}, dict.fromkeys("abcdf", 0)),
     ],
@@ -165,6 +167,9 @@ def test_zero_is_left_out_just_where_a_side_has_no_value():
     answer = bc.prove("x + 1/y > 0", nonnegative="x,y")
     assert answer.to_dict()["typed"]["domains"] == {"x": "nonnegative", "y": "positive"}
     assert "but not  y = 0" in repr(answer)
+    shared = bc.prove("x/(x + y) <= 1", nonnegative="x,y")
+    assert shared.checked
+    assert "but not  where a symbol is 0" in repr(shared)
     z = symbol("z", NONNEGATIVE)
     typed = {"assume": [], "values": {}, "domains": {"z": "positive"}, "integers": []}
     statuses = [

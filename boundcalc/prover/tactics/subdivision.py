@@ -17,7 +17,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import enclose, holds
 from boundcalc.expr.relation import symbols_of
-from boundcalc.expr.structure import derivative, is_smooth
+from boundcalc.expr.structure import derivative, is_smooth, parts
 from boundcalc.facts.points import Point, repaired
 from boundcalc.facts.region import Box, End
 from boundcalc.prover.counterexamples.descent import fails_at
@@ -43,6 +43,9 @@ def by_subdivision(
     symbols = symbols_of(goal.slack)
     if not 0 < len(symbols) <= _MOST_SYMBOLS:
         return None
+    powers = (part for part in parts(goal.slack) if part.is_Pow and not part.exp.is_number)
+    if not all(goal.region.is_nonnegative(power.base) for power in powers if power.base.is_Symbol):
+        return None  # No enclosure of a negative base to a range of exponents settles a cell.
     slopes = {x: derivative(goal.slack, x) for x in symbols if is_smooth(goal.slack, x)}
     tails: list[Step] = []
     tails_tried = cells = 0
