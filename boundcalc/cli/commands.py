@@ -357,7 +357,7 @@ COMMANDS = {
     ),
     "prove": Command(
         "CLAIM",
-        "Does A <~ B hold up to a constant, or A <= B as written?",
+        "Does A <~ B hold up to a constant, or A <= B = C as written?",
         "Answers with a certificate or a witness, or else with unknown.",
         ('"sqrt(n m) <~ n + m"', '"lemB2_sharp <= lemB2" --explain', '"E[X]^2 <= E[X^2]" --real X'),
         _calling("prove", *_KINDS),

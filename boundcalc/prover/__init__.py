@@ -5,6 +5,9 @@ B − A ≥ 0 (`goal`). `search` tries the `tactics` on it by iterative deepenin
 derivatives, then subdivision. Between the rounds, `counterexamples` looks for a point at which the
 goal fails, which interval arithmetic must confirm on the claim as it was written.
 
+Symbols have the signs that they are declared with. `faces` leaves out the points at which a
+nonnegative one is 0 and a side has no value, and `posing` restores the parts that have cancelled.
+
 A proof from the search is not believed. `certification` puts it in the rules of the checker, and
 `checking` withdraws it if the checker rejects that.
 
