@@ -14,7 +14,7 @@ from boundcalc.certifier import RuledProof
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
-from boundcalc.expr.enclosure import Undefined, enclose, holds, refine, sign_at
+from boundcalc.expr.enclosure import Undefined, holds, refine, sign_at
 from boundcalc.expr.relation import ONE, symbols_of
 from boundcalc.expr.structure import parts
 from boundcalc.facts import Assumptions
