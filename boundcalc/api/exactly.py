@@ -19,7 +19,7 @@ from boundcalc.timeout import seconds_of, within
 _T = TypeVar("_T")
 
 _SECONDS_FOR_A_FORM = 5.0
-_SECONDS_FOR_AN_ORDER_BESIDE_IT = 2.5
+_SECONDS_FOR_THE_ORDER_OF_A_TAIL = 5.0
 
 
 def exactly(search: Callable[[], _T | None], timeout: float | None) -> _T | None:
@@ -36,12 +36,13 @@ def by_order(
     has_form: bool,
     sought: Sequence[sp.Symbol],
 ) -> Outcome[_T]:
-    """Beside a closed form, an order is worth only a short search, and may well not exist."""
+    """Beside a closed form an order may well not exist. For a tail it gets only a short search."""
     if not has_form:
         return search()
     refuse_contradiction(question)
+    is_tail = any(part.has(*sought) for part in question.bounds[0].expr.atoms(sp.exp))
     try:
-        found = within(None, search, effort=_SECONDS_FOR_AN_ORDER_BESIDE_IT)
+        found = within(None, search, _SECONDS_FOR_THE_ORDER_OF_A_TAIL) if is_tail else search()
     except Contradiction:
         raise
     except (BoundcalcError, Undecided) as error:
