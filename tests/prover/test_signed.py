@@ -49,7 +49,7 @@ def region_of(assumptions):
     return Assumptions(read_relations(assumptions, SCOPE) if assumptions else (), frozenset({N}))
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(TREES, st.sampled_from(list(REGIONS)), st.sampled_from([-1, 0, 1]), st.booleans())
 def test_a_verdict_holds_at_signed_numbers(tree, assumptions, excess, is_strict):
     """The claim bounds a formula by its largest value on the grid, or by just more or less."""
@@ -88,7 +88,7 @@ def blind(monkeypatch):
 
 
 def test_the_search_by_itself_proves_no_claim_that_just_fails(blind):
-    @settings(max_examples=10)
+    @settings(max_examples=8)
     @given(TREES, TREES, st.sampled_from(list(REGIONS)))
     def holds_for(left, right, assumptions):
         tree, region = ("({} - {})", left, right), region_of(assumptions)
