@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import sympy as sp
+
 from boundcalc.catalog.formulas import as_derivation, as_values, from_reading, scope_of
 from boundcalc.catalog.library import Catalog
 from boundcalc.catalog.result import Result
@@ -44,7 +46,7 @@ def read_opaque(
     sequences: Sequence[str],
 ) -> OpaqueReading | None:
     """None if plain symbols serve: if its only opaque terms are norms that nothing relates."""
-    relations = [claim, *map(_as_text, assume)]
+    relations = [claim, *(text for given in assume for text in _as_texts(given))]
     texts = [*relations, *(value for value in values.values() if isinstance(value, str))]
     plain = scope_of(catalog, texts, values)
     try:
@@ -76,10 +78,11 @@ def read_opaque(
     return OpaqueReading(facts[: len(links)], [*own, *inherited], stated, terms, used)
 
 
-def _as_text(given: Any) -> str:
-    if isinstance(given, str):
-        return given
-    return to_python(given if isinstance(given, Relation) else adopt_relation(given))
+def _as_texts(given: Any) -> list[str]:
+    if isinstance(given, str | Relation):
+        return [given if isinstance(given, str) else to_python(given)]
+    parts = given.args if isinstance(given, sp.And) or given is sp.true else [given]
+    return [to_python(adopt_relation(part, Scope(other_signs=ANY))) for part in parts]
 
 
 def _as_typed(link: Link, sides: list[Result]) -> Assertion:

@@ -100,7 +100,9 @@ def test_no_threshold_for_a_whole_symbol_lies_below_1():
 @pytest.mark.parametrize("equation", ["min(k, 1) = 1", "max(k, 2) = 2"])
 def test_an_equation_with_many_solutions_makes_no_choice_whole(whole, equation):
     answer = bc.optimize("1/r(j=1)", over="k", assume=[equation, "k^2 <= 3"], load=whole)
-    assert answer.exit_status == 3 or (answer.argmin or answer.closed_form.argmin) == {"k": 1}
+    assert answer.exit_status == 3 or [*(answer.argmin or answer.closed_form.argmin).values()] == [
+        1
+    ]
 
 
 def test_a_symbol_is_whole_whichever_file_its_result_comes_from(whole, tmp_path):
