@@ -17,6 +17,7 @@ from boundcalc.certifier.draft import (
     atoms_of,
     collected_by,
     is_constant,
+    is_exponential,
     names_in,
     nested_atoms,
     not_negative,
@@ -162,8 +163,9 @@ def by_groups(target: Target, show: Show) -> Attempts:
     tied = symbols(*(a.term for a in atoms if a.head != "symbol"))
     tied |= symbols(*(fact.difference[0] for fact in draft.given))
     seen = []
-    for chosen in (names - tied, *({x} for x in sorted(names) if len(names) > 1)):
-        groups = collected_by(target.slack, partial(_mentions, chosen))
+    choices = (names - tied, *({x} for x in sorted(names) if len(names) > 1))
+    for is_key in (*(partial(_mentions, chosen) for chosen in choices), is_exponential):
+        groups = collected_by(target.slack, is_key)
         turns = [draft.side(unit(key)) for key in groups]
         if len(groups) > 1 and all(turns) and groups not in seen:
             seen.append(groups)

@@ -9,12 +9,13 @@ from functools import partial
 
 from boundcalc.certifier import algebra, comparisons, entropy, functions, splitting
 from boundcalc.certifier.draft import Show, Target, atoms_of, is_transcendental
-from boundcalc.certifier.jensen import by_jensen
+from boundcalc.certifier.jensen import by_jensen, by_tangents
 from boundcalc.certifier.pieces import by_cells, by_cutting
 from boundcalc.certifier.pool import by_facts
 from boundcalc.certifier.search import Move, RuleSearch
 from boundcalc.certifier.sections import difficulty
-from boundcalc.certifier.slopes import by_concavity, by_mean_value
+from boundcalc.certifier.slopes import by_concavity, by_mean_value, by_two_points
+from boundcalc.checker.polynomials import Atom
 from boundcalc.checker.terms import Rejected
 
 _UNFOLDING: list[Move] = [
@@ -43,13 +44,12 @@ _CALCULUS: list[tuple[Move, int]] = [
     (by_cells, 2),
     (algebra.by_groups, 0),
     (functions.by_two_exponentials, 1),
-    (by_jensen, 2),
     (partial(by_concavity, tight=True), 2),
     (partial(by_mean_value, tight=True), 1),
     (partial(by_concavity, tight=False), 2),
+    (partial(functions.by_undoing_logarithms, is_all=False), 2),
     (by_cutting, 1),
     (partial(by_facts, rounds=1), 0),
-    (partial(functions.by_undoing_logarithms, is_all=False), 2),
     (partial(by_mean_value, tight=False, simplifying=True), 1),
     (functions.by_bounding, 2),
     (partial(by_mean_value, tight=False, simplifying=False), 2),
@@ -73,13 +73,20 @@ class CalculusSearch(RuleSearch):
             return
         yield functions.by_same_function, 0
         move = _first_of(_UNFOLDING, target, show)
+        if not move and not is_algebra:
+            yield from ((by_tangents, 2), (by_jensen, 2), (by_two_points, 2))
+            if any(map(_is_root_of_function, atoms_of(target.slack))):
+                yield functions.by_powers, 1
         if not move and (move := _first_of(_FACTORING, target, show)) and not is_algebra:
-            yield by_jensen, 2
             yield partial(by_mean_value, simplifying=True, tight=True), 1
         if move:
             yield from ((move, 0), (splitting.by_contraposition, 1))
         else:
             yield from _ALGEBRA if is_algebra else _CALCULUS
+
+
+def _is_root_of_function(atom: Atom) -> bool:
+    return atom.head == "sum" and any(map(is_transcendental, atoms_of(*atom.args)))
 
 
 def _is_assumed(target: Target) -> bool:

@@ -186,6 +186,10 @@ def is_constant(atom: Atom) -> bool:
     return not names_in(atom)
 
 
+def is_exponential(atom: Atom) -> bool:
+    return atom.head == "exp" and not is_constant(atom)
+
+
 def is_transcendental(atom: Atom) -> bool:
     return atom.head in ("log", "exp", "**") and not is_constant(atom)
 

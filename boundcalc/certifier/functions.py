@@ -16,6 +16,8 @@ from boundcalc.certifier.draft import (
     atoms_of,
     collected_by,
     is_constant,
+    is_exponential,
+    is_transcendental,
     nested_atoms,
     not_negative,
     power_step,
@@ -103,7 +105,9 @@ def by_logarithms(target: Target, show: Show) -> Attempts:
 def by_two_exponentials(target: Target, show: Show) -> Attempts:
     """a·eᵘ ≤ b·eᵛ says the same as log a + u ≤ log b + v, unless a or b can vanish."""
     groups = _exponentials(target.slack)
-    if len(groups) == 2 and any(a.head == "log" for a in nested_atoms(target.slack)):
+    outer = {atom.head for atom in atoms_of(target.slack) if is_transcendental(atom)}
+    has_powers = any(atom.head == "log" for atom in nested_atoms(target.slack))
+    if len(groups) == 2 and has_powers and outer == {"exp"}:
         for u, v in permutations(groups):
             if target.draft.samples.signs(u) == {-1}:
                 yield partial(
@@ -113,7 +117,7 @@ def by_two_exponentials(target: Target, show: Show) -> Attempts:
 
 def _exponentials(p: Polynomial) -> list[Polynomial]:
     """The parts of p that have their exponentials in common."""
-    groups = collected_by(p, lambda atom: atom.head == "exp" and not is_constant(atom))
+    groups = collected_by(p, is_exponential)
     return [{merged(m, key): c for m, c in a.items()} for key, a in groups.items()]
 
 

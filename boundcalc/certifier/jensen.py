@@ -1,4 +1,4 @@
-"""Jensen's inequality for the logarithm of a sum, with the weights that the goal asks for."""
+"""Jensen's inequality: a tangent for each term, all at the point where the goal is tight."""
 
 from functools import partial
 
@@ -9,15 +9,52 @@ from boundcalc.certifier.draft import (
     Target,
     atoms_of,
     collected_by,
+    is_exponential,
     is_transcendental,
     names_in,
     nested_atoms,
+    unit,
 )
 from boundcalc.certifier.functions import by_citing
-from boundcalc.certifier.lemmas import Citation
-from boundcalc.certifier.sections import rate_of
-from boundcalc.checker.polynomials import ONE, Atom, Polynomial, add, as_term, scaled
+from boundcalc.certifier.lemmas import Citation, bernoulli
+from boundcalc.certifier.sections import difficulty, rate_of
+from boundcalc.checker.polynomials import ONE, Atom, Polynomial, add, as_term, merged, scaled
 from boundcalc.checker.terms import times
+
+
+def by_tangents(target: Target, show: Show) -> Attempts:
+    """One term stands against several powers or exponentials. Each has a tangent at that term."""
+    draft, slack = target.draft, target.slack
+    groups = collected_by(slack, is_exponential)
+    sides = {key: draft.samples.side(a) for key, a in groups.items()}
+    for turn in (-1, 1) if len(groups) > 2 and all(sides.values()) else ():
+        lone = [key for key in groups if sides[key] == turn]
+        if len(lone) != 1 or (not lone[0] and len(groups[()]) > 1):
+            continue
+        base = lone[0] or next(iter(groups[()]))
+        for is_power in (True, False) if turn == -1 else (True,):
+            cited = []
+            for key in (key for key in groups if key != lone[0]):
+                u = as_term(draft.hoping(("log", as_term(unit(merged(key, base, -1))))))
+                ways = (
+                    bernoulli(u, turn, draft)
+                    if is_power
+                    else [Citation("tangent of exp", {"u": u})]
+                )
+                scale = draft.ring.product(groups[key], unit(base, -turn))
+                cited += [(scale, citation) for citation in ways][:1]
+            if len(cited) == len(groups) - 1:
+                yield from _citing(target, show, cited)
+
+
+def _citing(target: Target, show: Show, cited: list[tuple[Polynomial, Citation]]) -> Attempts:
+    """If what the lemmas leave over is plainer, and does not seem to be negative."""
+    draft, ring, rest = target.draft, target.draft.ring, target.slack
+    for scale, citation in cited:
+        rest = add(rest, ring.multiply(scale, draft.hoping(citation.holds.difference[0])), -1)
+    rest = rest if ring.factored(rest) else {}
+    if difficulty(rest) < difficulty(target.slack) and -1 not in draft.samples.signs(rest):
+        yield partial(by_citing, target, show, cited, rest)
 
 
 def by_jensen(target: Target, show: Show) -> Attempts:
@@ -32,16 +69,11 @@ def by_jensen(target: Target, show: Show) -> Attempts:
         if total.head != "sum" or len(groups) != 2 or draft.samples.signs(size) != {1}:
             continue
         shares = _shares(total.args[0], size, groups.get((), {}), draft)
-        rest, cited = target.slack, []
-        for part, share in shares if shares[1:] else ():
+        cited = []
+        for part, share in shares:
             u = ("/", as_term(part), times([as_term(share), total.term]))
-            scale = ring.multiply(size, share)
-            cited.append((scale, Citation("tangent of log", {"u": u})))
-            rest = add(
-                rest, ring.multiply(scale, draft.hoping(cited[-1][1].holds.difference[0])), -1
-            )
-        if cited and -1 not in draft.samples.signs(rest := ring.expanded(ring.factored(rest))):
-            yield partial(by_citing, target, show, cited, rest)
+            cited.append((ring.multiply(size, share), Citation("tangent of log", {"u": u})))
+        yield from _citing(target, show, cited) if cited[1:] else ()
 
 
 def _shares(

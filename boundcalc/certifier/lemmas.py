@@ -77,7 +77,7 @@ def bounds_on(term: Term, turn: int, draft: Draft) -> Iterator[tuple[Citation, F
             yield Citation("Taylor of degree 2", {"u": u}), one
         yield Citation("Taylor of degree 3", {"u": u}), one
     if head == "exp":
-        yield from ((citation, one) for citation in _bernoulli(u, turn, draft))
+        yield from ((citation, one) for citation in bernoulli(u, turn, draft))
 
 
 def tangents(term: Term, a: Polynomial, target: Target) -> Iterator[tuple[Citation, Fraction]]:
@@ -93,7 +93,7 @@ def tangents(term: Term, a: Polynomial, target: Target) -> Iterator[tuple[Citati
                 yield Citation("tangent of log", {"u": as_term(u)}), 1 / abs(k)
 
 
-def _bernoulli(exponent: Term, turn: int, draft: Draft) -> Iterator[Citation]:
+def bernoulli(exponent: Term, turn: int, draft: Draft) -> Iterator[Citation]:
     """exp(k·log u) is uᵏ."""
     p, known = draft.known.normal(exponent), draft.known
     if not any(atom.head == "log" for atom in atoms_of(p)):

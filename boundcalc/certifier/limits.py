@@ -52,10 +52,11 @@ def solved(
         if len(powers) != 2 or atom in nested_atoms(*groups.values()):
             return []
         (j, b), (k, a) = powers
-        way = -turn * draft.side(a)
+        is_apart = fact.op == "==" and len(draft.samples.signs(a)) == 1
+        way = -turn * draft.side(a) or int(is_apart)
         if not way or (j and draft.side({((atom, j),): Fraction(1)}) != 1):
             return []
-        value = known.normal(("/", as_term(scaled(b, -1)), as_term(a)))
+        value = draft.hoping(("/", as_term(scaled(b, -1)), as_term(a)))
     except Rejected:
         return []
     return [(value, k - j, 0 if fact.op == "==" else way)]

@@ -35,7 +35,10 @@ def by_cutting(target: Target, show: Show) -> Attempts:
 
     Derivatives can, but not across a turning point. So those are kept apart.
     """
-    if found := _range(target):
+    is_linear = all(
+        not m or (len(m), m[0][0].head, m[0][1]) == (1, "symbol", 1) for m in target.slack
+    )
+    if not is_linear and (found := _range(target)):
         x, low, high = found
         tight = (at for at in _PLAIN if not _is_clear(target, x, at))
         cuts = (at for at in chain(tight, _beside_turning_points(target, x)) if low < at < high)

@@ -37,7 +37,7 @@ _MOST_FORMS = 6
 class Section:
     """slack = scale·f(moving), with a positive scale. `f` is a term in the new symbol `t`.
 
-    `rate` is f′(moving) in the symbols of the slack, where `moving` is the atom `x` or 1/x.
+    `rate` is f′(moving) in the symbols of the slack, where `moving` is the atom `x` or a term in it.
     """
 
     scale: Term
@@ -50,12 +50,15 @@ class Section:
     def at(self, value: Term) -> Term:
         return substituted(self.f, {self.t: value})
 
-    def inverted(self, draft: Draft) -> "Section":
-        """As a function of 1/x, in which it may have a value at 0: the limit at infinity."""
-        moving = ("/", 1, self.moving)
+    def changed(self, moving: Term, back: Term, draft: Draft) -> "Section":
+        """As a function of another term, in which it may have a value at 0: a limit at infinity.
+
+        `back` is x in terms of t, where t is the new `moving`.
+        """
         inside = draft.supposing(Assertion(0, "<", self.t), Assertion(self.t, "<", moving))
-        f = as_term(inside.hoping(self.at(("/", 1, self.t))))
-        rate = draft.ring.product(self.rate, unit(((self.x, 2),), -1))
+        f = as_term(inside.hoping(self.at(back)))
+        slope = substituted(derivative(back, self.t) or 0, {self.t: moving})
+        rate = draft.ring.multiply(self.rate, draft.known.normal(slope))
         return Section(self.scale, f, self.t, self.x, moving, rate)
 
 

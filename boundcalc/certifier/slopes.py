@@ -30,6 +30,8 @@ from boundcalc.checker.terms import (
     Rejected,
     Term,
     minus,
+    substituted,
+    subterms,
     symbols,
     times,
     write,
@@ -58,7 +60,12 @@ def by_mean_value(
             ]
         margins = draft.samples.margins(section.rate)
         for each, anchor in _anchors(section, limits[section.x], target, rank < _MOST_SOLVED):
-            ways = _ways(each, anchor, margins if each is section else [-m for m in margins], draft)
+            ways = _ways(
+                each,
+                anchor,
+                margins if each is section else draft.samples.margins(each.rate),
+                draft,
+            )
             if not ways or -1 in (signs := _signs_at(each, anchor, draft)):
                 continue
             attempt = partial(from_anchor, target, show, each, anchor, ways)
@@ -103,10 +110,25 @@ def _anchors(
         if anchor not in seen:
             seen.add(anchor)
             yield section, anchor
-    is_unbounded = x.head == "symbol" and draft.known.box.get(str(x.term), LINE)[1] == math.inf
-    if is_unbounded and may_solve and 1 not in signs and draft.known.atom_signs(x) == POSITIVE:
+    for moving, back in _far_ends(section, target) if x.head == "symbol" and may_solve else ():
         with suppress(Rejected):
-            yield section.inverted(draft), 0
+            yield section.changed(moving, back, draft), 0
+
+
+def _far_ends(section: Section, target: Target) -> Iterator[tuple[Term, Term]]:
+    """Where it falls towards infinity: a term that tends to 0 there, and x in terms of that."""
+    x, t, known = section.moving, section.t, target.draft.known
+    signs, (low, high) = target.draft.samples.signs(section.rate), known.box.get(str(x), LINE)
+    grows = any(
+        a.head == "exp" and a.args[0] == single(section.x) for a in nested_atoms(target.slack)
+    )
+    if high == math.inf and 1 not in signs:
+        if grows:
+            yield ("exp", ("-", x)), ("-", ("log", t))
+        elif known.signs(x) == POSITIVE:
+            yield ("/", 1, x), ("/", 1, t)
+    if low == -math.inf and -1 not in signs and grows:
+        yield ("exp", x), ("log", t)
 
 
 def _plain_points(target: Target, x: str) -> Iterator[Term]:
@@ -224,6 +246,36 @@ def _on_derivative(
             raise Rejected("it has corners")
         f = slope
     return show(inside, Assertion(f, op, 0)).as_step(Assertion(f, op, 0), *where)
+
+
+def by_two_points(target: Target, show: Show) -> Attempts:
+    """The sides, as they stand, are one function at two points. It may be monotone between them."""
+    draft, t = target.draft, target.draft.fresh()
+    low, high = target.claim[::2][:: 1 if target.claim.op[0] == "<" else -1]
+    points: set[tuple[Term, Term]] = set()
+    f = _common(low, high, t, points)
+    if len(points) == 1 and sum(part == t for part in subterms(f)) > 1:
+        ((anchor, moving),) = points
+        gap = draft.known.normal(minus(moving, anchor))
+        rate = draft.hoping(substituted(derivative(f, t) or 0, {t: moving}))
+        section = Section(1, minus(f, low), t, Atom.of(t), moving, rate)
+        ways = _ways(section, anchor, draft.samples.margins(rate), draft)
+        if gap and rate and ways and _is_monotone(section, anchor, draft):
+            yield partial(from_anchor, target, show, section, anchor, ways)
+
+
+def _common(a: Term, b: Term, t: str, points: set[tuple[Term, Term]]) -> Term:
+    """The term that has t where the two differ. The pairs that stand there are noted."""
+    if a == b:
+        return a
+    if isinstance(a, tuple) and isinstance(b, tuple) and (a[0], len(a)) == (b[0], len(b)):
+        inner: set[tuple[Term, Term]] = set()
+        parts = [_common(u, v, t, inner) for u, v in zip(a[1:], b[1:], strict=True)]
+        if len(inner) == 1:
+            points |= inner
+            return (a[0], *parts)
+    points.add((a, b))
+    return t
 
 
 def by_concavity(target: Target, show: Show, tight: bool) -> Attempts:

@@ -19,7 +19,7 @@ from boundcalc.certifier.draft import (
 from boundcalc.certifier.limits import solved
 from boundcalc.certifier.multipliers import by_multipliers
 from boundcalc.certifier.pool import summands
-from boundcalc.checker.polynomials import Atom, as_term, scaled
+from boundcalc.checker.polynomials import Atom, as_term, lone_atom, scaled
 from boundcalc.checker.terms import (
     POSITIVE,
     ZERO,
@@ -83,6 +83,10 @@ def _is_size(term: Term) -> bool:
 def by_zero_base(target: Target, show: Show) -> Attempts:
     """A power with a symbolic exponent has a logarithm only where its base is not 0."""
     for atom in nested_atoms(target.slack):
+        if atom.head == "**" and (size := lone_atom(atom.args[0])) and size.head == "Abs":
+            inner = as_term(size.args[0])
+            yield partial(by_cases, target.draft, target.claim, show, inner, 0, ("<", "==", ">"))
+            return
         if atom.head == "**":
             yield partial(_knowing_first, target, show, Assertion(as_term(atom.args[0]), ">", 0))
             yield partial(
