@@ -3,7 +3,9 @@
 A goal is worked backwards, in the checker's own normal form. `search` tries the moves by iterative
 deepening, and float `samples` prune the subgoals that are false. `multipliers` writes a goal as a
 sum of products of the facts in the `pool`, by linear programming. `algebra`, `splitting`,
-`functions`, `slopes` and `cells` reduce it to others.
+`functions`, `jensen`, `slopes`, `pieces` and `cells` reduce it to others. `analysis` is a second
+order of the same moves, which follows the plainest derivative among the `sections` of a goal, from
+one of its `zeros`.
 
 >>> from boundcalc.checker.polynomials import Ring
 >>> from boundcalc.checker.statement import Proposition

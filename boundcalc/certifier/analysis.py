@@ -8,16 +8,16 @@ from contextlib import suppress
 from functools import partial
 
 from boundcalc.certifier import algebra, comparisons, entropy, functions, splitting
-from boundcalc.certifier.draft import Show, Target, atoms_of, is_transcendental
+from boundcalc.certifier.draft import Show, Target, atoms_of, holds_functions, is_transcendental
 from boundcalc.certifier.jensen import by_jensen, by_tangents
 from boundcalc.certifier.pieces import by_cells, by_cutting
 from boundcalc.certifier.pool import by_facts
 from boundcalc.certifier.search import Move, RuleSearch
 from boundcalc.certifier.sections import difficulty
 from boundcalc.certifier.slopes import by_concavity, by_mean_value, by_two_points
-from boundcalc.checker.polynomials import Atom
 from boundcalc.checker.terms import Rejected
 
+# The moves that lose nothing.
 _UNFOLDING: list[Move] = [
     splitting.by_zero_base,
     entropy.by_entropy_ends,
@@ -26,6 +26,7 @@ _UNFOLDING: list[Move] = [
     partial(functions.by_undoing_logarithms, is_all=True),
 ]
 _FACTORING: list[Move] = [algebra.by_cancelling, algebra.by_factorising]
+# The others, with the number of guesses that each counts as.
 _ALGEBRA: list[tuple[Move, int]] = [
     (algebra.by_groups, 0),
     (functions.by_two_exponentials, 1),
@@ -36,18 +37,20 @@ _ALGEBRA: list[tuple[Move, int]] = [
     (algebra.by_expansion, 2),
     (comparisons.by_comparing, 2),
     (partial(by_mean_value, tight=True), 1),
-    (by_cells, 2),
+    (partial(by_cells, is_short=True), 2),
+    (partial(by_cells, is_short=False), 2),
     (by_cutting, 1),
     (partial(by_mean_value, tight=False), 2),
 ]
 _CALCULUS: list[tuple[Move, int]] = [
-    (by_cells, 2),
+    (partial(by_cells, is_short=True), 2),
     (algebra.by_groups, 0),
     (functions.by_two_exponentials, 1),
     (partial(by_concavity, tight=True), 2),
     (partial(by_mean_value, tight=True), 1),
     (partial(by_concavity, tight=False), 2),
     (partial(functions.by_undoing_logarithms, is_all=False), 2),
+    (partial(by_cells, is_short=False), 2),
     (by_cutting, 1),
     (partial(by_facts, rounds=1), 0),
     (partial(by_mean_value, tight=False, simplifying=True), 1),
@@ -68,25 +71,24 @@ class CalculusSearch(RuleSearch):
         is_algebra = not difficulty(target.slack)
         if is_algebra or _is_assumed(target):
             yield partial(by_facts, rounds=1), 0
+        yield from () if is_algebra else [(by_tangents, 2)]
         yield splitting.by_substitution, 0
         if not is_algebra and _first_of([splitting.by_substitution], target, show):
             return
         yield functions.by_same_function, 0
-        move = _first_of(_UNFOLDING, target, show)
-        if not move and not is_algebra:
-            yield from ((by_tangents, 2), (by_jensen, 2), (by_two_points, 2))
-            if any(map(_is_root_of_function, atoms_of(target.slack))):
+        if move := _first_of(_UNFOLDING, target, show):
+            yield from ((move, 0), (splitting.by_contraposition, 1))
+            return
+        if not is_algebra:
+            yield from ((by_jensen, 2), (by_two_points, 2))
+            if any(a.head == "sum" and holds_functions(a) for a in atoms_of(target.slack)):
                 yield functions.by_powers, 1
-        if not move and (move := _first_of(_FACTORING, target, show)) and not is_algebra:
-            yield partial(by_mean_value, simplifying=True, tight=True), 1
-        if move:
+        if move := _first_of(_FACTORING, target, show):
+            if not is_algebra:  # Clearing denominators can bury a plain derivative.
+                yield partial(by_mean_value, simplifying=True, tight=True), 1
             yield from ((move, 0), (splitting.by_contraposition, 1))
         else:
             yield from _ALGEBRA if is_algebra else _CALCULUS
-
-
-def _is_root_of_function(atom: Atom) -> bool:
-    return atom.head == "sum" and any(map(is_transcendental, atoms_of(*atom.args)))
 
 
 def _is_assumed(target: Target) -> bool:

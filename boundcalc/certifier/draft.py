@@ -190,6 +190,10 @@ def is_exponential(atom: Atom) -> bool:
     return atom.head == "exp" and not is_constant(atom)
 
 
+def holds_functions(atom: Atom) -> bool:
+    return any(map(is_transcendental, nested_atoms(*atom.args)))
+
+
 def is_transcendental(atom: Atom) -> bool:
     return atom.head in ("log", "exp", "**") and not is_constant(atom)
 

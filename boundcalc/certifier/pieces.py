@@ -16,15 +16,16 @@ from boundcalc.checker.polynomials import as_term
 from boundcalc.checker.terms import number, symbols
 
 _MOST_CELLS = 24
+_SHORT = 6  # Terms.
 _CLEAR = 1e-6  # A slack, as a share of the sizes of its terms.
 _PLAIN = Fraction(0), Fraction(1), Fraction(1, 2)
-_HALVINGS = 12
-_STEPS = 16  # Of the grid on which a turning point is fenced in, to each doubling.
+_HALVINGS = 16
+_STEPS = 64  # Of the grid on which a turning point is fenced in, to each doubling.
 
 
-def by_cells(target: Target, _: Show) -> Attempts:
-    """Intervals suffice on a closed range on which the slack stays clear of 0."""
-    if found := _range(target):
+def by_cells(target: Target, _: Show, is_short: bool) -> Attempts:
+    """Intervals suffice where the slack stays clear of 0, and few of them if it is short."""
+    if (len(target.slack) <= _SHORT) == is_short and (found := _range(target)):
         x, low, high = found
         if all(_is_clear(target, x, at) for at in (low, high, *_PLAIN) if low <= at <= high):
             yield partial(subdivided, target.draft, target.claim, _MOST_CELLS)

@@ -13,6 +13,7 @@ from boundcalc.certifier.draft import (
     Show,
     Target,
     atoms_of,
+    holds_functions,
     is_transcendental,
     nested_atoms,
 )
@@ -46,7 +47,7 @@ def by_cases(
 
 def by_corners(target: Target, show: Show) -> Attempts:
     """Split on which argument of a minimum or a maximum counts, or on the sign inside |·|."""
-    for atom in nested_atoms(target.slack):
+    for atom in sorted(nested_atoms(target.slack), key=holds_functions):
         if atom.head in ("Min", "Max", "Abs"):
             a, b, *_ = *map(as_term, atom.args), 0
             if (seen := target.draft.samples.signs(target.draft.known.normal(minus(a, b)))) != {
