@@ -48,12 +48,13 @@ def by_tangents(target: Target, show: Show) -> Attempts:
 
 
 def _citing(target: Target, show: Show, cited: list[tuple[Polynomial, Citation]]) -> Attempts:
-    """If what the lemmas leave over is plainer, and does not seem to be negative."""
+    """If what the lemmas leave over seems to be 0, or is plainer and seems to be positive."""
     draft, ring, rest = target.draft, target.draft.ring, target.slack
     for scale, citation in cited:
         rest = add(rest, ring.multiply(scale, draft.hoping(citation.holds.difference[0])), -1)
     rest = rest if ring.factored(rest) else {}
-    if difficulty(rest) < difficulty(target.slack) and -1 not in draft.samples.signs(rest):
+    signs = draft.samples.signs(rest)
+    if not signs or (signs == {1} and difficulty(rest) < difficulty(target.slack)):
         yield partial(by_citing, target, show, cited, rest)
 
 

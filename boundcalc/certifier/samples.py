@@ -152,6 +152,9 @@ class Samples:
         if not self._parent:
             probes = (self._probe(point, names, i) for i, point in enumerate(points[:_PROBES]))
             points += [point for point in probes if names and not self._broken(point)]
+        elif points and isinstance(x := self.hypotheses[-1].left, str):  # The edge of a case.
+            edge = self._settled(points[0] | {x: estimate(self.hypotheses[-1].right, points[0])})
+            points += [] if self._broken(edge) else [edge]
         self._known.ring.spend(40 * len(points) * len(self.hypotheses) // 4)
         return points
 

@@ -37,7 +37,7 @@ _MOST_FORMS = 6
 class Section:
     """slack = scale·f(moving), with a positive scale. `f` is a term in the new symbol `t`.
 
-    `rate` is f′(moving) in the symbols of the slack, where `moving` is the atom `x` or a term in it.
+    `moving` is the atom `x` or a term in it, and `rate` is f′(moving).
     """
 
     scale: Term
