@@ -10,7 +10,7 @@ from typing import Any
 
 from boundcalc.checker.calculus import LINE, Box, range_of, signs_of
 from boundcalc.checker.context import Context
-from boundcalc.checker.polynomials import Monomial, Polynomial, Ring
+from boundcalc.checker.polynomials import Monomial, Polynomial, Ring, scaled
 from boundcalc.checker.terms import ANY, Assertion, Signs, Term, minus, subterms, symbols, unfolded
 
 FloatPoint = dict[str, float]
@@ -52,7 +52,8 @@ def _value(term: Term, point: FloatPoint) -> Any:
         return float(term)
     if term[0] not in _OPERATIONS:
         return _value(unfolded(term), point)
-    return _OPERATIONS[term[0]](*[_value(arg, point) for arg in term[1:]])
+    args = [point[arg] if type(arg) is str else _value(arg, point) for arg in term[1:]]
+    return _OPERATIONS[term[0]](*args)
 
 
 class Samples:
@@ -91,16 +92,18 @@ class Samples:
     def margins(self, p: Polynomial) -> list[float]:
         """At each point, the value as a share of the size that its rounding error scales with."""
         self._known.ring.spend(2 * len(p))
-        totals = self._totals(p, max(map(abs, p.values()), default=1))
+        bits = (c.numerator.bit_length() - c.denominator.bit_length() for c in p.values())
+        size = max(bits, default=0)
+        totals = self._totals(scaled(p, Fraction(2) ** -size) if abs(size) > 30 else p)
         return [value / (size or 1) for value, size in totals]
 
     def values(self, term: Term) -> list[float]:
         return [estimate(term, point) for point in self.points]
 
-    def _totals(self, p: Polynomial, scale: Fraction | int = 1) -> list[tuple[float, float]]:
+    def _totals(self, p: Polynomial) -> list[tuple[float, float]]:
         values, sizes = [0.0] * len(self.points), [0.0] * len(self.points)
         for m, c in p.items():
-            weight = estimate(("+", c / scale), {})
+            weight = estimate(("+", c), {})
             column = [weight * x for x in self._monomial(m)]
             values = list(map(operator.add, values, column))
             sizes = [s + abs(x) * k for s, x, k in zip(sizes, column, self._doubt(m), strict=True)]

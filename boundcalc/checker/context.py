@@ -195,11 +195,12 @@ class Context:
     def signs(self, term: Term) -> Signs:
         """By the facts, by the rules of signs on the term and on its normal form, by intervals."""
         found = self.facts.get(term, ANY)
+        head = parts[0] if isinstance(parts := unfolded(term), tuple) else "symbol"
         if len(found) > 1:
-            found &= self._signs_by_parts(unfolded(term))
-        if len(found) > 1:
+            found &= self._signs_by_parts(parts)
+        if len(found) > 1 and head in ("+", "*", "/", "**"):  # Else that has just been done.
             found &= self.polynomial_signs(self.normal(term))
-        if len(found) > 1:
+        if len(found) > 1 and head not in ("-", "*", "/"):  # Else its parts' intervals say as much.
             found &= signs_of(range_of(term, self.box, self.ring))
         return found
 

@@ -11,7 +11,7 @@ exponent is not negative. That is all that aᵖ·aᑫ = aᵖ⁺ᑫ needs.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
@@ -120,11 +120,11 @@ def merged(m: Monomial, n: Monomial, k: Exponent = 1) -> Monomial:
 def as_term(p: Polynomial) -> Term:
     """The polynomial written out, with the added terms first."""
     terms = []
-    for m, c in sorted(p.items(), key=lambda item: (item[1] < 0, not item[0], item[0])):
+    for m, c in sorted(p.items(), key=lambda item: (item[1].numerator < 0, not item[0], item[0])):
         above = times([abs(c.numerator), *(_power_term(a, k) for a, k in m if k > 0)])
         below = times([c.denominator, *(_power_term(a, -k) for a, k in m if k < 0)])
         size = above if below == 1 else ("/", above, below)
-        terms.append(size if c > 0 else ("-", size))
+        terms.append(size if c.numerator > 0 else ("-", size))
     return plus(terms)
 
 
@@ -172,6 +172,7 @@ class Ring:
 
     def __init__(self, work: int = MOST_WORK) -> None:
         self.work = work
+        self._factored: dict[Hashable, Polynomial] = {}
 
     def spend(self, work: int) -> None:
         self.work -= work
@@ -265,6 +266,15 @@ class Ring:
 
     def factored(self, p: Polynomial) -> Polynomial:
         """`p` as one term or none: common factors, denominators, and the sum that is left."""
+        if len(p) < 2:
+            return p
+        self.spend(len(p))
+        key = frozenset((m, c.numerator, c.denominator) for m, c in p.items())
+        if key not in self._factored:
+            self._factored[key] = self._as_product(p)
+        return self._factored[key]
+
+    def _as_product(self, p: Polynomial) -> Polynomial:
         outer: Monomial = ()
         while len(p) > 1:
             self.sized(*p.values())

@@ -34,7 +34,7 @@ Limits = tuple[int, ...]  # The work in the checker's units; the last and first 
 
 GLANCE, SEARCH, _LAST = (30_000, 1), (80_000, 3), (250_000, 4)
 _DEEP = 9, 9  # For the search that follows derivatives.
-_PLAIN, _ALGEBRA, _CALCULUS = (10_000, 1), (60_000, *_DEEP), (200_000, *_DEEP)
+_PLAIN, _ALGEBRA, _CALCULUS = (5_000, 1), (120_000, *_DEEP), (200_000, *_DEEP)
 _PEEK, _TAIL = (6_000, 1), (50_000, 2, 2)
 _ALL_SEARCHES = 800_000
 _BOOKKEEPING = 1_500_000
