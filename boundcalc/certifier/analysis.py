@@ -8,7 +8,14 @@ from contextlib import suppress
 from functools import partial
 
 from boundcalc.certifier import algebra, comparisons, entropy, functions, splitting
-from boundcalc.certifier.draft import Show, Target, atoms_of, holds_functions, is_transcendental
+from boundcalc.certifier.draft import (
+    Attempts,
+    Show,
+    Target,
+    atoms_of,
+    holds_functions,
+    is_transcendental,
+)
 from boundcalc.certifier.jensen import by_jensen, by_tangents
 from boundcalc.certifier.pieces import by_cells, by_cutting
 from boundcalc.certifier.pool import by_facts
@@ -16,6 +23,14 @@ from boundcalc.certifier.search import Move, RuleSearch
 from boundcalc.certifier.sections import difficulty
 from boundcalc.certifier.slopes import by_concavity, by_mean_value, by_two_points
 from boundcalc.checker.terms import Rejected
+
+_SHORT = 4  # Terms.
+
+
+def _by_one_lemma(target: Target, show: Show) -> Attempts:
+    if len(target.slack) <= _SHORT:
+        yield from functions.by_bounding(target, show, at_sight=True)
+
 
 # The moves that lose nothing.
 _UNFOLDING: list[Move] = [
@@ -46,6 +61,7 @@ _CALCULUS: list[tuple[Move, int]] = [
     (partial(by_cells, is_short=True), 2),
     (algebra.by_groups, 0),
     (functions.by_two_exponentials, 1),
+    (_by_one_lemma, 2),
     (partial(by_concavity, tight=True), 2),
     (partial(by_mean_value, tight=True), 1),
     (partial(by_concavity, tight=False), 2),

@@ -168,8 +168,8 @@ def by_undoing_logarithms(target: Target, show: Show, is_all: bool) -> Attempts:
                 yield partial(_by_monotonicity, target, show, "log increases", at)
 
 
-def by_bounding(target: Target, show: Show) -> Attempts:
-    """Put a bound from a lemma in the place of a function."""
+def by_bounding(target: Target, show: Show, at_sight: bool = False) -> Attempts:
+    """Put a bound from a lemma in the place of a function. What is left may hold `at_sight`."""
     draft, slack = target.draft, target.slack
     for a, term in _functions(slack, draft):
         if turn := draft.samples.side(a):
@@ -178,7 +178,9 @@ def by_bounding(target: Target, show: Show) -> Attempts:
                 with suppress(Rejected):
                     gap = draft.known.normal(citation.holds.difference[0])
                     rest = add(slack, draft.ring.multiply(scale, gap), -1)
-                    if -1 not in draft.samples.signs(rest):
+                    if -1 not in draft.samples.signs(rest) and (
+                        not at_sight or draft.side(rest) == 1
+                    ):
                         yield partial(by_citing, target, show, [(scale, citation)], rest)
 
 

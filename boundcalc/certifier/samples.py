@@ -228,7 +228,7 @@ def _amplified(head: str, inner: float, size: float, value: float) -> float:
     if head == "exp":
         return 1 + size / 100
     below = abs(inner * value if head == "log" else inner)
-    return max(1, size / below / 100) if below else 1e100
+    return max(1, size / below / 100) if below else math.inf
 
 
 def _is_certain(term: Term, signs: Signs, box: Box) -> bool:

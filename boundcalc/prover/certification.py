@@ -47,20 +47,24 @@ _READING = "sympy's simplification of the formulas"
 _VALUES = "the search and sympy, which took the formulas to have values"
 
 
-def unaided(typed: dict[str, Any], claim: Relation, limits: Limits) -> RuledProof | None:
-    """A checked proof, if the checker's rules give one without a plan.
+def unaided(typed: dict[str, Any], claim: Relation, *searches: Limits) -> RuledProof | None:
+    """A checked proof, if one of these searches in the checker's rules gives one without a plan.
 
     It must also be seen to prove `claim`, which is the form that the answer shows, and not for
     want of points.
     """
-    with suppress(*_PAST_LIMITS):
-        statement = Proposition.read(typed)
-        draft = Draft.of(statement, Ring(limits[0]))
-        draft = _found(draft, statement.claim, limits)
-        draft.ring.work = _BOOKKEEPING
-        if not draft.known.is_empty and draft.known.shows(assertion_of(claim)):
-            found = RuledProof.of(typed, draft.as_step(statement.claim))
-            return found if found.ruling.status == "checked" else None
+    start = None
+    for limits in searches:
+        with suppress(*_PAST_LIMITS):
+            start = start or Draft.of(Proposition.read(typed), Ring(limits[0]))
+            start.ring.work, wanted = limits[0], start.statement.claim
+            draft = _found(start, wanted, limits)
+            draft.ring.work = _BOOKKEEPING
+            if draft.known.is_empty or not draft.known.shows(assertion_of(claim)):
+                return None
+            found = RuledProof.of(typed, draft.as_step(wanted))
+            if found.ruling.status == "checked":
+                return found
     return None
 
 

@@ -85,7 +85,7 @@ def searched(
             return verdict
         if typed:
             searches = first_searches(typed) if judge is at_first_sight else [SEARCH]
-            for found in filter(None, (unaided(typed, claim, limits) for limits in searches)):
+            if found := unaided(typed, claim, *searches):
                 return Verdict("proved", certificate=found)
     return decide_with_zeros(claim, region, guards)
 
