@@ -1,6 +1,6 @@
 """Steps of algebra: factors, like terms, powers of a known difference, and completed squares."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -164,7 +164,8 @@ def by_groups(target: Target, show: Show) -> Attempts:
     tied |= symbols(*(fact.difference[0] for fact in draft.given))
     seen = []
     choices = (names - tied, *({x} for x in sorted(names) if len(names) > 1))
-    for is_key in (*(partial(_mentions, chosen) for chosen in choices), is_exponential):
+    kinds: list[Callable[[Atom], bool]] = [partial(_mentions, chosen) for chosen in choices]
+    for is_key in (*kinds, is_exponential):
         groups = collected_by(target.slack, is_key)
         turns = [draft.side(unit(key)) for key in groups]
         if len(groups) > 1 and all(turns) and groups not in seen:
