@@ -22,7 +22,7 @@ from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import ANY, SIGNS_OF, ZERO, declared_signs
 from boundcalc.expr.structure import parts
 from boundcalc.expr.substitution import replaced
-from boundcalc.facts.domain import having_values
+from boundcalc.facts.domain import Requirement, having_values, open_requirements
 from boundcalc.facts.region import Region
 from boundcalc.facts.signs import signs
 from boundcalc.syntax import to_text
@@ -68,6 +68,19 @@ class Orthant:
                 raise Undecided(f"{to_text(power)} could not be followed to {place}")
         return replaced(formula, self._there)
 
+    def cancelled(self, *formulas: sp.Expr) -> list[Requirement]:
+        """What they need for a value here that `put` drops, as it does for x·√(y − 1) at x = 0."""
+        found = []
+        for formula in (x for x in formulas if not x.free_symbols.isdisjoint(self._there)):
+            kept = {need.ways for need in open_requirements(self.put(formula))}
+            for part in (self.put(need.part) for need in open_requirements(formula)):
+                found += [need for need in open_requirements(part) if need.ways not in kept]
+        return list(dict.fromkeys(found))
+
+    def defining(self, *formulas: sp.Expr) -> tuple[Relation, ...]:
+        """The same, as relations."""
+        return tuple(r for need in self.cancelled(*formulas) for r in need.equivalent)
+
     def back(self, formula: _Formula) -> _Formula:
         """In the signed symbols again."""
         if isinstance(formula, Relation):
@@ -90,6 +103,7 @@ class Orthant:
                 return None
             if not slack <= wanted or having_values([placed.left, placed.right]):
                 found.append(placed)
+            found += self.defining(relation.left, relation.right)
         return tuple(dict.fromkeys(found))
 
     @cached_property

@@ -20,6 +20,7 @@ from boundcalc.expr.relation import NEGATIVE, POSITIVE, SIGNS_OF
 from boundcalc.expr.structure import derivative, unfolded
 from boundcalc.expr.substitution import replaced
 from boundcalc.facts import Assumptions
+from boundcalc.facts.domain import open_requirements
 from boundcalc.facts.orthants import Orthant, orthants, signed
 from boundcalc.facts.region import limits_from
 from boundcalc.orders.cell import Cell, cell_of
@@ -57,6 +58,7 @@ class Subcase:
         """`expr` in this case, with the functions of the variables written by their definitions."""
         try:
             placed = unfolded(self.placed(expr), self.setting.variables)
+            lost = [substitute(need.part, self.pinned) for need in self.orthant.cancelled(expr)]
         except Undefined as error:
             if self.orthant.having(0) or set(self.when) - set(self.orthant.where):
                 raise Empty from None  # The formula says nothing on this boundary.
@@ -66,6 +68,9 @@ class Subcase:
             raise Stuck(str(stop)) from None
         if left := signed(placed.free_symbols):
             raise Stuck(f"the sign of {to_text(left[0])} could not be told")
+        for need in (need for part in lost for need in open_requirements(part)):
+            if not need.is_met(open_region(self.setting).signs):
+                raise Stuck(f"{to_text(need.part)} may have no value")
         return placed
 
 

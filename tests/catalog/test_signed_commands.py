@@ -178,6 +178,19 @@ def test_a_symbol_that_only_limits_the_unknown_keeps_its_domain():
     assert bc.solve("x", **limited).value == 3
 
 
+def test_a_part_that_vanishes_with_a_sign_must_still_have_a_value():
+    # Each needs y ≥ 1, where y + 1/(4y) rises from 5/4.
+    for bound, assume in [("x^2 sqrt(y - 1)", ()), ("x^2", "x^2 sqrt(y - 1) <= 1")]:
+        best = bc.optimize(f"{bound} + y + 1/(4 y)", over="x,y", real="x", assume=assume)
+        assert (best.value, best.argmin["y"]) == (1.25, 1)
+    # It is −x for x < 0, but has no value below −2.
+    met = bc.solve("(x + abs(x)) sqrt(x + 2) - x", unknown="x", target=5, real="x")
+    assert "-2 ≤ x" in str(met)
+    claim = "x sqrt(y - 1) + 1/y = O(1 + x sqrt(y))"
+    assert bc.prove(claim, nonnegative="x", vars="y,x", assume="y <= 9").status != "refuted"
+    assert bc.rate("x sqrt(log(n)) + 1", nonnegative="x").exit_status == 0
+
+
 def test_a_table_over_negative_values():
     text = str(bc.table("x^3", x="-2..2", real="x", format="csv"))
     assert [row.split(",")[1] for row in text.split()[1:]] == ["-8", "-1", "0", "1", "8"]

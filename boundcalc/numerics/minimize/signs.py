@@ -33,6 +33,7 @@ def _minima(problem: MinimisationProblem, search: Search) -> Iterator[Minimum]:
         with suppress(Undefined, Contradiction, NowhereDefined):
             if (assume := orthant.assuming(problem.assume)) is not None:
                 over, whole = map(orthant.symbols, (problem.over, problem.integers))
+                assume += orthant.defining(problem.expr)
                 part = MinimisationProblem(
                     orthant.put(problem.expr), over, assume, frozenset(whole)
                 )

@@ -108,6 +108,7 @@ def _over_signs(
         with suppress(Undefined, Contradiction, NowhereDefined):
             if (own := orthant.assuming(assume)) is not None:
                 left, right, sign = orthant.put(expr), orthant.put(target), orthant.sign(x)
+                own += orthant.defining(expr, target)
                 found[sign] = (
                     solutions(left, right, symbol(x.name), whole, own)
                     if sign
