@@ -101,6 +101,8 @@ class Replay:
         if signed(use.expr.free_symbols):
             shown = (x for x in (POSITIVE, NONNEGATIVE) if self.is_within(use.expr, x))
             own = next(shown, ANY)
+        if turn(use.result) == 1 or use.result.expectation:  # Else a positive bound settles it.
+            own |= quantity_signs(use.result)
         return own.union(*map(declared_signs, filled))
 
     def is_within(self, value: sp.Expr, signs: Signs) -> bool:
@@ -127,6 +129,29 @@ def as_typed(
         )
     except (TooLarge, RecursionError):
         return None
+
+
+@lru_cache(maxsize=1024)
+def quantity_signs(result: Result) -> Signs:
+    """The signs that signed symbols let the quantity of a result have, whatever is put in.
+
+    If it is at most x for any real x, then a positive value of x does not make it positive.
+    """
+    uses = result.derivation.uses if result.derivation else ()
+    inner = {use.placeholder: quantity_signs(use.result) for use in uses}
+    formulas = [result.expr]
+    if result.derivation and any(signs != POSITIVE for signs in inner.values()):
+        free = {u: symbol(f"use {k}", signs) for k, (u, signs) in enumerate(inner.items())}
+        formulas.append(substitute(result.derivation.shape, free))
+    region, found = Assumptions(result.assume, result.integers), POSITIVE
+    for formula in (formula for formula in formulas if signed(formula.free_symbols)):
+        within = (
+            signs
+            for signs in (POSITIVE, NONNEGATIVE)
+            if decide_checked(keeping_to(signs, formula), region).status == "proved"
+        )
+        found |= next(within, ANY)
+    return found
 
 
 @lru_cache(maxsize=1024)

@@ -16,6 +16,7 @@ p = { role = "constant" }
 square = { quantity = "q", bound = "x^2 + 1/n" }
 line = { quantity = "s", bound = "x" }
 small = { quantity = "s", bound = "1/p" }
+placed = { quantity = "s", derivation = "line(x=p)" }
 root = { quantity = "q", bound = "sqrt(z) + p" }
 """
 
@@ -40,6 +41,11 @@ def load(tmp_path):
         # A quantity may be negative if its bound may, or if it fills a real symbol.
         ('derivation = "exp(line)"', "proved"),
         ('derivation = "line^2"', "unsupported"),
+        # A quantity of −2 is at most 1, and its square is not.
+        ('derivation = "line(x=p)^2"', "unsupported"),
+        ('derivation = "line^2", assume = ["x > 0"]', "unsupported"),
+        ('derivation = "placed^2"', "unsupported"),
+        ('derivation = "max(placed, 0)^2"', "proved"),
         ('derivation = "sqrt(square)"', "proved"),
         ('derivation = "square(x=small)"', "unsupported"),
         # An argument must lie in the domain, also where only its name passes it on.
