@@ -47,7 +47,8 @@ def by_order(
         raise
     except (BoundcalcError, Undecided) as error:
         return no_order(order_setting(question), str(error).rstrip("."))
-    is_misleading = any(not hint.free_symbols.isdisjoint(sought) for hint in found.hints)
+    hinted = {x.name for hint in found.hints for x in hint.free_symbols}
+    is_misleading = any(x.name in hinted for x in sought)
     return replace(found, hints=(), with_hints=None) if is_misleading else found
 
 

@@ -7,6 +7,7 @@ import sympy as sp
 
 from boundcalc.expr import Relation, maximum, minimum, symbol
 from boundcalc.expr.enclosure import Undefined
+from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.orthants import orthants
 from boundcalc.orders.cases import Case, Rewrite, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof
@@ -56,13 +57,24 @@ def find_threshold(
             return False
         regions = [(scope, open_region(scope.setting.without(size))) for scope in case.scopes]
         return all(
-            region.same(*(region.form(scope.pin(t.rate)) for t in (found, case.answer)))
+            region.same(*(region.form(edge(t.rate, scope, found)) for t in (found, case.answer)))
             for scope, region in regions
         )
 
+    def edge(rate: sp.Expr, scope: Subcase, found: ThresholdOrder) -> sp.Expr:
+        """A floored sample size stands for max(1, rate), so a/ε is right at a = 0 too."""
+        is_floored = found.floored and x == setting.large and scope.orthant.having(0)
+        return maximum(sp.S.One, scope.pin(rate)) if is_floored else scope.pin(rate)
+
     above = setting if x.is_positive else setting.assuming(Relation(sp.S.Zero, "<", x))
     keep = () if x == setting.large else (x,)
-    return by_cases(above, solve, fits, keep, ThresholdOrder.rewritten)
+    try:
+        return by_cases(above, solve, fits, keep, ThresholdOrder.rewritten)
+    except Contradiction:
+        if x.is_positive:
+            raise
+    Assumptions(setting.assume, setting.integers).point()  # It raises if they are at fault.
+    return [Case((), None, Stuck(f"{to_text(x)} is never positive, and so has no order"))]
 
 
 def _has_lower_values(expr: sp.Expr, x: sp.Symbol, setting: Setting) -> bool:

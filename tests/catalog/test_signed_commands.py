@@ -191,6 +191,21 @@ def test_a_part_that_vanishes_with_a_sign_must_still_have_a_value():
     assert bc.rate("x sqrt(log(n)) + 1", nonnegative="x").exit_status == 0
 
 
+def test_an_unknown_that_is_never_positive_is_no_contradiction():
+    found = bc.solve("exp(x)", unknown="x", target="eps", real="x", assume="x <= 0").to_dict()
+    assert found["closed_form"] == {
+        "value": "log(eps)",
+        "side": "largest",
+        "provided": ["eps <= 1"],
+    }
+    with pytest.raises(bc.BoundcalcError, match="contradict"):
+        bc.solve("x exp(x)", unknown="x", target="eps", real="x", assume="x < 0, x > 1")
+
+
+def test_a_sample_size_keeps_its_one_order_when_a_factor_may_be_zero():
+    assert to_ascii(bc.solve("x/n", target="eps", assume="x >= 0").rate) == "x/eps"
+
+
 def test_a_table_over_negative_values():
     text = str(bc.table("x^3", x="-2..2", real="x", format="csv"))
     assert [row.split(",")[1] for row in text.split()[1:]] == ["-8", "-1", "0", "1", "8"]
