@@ -84,7 +84,8 @@ def _hidden(result: Result) -> set[sp.Symbol]:
 
 def _tracked(entry: Result) -> set[sp.Symbol]:
     """The symbols in which a result's rate is uniform."""
-    confidences = {x for x in _hidden(entry) if entry.declarations[x.name].role == roles.CONFIDENCE}
+    known = {**entry.declared, **entry.declarations}
+    confidences = {x for x in _hidden(entry) if known[x.name].role == roles.CONFIDENCE}
     return set(setting_of(entry).variables) - confidences
 
 

@@ -17,6 +17,7 @@ square = { quantity = "q", bound = "x^2 + 1/n" }
 line = { quantity = "s", bound = "x" }
 small = { quantity = "s", bound = "1/p" }
 placed = { quantity = "s", derivation = "line(x=p)" }
+limited = { quantity = "q", rate = "1/n", assume = ["k < 1"] }
 root = { quantity = "q", bound = "sqrt(z) + p" }
 """
 
@@ -53,6 +54,7 @@ def load(tmp_path):
         ('derivation = "root(p=x)"', "unsupported"),
         ('derivation = "lemB2", assume = ["n >= 2"]', "unsupported"),
         ('derivation = "lemB2", assume = ["n >= 2", "L > 0"]', "proved"),
+        ('derivation = "limited", rate = "1/n"', "unsupported"),
         ('bound = "1 + exp(-x)", rate = "1"', "unsupported"),
         ('bound = "x/2", sharpens = "line"', "unsupported"),
     ],
