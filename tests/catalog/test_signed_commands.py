@@ -206,6 +206,13 @@ def test_a_sample_size_keeps_its_one_order_when_a_factor_may_be_zero():
     assert to_ascii(bc.solve("x/n", target="eps", assume="x >= 0").rate) == "x/eps"
 
 
+def test_a_range_of_minimisers_has_zero_just_if_that_is_one():
+    flat = bc.optimize("max(abs(k), 2)", over="k", real="k", whole="k")
+    assert flat.to_dict()["range"] == [-2, 2]
+    step = bc.optimize("floor(x)", over="x", real="x", assume="x >= -1/2")
+    assert (step.value, step.to_dict()["range"]) == (-1, None)
+
+
 def test_a_table_over_negative_values():
     text = str(bc.table("x^3", x="-2..2", real="x", format="csv"))
     assert [row.split(",")[1] for row in text.split()[1:]] == ["-8", "-1", "0", "1", "8"]

@@ -25,7 +25,7 @@ def over_signs(problem: MinimisationProblem, search: Search) -> Minimum:
     best = min(ties, key=lambda each: ((True, None, False).index(each.attained), each.value.upper))
     lower = min((each.lower for each in ties), key=lambda bound: bound.lower)
     may_tie = any(each.may_tie for each in ties)
-    return replace(best, lower=lower, may_tie=may_tie, plateau=_plateau(best, ties))
+    return replace(best, lower=lower, may_tie=may_tie, plateau=_plateau(problem, best, ties, found))
 
 
 def _minima(problem: MinimisationProblem, search: Search) -> Iterator[Minimum]:
@@ -54,11 +54,22 @@ def _with_signs(found: Minimum, problem: MinimisationProblem, orthant: Orthant) 
     return replace(found, argmin=argmin, plateau=ends if len(problem.over) == 1 else None)
 
 
-def _plateau(best: Minimum, ties: list[Minimum]) -> tuple[sp.Expr, sp.Expr] | None:
+def _plateau(
+    problem: MinimisationProblem, best: Minimum, ties: list[Minimum], found: list[Minimum]
+) -> tuple[sp.Expr, sp.Expr] | None:
     """The range of optimal values around the best, which goes on through 0 if that is optimal."""
-    if not any(each.attained and [*each.argmin.values()] == [0] for each in ties):
+    if problem.over[1:] or not best.attained:
         return best.plateau
-    reaching = [each.plateau for each in ties if each.plateau and 0 in each.plateau]
-    if not reaching or (best.plateau not in reaching and [*best.argmin.values()] != [0]):
+    (x,) = problem.over
+
+    def span(each: Minimum) -> tuple[sp.Expr, sp.Expr]:
+        return each.plateau or (each.argmin[x.name], each.argmin[x.name])
+
+    zero = next((each for each in found if each.attained and span(each) == (0, 0)), None)
+    if zero not in ties:  # An end at 0 is open, but would be read as a value that does as well.
+        return None if zero and 0 in span(best) else best.plateau
+    beside = {0, 1, -1} if problem.integers else {0}
+    reaching = [span(each) for each in ties if each.attained and beside & set(span(each))]
+    if span(best) not in reaching or len(reaching) == 1:
         return best.plateau
     return min(low for low, _ in reaching), max(high for _, high in reaching)
