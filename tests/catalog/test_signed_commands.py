@@ -213,6 +213,15 @@ def test_a_range_of_minimisers_has_zero_just_if_that_is_one():
     assert (step.value, step.to_dict()["range"]) == (-1, None)
 
 
+@pytest.mark.parametrize(
+    ("claimed", "domains"),
+    [("1/n", {"real": "k", "whole": "k"}), ("1/n - 1", {"nonnegative": "k"})],
+)
+def test_a_claimed_choice_must_lie_in_the_domain(claimed, domains):
+    (grade,) = bc.optimize("k^2 + 1/n", over="k", claimed=f"k={claimed}", **domains).grades
+    assert grade.feasible is False
+
+
 def test_a_table_over_negative_values():
     text = str(bc.table("x^3", x="-2..2", real="x", format="csv"))
     assert [row.split(",")[1] for row in text.split()[1:]] == ["-8", "-1", "0", "1", "8"]

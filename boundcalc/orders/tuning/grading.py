@@ -7,8 +7,8 @@ from types import MappingProxyType
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr import Relation, substitute
-from boundcalc.facts.orthants import orthants
+from boundcalc.expr import Relation, build, substitute
+from boundcalc.facts.orthants import orthants, signed
 from boundcalc.orders.cases import Case
 from boundcalc.orders.comparison import compare_orders
 from boundcalc.orders.paths.scaling import in_exponents
@@ -79,8 +79,9 @@ def _grades(
     chosen = [x for name in choice for x in over if x.name == name]
     rest = [x for x in over if x not in chosen]
     limits = [r for r in setting.assume if not r.free_symbols.isdisjoint(chosen)]
-    counts = [x for x in chosen if x in setting.integers and x.is_positive]
-    limits += [Relation(sp.S.One, "<=", x) for x in counts]
+    counts = [x for x in chosen if x in setting.integers and (x.is_positive or choice[x.name] != 0)]
+    limits += [Relation(sp.S.One, "<=", build.absolute(x)) for x in counts]
+    limits += [Relation(sp.S.Zero, "<=", x) for x in signed(chosen) if x.is_nonnegative]
     needs = [r for r in best.answer.needs if r.free_symbols.isdisjoint(rest)] if best.answer else []
     free = setting.without(*chosen).assuming(*needs)
     try:
