@@ -14,10 +14,10 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import build, substitute
 from boundcalc.expr.enclosure import holds
-from boundcalc.expr.relation import SIGNS_OF, Relation, declared_signs, linked
+from boundcalc.expr.relation import Relation, declared_signs, linked
 from boundcalc.facts import Assumptions
-from boundcalc.facts.domain import having_values
-from boundcalc.facts.solving import Limit, plain_limits
+from boundcalc.facts.elimination import eliminated
+from boundcalc.facts.solving import plain_limits
 from boundcalc.numerics.claim import require_language
 
 _T = TypeVar("_T")
@@ -93,7 +93,7 @@ def project(
     while len(relations) <= _MOST_RELATIONS:
         # A whole symbol leaves ceilings behind, so it goes last.
         others = sorted(_symbols(relations) - set(free), key=lambda y: (y in integers, y.name))
-        steps = (_eliminated(relations, y, y in integers) for y in others)
+        steps = (eliminated(relations, y, y in integers) for y in others)
         rest = next((step for step in steps if step is not None), None)
         if rest is None:
             break
@@ -102,28 +102,6 @@ def project(
         relations = list(linked(rest, free))
     own = tuple(r for r in relations if r.free_symbols <= set(free))
     return Projection(own, tuple(r for r in relations if r not in own), integers)
-
-
-def _eliminated(relations: list[Relation], y: sp.Symbol, whole: bool) -> list[Relation] | None:
-    """Eliminate y: a value exists just where each of its lower limits is below each upper one."""
-    rest = [r for r in relations if y not in r.free_symbols]
-    facts = Assumptions(tuple(rest))
-    limits = [Limit(sp.S.Zero, False, bool(y.is_positive))] if y.is_nonnegative else []
-    found: list[Relation] = []
-    for relation in (r for r in relations if y in r.free_symbols):
-        if (solved := facts.solve(relation, y)) is None:
-            return None
-        limits += solved.limits
-        found += (*solved.needs, *having_values(solved.partial))
-    for low, high in itertools.product(map(Limit.rounded, limits) if whole else limits, repeat=2):
-        if high.is_upper and not low.is_upper:
-            found.append(low.below(high))
-    return list(dict.fromkeys([*rest, *(r for r in found if not _is_evident(r, facts))]))
-
-
-def _is_evident(relation: Relation, facts: Assumptions) -> bool:
-    is_total = not having_values([relation.left, relation.right])
-    return is_total and facts.signs(relation.right - relation.left) <= SIGNS_OF[relation.op]
 
 
 def _open(relations: Iterable[Relation]) -> Iterator[Relation]:

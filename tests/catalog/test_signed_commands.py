@@ -222,6 +222,18 @@ def test_a_claimed_choice_must_lie_in_the_domain(claimed, domains):
     assert grade.feasible is False
 
 
+def test_the_best_sign_must_be_feasible_wherever_another_is():
+    # The minimum is max(0, c) + 1/n, and then max(0, 1 − c) + 1/n.
+    for options, c in [
+        ({"real": "x,c", "assume": "x >= c"}, 2),
+        ({"real": "x", "assume": "x <= c - 1", "vars": "n"}, sp.S.Half),
+    ]:
+        best = bc.optimize("abs(x) + 1/n", over="x", **options)
+        assert best.rate is None or at(best.rate, c=c, n=10**6) >= sp.S.Half
+    step = bc.optimize("x^2 + 1/n", over="x", assume="0 <= x <= 1/L", vars="n")
+    assert to_ascii(step.rate) == "1/n"
+
+
 def test_a_table_over_negative_values():
     text = str(bc.table("x^3", x="-2..2", real="x", format="csv"))
     assert [row.split(",")[1] for row in text.split()[1:]] == ["-8", "-1", "0", "1", "8"]

@@ -8,14 +8,13 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, build, substitute
-from boundcalc.facts.orthants import orthants, signed
+from boundcalc.facts.orthants import signed
 from boundcalc.orders.cases import Case
 from boundcalc.orders.comparison import compare_orders
 from boundcalc.orders.paths.scaling import in_exponents
 from boundcalc.orders.rates import Order, find_rate, prove_order
-from boundcalc.orders.rules.region import AsymptoticRegion
 from boundcalc.orders.setting import Setting
-from boundcalc.orders.tuning.tuner import Tuned, tune
+from boundcalc.orders.tuning.tuner import Tuned, surely_holds, tune
 from boundcalc.timeout import within
 
 
@@ -89,7 +88,7 @@ def _grades(
         expr = substitute(bound, choice)
         steep = not in_exponents([Relation(sp.S.Zero, "<", bound)]).isdisjoint(chosen)
         open_ = [r for r in placed if not _is_met(r, free, by_order=not steep)]
-        if any(_surely_holds(Relation(r.right, "<", r.left), free) for r in open_):
+        if any(surely_holds(Relation(r.right, "<", r.left), free) for r in open_):
             yield Grade(source, choice, best.when, feasible=False)
             return
         narrow = free.assuming(*open_)
@@ -115,14 +114,9 @@ def _grades(
                 )
 
 
-def _surely_holds(relation: Relation, setting: Setting) -> bool:
-    parts = ((orthant, setting.on(orthant)) for orthant in orthants(setting.signed))
-    return all(AsymptoticRegion(own).surely_holds(x.put(relation)) for x, own in parts if own)
-
-
 def _is_met(limit: Relation, setting: Setting, by_order: bool) -> bool:
     """Whether the constraint holds, up to a constant if `by_order`: σ = 1/n meets σ ≥ 8α/n."""
-    if _surely_holds(limit, setting):
+    if surely_holds(limit, setting):
         return True
     return (
         by_order
