@@ -11,6 +11,7 @@ from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.orthants import orthants
 from boundcalc.orders.cases import Case, Rewrite, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof
+from boundcalc.orders.feasibility import has_room, room_of
 from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import ONE, Form, Mono, greatest, monos, single
 from boundcalc.orders.outcome import Outcome, run_search
@@ -66,6 +67,11 @@ def find_threshold(
         is_floored = found.floored and x == setting.large and scope.orthant.having(0)
         return maximum(sp.S.One, scope.pin(rate)) if is_floored else scope.pin(rate)
 
+    if not x.is_nonnegative and x != setting.large:
+        room = room_of([x], setting, next(orthants([x])))
+        if not has_room(room, setting.without(x)):
+            reason = f"the assumptions may keep {to_text(x)} from being positive"
+            return [Case((), None, Stuck(reason))]
     above = setting if x.is_positive else setting.assuming(Relation(sp.S.Zero, "<", x))
     keep = () if x == setting.large else (x,)
     try:

@@ -234,6 +234,12 @@ def test_the_best_sign_must_be_feasible_wherever_another_is():
     assert to_ascii(step.rate) == "1/n"
 
 
+def test_a_threshold_has_no_order_where_the_unknown_may_have_to_be_negative():
+    # For c < −√ε no x meets it.
+    assert bc.solve("x^2", unknown="x", target="eps", real="x,c", assume="x <= c").rate is None
+    assert bc.solve("x^2", unknown="x", target="eps", real="x", assume="x <= c").rate is not None
+
+
 def test_a_table_over_negative_values():
     text = str(bc.table("x^3", x="-2..2", real="x", format="csv"))
     assert [row.split(",")[1] for row in text.split()[1:]] == ["-8", "-1", "0", "1", "8"]

@@ -11,10 +11,11 @@ from boundcalc.expr import Relation, build, substitute
 from boundcalc.facts.orthants import signed
 from boundcalc.orders.cases import Case
 from boundcalc.orders.comparison import compare_orders
+from boundcalc.orders.feasibility import surely_holds
 from boundcalc.orders.paths.scaling import in_exponents
 from boundcalc.orders.rates import Order, find_rate, prove_order
 from boundcalc.orders.setting import Setting
-from boundcalc.orders.tuning.tuner import Tuned, surely_holds, tune
+from boundcalc.orders.tuning.tuner import Tuned, tune
 from boundcalc.timeout import within
 
 

@@ -16,10 +16,10 @@ from boundcalc.expr import Relation, build, fresh_symbol, maximum, minimum, subs
 from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.structure import is_whole
 from boundcalc.facts import Assumptions, Contradiction
-from boundcalc.facts.elimination import eliminated
 from boundcalc.facts.orthants import Orthant, orthants, signed
 from boundcalc.orders.cases import Case, Rewrite, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof
+from boundcalc.orders.feasibility import Room, has_room, room_of
 from boundcalc.orders.forms.monomials import Form
 from boundcalc.orders.paths.search import open_region
 from boundcalc.orders.rates import derive, find_rate, prove_order
@@ -98,11 +98,10 @@ class _Rival:
     """The best with given signs of the parameters, which are feasible only within the `room`.
 
     The `cases` leave out the constants, and the signs of other symbols, at which they are not.
-    `room` is None if those could not be worked out.
     """
 
     cases: list[Case[Tuned]]
-    room: tuple[Relation, ...] | None
+    room: Room
 
 
 def _over_signs(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Case[Tuned]]:
@@ -112,7 +111,7 @@ def _over_signs(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> l
     for orthant in orthants(over):
         with suppress(Undefined, Contradiction):
             if cases := _in_orthant(expr, over, setting, orthant):
-                rivals.append(_Rival(cases, _room(over, setting, orthant)))
+                rivals.append(_Rival(cases, room_of(over, setting, orthant)))
     if not rivals:
         raise Assumptions(setting.assume, setting.integers).contradiction()
     if stuck := [case for rival in rivals for case in rival.cases if case.answer is None]:
@@ -125,36 +124,9 @@ def _over_signs(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> l
     return [Case((), None, Stuck(f"no one sign of {names} was shown to be best throughout"))]
 
 
-def _room(
-    over: Sequence[sp.Symbol], setting: Setting, orthant: Orthant
-) -> tuple[Relation, ...] | None:
-    """What the limits on the parameters ask of the constants and the signed symbols."""
-    own, deciding = setting.on(orthant), {*setting.constants, *setting.signed}.difference(over)
-    limits = (r for r in setting.assume if not r.free_symbols.isdisjoint(over))
-    if own is None or all(r.free_symbols.isdisjoint(deciding) for r in limits):
-        return ()
-    left: list[Relation] | None = list(own.assume)
-    for x in orthant.symbols(over):
-        left = left and eliminated(left, x, x in own.integers)
-    if left is None:
-        return None
-    return tuple(r for r in left if r not in setting.assume and r.free_symbols & deciding)
-
-
 def _is_never_beaten(own: _Rival, other: _Rival, setting: Setting) -> bool:
-    there = setting.assuming(*other.room or ())
-    try:
-        has_room = own.room is not None and all(
-            r in there.assume or surely_holds(r, there) for r in own.room
-        )
-    except (Stuck, Empty):
-        return False
-    return has_room and all(_is_as_good(*pair, there) for pair in product(own.cases, other.cases))
-
-
-def surely_holds(relation: Relation, setting: Setting) -> bool:
-    parts = ((orthant, setting.on(orthant)) for orthant in orthants(setting.signed))
-    return all(AsymptoticRegion(own).surely_holds(x.put(relation)) for x, own in parts if own)
+    there, pairs = setting.assuming(*other.room or ()), product(own.cases, other.cases)
+    return has_room(own.room, there) and all(_is_as_good(*pair, there) for pair in pairs)
 
 
 def _in_orthant(
