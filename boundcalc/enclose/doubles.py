@@ -81,6 +81,8 @@ class Doubles:
     def function(self, *operands: Any) -> _Estimate:
         *args, record = operands
         if record.unfolded is None:
-            return self.rounded(sum(x.value for x in args) * self._np.nan, 0.0)
+            each = self._np.vectorize(record.estimate, otypes=[float])
+            value = each(*(x.value for x in args))
+            return self.rounded(value, abs(each(*(x.value + x.error for x in args)) - value))
         estimate: _Estimate = record.unfolded.on(self, args)
         return estimate

@@ -18,6 +18,8 @@ class Computable(Protocol):
 
     def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value: ...
 
+    def estimate(self, *args: float) -> float: ...
+
     @property
     def unfolded(self) -> "Program | None":
         """A formula that equals it wherever that formula has a value."""

@@ -39,6 +39,7 @@ class Node(ABC):
     """What is known about one kind of expression. `index` is the position of an argument."""
 
     head: ClassVar[type]  # Its class in sympy.
+    adopts: ClassVar[type | None] = None  # sympy's own class for it, if the `head` is ours.
     spellings: ClassVar[tuple[str, ...]] = ()  # The words that the reader takes, its name first.
     operation: ClassVar[str | None] = None  # The method of a kind of number that computes it.
     arity: ClassVar[int] = 1  # The number of arguments after one of its `spellings`.

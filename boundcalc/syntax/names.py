@@ -39,8 +39,8 @@ LOG_WORD = re.compile("lg|(?:log|ln|lg){2,}")
 
 # Read as symbols, these would silently change a formula's meaning.
 _FOREIGN_FUNCTIONS = (
-    "sin cos tan cot sec arcsin arccos arctan asin acos atan erf erfc factorial "
-    "binom binomial sign sgn round sum prod int lim sup inf argmin argmax det log1p expm1 poly "
+    "sin cos tan cot sec arcsin arccos arctan asin acos atan erf erfc "
+    "binom sign sgn round sum prod int lim sup inf argmin argmax det log1p expm1 poly "
     "polylog mod"
 )
 _PROSE = (
@@ -90,7 +90,7 @@ def arity(word: str) -> int:
 
 def function_names() -> list[str]:
     """What a message lists."""
-    others = (node.spellings[0] for node in nodes() if isinstance(node, Function))
+    others = (x for node in nodes() if isinstance(node, Function) for x in node.spellings[:1])
     return ["log", "log2", "exp", "sqrt", "min", "max", "ceil", "floor", "abs", *others]
 
 

@@ -1,5 +1,6 @@
 """The base of the record of a function that no engine knows by name."""
 
+import math
 from functools import cached_property, lru_cache
 from typing import ClassVar
 
@@ -47,6 +48,10 @@ class Function(Node):
         """A formula for doubles and series, which equals it wherever the formula has a value."""
         return self.definition(expr)
 
+    def estimate(self, *args: float) -> float:
+        """Its value in doubles, if it has no `computation`. NaN leaves it to the `enclosure`."""
+        return math.nan
+
     def computable(self, expr: sp.Expr) -> Computable:
         return _Compiled.of(self, tuple(arg if arg.is_Rational else None for arg in expr.args))
 
@@ -65,6 +70,9 @@ class _Compiled:
 
     def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value:
         return self.record.enclosure(arithmetic, *args)
+
+    def estimate(self, *args: float) -> float:
+        return self.record.estimate(*args)
 
     @cached_property
     def unfolded(self) -> Program | None:

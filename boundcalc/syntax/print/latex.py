@@ -25,6 +25,7 @@ DELIMITERS = {
     "Min": (r"\{", r"\}"),
     "Max": (r"\{", r"\}"),
 }
+_TALL = re.compile(r"\\frac|\\binom")
 _ORDER_LETTER = re.compile(r"(\\tilde\{)?(\\mathcal\{)?(O|o|\\Theta|\\Omega)\}*")
 
 
@@ -106,6 +107,11 @@ class LatexPrinter(Typeset):
         return atom.kind != "power" and not atom.text.endswith(("'", r"^{\star}"))
 
     def call(self, name: str, args: list[sp.Expr]) -> PrintedFactor:
+        if name == "factorial":
+            return super().call(name, args)
+        if name == "binomial":
+            with self.written(inline=True):
+                return PrintedFactor(r"\binom" + "".join(f"{{{self.sum(x)}}}" for x in args))
         if name == "exp" and not any(arg.has(sp.exp, sp.log, sp.Add) for arg in args):
             return PrintedFactor(self.raised("e", args[0]), "power")
         with self.written(inline=name in ("ceiling", "floor") and not args[0].has(sp.Add, sp.log)):
@@ -141,7 +147,7 @@ class LatexPrinter(Typeset):
 
 
 def delimited(text: str, left: str, right: str) -> str:
-    return rf"\left{left}{text}\right{right}" if r"\frac" in text else f"{left}{text}{right}"
+    return rf"\left{left}{text}\right{right}" if _TALL.search(text) else f"{left}{text}{right}"
 
 
 def to_latex(formula: sp.Expr | Relation, *, inline: bool = False) -> str:

@@ -234,6 +234,13 @@ class Typeset(Printer):
             return PrintedFactor(f"{head} {self.sum(log.argument)}", "bare")
         return PrintedFactor(head + self.log_bracket(log.argument))
 
+    def call(self, name: str, args: list[sp.Expr]) -> PrintedFactor:
+        if name != "factorial":
+            return super().call(name, args)
+        inner = self.sum(args[0])
+        is_bare = args[0].is_Symbol or inner.isdecimal()
+        return PrintedFactor((inner if is_bare else self.bracket(inner)) + "!", "power")
+
     def log_sign(self, base: sp.Expr | None) -> str:
         return "log" + str(base or "").translate(_SUBSCRIPTS)
 
@@ -245,6 +252,7 @@ class UnicodePrinter(Typeset):
     minus = "−"
     times = "·"
     signs: ClassVar[dict[str, str]] = {"==": "=", "<=": "≤", ">=": "≥", "!=": "≠"}
+    functions: ClassVar[dict[str, str]] = {**Printer.functions, "Gamma": "Γ"}
 
     def row(self, pieces: list[PrintedFactor]) -> str:
         # Two Latin letters in a row would be one word. If one pair is spaced, all of them are.

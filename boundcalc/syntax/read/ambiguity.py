@@ -13,6 +13,7 @@ from boundcalc.syntax.read.scanner import Scope, too_deep
 from boundcalc.syntax.read.source import Source
 
 _NESTING = frozenset(["group", "power", "application", "call", "signed", "opaque"])
+_FACTORIALS = ("factorial", "binomial", "Gamma")
 _ROOTS = ("sqrt", "cbrt")
 
 
@@ -20,6 +21,7 @@ def refuse_ambiguity(tree: Node, source: Source, scope: Scope) -> None:
     """Also refuses a tree too deep to be walked by recursion."""
     rules = _Rules(source)
     checks = {
+        "statement": rules.statement,
         "product": rules.product,
         "run": rules.run,
         "power": rules.power,
@@ -60,6 +62,16 @@ def _is_negative_caret(node: Node) -> bool:
     )
 
 
+def _factorial_in(node: Node) -> Node | None:
+    """The factorial that the node is, or is a power of."""
+    node = node.children[0] if kind(node) == "power" else node
+    return node if kind(node) == "factorial" else None
+
+
+def _is_of_factorials(token: Node) -> bool:
+    return token.type in ("BANG", "CHOOSE") or (token.type == "FUNCTION" and token in _FACTORIALS)
+
+
 def _is_numeral_fraction(node: Node) -> bool:
     return kind(node) == "fraction" and all(
         kind(part) == "group" and kind(part.children[1]) == "NUMBER" for part in node.children[1:]
@@ -76,6 +88,21 @@ class _Rules:
     def refuse(self, first: Node, last: Node, one: str, other: str) -> None:
         message = f"{self.text(first, last)} could be {one} or {other}. Write the one you mean."
         raise self.source.error(message, span(first)[0], span(last)[1])
+
+    def statement(self, node: Node) -> None:
+        """Among factorials, the != of n!=n(n − 1)! may be one more."""
+        for left, sign in pairwise(node.children):
+            is_unequal = kind(sign) == "RELATION" and self.text(sign) == "!="
+            touches = is_unequal and span(left)[1] == span(sign)[0]
+            if touches and any(node.scan_values(_is_of_factorials)):
+                self.refuse(left, sign, f"{self.text(left)}! =", f"{self.text(left)} !=")
+
+    def reach(self, first: Node, factorial: Node) -> None:
+        """A ! after an exponent or a function's bracket may belong to that or to the whole."""
+        operand = factorial.children[0]
+        lead = self.source.excerpt(span(first)[0], span(operand)[0])
+        whole = f"({self.text(first, operand)})!"
+        self.refuse(first, factorial, whole, f"{lead}({self.text(factorial)})")
 
     def product(self, node: Node) -> None:
         children = node.children
@@ -158,12 +185,18 @@ class _Rules:
 
     def power(self, node: Node) -> None:
         base, _, exponent = node.children
+        if factorial := _factorial_in(_unsigned(exponent)):
+            self.reach(base, factorial)
         if kind(exponent) == "power" and first_token(exponent) == "{":
             message = "A double exponent needs brackets: (a^b)^c or a^(b^c)."
             raise self.source.error(message, span(base)[0], span(exponent)[1])
 
     def application(self, node: Node) -> None:
         head, argument = node.children
+        if (factorial := _factorial_in(argument)) and (
+            kind(factorial.children[0]) == "group" or head.children[0] in _ROOTS
+        ):
+            self.reach(head, factorial)
         is_named = isinstance(node_named(head.children[0]), Function)
         if is_named and head.children[1:] and not {*"-−⁻"}.isdisjoint(self.text(head)):
             name = head.children[0]

@@ -243,6 +243,12 @@ class _Builder:
     def on_over(self, node: Node) -> list[sp.Expr]:
         return self.factors(node.children[0]) + self.reciprocal(node.children[2])
 
+    def on_choose(self, node: Node) -> list[sp.Expr]:
+        return [self.function("binomial", [*map(self.operand, node.children[::2])], node)]
+
+    def on_factorial(self, node: Node) -> list[sp.Expr]:
+        return [self.function("factorial", [self.operand(node.children[0])], node)]
+
     def on_extreme(self, node: Node) -> list[sp.Expr]:
         extreme = build.minimum if node.children[1].type == "MEET" else build.maximum
         return [extreme(*map(self.value, node.children[::2]))]
@@ -255,8 +261,8 @@ class _Builder:
         opening, inner, *rest = node.children
         if len(rest) > 1:
             raise self.source.error(
-                "Only min, max, log and kl take several arguments; a symbol before a bracket "
-                "multiplies it.",
+                "Only min, max, log, kl and binomial take several arguments; a symbol before a "
+                "bracket multiplies it.",
                 *span(rest[0]),
             )
         if opening in BRACKETED:

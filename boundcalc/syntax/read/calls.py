@@ -46,10 +46,9 @@ def check_calls(tree: Node, source: Source, scope: Scope) -> None:
     pairs.sort(key=lambda pair: span(pair.bracket))
     for pair in pairs:
         if (meaning := _function(pair, source)) and pair.symbol.value not in scope.plain:
-            fix = "Bound it by powers." if pair.symbol == "Gamma" else ONLY_IN_PROVE
             raise source.error(
                 f"{_typed(pair, source)} is {meaning}, which cannot stand here. "
-                f"{fix} For a product, put a * before the bracket.",
+                f"{ONLY_IN_PROVE} For a product, put a * before the bracket.",
                 span(pair.symbol)[0],
                 span(pair.bracket)[1],
             )
@@ -95,6 +94,8 @@ def _pairs(tree: Node, source: Source) -> Iterator[_Pair]:
     for run in tree.find_data("run"):
         for left, right in pairwise(run.children):
             bracket = _unbraced(right.children[0] if kind(right) == "power" else right)
+            if kind(bracket) == "factorial" and _holds_one_symbol(bracket.children[0]):
+                bracket = bracket.children[0]  # f(n)!, unlike n(n − 1)!
             if kind(bracket) != "group" or bracket.children[0] != "(" or _is_marked(bracket):
                 continue
             for node in map(_unbraced, endings(left)):
@@ -106,6 +107,10 @@ def _pairs(tree: Node, source: Source) -> Iterator[_Pair]:
                         yield _Pair(base, bracket, left, right, is_direct=False)
                     if source.is_latex:  # There x^a(y) is never x to the a(y).
                         break
+
+
+def _holds_one_symbol(node: Node) -> bool:
+    return kind(node) == "group" and kind(node.children[1]) == "SYMBOL"
 
 
 def _unbraced(node: Node) -> Node:
@@ -128,8 +133,6 @@ def _function(pair: _Pair, source: Source) -> str | None:
     if not opening.startswith("("):
         is_square = opening.startswith(("[", r"\lbrack"))
         return "an expectation" if is_square and names.parts(name).stem == "E" else None
-    if name == "Gamma":
-        return "the gamma function"
     is_bare = len(inside) == 1 and kind(inside[0]) == "SYMBOL" and inside[0] not in NUMBERS
     return "an unknown function" if is_bare else None
 

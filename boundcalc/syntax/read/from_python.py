@@ -98,7 +98,7 @@ def _leaf(node: sp.Basic, scope: Scope) -> sp.Expr:
 
 
 def _rebuilt(node: sp.Basic, args: list[sp.Expr]) -> sp.Expr:
-    record = next((record for record in nodes() if record.head is node.func), None)
+    record = next((record for record in nodes() if node.func in (record.head, record.adopts)), None)
     if record is None:
         known = ", ".join(each.head.__name__ for each in nodes() if each.spellings)
         raise BoundcalcError(

@@ -18,14 +18,16 @@ _GRAMMAR = """
 start: statement (COMMA statement)*
 statement: formula (RELATION formula)*
          | formula IN RELATION formula COMMA formula RELATION -> membership
-?formula: sum | sum OVER sum -> over | sum ((MEET | JOIN) sum)+ -> extreme
+?formula: sum | sum OVER sum -> over | sum CHOOSE sum -> choose
+        | sum ((MEET | JOIN) sum)+ -> extreme
 ?sum: product ((PLUS | MINUS) product)*
 ?product: signed ((TIMES | SLASH) signed)*
 ?signed: run | (PLUS | MINUS) signed
 ?run: factor+
-?factor: atom
-       | atom RAISE exponent -> power
+?factor: base
+       | base RAISE exponent -> power
        | head factor -> application
+?base: atom | atom BANG -> factorial
 ?exponent: factor | (PLUS | MINUS) exponent -> signed
 head: FUNCTION (BASE atom)? (RAISE atom)?
 ?atom: NUMBER | SYMBOL | RESULT
@@ -36,7 +38,7 @@ head: FUNCTION (BASE atom)? (RAISE atom)?
 keyword: (SYMBOL | RESULT) RELATION formula
 
 %declare NUMBER SYMBOL RESULT CALL FUNCTION FRACTION BASE OPEN CLOSE COMMA RELATION IN
-%declare PLUS MINUS TIMES SLASH RAISE OVER MEET JOIN OPAQUE
+%declare PLUS MINUS TIMES SLASH RAISE OVER MEET JOIN OPAQUE CHOOSE BANG
 """
 
 

@@ -15,7 +15,7 @@ from boundcalc.syntax.read.source import SUBSCRIPTS, SUPERSCRIPTS, Source
 _DECIMAL = r"(?:[0-9]+(?:_+[0-9]{3})*(?:\.[0-9]*)?|\.[0-9]+)"
 _SIGN = r"\\[a-zA-Z]+|\\.|\*\*|//|[<>]~|[<>=!]=|<<|>>|=[<>]|(?s:.)"
 _KEYWORD = r"\s*[(\[]\s*(?:[)\]]|[^=<>(),]{1,60}=(?!=))"
-_OPERAND_ENDS = frozenset(["NUMBER", "SYMBOL", "RESULT", "CLOSE"])
+_OPERAND_ENDS = frozenset(["NUMBER", "SYMBOL", "RESULT", "CLOSE", "BANG"])
 _OPERATOR_AHEAD = (
     r"\s*(?:[-+*/<>=,·×≤≥≲})]|\\(?:cdot|times|[lg]eq?|lesssim|q?quad)(?![a-zA-Z])|\\\\)"
 )
@@ -33,6 +33,7 @@ _COMMANDS = [
     *vocabulary.BRACKETS,
     *vocabulary.CLOSINGS,
     *vocabulary.FRACTIONS,
+    *vocabulary.BINOMIALS,
     *vocabulary.ACCENTS,
     *(
         "\\" + word
@@ -122,7 +123,7 @@ class Lexer(Scanner):
         word = self.upright_word()
         if word is None and start not in self.rest_of_run:
             match = self.take(
-                r"\\[a-zA-Z]+|(?:catalog\.)?[A-Za-z](?:[A-Za-z0-9]|\\?_(?=[A-Za-z0-9]))*"
+                r"\\[a-zA-Z]+|Γ|(?:catalog\.)?[A-Za-z](?:[A-Za-z0-9]|\\?_(?=[A-Za-z0-9]))*"
             )
             word = match[0].replace("\\_", "_") if match else None
         if word is not None and self.meaning(word, start):
@@ -134,6 +135,10 @@ class Lexer(Scanner):
         head = word.removeprefix("\\").split("_")[0]
         if word in self.scope.results:
             self.emit("CALL" if self.peek(_KEYWORD) else "RESULT", word, start)
+        elif word in vocabulary.BINOMIALS:
+            self.binomial(word, start)
+        elif names.greek(word.removeprefix("\\")) == "Gamma" and self.is_gamma(start):
+            self.function("Gamma", start)
         elif head in names.FUNCTIONS:
             self.at -= len(word.removeprefix("\\")) - len(head)
             self.function(head, start)
@@ -169,6 +174,8 @@ class Lexer(Scanner):
 
     def is_applied(self, word: str, start: int) -> bool:
         """Whether a word such as lg is a function: it has an operand, and is nowhere a symbol."""
+        if names.greek(word.removeprefix("\\")):
+            return False
         if names.arity(word) == 2 and (gap := self.peek(rf"\s*+{_EXPONENT}?+\s*+")):
             if found := separator(self.text, gap.end()):  # No product has one.
                 self.commas[found.start()] = found.end()
@@ -183,6 +190,21 @@ class Lexer(Scanner):
             all(name in self.scope.symbols or name in self.scope.plain for name in spelling)
             for spelling in spellings
         )
+
+    def is_gamma(self, start: int) -> bool:
+        """Whether a Γ is the function. As it is a letter too, it needs a round bracket."""
+        known = self.scope.symbols, self.scope.plain, self.scope.given or ()
+        is_named = self.text.startswith(r"\operatorname", start)
+        is_free = is_named or not any("Gamma" in each for each in known)
+        return is_free and bool(self.peek(r"\s*(?:\{\s*)?\("))
+
+    def binomial(self, command: str, start: int) -> None:
+        self.emit("FUNCTION", "binomial", start)
+        self.emit("OPEN", "(")
+        self.argument(command, start)
+        self.emit("COMMA", ",")
+        self.argument(command, start)
+        self.emit("CLOSE", ")")
 
     def looks_like_id(self, word: str) -> bool:
         if names.ID_SHAPE.fullmatch(word) or word.startswith("catalog."):
@@ -305,6 +327,12 @@ class Lexer(Scanner):
         if sign == "*" and self.text[start - 1 : start].isalpha() and self.peek(r"\s+[-+]|\+"):
             raise self.error(
                 "A star is a product here. A starred R is written Rstar or R^*.", start
+            )
+        if sign == "!" and self.take(r"\s*!"):
+            raise self.error(
+                "Double factorials are not supported: (2n)!! is 2^n n!. The factorial of a "
+                "factorial is written (n!)!.",
+                start,
             )
         if sign != "^" or not self.source.is_latex:
             return

@@ -54,6 +54,10 @@ def verbatim(node: Node, results: Results) -> Term:
             return ("*", *map(term, factors))
         case ("fraction", [_, above, below]) | ("over", [above, _, below]):
             return ("/", term(above), term(below))
+        case "choose", [above, _, below]:
+            return ("binomial", term(above), term(below))
+        case "factorial", [inner, _]:
+            return ("factorial", term(inner))
         case "opaque", [head, _, *rest]:
             return sealed(head.value, *map(term, rest[:-1:2]))
         case "extreme", [*parts]:

@@ -17,7 +17,7 @@ from boundcalc.syntax.read.from_python import decimal_of
 from boundcalc.syntax.read.reader import read_name
 from boundcalc.syntax.read.verbatim import CONSTANTS, numeral
 
-_OPERATIONS = {sp.Add: "+", sp.Mul: "*", sp.Pow: "**"}
+_OPERATIONS = {sp.Add: "+", sp.Mul: "*", sp.Pow: "**", sp.gamma: "Gamma"}
 
 
 def verbatim_expression(node: sp.Basic) -> Term:

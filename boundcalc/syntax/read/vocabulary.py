@@ -26,6 +26,8 @@ OPERATORS = _table(
     ("RAISE", "^ **"),
     ("COMMA", ","),
     ("OVER", r"\over"),
+    ("CHOOSE", r"\choose"),
+    ("BANG", "!"),
     ("MEET", r"∧ \wedge \land"),
     ("JOIN", r"∨ \vee \lor"),
 )
@@ -50,6 +52,7 @@ BRACKETS = {
 CLOSINGS = frozenset(closing for _, closings in BRACKETS.values() for closing in closings)
 
 FRACTIONS = frozenset([r"\frac", r"\tfrac", r"\dfrac", r"\cfrac", r"\nicefrac", r"\sfrac"])
+BINOMIALS = frozenset([r"\binom", r"\tbinom", r"\dbinom"])
 BREAKS = frozenset(["\\\\", r"\quad", r"\qquad"])
 MEMBERSHIP = frozenset(["∈", r"\in"])
 
@@ -78,7 +81,6 @@ REFUSALS = _table(
     (f"A supremum or an infimum needs its variable, as in sup_x. {ONLY_IN_PROVE}", r"\sup \inf"),
     (f"Limits and arg min are not supported. {_NAME_IT}", r"\lim \limsup \arg"),
     (f"Vectors cannot stand here. {ONLY_IN_PROVE}", r"\langle \top \nabla ⟨ ∇"),
-    ("Factorials and binomials are not supported: bound them by powers.", r"! \binom \choose"),
     ("A formula must be finite.", r"\infty ∞"),
     ("A formula must be written out in full.", r"\dots \ldots \cdots …"),
     ("Choose one of the two signs.", r"\pm \mp ± ∓"),
