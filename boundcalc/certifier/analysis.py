@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from boundcalc.certifier import algebra, comparisons, entropy, functions, splitting
+from boundcalc.certifier import algebra, comparisons, entropy, functions, gamma, splitting
 from boundcalc.certifier.draft import (
     Attempts,
     Show,
@@ -84,6 +84,7 @@ class CalculusSearch(RuleSearch):
 
     def moves(self, target: Target, show: Show) -> Iterator[tuple[Move, int]]:
         yield entropy.by_entropy_bounds, 2
+        yield gamma.by_gamma_bounds, 0
         is_algebra = not difficulty(target.slack)
         if is_algebra or _is_assumed(target):
             yield partial(by_facts, rounds=1), 0

@@ -99,7 +99,7 @@ def by_logarithms(target: Target, show: Show) -> Attempts:
         return
     for i, (u, v) in enumerate(splits):
         if (u, v) not in splits[:i] and samples.signs(u) == {1}:
-            yield partial(_by_taking_logarithms, target, show, as_term(u), as_term(v))
+            yield partial(by_taking_logarithms, target, show, as_term(u), as_term(v))
 
 
 def by_two_exponentials(target: Target, show: Show) -> Attempts:
@@ -111,7 +111,7 @@ def by_two_exponentials(target: Target, show: Show) -> Attempts:
         for u, v in permutations(groups):
             if target.draft.samples.signs(u) == {-1}:
                 yield partial(
-                    _by_taking_logarithms, target, show, as_term(scaled(u, -1)), as_term(v)
+                    by_taking_logarithms, target, show, as_term(scaled(u, -1)), as_term(v)
                 )
 
 
@@ -121,7 +121,7 @@ def _exponentials(p: Polynomial) -> list[Polynomial]:
     return [{merged(m, key): c for m, c in a.items()} for key, a in groups.items()]
 
 
-def _by_taking_logarithms(target: Target, show: Show, u: Term, v: Term) -> Inference:
+def by_taking_logarithms(target: Target, show: Show, u: Term, v: Term) -> Inference:
     draft = show(show(target.draft, Assertion(u, ">", 0)), Assertion(v, ">", 0))
     at: dict[str, Term] = {"u": ("log", u), "v": ("log", v)}
     gap = draft.known.normal(minus(at["v"], at["u"]))

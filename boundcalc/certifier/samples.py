@@ -33,6 +33,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "ceiling": math.ceil,
     "floor": math.floor,
     "kl": lambda p, q: sum(a * math.log(a / b) for a, b in ((p, q), (1 - p, 1 - q)) if a),
+    "Gamma": lambda x: math.gamma(x) if x > 0 else math.nan,
+    "digamma": lambda x: (math.lgamma(x * 1.00001) - math.lgamma(x * 0.99999)) / (2e-5 * x),
     "pi": lambda: math.pi,
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from boundcalc.certifier import algebra, comparisons, entropy, functions, splitting
+from boundcalc.certifier import algebra, comparisons, entropy, functions, gamma, splitting
 from boundcalc.certifier.cells import by_intervals
 from boundcalc.certifier.draft import (
     Attempts,
@@ -151,6 +151,7 @@ class RuleSearch:
         yield functions.by_same_function, 0
         yield splitting.by_zero_base, 0
         yield from ((entropy.by_entropy_bounds, 0), (entropy.by_entropy_ends, 1))
+        yield gamma.by_gamma_bounds, 0
         cancels = any(algebra.by_cancelling(target, show))
         if cancels:
             yield algebra.by_cancelling, 0

@@ -28,6 +28,7 @@ from boundcalc.checker.terms import (
 )
 from boundcalc.enclose.arithmetic import EVERYTHING, EXACT_BITS, Arithmetic, Undefined, Value
 from boundcalc.enclose.entropy import relative_entropy
+from boundcalc.enclose.gamma import digamma, gamma
 from boundcalc.enclose.interval import Interval
 
 End: TypeAlias = Fraction | float  # A float is infinite.
@@ -53,7 +54,7 @@ def derivative(term: Term, x: str, ring: Ring | None = None) -> Term | None:
     operation, *args = term
     found = [derivative(arg, x, ring) for arg in args]
     slopes = [(i, slope) for i, slope in enumerate(found) if slope is not None and slope != 0]
-    if None in found or operation not in ("+", "-", "*", "/", "**", "log", "exp", "kl"):
+    if None in found or operation not in ("+", "-", "*", "/", "**", "log", "exp", "kl", "Gamma"):
         return None
     if len(slopes) * len(args) > MOST_PARTS and operation == "*":
         raise TooLarge("a derivative is too long")
@@ -77,6 +78,8 @@ def _partial(operation: str, args: list[Term], i: int) -> list[Term]:
             return [("**", a, b), ("log", a)]
         case "exp", _, [a]:
             return [("exp", a)]
+        case "Gamma", _, [a]:
+            return [("Gamma", a), ("digamma", a)]
         case "kl", 0, [p, q]:
             return [minus(("log", ("/", p, q)), ("log", ("/", minus(1, p), minus(1, q))))]
         case "kl", 1, [p, q]:
@@ -105,6 +108,9 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
         if operation == "kl":
             ring.spend(60 + (bits // 20) ** 2)
             return relative_entropy(arithmetic, *args)
+        if operation in ("Gamma", "digamma"):
+            ring.spend(200 + (bits // 8) ** 2)
+            return (gamma if operation == "Gamma" else digamma)(arithmetic, *args)
         if operation in _FOLDED:
             return reduce(getattr(arithmetic, _FOLDED[operation]), args)
         found: Value = getattr(arithmetic, _METHODS.get(operation, operation))(*args)

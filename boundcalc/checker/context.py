@@ -54,6 +54,9 @@ from boundcalc.checker.terms import (
     write,
 )
 
+_MOST_STEPS = 12  # Of the recurrence of Γ.
+_GAMMA_AT: dict[Fraction | None, Term] = {Fraction(1): 1, Fraction(1, 2): ("sqrt", ("pi",))}
+
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 _Method = Callable[["Context", _Key], _Value]
@@ -181,7 +184,7 @@ class Context:
 
     def is_whole(self, term: Term) -> bool:
         match term:
-            case ("+" | "-" | "*" | "Min" | "Max" | "Abs", *args):
+            case ("+" | "-" | "*" | "Min" | "Max" | "Abs" | "factorial" | "binomial", *args):
                 return all(map(self.is_whole, args))
             case ("**", a, b):
                 return self.is_whole(a) and self.is_whole(b) and self.signs(b) <= NONNEGATIVE
@@ -258,7 +261,7 @@ class Context:
 
     @_remembered
     def atom_signs(self, atom: Atom) -> Signs:
-        if atom.head in ("exp", "pi", "whole"):
+        if atom.head in ("exp", "pi", "whole", "Gamma"):
             return POSITIVE
         found = self._atoms.get(atom, ANY)
         if len(found) > 1 and atom.head == "sum":
@@ -303,7 +306,7 @@ class Context:
                 below = self.product(("**", b, ("-", 1)))
                 may_cancel = any(atom.head == "sum" for m in below for atom, _ in m)
                 return ring.multiply(self.product(a) if may_cancel else self.normal(a), below)
-            case ("**", _, _):
+            case ("**", _, _) | ("Gamma", _):
                 return ring.expanded(self.product(term))
             case ("log", a):
                 self.require(Assertion(a, ">", 0))
@@ -318,6 +321,9 @@ class Context:
                 return self._rounded(name, self.normal(a))
             case ("kl", p, q):
                 return self._entropy(p, q)
+            case ("digamma", a):
+                self.require(Assertion(a, ">", 0))
+                return self._applied("digamma", self.normal(a))
         assert not isinstance(term, tuple)
         ring.sized(Fraction(term))
         return constant(Fraction(term))
@@ -343,6 +349,9 @@ class Context:
                     return self._exp(ring.multiply(self.normal(b), self._log(base)))
                 args = [self.normal(a), self.normal(b)]
                 return ring.atom(("**", *map(ring.written, args)), "**", *args)
+            case ("Gamma", a):
+                self.require(Assertion(a, ">", 0))
+                return self._gamma(self.normal(a))
         return self._turned(ring.factored(self.normal(term)), only_sums=True)
 
     def _exponent(self, a: Term, b: Term) -> Fraction | None:
@@ -449,6 +458,24 @@ class Context:
         args = [self.normal(p), self.normal(q)]
         atom = self.ring.atom(("kl", *map(self.ring.written, args)), "kl", *args)
         return {} if args[0] == args[1] else atom
+
+    def _gamma(self, p: Polynomial) -> Polynomial:
+        """By Γ(u + 1) = uΓ(u), from a positive u whose constant term is in [0, 2)."""
+        whole = math.floor(p.get((), 0))
+        for steps in (whole, whole - 1) if abs(whole) <= _MOST_STEPS else ():
+            u = add(p, constant(Fraction(steps)), -1)
+            if self.polynomial_signs(u) <= POSITIVE:
+                value = _GAMMA_AT.get(rational(u))
+                found = self._applied("Gamma", u) if value is None else self.product(value)
+                for j in range(min(steps, 0), max(steps, 0)):
+                    factor = self.ring.written(add(u, constant(Fraction(j))))
+                    factor = factor if j >= 0 else ("/", 1, factor)
+                    found = self.ring.product(found, self.product(factor))
+                return found
+        return self._applied("Gamma", p)
+
+    def _applied(self, name: str, p: Polynomial) -> Polynomial:
+        return self.ring.atom((name, self.ring.written(p)), name, p)
 
     def _rounded(self, name: str, p: Polynomial) -> Polynomial:
         """⌈k + x⌉ = k + ⌈x⌉ for a whole k, and likewise for the floor."""

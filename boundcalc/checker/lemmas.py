@@ -42,6 +42,22 @@ LEMMAS = {
     "kl is monotone in q": Lemma("kl(u, v) <= kl(u, k)", ("(v - u)*(k - v) >= 0",), "v != k"),
     "kl is monotone in p": Lemma("kl(v, k) <= kl(u, k)", ("(v - u)*(k - v) >= 0",), "u != v"),
     "inverse of kl": Lemma("v <= u + sqrt(2*u*k) + 2*k", ("kl(u, v) <= k",)),
+    # log Γ is convex. Stirling's remainder falls to 0, and lies between Robbins' terms.
+    "Gamma increases": Lemma("Gamma(u) <= Gamma(v)", ("u >= 3/2", "u <= v"), "u < v"),
+    "Gamma is log-convex": Lemma(
+        "Gamma(u + k*(v - u)) <= Gamma(u)**(1 - k)*Gamma(v)**k", ("k >= 0", "k <= 1")
+    ),
+    "Stirling from below": Lemma("sqrt(2*pi/u)*(u/e)**u < Gamma(u)"),
+    "Stirling from 1 on": Lemma("Gamma(u) <= e*(u/e)**u/sqrt(u)", ("u >= 1",), "u > 1"),
+    "Robbins from below": Lemma("sqrt(2*pi/u)*(u/e)**u*exp(1/(12*u + 1)) < Gamma(u)", ("u >= 1",)),
+    "Robbins from above": Lemma("Gamma(u) < sqrt(2*pi/u)*(u/e)**u*exp(1/(12*u))"),
+    # For k ≥ 1, binomial(u, k)/uᵏ rises in u from 1/kᵏ to 1/k!. The last holds for all real u and
+    # k since log x! − x log x + x is concave and 0 at 0, and so subadditive.
+    "binomial from below": Lemma("(u/k)**k <= binomial(u, k)", ("k >= 1", "k <= u")),
+    "binomial from above": Lemma("binomial(u, k) <= u**k/factorial(k)", ("k >= 1", "k <= u")),
+    "binomial theorem": Lemma(
+        "binomial(u, k)*v**k*(1 - v)**(u - k) <= 1", ("k >= 0", "k <= u", "v > 0", "v < 1")
+    ),
     # Definitions.
     "ceiling from below": Lemma("u <= ceiling(u)"),
     "ceiling from above": Lemma("ceiling(u) < u + 1"),

@@ -231,7 +231,7 @@ class _TermReader:
         name, args = _SPELLINGS.get(token, token), self.arguments(depth)
         if name in OPAQUE and OPAQUE[name][0] <= len(args) <= OPAQUE[name][1]:
             return write((name, *args))
-        fits = len(args) > 1 if name in ("Min", "Max") else len(args) == 1 + (name == "kl")
+        fits = len(args) > 1 if name in ("Min", "Max") else len(args) == 1 + (name in _OF_TWO)
         if name not in FUNCTIONS or not fits:
             raise self.unreadable()
         return (name, *args)
@@ -250,8 +250,12 @@ _DEFINITIONS = {
     "sinh": "(exp(u) - exp(-u))/2",
     "cosh": "(exp(u) + exp(-u))/2",
     "tanh": "(exp(2*u) - 1)/(exp(2*u) + 1)",
+    "factorial": "Gamma(u + 1)",
+    "binomial": "Gamma(u + 1)/(Gamma(v + 1)*Gamma(u - v + 1))",
 }
+_OF_TWO = "kl", "binomial"
 FUNCTIONS = {"log", "exp", "Min", "Max", "Abs", "ceiling", "floor", "kl", *_DEFINITIONS}
+FUNCTIONS |= {"Gamma", "digamma"}
 # The heads of opaque terms, with the least and the most arguments. `opaque.spelling` explains them.
 OPAQUE = {
     **dict.fromkeys(["ind", "not", "named", "other"], (1, 1)),
@@ -266,5 +270,5 @@ _DEFINED = {name: read_term(text) for name, text in _DEFINITIONS.items()}
 def unfolded(term: Term) -> Term:
     """`term`, or its definition if it applies a function that is defined through others."""
     if isinstance(term, tuple) and term[0] in _DEFINED:
-        return _replaced(_DEFINED[term[0]], {"u": term[1]})
+        return _replaced(_DEFINED[term[0]], dict(zip("uv", term[1:], strict=False)))
     return term

@@ -198,7 +198,7 @@ def _restricted(claim: Assertion) -> set[str]:
                 pass
             case ("/", _, below) | ("log" | "sqrt" | "**", below, *_):
                 found |= symbols(below)
-            case ("kl", *args):
+            case ("kl" | "Gamma" | "digamma" | "factorial" | "binomial", *args):
                 found |= symbols(*args)
     return found
 

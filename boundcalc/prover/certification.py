@@ -90,6 +90,8 @@ def _is_function(term: Term) -> bool:
             return bool(symbols(k))
         case ("log" | "exp" | "sinh" | "cosh" | "tanh" | "kl", *args):
             return bool(symbols(*args))
+        case ("Gamma" | "factorial" | "binomial", *args):
+            return bool(symbols(*args))
     return False
 
 

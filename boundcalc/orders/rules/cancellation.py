@@ -89,6 +89,11 @@ def signed(region: BaseRegion, expr: sp.Expr) -> Signed:
     raise attempts.splits[0] if attempts.splits else _why_not(region, expr)
 
 
+def by_expanding(region: BaseRegion, expr: sp.Expr) -> Signed | None:
+    """The order of a formula that becomes a sum once its functions are expanded."""
+    return _Attempts(region, expr).rewritten(range(1, _DEEPEST_EXPANSION + 1))
+
+
 def _is_curved(expr: sp.Expr) -> bool:
     roots = (part for part in expr.atoms(sp.Pow) if part.base.is_Add and not part.exp.is_Integer)
     return bool(expr.has(sp.log, sp.exp) or any(roots))

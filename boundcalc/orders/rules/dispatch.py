@@ -25,7 +25,7 @@ from boundcalc.orders.forms.monomials import (
     single,
     times,
 )
-from boundcalc.orders.rules import cancellation, display, exponentials, logarithms
+from boundcalc.orders.rules import cancellation, display, exponentials, factorials, logarithms, taylor
 from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Split, Stuck
 from boundcalc.syntax import to_text
@@ -43,6 +43,8 @@ def signed(region: BaseRegion, expr: sp.Expr) -> Signed:
     if expr.func in _RULES:
         return _RULES[expr.func](region, expr)
     if (definition := node.written_out(expr, region.signs)) is None:
+        if taylor.is_gamma(region, expr):
+            return exponentials.signed(region, expr)
         raise Stuck(f"no rule gives the order of {to_text(expr)}")
     for need in requirements(expr):  # The definition may cancel a part that has no value.
         if not need.is_met(region.signs):
@@ -185,7 +187,7 @@ _RULES: dict[type, Callable[[BaseRegion, sp.Expr], Signed]] = {
     sp.Mul: _product,
     sp.Pow: _power,
     sp.exp: exponentials.signed,
-    sp.log: logarithms.signed,
+    sp.log: factorials.logarithm,
     sp.Abs: _absolute,
     sp.ceiling: _rounded,
     sp.floor: _rounded,

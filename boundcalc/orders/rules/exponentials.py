@@ -110,6 +110,8 @@ def _through_extreme(
 
 
 def _atom(region: BaseRegion, term: sp.Expr) -> Mono:
+    if term.has(taylor.Remainder):
+        raise Stuck("Stirling's formula is not exact enough for this exponent")
     coefficient, rest = split(term, region.is_constant)
     factors = []
     for factor in sp.Mul.make_args(rest):

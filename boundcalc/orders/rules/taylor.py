@@ -9,6 +9,8 @@ from collections.abc import Callable
 
 import sympy as sp
 
+from boundcalc.expr.node import node_of
+from boundcalc.expr.nodes.gamma import Gamma, GammaQuotient
 from boundcalc.expr.substitution import replaced
 from boundcalc.orders.forms.certificate import facts_of
 from boundcalc.orders.forms.monomials import ONE, Mono, single
@@ -30,8 +32,14 @@ def is_exponential(region: BaseRegion, expr: sp.Expr) -> bool:
     return expr.func is sp.exp or (expr.is_Pow and not region.is_constant(expr.exp))
 
 
+def is_gamma(region: BaseRegion, expr: sp.Expr) -> bool:
+    return isinstance(node_of(expr), GammaQuotient) and not region.is_constant(expr)
+
+
 def exponent_of(region: BaseRegion, expr: sp.Expr) -> sp.Expr:
     """The y with expr = exp(y)."""
+    if isinstance(node := node_of(expr), GammaQuotient):
+        return sp.Add(*(k * _log_gamma(region, x, expr) for x, k in node.gammas(expr)))
     if expr.func is sp.exp:
         return expr.args[0]
     # A base of zero counts as smaller than anything. With a positive exponent, so is the power.
@@ -40,11 +48,30 @@ def exponent_of(region: BaseRegion, expr: sp.Expr) -> sp.Expr:
     return expr.exp * _split_logarithm(region, expr.base)
 
 
+def _log_gamma(region: BaseRegion, x: sp.Expr, whole: sp.Expr) -> sp.Expr:
+    """Stirling's formula. Its remainder has the order 1/x where x ≳ 1, and Γ(x + 1) = xΓ(x)."""
+
+    def is_large(y: sp.Expr) -> bool:
+        return region.is_positive(y) and region.surely_below(ONE, region.form(y))
+
+    def stirling(y: sp.Expr) -> sp.Expr:
+        rest = sp.log(2 * sp.pi) / 2 + _remainder(region, (Gamma(y), y, 1)) / (12 * y)
+        return (y - sp.S.Half) * _split_logarithm(region, y) - y + rest
+
+    if not region.is_positive(x):
+        raise Stuck(f"{to_text(whole)} may have no value")
+    if region.is_constant(x):
+        return sp.log(node_of(Gamma(x)).build(x))
+    if x.as_coeff_Add()[0] == 1 and is_large(x - 1):
+        return stirling(x - 1) + _split_logarithm(region, x - 1)
+    return stirling(x) if is_large(x) else stirling(x + 1) - _split_logarithm(region, x)
+
+
 def _split_logarithm(region: BaseRegion, x: sp.Expr) -> sp.Expr:
     """log x for a positive x, with constant factors and exponents brought out."""
     if region.is_constant(x):
         return sp.log(x)
-    if is_exponential(region, x):
+    if is_exponential(region, x) or is_gamma(region, x):
         return exponent_of(region, x)
     coefficient, rest = split(x, region.is_constant)
     if coefficient != 1 and region.is_positive(coefficient):
@@ -75,7 +102,10 @@ def expanded(region: BaseRegion, expr: sp.Expr, depth: int) -> sp.Expr:
         return expr
     if expr.is_Add or expr.is_Mul:
         return expr.func(*(expanded(region, arg, depth) for arg in expr.args))
-    if is_exponential(region, expr):
+    if is_gamma(region, expr) and (product := node_of(expr).definition(expr)) is not None:
+        region.signed(expr)  # It must have a value.
+        return expanded(region, product, depth)
+    if is_exponential(region, expr) or is_gamma(region, expr):
         return _exponential(region, expr, depth)
     if expr.func is sp.log:
         return _logarithm(region, expr.args[0], depth)
@@ -115,7 +145,7 @@ def _exponential(region: BaseRegion, expr: sp.Expr, depth: int) -> sp.Expr:
 def _logarithm(region: BaseRegion, x: sp.Expr, depth: int) -> sp.Expr:
     if region.is_constant(x) or x.is_Symbol:
         return sp.log(x)
-    if is_exponential(region, x):
+    if is_exponential(region, x) or is_gamma(region, x):
         return expanded(region, exponent_of(region, x), depth)
     if x.is_Mul and all(map(region.is_positive, x.args)):
         return sp.Add(*(_logarithm(region, factor, depth) for factor in x.args))
@@ -165,13 +195,16 @@ def _taylor(
     coefficient: Callable[[int], sp.Expr],
 ) -> sp.Expr:
     """Lagrange's form: the last coefficient is off by exp(ξ) or a power of 1 + ξ, ξ ∈ [0, u]."""
-    key = (whole, u, depth)
+    last = coefficient(depth) * _remainder(region, (whole, u, depth)) * u**depth
+    return sp.Add(*(coefficient(k) * u**k for k in range(depth)), last)
+
+
+def _remainder(region: BaseRegion, key: tuple[sp.Expr, sp.Expr, int]) -> sp.Expr:
     if key not in region.remainders:
         region.remainders[key] = factor = Remainder("r", positive=True)
         region.varying.add(factor)
         region.stand_ins[factor] = ONE
-    last = coefficient(depth) * region.remainders[key] * u**depth
-    return sp.Add(*(coefficient(k) * u**k for k in range(depth)), last)
+    return region.remainders[key]
 
 
 def _rounding(region: BaseRegion, expr: sp.Expr) -> sp.Expr:

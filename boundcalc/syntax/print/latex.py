@@ -107,14 +107,15 @@ class LatexPrinter(Typeset):
         return atom.kind != "power" and not atom.text.endswith(("'", r"^{\star}"))
 
     def call(self, name: str, args: list[sp.Expr]) -> PrintedFactor:
-        if name == "factorial":
-            return super().call(name, args)
-        if name == "binomial":
+        if name in ("factorial", "binomial"):
             with self.written(inline=True):
+                if name == "factorial":
+                    return super().call(name, args)
                 return PrintedFactor(r"\binom" + "".join(f"{{{self.sum(x)}}}" for x in args))
         if name == "exp" and not any(arg.has(sp.exp, sp.log, sp.Add) for arg in args):
             return PrintedFactor(self.raised("e", args[0]), "power")
-        with self.written(inline=name in ("ceiling", "floor") and not args[0].has(sp.Add, sp.log)):
+        is_flat = name in ("ceiling", "floor") and not args[0].has(sp.Add, sp.log)
+        with self.written(inline=is_flat or name == "Gamma"):
             inner = ", ".join(map(self.sum, args))
         if name not in DELIMITERS:
             head = r"\exp" if name == "exp" else getattr(node_named(name), "latex", None)

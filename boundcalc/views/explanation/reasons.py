@@ -48,6 +48,9 @@ _NAMES = {
     "Taylor of degree 3": "Taylor's theorem",
     "Pinsker": "Pinsker's inequality",
     "refined Pinsker": "the refined Pinsker inequality",
+    "Gamma is log-convex": "the log-convexity of Γ",
+    **dict.fromkeys(["Stirling from below", "Stirling from 1 on"], "Stirling's bound"),
+    **dict.fromkeys(["Robbins from below", "Robbins from above"], "Robbins' bound"),
     "midpoint rule": "the Hermite–Hadamard inequality",
     "trapezoid rule": "the Hermite–Hadamard inequality",
 }

@@ -25,7 +25,7 @@ from boundcalc.syntax.read.opaque.usage import MOMENTS, Occurrence, occurrence
 from boundcalc.syntax.read.scanner import Scope
 from boundcalc.syntax.read.source import Source
 
-_ENDS_TERM = ("PLUS", "MINUS", "RELATION", "IN", "COMMA", "OVER", "MEET", "JOIN", "given")
+_ENDS_TERM = ("PLUS", "MINUS", "RELATION", "IN", "COMMA", "OVER", "CHOOSE", "MEET", "JOIN", "given")
 _ENDS_RUN = (*_ENDS_TERM, "TIMES", "SLASH")
 _NORM_NAMES = re.compile("inf|star|max|op|nuc|tr|TV|HS|Fro?|[A-Z]")
 _TAKE_AN_ATOM = ("RAISE", "SLASH", "FUNCTION", "BASE")
