@@ -20,6 +20,9 @@ class Computable(Protocol):
 
     def estimate(self, *args: float) -> float: ...
 
+    def exactly(self, *args: Any) -> Any:
+        """Its value at constants, as a formula."""
+
     @property
     def unfolded(self) -> "Program | None":
         """A formula that equals it wherever that formula has a value."""

@@ -191,7 +191,7 @@ def test_each_bound_of_the_catalog_means_what_it_does_to_the_engines(id_):
 
 def test_the_checker_reads_every_exact_claim_of_the_cases():
     for case in cases("claims.jsonl"):
-        if any(word in case["claim"] for word in ("sum", "factorial", "binomial")):
+        if "sum" in case["claim"]:
             continue
         (link,) = ask_claim(case["claim"], assume=case["assume"], real=case.get("real"))
         sign, question = link.sign, link.question

@@ -86,6 +86,20 @@ def _kl(p, q):
     return reduce(_mixed(operator.add), (_multiply(x, _log(ratio)) for x, ratio in sides))
 
 
+def _gamma(x):
+    if sign(x) <= 0:
+        raise NoValue
+    if x > 200:
+        raise Unsure
+    is_whole = isinstance(x, Fraction) and x.denominator == 1
+    return Fraction(math.factorial(int(x) - 1)) if is_whole else mp.gamma(rounded(x))
+
+
+def _binomial(n, k):
+    below = _multiply(_gamma(k + 1), _gamma(_mixed(operator.sub)(n, k) + 1))
+    return _mixed(operator.truediv)(_gamma(n + 1), below)
+
+
 def _smooth(function, at_zero):
     return lambda x: Fraction(at_zero) if _is_zero(x) else function(rounded(x))
 
@@ -108,6 +122,9 @@ _OPERATIONS = {
     "cosh": _smooth(mp.cosh, 1),
     "tanh": _smooth(mp.tanh, 0),
     "kl": _kl,
+    "Gamma": _gamma,
+    "factorial": lambda x: _gamma(x + 1),
+    "binomial": _binomial,
     "Abs": abs,
     "floor": _floor,
     "ceiling": lambda x: -_floor(-x),

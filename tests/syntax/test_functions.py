@@ -60,8 +60,6 @@ def test_a_word_that_is_used_as_a_symbol_stays_one():
         (r"\phi_k\left( x \right)", "unknown function"),
         (r"f{\left(x \right)}", "unknown function"),
         (r"{\cal R}(w)", "unknown function"),
-        ("Gamma(n + 1)", "gamma function"),
-        (r"\Gamma\left(\frac{n}{2}\right)", "gamma function"),
         ("E[X^2] - E[X]^2", "expectation"),
         (r"\mathrm{E}_{S}\left[ X + Y \right]", "expectation"),
     ],

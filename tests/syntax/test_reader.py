@@ -101,7 +101,7 @@ sin(x) ==> sin is not supported
 \operatorname{Var}(X) ==> Var is not supported
 \sum_{i=1}^n x_i ==> Sums
 \mathbb{E}[X] ==> Expectations
-n! ==> Factorials
+n!! ==> Double factorials
 \|w-u\| ==> norm of one symbol
 w_{t+1} ==> subscript
 \tilde{O}(1/n) ==> hides logarithms

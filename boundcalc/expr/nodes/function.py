@@ -74,6 +74,9 @@ class _Compiled:
     def estimate(self, *args: float) -> float:
         return self.record.estimate(*args)
 
+    def exactly(self, *args: sp.Expr) -> sp.Expr:
+        return self.record.build(*args)
+
     @cached_property
     def unfolded(self) -> Program | None:
         formula = self.record.computation(self.expr)

@@ -50,7 +50,7 @@ class binet(sp.Function):  # type: ignore[misc]
     is_real = True
 
 
-def stirling(x: sp.Expr) -> sp.Expr:
+def _stirling(x: sp.Expr) -> sp.Expr:
     """log Γ(x), but for a remainder between 0 and 1/(12x)."""
     return (x - sp.S.Half) * sp.log(x) - x + sp.log(2 * sp.pi) / 2
 
@@ -81,7 +81,8 @@ class GammaQuotient(Function):
         return (tuple(Relation(ZERO, "<", x) for x, _ in self.gammas(expr)),)
 
     def computation(self, expr: sp.Expr) -> sp.Expr:
-        logs = (k * (stirling(x) + binet(x)) for x, k in self.gammas(expr))
+        """Through Γ(x + 1)/x, so that the remainder is bounded."""
+        logs = (k * (_stirling(x + 1) + binet(x + 1) - sp.log(x)) for x, k in self.gammas(expr))
         return sp.exp(sp.Add(*logs), evaluate=False)
 
     def signs(self, expr: sp.Expr, signs_of: SignsOf) -> Signs:
@@ -179,9 +180,16 @@ class DigammaFunction(Function):
 
 @register
 class StirlingRemainder(Function):
-    """log Γ less `stirling`. It has no spelling, and stands only in a `computation`."""
+    """log Γ less Stirling's formula. It has no spelling, and stands only in a `computation`."""
 
     head = binet
+
+    def build(self, *args: sp.Expr) -> sp.Expr:
+        return build.logarithm(GammaFunction().build(*args)) - _stirling(*args)
+
+    def partial(self, expr: sp.Expr, index: int) -> sp.Expr:
+        (x,) = expr.args
+        return digamma(x) - sp.log(x) + 1 / (2 * x)
 
     def domain(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
         return ((Relation(ZERO, "<", expr.args[0]),),)

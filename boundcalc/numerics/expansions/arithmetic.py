@@ -8,6 +8,7 @@ from typing import Any
 
 from boundcalc.enclose.arithmetic import ONE, ZERO, Undefined, Value, signs
 from boundcalc.enclose.interval import Interval
+from boundcalc.enclose.program import Computable
 from boundcalc.expr.enclosure import constant_sign
 from boundcalc.numerics.expansions.coefficient import Coefficient
 from boundcalc.numerics.expansions.scale import (
@@ -100,7 +101,19 @@ class Expansions(SeriesRing):
             with suppress(Undefined):
                 series: Series = record.unfolded.on(self, args)
                 return series
+        elif len(args) == 1 and (near := self._near_constant(self.settled(args[0]), record)):
+            return near
         return self.term(self.unknown(record.enclosure(self.arithmetic, *map(self.range, args))))
+
+    def _near_constant(self, x: Series, record: Computable) -> Series:
+        """f(c + u) = f(c) + f′(ξ)·u, where u tends to zero. Empty if that does not apply."""
+        if not (x and x[0][0] is UNIT and x[0][1].fixed and record.slopes):
+            return ()
+        a, centre = self.arithmetic, x[0][1]
+        slope = self.unknown(record.slopes[0].on(a, [a.hull(self.range(x), centre.value)]))
+        exact = record.exactly(centre.formula())
+        value = Coefficient(record.enclosure(a, centre.value), formula=exact)
+        return self.add(self.term(value), self.multiply(self.term(slope), x[1:]))
 
     def exp(self, x: Series) -> Series:
         x = self.settled(x)

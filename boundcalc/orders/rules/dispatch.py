@@ -25,7 +25,14 @@ from boundcalc.orders.forms.monomials import (
     single,
     times,
 )
-from boundcalc.orders.rules import cancellation, display, exponentials, factorials, logarithms, taylor
+from boundcalc.orders.rules import (
+    cancellation,
+    display,
+    exponentials,
+    factorials,
+    logarithms,
+    taylor,
+)
 from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Split, Stuck
 from boundcalc.syntax import to_text

@@ -20,6 +20,7 @@ from boundcalc.syntax.print import opaque
 from boundcalc.syntax.print.latex import DELIMITERS, LatexPrinter, delimited, letters
 from boundcalc.syntax.print.text import PrintedFactor, Printer, Typeset, UnicodePrinter
 
+_COMMANDS = "log", "exp", "sinh", "cosh", "tanh", "Gamma"
 _LONGEST_NUMBER = 24  # Digits. A longer number gets commas, at which a line may break.
 _LONGEST_EXPONENT = 100  # Characters of LaTeX. No line can break inside an exponent.
 _BARS = {"ceiling": ("⌈", "⌉"), "floor": ("⌊", "⌋"), "Abs": ("|", "|")}
@@ -163,6 +164,12 @@ class _AsciiTerms:
 
     def call(self, name: str, args: list[Term]) -> PrintedFactor:
         inner = ", ".join(map(self.sum, args))
+        if name == "factorial" and isinstance(self.notation, Typeset):
+            operand = self.factor(args[0])
+            is_bare = operand.kind in ("letter", "number") and not isinstance(args[0], tuple)
+            return PrintedFactor(
+                (inner if is_bare else self.notation.bracket(inner)) + "!", "power"
+            )
         return PrintedFactor(f"{self.notation.functions.get(name, name)}({inner})")
 
 
@@ -206,6 +213,10 @@ class _LatexTerms(_AsciiTerms):
 
     def call(self, name: str, args: list[Term]) -> PrintedFactor:
         inner = ", ".join(map(self.sum, args))
+        if name == "factorial":
+            return super().call(name, args)
+        if name == "binomial":
+            return PrintedFactor(r"\binom" + "".join(f"{{{self.sum(x)}}}" for x in args))
         if name == "sqrt":
             return PrintedFactor(rf"\sqrt{{{inner}}}", "root")
         if name in DELIMITERS:
@@ -213,5 +224,5 @@ class _LatexTerms(_AsciiTerms):
             return PrintedFactor(head + delimited(inner, *DELIMITERS[name]))
         if name == "exp" and len(inner) < 16 and r"\frac" not in inner:
             return PrintedFactor(f"e^{{{inner}}}", "power")
-        head = "\\" + name if name in ("log", "exp", "sinh", "cosh", "tanh") else letters(name)
+        head = "\\" + name if name in _COMMANDS else letters(name)
         return PrintedFactor(head + self.notation.bracket(inner))

@@ -144,4 +144,6 @@ def _is_needless(pair: _Pair, source: Source) -> bool:
         return True
     touches = source.is_latex or span(pair.left)[1] == span(pair.right)[0]
     is_raised = kind(pair.right) == "power"
-    return touches and not is_raised and inside not in ("sum", "signed", "extreme", "over", "choose")
+    return (
+        touches and not is_raised and inside not in ("sum", "signed", "extreme", "over", "choose")
+    )
