@@ -4,7 +4,6 @@ log Γ(x) = (x − ½) log x − x + ½ log 2π + μ(x) for x > 0. Stirling's se
 it: the error is less than the first term left out (DLMF 5.11.ii). A small x is first moved up by
 Γ(x + 1) = xΓ(x).
 
->>> from boundcalc.enclose.interval import Interval
 >>> a = Arithmetic(53)
 >>> gamma(a, Fraction(6)), round(float(Interval(gamma(a, ONE / 2))) ** 2, 9)
 (Fraction(120, 1), 3.141592654)
@@ -12,11 +11,10 @@ it: the error is less than the first term left out (DLMF 5.11.ii). A small x is 
 
 import math
 from fractions import Fraction
-from functools import lru_cache
-from itertools import count
+from functools import cache, lru_cache
 
 from mpmath import libmp
-from mpmath.libmp import finf, fninf, fzero, mpf_le, mpf_lt
+from mpmath.libmp import finf, fninf, from_int, fzero, mpf_le, mpf_lt
 
 from boundcalc.enclose.arithmetic import (
     EXACT_BITS,
@@ -30,6 +28,7 @@ from boundcalc.enclose.arithmetic import (
     is_bounded,
     signs,
 )
+from boundcalc.enclose.interval import Interval
 
 _HALF = Fraction(1, 2)
 _LARGEST_EXACT = 1700  # Its factorial has nearly EXACT_BITS.
@@ -37,8 +36,6 @@ _MOST_BITS = 2400  # The series gives no more, since its work grows with their c
 # log Γ is convex. It is least between the first two, where it is above the third.
 _FALLS_TO, _RISES_FROM = Fraction("1.4616321449683623412"), Fraction("1.4616321449683623413")
 _LEAST = Fraction("-0.12148629053584960809552")
-
-_bernoulli = lru_cache(maxsize=None)(libmp.bernfrac)
 
 
 def gamma(a: Arithmetic, x: Value) -> Value:
@@ -134,24 +131,25 @@ def _log_gamma(a: Arithmetic, x: Value) -> Value:
 
 @lru_cache(maxsize=4096)
 def _log_gamma_at(x: Mpf, bits: int) -> Ends:
-    a = Arithmetic(max(bits, x[3]))
-    far, product = a.ends((x, x)), a.number(ONE)
-    while mpf_lt(far[0], _far_enough(bits)):
-        far, product = a.ends(a.add(far, ONE)), a.multiply(product, far)
-    total = a.subtract(a.add(_stirling(a, far), _series(a, far, bits)), a.log(product))
+    a, near = Arithmetic(max(bits, x[3])), (x, x)
+    steps = _far_enough(bits) - libmp.to_int(x) if mpf_lt(x, from_int(_far_enough(bits))) else 0
+    far = a.add(near, Fraction(steps))
+    total = a.add(_stirling(a, far), _series(a, far))
+    if steps:
+        total = a.subtract(total, a.log(_rising(a, near, steps)))
     return a.ends(Arithmetic(bits).rounded(total))
 
 
 def _remainder_at(x: Mpf, bits: int) -> Ends:
     a = Arithmetic(max(bits, x[3]) + 32)
-    if mpf_le(_far_enough(bits), x):
-        return a.ends(_series(a, (x, x), bits))
+    if mpf_le(from_int(_far_enough(a.precision)), x):
+        return a.ends(_series(a, (x, x)))
     return a.ends(a.subtract(_log_gamma_at(x, a.precision), _stirling(a, (x, x))))
 
 
-def _far_enough(bits: int) -> Mpf:
+def _far_enough(bits: int) -> int:
     """From here on the terms of the series fall below 2^−bits before they rise again."""
-    return libmp.from_int(min(bits, _MOST_BITS) // 4 + 8)
+    return min(bits, _MOST_BITS) // 4 + 8
 
 
 def _stirling(a: Arithmetic, x: Value) -> Value:
@@ -159,15 +157,45 @@ def _stirling(a: Arithmetic, x: Value) -> Value:
     return a.add(a.subtract(a.multiply(a.subtract(x, _HALF), a.log(x)), x), constant)
 
 
-def _series(a: Arithmetic, x: Value, bits: int) -> Value:
-    """Σ B₂ⱼ/(2j(2j − 1) x^(2j − 1)). It lies between any two successive partial sums."""
-    power, total = a.divide(ONE, x), a.number(ZERO)
-    step = a.multiply(power, power)
-    small = libmp.mpf_shift(a.ends(power)[0], -min(bits, _MOST_BITS))
-    for j in count(2, 2):
-        above, below = map(int, _bernoulli(j))
-        term = a.multiply(power, Fraction(above, below * j * (j - 1)))
-        if mpf_lt(a.ends(a.absolute(term))[1], small):
-            break
-        power, total = a.multiply(power, step), a.add(total, term)
-    return a.hull(total, a.add(total, term))
+# The two loops count in units of 2^−places, since integers are ten times quicker than intervals.
+
+
+def _rising(a: Arithmetic, x: Ends, steps: int) -> Value:
+    """x(x + 1)…(x + steps − 1)"""
+    places = a.precision
+    (least, most), low, high = _in_units(x, places), 1 << places, 1 << places
+    for j in range(1, steps):
+        low = low * (least + (j << places)) >> places
+        high = (high * (most + (j << places)) >> places) + 1
+    return a.multiply(x, _from_units(a, low, high, places))
+
+
+def _series(a: Arithmetic, x: Value) -> Value:
+    """Σ B₂ⱼ/(2j(2j − 1) x^(2j − 1)). `low` and `high` bound the size of x times a term."""
+    places = min(a.precision, 4 * math.floor(min(Interval(x).lower, _MOST_BITS // 4)))
+    least, most = _in_units(a.ends(a.power(x, -2 * ONE)), places)
+    low = (1 << places) // 12
+    high, below, above, j = low + 1, 0, 0, 1
+    while high > 2:
+        below, above = (below + low, above + high) if j % 2 else (below - high, above - low)
+        p, q = _ratio(j)
+        low, high = low * least * p // q >> places, (high * most * p // q >> places) + 1
+        j += 1
+    return a.divide(_from_units(a, below - high, above + high, places), x)
+
+
+@cache
+def _ratio(j: int) -> tuple[int, int]:
+    """The size of the coefficient of term j + 1, over that of term j."""
+    this, following = (
+        Fraction(*map(int, libmp.bernfrac(i))) / (i * (i - 1)) for i in (2 * j, 2 * j + 2)
+    )
+    return abs(following / this).as_integer_ratio()
+
+
+def _in_units(x: Ends, places: int) -> tuple[int, int]:
+    return int(libmp.to_fixed(x[0], places)), int(libmp.to_fixed(x[1], places)) + 1
+
+
+def _from_units(a: Arithmetic, low: int, high: int, places: int) -> Value:
+    return a.rounded((libmp.from_man_exp(low, -places), libmp.from_man_exp(high, -places)))

@@ -55,7 +55,7 @@ def has(value, wanted):
             Gamma(n) * factorial(k) / binomial(n, k),
         ),
         ("Gamma + Gamma (n - 1)", symbol("Gamma") * (n - 1) + symbol("Gamma")),
-        (r"\Gamma n + factorial", symbol("Gamma") * n + symbol("factorial")),
+        ("Gamma n + factorial", symbol("Gamma") * n + symbol("factorial")),
     ],
     ids=str,
 )
