@@ -80,6 +80,8 @@ def _citations(target: Target, present: list[Atom]) -> Iterator[Citation]:
             yield Citation("Gamma is log-convex", {"u": u, "v": v, "k": _HALF})
         else:  # Some v + j lies between u and u + 1.
             yield Citation("Gamma is log-convex", {"u": u, "v": plus([u, 1]), "k": number(gap % 1)})
+    for u in args:  # Against Γ(2) = 1.
+        yield from (Citation("Gamma increases", {"u": 2, "v": v}) for v in (plus([u, 1]), u))
     yield from (Citation(lemma, {"u": u}) for u in args for lemma in _STIRLING)
 
 

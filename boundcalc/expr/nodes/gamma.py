@@ -5,7 +5,7 @@ The heads are not sympy's, which would write out 10¹²! and has values outside 
 
 import math
 from abc import abstractmethod
-from typing import Any
+from typing import ClassVar
 
 import mpmath
 import sympy as sp
@@ -100,8 +100,8 @@ class GammaQuotient(Function):
 
 @register
 class GammaFunction(GammaQuotient):
-    head: Any = Gamma
-    adopts: Any = sp.gamma
+    head: ClassVar[type] = Gamma
+    adopts: ClassVar[type] = sp.gamma
     spellings = ("Gamma",)
     latex = r"\Gamma"
     needs = "Gamma(x) needs x > 0"
