@@ -16,6 +16,7 @@ def read_limited(path: Path, most: int, kind: str, hint: str = "") -> bytes:
             data = stream.read(most + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
+        cause = "it does not exist" if isinstance(error, FileNotFoundError) else cause
         raise BoundcalcError(f"Cannot read {path}: {cause.lower()}. {hint}".strip()) from None
     if len(data) > most:
         raise BoundcalcError(f"{path} is too large: the limit for {kind} is {most:,} bytes.")

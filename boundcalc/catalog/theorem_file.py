@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 from boundcalc import limits
 from boundcalc.catalog.roles import DOMAINS, ROLES, Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
-from boundcalc.files import decode
+from boundcalc.files import decode, read_limited
 from boundcalc.syntax import names, read_name
 from boundcalc.syntax.read.from_python import adopt
 from boundcalc.syntax.read.source import swallowed_command
@@ -85,7 +85,8 @@ def _dotted(key: str) -> tuple[str, ...]:
 
 def read_file(path: Path) -> TheoremFile:
     """A file of the user's, in any of the encodings that `decode` reads."""
-    return parse_file(path, decode(str(path), _bytes(path)))
+    data = read_limited(path, limits.MAX_THEOREM_FILE_BYTES, "a theorem file")
+    return parse_file(path, decode(str(path), data))
 
 
 def parse_file(path: Path, text: str) -> TheoremFile:
@@ -100,23 +101,6 @@ def parse_file(path: Path, text: str) -> TheoremFile:
         raise FileError(_syntax_message(path, text, str(error))) from None
     except (RecursionError, ValueError, ArithmeticError):
         raise FileError(f"{path} has a number too long or a list nested too deep.") from None
-
-
-def _bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(limits.MAX_THEOREM_FILE_BYTES + 1)
-    except FileNotFoundError:
-        raise FileError(f"The theorem file {path} does not exist.") from None
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise FileError(f"The theorem file {path} cannot be read: {reason}.") from None
-    if len(data) > limits.MAX_THEOREM_FILE_BYTES:
-        raise FileError(
-            f"{path} is too large: the limit for a theorem file is "
-            f"{limits.MAX_THEOREM_FILE_BYTES:,} bytes. Split it, and load each part."
-        )
-    return data
 
 
 def _syntax_message(path: Path, text: str, complaint: str) -> str:

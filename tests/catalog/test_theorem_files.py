@@ -155,7 +155,7 @@ def test_a_faulty_file(write, content, says):
 
 def test_no_file(tmp_path):
     assert "does not exist" in complaint(tmp_path / "none.toml")
-    assert "cannot be read" in complaint(tmp_path)
+    assert "Cannot read" in complaint(tmp_path)
 
 
 def test_files_share_ids_but_may_not_repeat_them(write):
