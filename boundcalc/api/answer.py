@@ -172,7 +172,8 @@ def on_domains(function: Callable[..., Any], bounds: Sequence[Any], options: dic
     """Call the function, and give its answer the domains of its question.
 
     If that is undecided on a domain that was only inferred, the answer for positive symbols is
-    given, with a warning. A proof with constants is never given for less than was asked.
+    given, with a warning. So is one order in place of cases that only an inferred 0 brings. A proof
+    with constants is never given for less than was asked.
     """
     from boundcalc.catalog.domains import attempting, report
 
@@ -191,17 +192,25 @@ def on_domains(function: Callable[..., Any], bounds: Sequence[Any], options: dic
         if isinstance(options.get(name), Iterator):
             options[name] = list(options[name])
     result, domains = run(infer=True)
-    if _is_open(result) and domains and not all(x.is_declared for x in domains.widened.values()):
+    inferred = [x.word for x in domains.widened.values() if not x.is_declared] if domains else []
+    is_split = {*inferred} == {"nonnegative"} and _cases(result) > 1
+    if inferred and (_is_open(result) or is_split):
+        told: list[str] = []
         with suppress(BoundcalcError), notices.collected(passed_on=False) as warnings:
             narrower, fewer = run(infer=False)
-            if not _is_open(narrower) and not hasattr(narrower, "checked"):
-                result, domains = narrower, fewer
-        notices.notice(*(() if _is_open(result) else warnings))
+            is_better = not _is_open(narrower) and (_is_open(result) or _cases(narrower) == 1)
+            if is_better and not hasattr(narrower, "checked"):
+                result, domains, told = narrower, fewer, warnings
+        notices.notice(*told)
     if isinstance(result, Undecided):
         raise result
     if domains:
         report(domains)
     return result
+
+
+def _cases(result: Any) -> int:
+    return len(getattr(result, "cases", None) or ())
 
 
 def _is_open(result: Any) -> bool:

@@ -84,6 +84,8 @@ def largest_gain(case: Case[OrderComparison]) -> sp.Expr | None:
     found = case.answer
     if found is None or found.verdict not in ("smaller", "larger"):
         return None
+    if 0 in (found.left_rate, found.right_rate):
+        return None
     ratio = (found.left_rate / found.right_rate) ** (1 if found.verdict == "smaller" else -1)
     with suppress(Stuck, Split, Empty):
         scopes = sorted(case.scopes, key=lambda s: len(s.pinned) + len(s.orthant.having(0)))

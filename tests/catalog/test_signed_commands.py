@@ -266,3 +266,13 @@ def test_the_command_line_names_the_domains():
 def test_where_a_domain_can_mean_nothing(words):
     outcome = boundcalc(*words, "--real", "L")
     assert (outcome.status, "Leave out --real" in outcome.err) == (2, True)
+
+
+def test_an_inferred_zero_leaves_one_order_and_a_declared_one_brings_cases():
+    bound, options = "c/n + 1/n^2", {"vars": "n"}
+    inferred = bc.rate(bound, assume="c >= 0", **options)
+    assert (to_ascii(inferred.rate), len(inferred.warnings)) == ("1/n", 1)
+    declared = bc.rate(bound, nonnegative="c", **options)
+    assert [to_ascii(case.rate) for case in declared.cases] == ["1/n", "1/n^2"]
+    found = bc.compare("c/n", "1/sqrt(n)", nonnegative="c", **options)
+    assert {case.verdict for case in found.cases} == {"smaller"}

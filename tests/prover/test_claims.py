@@ -33,7 +33,6 @@ SQUARE = "(x + y)^2 = x^2 + 2 x y + y^2 >= 4 x y"
         (SQUARE, {"real": "x,y"}),
         ("x/2 <= lemB2(L=sqrt(x), sigma=16/n) <= x (n - 1)/2", {}),
     ],
-    ids=str,
 )
 def test_a_true_claim_is_checked_and_can_be_replayed(claim, options):
     proof = bc.prove(claim, **options)
@@ -54,7 +53,6 @@ def test_a_true_claim_is_checked_and_can_be_replayed(claim, options):
         ("1/(x - 1) > 0", {"assume": "x != 1"}, lambda x: x < 1),
         (sp.Ne(X**2, 4), {"real": "x"}, lambda x: abs(x) == 2),
     ],
-    ids=str,
 )
 def test_a_false_claim_gets_a_witness(claim, options, fails):
     assert fails(**bc.prove(claim, **options).witness)
@@ -138,7 +136,6 @@ def test_an_equation_is_told_from_a_value(words):
         ("(n - 1)^0 <= 1", '--assume "n != 1"'),
         ("x <= 2 x = 2 x (y - 2)/(y - 2)", '--assume "y != 2"'),
     ],
-    ids=str,
 )
 def test_what_is_refused(claim, message):
     with pytest.raises(bc.BoundcalcError, match=message):
