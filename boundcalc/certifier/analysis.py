@@ -16,7 +16,7 @@ from boundcalc.certifier.draft import (
     holds_functions,
     is_transcendental,
 )
-from boundcalc.certifier.jensen import by_jensen, by_tangents
+from boundcalc.certifier.jensen import by_jensen, by_tangents, by_tangents_at_one
 from boundcalc.certifier.pieces import by_cells, by_cutting
 from boundcalc.certifier.pool import by_facts
 from boundcalc.certifier.search import Move, RuleSearch
@@ -62,6 +62,7 @@ _CALCULUS: list[tuple[Move, int]] = [
     (algebra.by_groups, 0),
     (functions.by_two_exponentials, 1),
     (_by_one_lemma, 2),
+    (functions.by_larger_power, 1),
     (partial(by_concavity, tight=True), 2),
     (partial(by_mean_value, tight=True), 1),
     (partial(by_concavity, tight=False), 2),
@@ -88,7 +89,7 @@ class CalculusSearch(RuleSearch):
         is_algebra = not difficulty(target.slack)
         if is_algebra or _is_assumed(target):
             yield partial(by_facts, rounds=1), 0
-        yield from () if is_algebra else [(by_tangents, 2)]
+        yield from () if is_algebra else [(by_tangents, 2), (by_tangents_at_one, 2)]
         yield splitting.by_substitution, 0
         if not is_algebra and _first_of([splitting.by_substitution], target, show):
             return

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import chain, permutations, product
 
+from boundcalc.certifier.algebra import by_pieces
 from boundcalc.certifier.draft import (
     Attempts,
     Draft,
@@ -29,7 +30,17 @@ from boundcalc.certifier.lemmas import Citation, bounds_on, tangents, with_condi
 from boundcalc.certifier.splitting import by_cases
 from boundcalc.checker.lemmas import LEMMAS
 from boundcalc.checker.polynomials import Polynomial, add, as_term, merged, rational, scaled
-from boundcalc.checker.terms import Assertion, Rejected, Term, minus, number, times, unfolded, write
+from boundcalc.checker.terms import (
+    Assertion,
+    Rejected,
+    Term,
+    minus,
+    number,
+    symbols,
+    times,
+    unfolded,
+    write,
+)
 
 _HIGHEST_ROOT = 6
 _LARGEST_WEIGHT = 12  # Of one logarithm against another.
@@ -60,7 +71,7 @@ def by_powers(target: Target, show: Show) -> Attempts:
     steps = {atom: power_step(slack, atom) for atom in atoms}
     roots = [a for a, k in steps.items() if k < 1 and (a.head == "sum" or len(slack) == 2)]
     splits = [(sides_of(slack), math.lcm(*(steps[a].denominator for a in roots)))] * bool(roots)
-    for atom in roots if len(slack) > 2 else ():
+    for atom in (atom for atom in roots if len(slack) > 2 or atom.head == "sum"):
         part = {m: c for m, c in slack.items() if dict(m).get(atom, 0).denominator > 1}
         rest, degree = add(slack, part, -1), steps[atom].denominator
         if draft.samples.side(part) == 1:
@@ -113,6 +124,27 @@ def by_two_exponentials(target: Target, show: Show) -> Attempts:
                 yield partial(
                     by_taking_logarithms, target, show, as_term(scaled(u, -1)), as_term(v)
                 )
+
+
+def by_larger_power(target: Target, show: Show) -> Attempts:
+    """Of two powers on the greater side, the larger may be enough."""
+    samples, groups = target.draft.samples, _exponentials(target.slack)
+    added = [p for p in groups if samples.signs(p) == {1}]
+    if (len(groups), len(added)) != (3, 2):
+        return
+    rests = [add(target.slack, p, -1) for p in added]
+    for p, rest in zip(added, rests, strict=True):
+        if -1 not in samples.signs(rest):
+            yield partial(by_pieces, target, show, [(1, p), (1, rest)])
+            return
+    first, second = (symbols(as_term(p)) for p in added)
+    is_covered = all(
+        not max(pair) < -1e-9 for pair in zip(*map(samples.margins, rests), strict=True)
+    )
+    if is_covered and len(first ^ second) == 2:
+        x, y = sorted(first ^ second)
+        if target.draft.known.signs(minus(x, y)) >= {-1, 1}:
+            yield partial(by_cases, target.draft, target.claim, show, x, y)
 
 
 def _exponentials(p: Polynomial) -> list[Polynomial]:

@@ -15,7 +15,7 @@ from boundcalc.certifier.draft import (
     nested_atoms,
     unit,
 )
-from boundcalc.certifier.functions import by_citing
+from boundcalc.certifier.functions import by_citing, logarithms
 from boundcalc.certifier.lemmas import Citation, bernoulli
 from boundcalc.certifier.sections import difficulty, rate_of
 from boundcalc.checker.polynomials import ONE, Atom, Polynomial, add, as_term, merged, scaled
@@ -45,6 +45,16 @@ def by_tangents(target: Target, show: Show) -> Attempts:
                 cited += [(scale, citation) for citation in ways][:1]
             if len(cited) == len(groups) - 1:
                 yield from _citing(target, show, cited)
+
+
+def by_tangents_at_one(target: Target, show: Show) -> Attempts:
+    """Each term a·log(v/u) has its tangent where u = v, as in Gibbs' inequality."""
+    cited = []
+    for a, u, v in logarithms(target.slack):
+        if turn := target.draft.samples.side(a):
+            ratio = ("/", u, v) if turn == 1 else ("/", v, u)
+            cited.append((scaled(a, turn), Citation("tangent of log", {"u": ratio})))
+    yield from _citing(target, show, cited) if cited[1:] else ()
 
 
 def _citing(target: Target, show: Show, cited: list[tuple[Polynomial, Citation]]) -> Attempts:

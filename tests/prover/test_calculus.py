@@ -25,6 +25,8 @@ TIGHT = {
     "weighted AM-GM": ("a**u*b**v*c**w <= C*(u*a + v*b + w*c)", "1", "0.999", "u + v + w == 1"),
     "power mean": ("(a + b + c)**p <= C**(p - 1)*(a**p + b**p + c**p)", "3", "2.99", "p >= 1"),
     "subadditivity": ("C*(a + b)**p <= a**p + b**p", "1", "1.001", "p <= 1"),
+    "the larger power": ("(a + b)**p <= C**p*(a**p + b**p)", "2", "1.9", ""),
+    "Gibbs": ("a*log(a/u) + b*log(b/v) >= C", "0", "0.001", "a + b == 1, u + v == 1"),
     "Jensen": ("exp(t*x + (1 - t)*y) <= C*(t*exp(x) + (1 - t)*exp(y))", "1", "0.999", "t < 1"),
     "Hoeffding": ("log(1 - p + p*exp(x)) - p*x <= x**2/C", "8", "8.1", "p < 1"),
     "Bennett": ("(1 + u)*log(1 + u) - u >= u**2/(2 + C*u)", "(2/3)", "0.66", ""),
