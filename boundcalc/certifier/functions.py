@@ -138,9 +138,7 @@ def by_larger_power(target: Target, show: Show) -> Attempts:
             yield partial(by_pieces, target, show, [(1, p), (1, rest)])
             return
     first, second = (symbols(as_term(p)) for p in added)
-    is_covered = all(
-        not max(pair) < -1e-9 for pair in zip(*map(samples.margins, rests), strict=True)
-    )
+    is_covered = not any(best < -1e-9 for best in map(max, *map(samples.margins, rests)))
     if is_covered and len(first ^ second) == 2:
         x, y = sorted(first ^ second)
         if target.draft.known.signs(minus(x, y)) >= {-1, 1}:
