@@ -149,6 +149,7 @@ def test_it_imports_only_the_standard_library_mpmath_and_the_interval_arithmetic
     assert outcome.status == 0, outcome.err
     names = {x for x in outcome.out.split() if x.split(".")[0] not in sys.stdlib_module_names}
     shared = {"errors", "enclose", "enclose.arithmetic", "enclose.interval"}
+    shared |= {"enclose.entropy", "enclose.gamma"}
     others = {x for x in names if not x.startswith("boundcalc.checker")}
     assert others == {"boundcalc", *(f"boundcalc.{x}" for x in shared)}
 
