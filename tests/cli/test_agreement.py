@@ -156,8 +156,9 @@ def test_a_graded_choice_cannot_be_changed():
         lambda bound: bc.rate(bound),
         lambda bound: bc.compare(bound, "1/n"),
         lambda bound: bc.prove(f"1/n <~ {bound}"),
-        lambda bound: bc.optimize(f"{bound} + x + 1/x", over="x"),
-        lambda bound: bc.solve(bound, unknown="n", target="eps"),
+        # These two have no closed form, which would be an answer even without a rate.
+        lambda bound: bc.optimize(f"{bound} + x^5 + x/n + 1/x", over="x"),
+        lambda bound: bc.solve(f"{bound} + 1/n^5", unknown="n", target="eps"),
         lambda bound: bc.table(bound),
     ],
 )
