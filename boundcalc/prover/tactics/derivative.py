@@ -6,7 +6,7 @@ from dataclasses import replace
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, substitute
+from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.relation import ZERO, symbols_of
 from boundcalc.expr.structure import derivative, is_smooth
 from boundcalc.facts import Assumptions
@@ -18,6 +18,7 @@ from boundcalc.prover.goal import Goal, Prove, Step, by_all
 from boundcalc.syntax import to_text
 
 _MOST_FORMS = 8
+_LONGEST_SLOPE = 120  # Nodes. A longer one is slow to put over one denominator.
 
 
 def by_derivative(goal: Goal, prove: Prove) -> Step | None:
@@ -53,7 +54,8 @@ def _forms(goal: Goal) -> Iterator[sp.Expr]:
 def _anchors(goal: Goal, slope: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     """Where the slack may be least: at a limit of `x`, or where the slope vanishes."""
     ends = [limit.value for limit in goal.region.limits(x)]
-    flat = guess_root(numerator(normal(slope, goal.region), goal.region), x)
+    is_short = build.measure(slope)[0] <= _LONGEST_SLOPE
+    flat = guess_root(numerator(normal(slope, goal.region), goal.region), x) if is_short else None
     others = [y for y in symbols_of(goal.slack) if y != x]
     guesses = [*([] if flat is None else [flat]), sp.S.One, *others]
     return list(dict.fromkeys([*ends, ZERO, *guesses]))
@@ -67,7 +69,7 @@ def _from_anchor(
     kept = tuple(r for r in goal.region.assume if x not in r.free_symbols)
     rest = Assumptions(kept, goal.region.integers - {x})
     at_anchor = [Goal(substitute(slack, {x.name: anchor}), goal.region, goal.strict)]
-    slopes, smooth = [], []
+    slopes = []
     is_floor = anchor == 0 and x.is_nonnegative
     is_outside = anchor == 0 and x.is_positive
     for turn in (1, -1):
@@ -79,7 +81,6 @@ def _from_anchor(
         ends = [replace(limit, strict=True).on(x) for limit in ahead]
         path = rest.where(*([] if is_outside else [start]), *ends)
         slopes.append(Goal(turn * derivative(slack, x), path))
-        smooth += has_value(slack, path, x, {})
     is_avoided = is_outside or any(limit.value == anchor and limit.strict for limit in own)
     if goal.strict and is_avoided and is_refuted(at_anchor[0]):
         # `x` is never at the anchor, so a slope that is never zero will do instead.
@@ -92,7 +93,8 @@ def _from_anchor(
     sound = has_value(anchor, goal.region, None, {})
     sound += [Goal(anchor, goal.region)] if x.is_nonnegative else []
     sound += has_value(slack, goal.region, None, {x.name: anchor})
-    if by_all(goal, "", [*sound, *smooth], prove) is None:
+    sound += [need for slope in slopes for need in has_value(slack, slope.region, x, {})]
+    if by_all(goal, "", sound, prove) is None:
         return None
     scaled = "" if slack == goal.slack else f" of {to_text(slack)}"
     rule = f"the value at {to_text(x)} = {to_text(anchor)} and the slope{scaled} in {to_text(x)}"
