@@ -168,7 +168,11 @@ def prove(
     question = links[0].question
     if links[0].sign == "<~":
         report(question.domains)
-        return _up_to_a_constant(question, timeout)
+        answer = _up_to_a_constant(question, timeout)
+        if not links[0].is_mutual or answer.status != "proved":
+            return answer
+        converse = _up_to_a_constant(replace(question, bounds=question.bounds[::-1]), timeout)
+        return answer if converse.status == "proved" else converse
     sides = (side for a, _, b in question.typed_assume for side in (a, b))
     assumed = (use.result for side in sides for use in side.all_uses)
     results = (*question.bounds, *question.typed_values.values(), *assumed)

@@ -127,10 +127,28 @@ def test_an_equation_is_told_from_a_value(words):
 
 
 @pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("n = Θ(n^2)", "refuted"),
+        ("n^2 = Θ(n)", "refuted"),
+        ("2 n + 1 = Θ(n)", "proved"),
+        ("n <= Θ(n^2)", "proved"),
+        ("n = O(n^2) + O(1)", "proved"),
+        ("2 n = O(n + O(1))", "proved"),
+    ],
+)
+def test_an_equation_with_theta_is_claimed_both_ways(claim, status):
+    assert bc.prove(claim).status == status
+
+
+@pytest.mark.parametrize(
     ("claim", "message"),
     [
         ("x <= y <~ z", "claim of its own"),
         ("x != O(y)", "claim of its own"),
+        ("2 n = n + O(1)", "does not cover every term"),
+        ("2 n <= 3 max(n/3, O(1))", "does not cover every term"),
+        ("n = Θ(n^2) + O(1)", "does not cover every term"),
         (sp.Eq(X, X), "evaluate=False"),
         ("1/(x - 1)^2 > 0", '--assume "x != 1"'),
         ("(n - 1)^0 <= 1", '--assume "n != 1"'),
