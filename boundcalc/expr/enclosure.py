@@ -22,9 +22,18 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr.node import node_of
 from boundcalc.expr.program import compile_formula, fraction
 from boundcalc.expr.relation import SIGNS_OF, Relation
+from boundcalc.expr.structure import parts
 from boundcalc.expr.zero_test import cancels, is_small_power
 
-__all__ = ["Undefined", "constant_sign", "enclose", "holds", "refine", "sign_at"]
+__all__ = [
+    "Undefined",
+    "constant_sign",
+    "enclose",
+    "holds",
+    "may_be_zero_to_zero",
+    "refine",
+    "sign_at",
+]
 
 PRECISION = 96
 _EXTRA_BITS = (0, 256, 2048)
@@ -114,6 +123,15 @@ def enclosed_sign(constant: sp.Expr) -> int | None:
         if found.sign is not None and not found.partial:
             return found.sign
     return None
+
+
+def may_be_zero_to_zero(expr: sp.Expr, point: Values) -> bool:
+    """Whether a part may be 0⁰ at the point. That has no value, but an enclosure takes it for 1."""
+    return any(
+        not any(sign_at(arg, point) for arg in reversed(power.args))
+        for power in parts(expr)
+        if power.is_Pow and not (power.exp.is_Rational and power.exp != 0)
+    )
 
 
 def holds(relation: Relation, values: Values | None = None) -> bool | None:

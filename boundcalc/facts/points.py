@@ -10,7 +10,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute, symbol
-from boundcalc.expr.enclosure import enclose, holds, refine
+from boundcalc.expr.enclosure import enclose, holds, may_be_zero_to_zero, refine
 from boundcalc.expr.relation import declared_signs, symbols_of
 from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.facts.region import Region, limits
@@ -46,7 +46,8 @@ def _meets(relation: Relation, point: Point) -> bool:
 @lru_cache(maxsize=1 << 14)
 def _holds_at(relation: Relation, values: tuple[tuple[str, Fraction | sp.Expr], ...]) -> bool:
     """Remembered, since a move leaves most assumptions as they were."""
-    return bool(holds(relation, dict(values)))
+    point, slack = dict(values), relation.right - relation.left
+    return bool(holds(relation, point)) and not may_be_zero_to_zero(slack, point)
 
 
 def _is_integer(value: Fraction | sp.Expr) -> bool:
