@@ -20,7 +20,7 @@ from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.domain import having_values
 from boundcalc.prover.goal import ENGINE, Step
 from boundcalc.prover.inequality import Verdict, decide
-from boundcalc.prover.posing import PosedClaim
+from boundcalc.prover.posing import PosedClaim, with_values
 from boundcalc.syntax import to_text
 
 Judge = Callable[[Relation, Assumptions, Sequence[sp.Expr]], Verdict | None]
@@ -96,6 +96,8 @@ def _extends(problem: PosedClaim) -> bool:
     if claim.op == "<" or claim.left.has(*JUMPS) or claim.right.has(*JUMPS):
         return False
     inside = problem.declaring(zeros, POSITIVE).region.assume
+    if len(inside) > len(problem.region.assume):  # What has cancelled may cut off a face.
+        return False
     return problem.region.integers.isdisjoint(zeros) and all(
         r.op != "==" and r.left in zeros and not r.right.has(*zeros) and build.sign(r.right) == 1
         for r, positive in zip(problem.region.assume, inside, strict=True)
@@ -124,6 +126,9 @@ class _Face:
         self.placed = self._relation(problem.claim)
         self.guards = list(map(self._at, problem.guards))
         assume = [r for r in map(self._relation, problem.region.assume) if not _is_idle(r)]
+        assumed, claimed = problem.cancelling(zeros, self._at)
+        assume += with_values(assumed + claimed if vanishing else assumed)
+        self.guards += [] if vanishing else claimed
         whole = (self._values.get(x, x) for x in problem.region.integers if x not in vanishing)
         self.region = Assumptions((), frozenset(whole)).where(*assume, *self._limits)
 

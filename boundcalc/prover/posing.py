@@ -1,6 +1,6 @@
 """A claim with its region, and with the parts that have cancelled out of both."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -54,7 +54,7 @@ class PosedClaim:
 
         region = Assumptions((), frozenset(known[x] for x in statement.integers))
         for fact in (posed(fact, region) for fact in statement.assume):
-            region = region.where(fact.claim, *_valued(_partial(fact.guards)))
+            region = region.where(fact.claim, *with_values(_partial(fact.guards)))
         return posed(statement.claim, region)
 
     @property
@@ -71,10 +71,36 @@ class PosedClaim:
         if not changed:
             return self
         twins = {x.name: symbol(x.name, signs) for x in changed}
-        assume = tuple(substitute(relation, twins) for relation in self.region.assume)
+        assumed, claimed = self.cancelling(changed, lambda formula: substitute(formula, twins))
+        assume = (*(substitute(r, twins) for r in self.region.assume), *with_values(assumed))
         integers = frozenset(twins.get(x.name, x) for x in self.region.integers)
-        guards = tuple(substitute(guard, twins) for guard in self.guards)
+        guards = (*(substitute(guard, twins) for guard in self.guards), *claimed)
         return PosedClaim(substitute(self.claim, twins), Assumptions(assume, integers), guards)
+
+    def cancelling(
+        self, changed: Sequence[sp.Symbol], put: Callable[[sp.Expr], sp.Expr]
+    ) -> tuple[list[sp.Expr], list[sp.Expr]]:
+        """The parts that may have no value, and that cancel once something is `put` for symbols.
+
+        Those of the assumptions come first, and then those of the claim and the guards. So √y
+        cancels out of x·√y at x = 0, and out of (|x| − x)·√y where x is positive.
+        """
+
+        def lost(left: sp.Expr, right: sp.Expr) -> Iterator[sp.Expr]:
+            if not (left.has(*changed) or right.has(*changed)):
+                return
+            kept = parts(put(right) - put(left))
+            for part in (need.part for side in (left, right) for need in open_requirements(side)):
+                placed = put(part)
+                if part.is_Pow and put(part.exp) == 0:
+                    placed = sp.Pow(put(part.base), ZERO, evaluate=False)
+                yield from (own.part for own in open_requirements(placed) if own.part not in kept)
+
+        claimed = [(self.claim.left, self.claim.right), *((ZERO, guard) for guard in self.guards)]
+        return (
+            [part for r in self.region.assume for part in lost(r.left, r.right)],
+            [part for sides in claimed for part in lost(*sides)],
+        )
 
     def completed(self, typed: Mapping[str, Any] | None) -> "PosedClaim":
         """With what the JSON `typed` asks to have values, where simplifying has lost that.
@@ -96,7 +122,9 @@ class PosedClaim:
                 statement, region = Proposition.read(typed), self.region
                 needed = [part for fact in statement.assume for part in lost(fact, *region.assume)]
                 guards = dict.fromkeys([*self.guards, *lost(statement.claim, self.claim)])
-                return replace(self, region=region.where(*_valued(needed)), guards=tuple(guards))
+                return replace(
+                    self, region=region.where(*with_values(needed)), guards=tuple(guards)
+                )
         return self
 
 
@@ -109,7 +137,7 @@ def _is_signed(formula: sp.Expr) -> bool:
     return not all(x.is_positive for x in symbols_of(formula))
 
 
-def _valued(formulas: list[sp.Expr]) -> list[Relation]:
+def with_values(formulas: list[sp.Expr]) -> list[Relation]:
     """Relations that hold just where the outermost operation of each formula has a value."""
     needs = [open_requirements(formula)[-1] for formula in formulas]
     return [

@@ -179,6 +179,41 @@ def test_zero_is_left_out_just_where_a_side_has_no_value():
     assert statuses == ["proved", "refuted"]
 
 
+@pytest.mark.parametrize(
+    ("claim", "assumption"),
+    [  # Each holds wherever the square root, the logarithm or the quotient has a value.
+        ("y >= 1", "x sqrt(y - 1) <= 1"),
+        ("y > 1", "x log(y - 1) <= 1"),
+        ("y != 1", "(1 + x)/(y - 1) <= 1/(y - 1) + 1"),
+        ("y >= 1", "(abs(x) - x) sqrt(y - 1) <= 1"),
+        ("y >= 1", "(x/abs(x) - 1) sqrt(y - 1) <= 1"),
+        ("x sqrt(y - 2) + y >= 2", "x (y - 2) >= 0"),
+    ],
+)
+def test_what_cancels_on_a_face_still_limits_its_points(claim, assumption):
+    assert bc.prove(claim, assume=assumption, nonnegative="x").status == "proved"
+
+
+def test_a_counterexample_on_a_face_gives_the_assumptions_values():
+    witness = bc.prove("x > 0", assume="x sqrt(y - 2) <= 1", nonnegative="x").witness
+    assert witness["x"] == 0
+    assert witness["y"] >= 2
+
+
+@pytest.mark.parametrize(
+    "side", ["(abs(x) - x)/(y - 1234)", "(x/abs(x) - 1)/(y - 1234)", "(y - 1234)^(abs(x) - x)"]
+)
+def test_what_cancels_for_positive_values_must_still_have_a_value(side):
+    with pytest.raises(BoundcalcError, match=r"no real value at .*y = 1234"):
+        bc.prove(f"{side} <= 1", nonnegative="x")
+
+
+def test_no_assumption_holds_where_it_raises_zero_to_zero():
+    region = region_of("abs(x)^n >= 1/2")
+    assert not region.contains({"x": Fraction(0), "n": Fraction(0)})
+    assert region.contains({"x": Fraction(-2), "n": Fraction(0)})
+
+
 def test_many_signed_symbols_with_any_names():
     xs = [symbol(f"E(X_{k}*Y)", ANY) for k in range(10)]
     size = symbol("norm(u - v)", NONNEGATIVE)
