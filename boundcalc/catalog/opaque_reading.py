@@ -55,10 +55,11 @@ def read_opaque(
     except BoundcalcError:
         if _plain_trees(texts, plain):
             return None
-        raise
-    nodes = [node for tree in trees for node in tree.find_data("opaque")]
-    if not nodes or _plain_symbols_serve(nodes, trees, _plain_trees(texts, plain)):
-        return None
+    else:
+        nodes = [node for tree in trees for node in tree.find_data("opaque")]
+        if not nodes or _plain_symbols_serve(nodes, trees, _plain_trees(texts, plain)):
+            return None
+    scope = _opaque_scope(plain, texts, catalog, functions, sequences, nests=True)
     expected = "Write one like ‖u + v‖ <= ‖u‖ + ‖v‖."
     links, *others = (read_links(text, scope, expected) for text in relations)
     stated = [link for each in others for link in each]
@@ -96,11 +97,12 @@ def _opaque_scope(
     catalog: Catalog,
     functions: Sequence[str],
     sequences: Sequence[str],
+    nests: bool = False,
 ) -> Scope:
-    usage = Usage.of(texts, replace(plain, opaque=OpaqueNames()))
+    usage = Usage.of(texts, replace(plain, opaque=OpaqueNames(nests=nests)))
     results = [catalog[word] for word in usage.plain if word in plain.results]
     usage.plain.update(name for result in results for name in result.symbols)
-    found = usage.names(plain.given or (), functions, sequences)
+    found = replace(usage.names(plain.given or (), functions, sequences), nests=nests)
     return replace(plain, opaque=found, plain=usage.plain, other_signs=ANY)
 
 
@@ -113,7 +115,7 @@ def _plain_trees(texts: Sequence[str], scope: Scope) -> list[Node]:
 
 
 def _plain_symbols_serve(nodes: list[Node], trees: list[Node], plain: list[Node]) -> bool:
-    """They do for an order, and if each term is the one norm of a symbol that is in no equation."""
+    """They do for an order, and if each term is the one norm of a symbol that is never bare."""
     tokens = [token for tree in plain for token in _tokens(tree)]
     if not plain or any(node.children[0] not in ("norm", "named", "other") for node in nodes):
         return False
@@ -128,9 +130,7 @@ def _plain_symbols_serve(nodes: list[Node], trees: list[Node], plain: list[Node]
     stems = {names.parts(v).stem for v in vectors}
     spelt = {names.parts(token) for token in tokens if token.type == "SYMBOL"}
     symbols = [parts for parts in spelt if "norm" in parts.marks and parts.stem in stems]
-    statements = (each for tree in trees for each in tree.find_data("statement"))
-    equations = (each for each in statements if "==" in each.children[1::2])
-    bare = {token.value for each in equations for token in _tokens(each, skip="opaque")}
+    bare = {token.value for tree in trees for token in _tokens(tree, skip="opaque")}
     return len(norms) == len(vectors) == len(symbols) and vectors.isdisjoint(bare)
 
 

@@ -153,6 +153,12 @@ class Kinds:
                     self._vector(part)
             case ("*", *factors), _:
                 self._products.insert(0, factors)
+            case ("**", a, "T"), _:
+                raise BoundcalcError(
+                    f"The T of {Chain(term).text(unicode=False)} could be a transpose or a power. "
+                    "Write the product of two vectors as ⟨u, v⟩, and give a transposed matrix a "
+                    "letter of its own."
+                )
             case ("/" | "**", a, b), _:
                 self._number(b)
                 self._vector(a)

@@ -57,7 +57,11 @@ def _averaged(mean: str, outside: set[str]) -> set[str]:
 
 
 def _is_definition(fact: Assertion, random: set[str]) -> bool:
-    """Not so ‖X‖ = r or E[X | Y] = m, which say that something does not vary."""
+    """Not so ‖X‖ = r or E[X | Y] = m, which say that something does not vary. But so r = ‖X‖."""
+    if fact.op == "==" and isinstance(fact.left, str) and head_of(fact.left) in ("", "entry"):
+        parts = (x for x in symbols(fact.right) if head_of(x) not in MEANS or opened(x)[2:])
+        if not random.isdisjoint(standing(*parts)):
+            return True
     terms = symbols(fact.left, fact.right)
     if fact[1:] == ("==", 0) and head_of(fact.left) == "norm":
         terms = symbols(opened(fact.left)[1])

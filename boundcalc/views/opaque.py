@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from boundcalc.checker.opaque.spelling import MEANS, having, is_euclidean, opened, within
+from boundcalc.checker.opaque.spelling import MEANS, having, head_of, is_euclidean, opened, within
 from boundcalc.checker.opaque.statement import OpaqueStatement
 from boundcalc.checker.terms import Assertion
 from boundcalc.report.document import Document, Inline, joined
@@ -24,10 +24,12 @@ if TYPE_CHECKING:
 
 
 def as_chain(fact: Assertion) -> Chain:
-    """An equation of vectors is shown as one, and not as a distance of 0."""
+    """An equation of vectors is shown as one, and not as a distance of 0. So is x ∈ A."""
     match fact, opened(fact.left):
         case (_, "==", 0), ("norm", ("+", a, ("-", b))):
             return Chain(a, "==", b)
+        case (_, "==", 1), ("ind", event) if head_of(event) == "in":
+            return Chain(event)
     return Chain(*fact)
 
 

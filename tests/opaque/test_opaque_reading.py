@@ -59,6 +59,17 @@ f(x) + M(n - 1) + f'(x) ==> call(f, x) + M*(n - 1) + call(fprime, x)
 \|\nabla_w f(w - g)\| ==> norm(call(grad(f, w), w - g))
 w_{t+1}^* + w^*_t + w ==> entry(wstar_, t + 1) + entry(wstar_, t) + w
 aₜ₋₁ + a_(2 t + 1) + a_0 + a_max ==> entry(a_, t - 1) + entry(a_, 2*t + 1) + entry(a_, 0) + a_max
+f_{i_t}(x) - f_{i,t}(x) ==> call(entry(f_, i_t), x) - call(entry(f_, i, t), x)
+2 <u, v> + (u - v)^T w ==> 2*inner(u, v) + inner(u - v, w)
+\nabla f(u)^T v ==> inner(call(grad(f), u), v)
+(1 - c)^T \|u - v\| ==> (1 - c)**T*norm(u - v)
+\mathop{\mathbb{E}}_{z \sim D} z + \underset{x}{\sup} f(x) ==> E(z, sim(z, D)) + sup(call(f, x), x)
+\mathbb{E}_{s \sim \{\pm 1\}^n} s ==> E(s, sim(s, signs**n))
+\mathbb{V}_t[X] + Var(X | Y) ==> E((X - E(X, t))**2, t) + E((X - E(X, given(Y)))**2, given(Y))
+Var_t(X) ==> E((X - E(X, t))**2, t)
+\Pr(A \setminus B) + \Pr(X \notin C) ==> Pr(and(A, not(B))) + Pr(not(in(X, C)))
+\max_{i=0}^n a_i ==> sup(entry(a_, i), i, le(0, i), le(i, n), in(i, ZZ))
+\max_{i \in \{2, \dots, n\}} a_i ==> sup(entry(a_, i), i, le(2, i), le(i, n), in(i, ZZ))
 f_{t+1}(x + y) - f_t(x) ==> call(entry(f_, t + 1), x + y) - call(entry(f_, t), x)
 """)
 
@@ -101,6 +112,10 @@ E[] ==> missing
 \mathbf{1}_A(x + y) ==> indicator of a set
 \exp(x)^\top y ==> only between two vectors
 Reg(T)/a_{t+1} ==> one function or a product
+\|A^T A x\| ==> a transpose or a power
+w \cdot x - \|w\| \|x\| ==> product of two vectors
+\Pr(\exists x: f(x) > 1) ==> Quantifiers
+\Pr(A \cup B \setminus C) ==> each event of this difference
 \nabla 2 ==> A function must follow
 """),
 )
@@ -160,6 +175,9 @@ def test_the_kind_and_the_domain_of_each_symbol(claim, options, domains):
         ("Pr(X >= t) <= X/t", {}, ["X", "t"]),
         ("E[X^2] <= Z", {"assume": "Z = X + Y"}, ["X", "Y", "Z"]),
         ("E[X^2] <= m", {"assume": "m = E[X]"}, ["X"]),
+        ("E[X^2] <= m", {"assume": "m = E[X | Y]"}, ["X", "m"]),
+        ("E[‖X‖] <= r", {"assume": "r = ‖X‖"}, ["X", "r"]),
+        ("E[‖X‖] <= r", {"assume": "‖X‖ = r"}, ["X"]),
         ("E_S[X_1] <= X_2 + R_S", {}, ["R_S", "X1", "X2"]),
     ],
 )

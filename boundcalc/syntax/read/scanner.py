@@ -41,11 +41,17 @@ _TELLING = re.compile(
 class OpaqueNames:
     """The symbols that are unknown functions, that take an index in square brackets, and that stand
     for an expectation or a probability. A name that ends in _ covers those with a formula as index.
+
+    `vectors` are whole terms of a norm or an inner product, and `sets` are ranges of extrema. If it
+    `nests`, the i_t of a_{i_t} is one index, and no longer part of a name.
     """
 
     functions: frozenset[str] = frozenset()
     sequences: frozenset[str] = frozenset()
     means: frozenset[str] = frozenset()
+    vectors: frozenset[str] = frozenset()
+    sets: frozenset[str] = frozenset()
+    nests: bool = False
 
 
 @dataclass(frozen=True, eq=False)

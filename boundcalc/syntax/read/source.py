@@ -26,6 +26,10 @@ _BRACED_ORDER = re.compile(
     r"(?P<owner>(?:[_^]|\\(?:(?:wide)?(?:tilde|hat)|bar|overline|sqrt))\s*)?"
     r"\{\s*\\(?:math)?(?:cal|scr|rm)\s*(?:O|\{\s*O\s*\})\s*\}(?=\s*(?:[(\[]|\\\{))"
 )
+_GROUP = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
+_OPERATOR = r"\s*(?:\\math[a-z]+\s*(?:\{\s*[EP]r?\s*\}|[EP])|\\?E|\\(?:Pr|sup|inf|max|min))\s*"
+_MATHOP = re.compile(rf"\\mathop\s*\{{({_OPERATOR})\}}")
+_UNDERSET = re.compile(rf"\\underset\s*(\{{{_GROUP}\}})\s*\{{({_OPERATOR})\}}")
 _THOUSANDS = re.compile(r"(?<=\d)(?:\\,|\{,\})(?=\d{3}(?!\d))")
 _TYPESETTING = re.compile(
     "|".join(
@@ -116,6 +120,8 @@ def _without_typesetting(text: str) -> str:
 
     text = _THOUSANDS.sub(lambda match: "_" * len(match[0]), text)
     text = _BARS.sub(bar, text)
+    text = _MATHOP.sub(lambda m: m[1].rjust(len(m[0])), text)
+    text = _UNDERSET.sub(lambda m: f"{m[2].strip()}_{m[1]}".ljust(len(m[0])), text)
     text = _TYPESETTING.sub(lambda match: match["kept"] or " " * len(match[0]), text)
     return _BRACED_ORDER.sub(lambda m: m[0] if m["owner"] else "O".ljust(len(m[0])), text)
 

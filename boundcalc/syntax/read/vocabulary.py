@@ -81,6 +81,11 @@ REFUSALS = _table(
     (f"A supremum or an infimum needs its variable, as in sup_x. {ONLY_IN_PROVE}", r"\sup \inf"),
     (f"Limits and arg min are not supported. {_NAME_IT}", r"\lim \limsup \arg"),
     (f"Vectors cannot stand here. {ONLY_IN_PROVE}", r"\langle \top \nabla ⟨ ∇"),
+    ("A condition stands inside the bracket of E[X | Y] or Pr(A | B).", r"\mid"),
+    (
+        "Quantifiers are not read. Write the event that f(x) > t for some x as sup_x f(x) > t.",
+        r"\exists \forall ∃ ∀",
+    ),
     ("A formula must be finite.", r"\infty ∞"),
     ("A formula must be written out in full.", r"\dots \ldots \cdots …"),
     ("Choose one of the two signs.", r"\pm \mp ± ∓"),

@@ -102,7 +102,7 @@ def visible(item: "Item | None", shapes: str = "([\\") -> Bracket | None:
 def is_event(items: Items) -> bool:
     """Whether they hold a relation or a sign of sets, outside any subscript."""
     return any(
-        kind_of(item) in ("RELATION", "or", "and", "not", "in", "given")
+        kind_of(item) in ("RELATION", "or", "and", "not", "less", "in", "outside", "given")
         or (len(items) == 1 and (inner := visible(item)) is not None and is_event(inner.items))
         for item in items
     )

@@ -65,6 +65,12 @@ class EventReader(ABC):
         if not items:
             raise self.error("An event is missing here.", owner)
         kinds = [*map(kind_of, items)]
+        if "less" in kinds:
+            kept, *removed = split(items, "less")
+            if {"or", "and", "COMMA", "JOIN", "MEET", "in", "outside", "RELATION"} & {*kinds}:
+                raise self.error("Put brackets around each event of this difference.", items)
+            others = ([applied("not", items, self.event(part, items))] for part in removed)
+            return [applied("and", items, self.event(kept, items), *others)]
         for head, lattice, signs in (("or", "JOIN", ("or",)), ("and", "MEET", ("and", "COMMA"))):
             parts = split(items, lattice)
             if len(parts) == 1 or not all(map(is_event, parts)):
@@ -75,6 +81,9 @@ class EventReader(ABC):
                 return [applied(head, items, *(self.event(part, items) for part in parts))]
         if kinds[0] == "not":
             return [applied("not", items, self.event(items[1:], items))]
+        if kinds.count("outside") == 1:
+            inside = [at("SIGN", "in", x) if kind_of(x) == "outside" else x for x in items]
+            return [applied("not", items, self.event(inside, items))]
         if "in" in kinds or "RELATION" in kinds:
             links = list(self.conditions(items))
             return [applied("and", items, *links)] if links[1:] else list(links[0])
@@ -95,6 +104,10 @@ class EventReader(ABC):
             if sets[1:] or signs or not sets[0]:
                 raise self.error("This cannot be read. Write one like x ∈ A.", items)
             interval = sets[0][0] if len(sets[0]) == 1 else None
+            listed = interval and (visible(interval, "\\") or _braces(interval))
+            if listed and len(member) == 1 and "dots" in map(kind_of, listed.items):
+                yield from self.counted([*member, at("RELATION", "==", *items), *listed.items])
+                return
             ends = _ends(interval) if isinstance(interval, Bracket) else None
             if not isinstance(interval, Bracket) or ends is None:
                 pair = (self.operand(part, items) for part in (member, sets[0]))

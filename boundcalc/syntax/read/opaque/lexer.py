@@ -29,6 +29,7 @@ _SCRIPT_AHEAD = rf"(?=\s*_|[{SUBSCRIPTS}])"
 _OPERATORS = {
     "E": rf"{_BOLD}(?:\{{\s*E\s*\}}|E)|𝔼|\\E{_END}|\\operatorname\*?\{{E\}}",
     "Pr": rf"{_BOLD}(?:\{{\s*Pr?\s*\}}|P)|ℙ|{_word('Pr|Prob')}(?=\s*(?:[_(\[]|\\\{{))",
+    "Var": r"\\mathbb\s*(?:\{\s*V\s*\}|V)(?:ar)?|𝕍",
     "ind": rf"{_BOLD}(?:\{{\s*1\s*\}}|1)|\\mathbb\s*\{{I\}}|𝟙|ind(?=\()",
     "sup": _word("sup|max") + _SCRIPT_AHEAD,
     "inf": _word("inf|min") + _SCRIPT_AHEAD,
@@ -38,6 +39,8 @@ _OPERATORS = {
 _SIGNS = {
     "or": rf"∪|\\cup{_END}|{_word('or')}",
     "and": rf"∩|\\cap{_END}|{_word('and')}",
+    "less": rf"∖|\\(?:setminus|backslash){_END}",
+    "outside": rf"∉|\\not\s*\\?in{_END}|not\s+in{_END}",
     "not": rf"¬|\\(?:neg|lnot){_END}|{_word('not')}",
     "in": rf"∈|{_word('in')}",
     "sim": rf"∼|\\sim{_END}|~",
@@ -48,11 +51,17 @@ _SIGNS = {
 _TRANSPOSE = (
     rf"\^\s*(?:(\{{)\s*)?(?:⊤|\\(?:top|intercal){_END}|\\math(?:sf|rm)\s*\{{T\}})(?(1)\s*\}})"
 )
+_AVERAGES = ("E", "P", "Var", "Cov")
 _DOUBLE_BARS = ("‖", r"\|", r"\Vert")
 _BRACKETS = {
     **dict.fromkeys([*_DOUBLE_BARS, r"\lVert"], ("norm", (*_DOUBLE_BARS, r"\rVert"))),
     **dict.fromkeys(["⟨", "〈", r"\langle"], ("inner", ("⟩", "〉", r"\rangle"))),
 }
+_PLAIN_PART = r"(?:[^<>=,()]|\((?:[^()]|\([^()]*\))*\))+"
+_ANGLED = rf"<(?![\s~]){_PLAIN_PART},{_PLAIN_PART}>(?!=)"
+_BOTH_SIGNS = r"\\?\{\s*(?:(?:±|\\pm)\s*1|-1\s*,\s*\+?1|\+?1\s*,\s*-1)\s*\\?\}"
+_IN_A_SET = rf"(?:∈|\\in{_END})(?!\s*[(\[])|in(?=\s+[A-Z]\S*$)"
+_NESTED_INDEX = r"\{\s*(?:[i-nstIJ]|\\tau)\s*_"
 _LOWERED = rf"[{SUBSCRIPTS}]+(?:[₊₋][{SUBSCRIPTS}]+)+"
 
 
@@ -117,8 +126,12 @@ class _OpaqueLexer(Lexer):
             self.emit("SIGN", "top", start)
         elif self.take(";"):
             self.emit("COMMA", ",", start)
+        elif not self.depth and self.take(_IN_A_SET):
+            self.emit("SIGN", "in", start)
         elif not self.in_operand:
             return False
+        elif self.tokens[-1] in ("in", "sim", "outside") and self.take(_BOTH_SIGNS):
+            self.emit("SYMBOL", "signs", start)
         elif self._is_condition():
             self.take(r"\||\\vert")
             self.emit("SIGN", "given", start)
@@ -126,7 +139,7 @@ class _OpaqueLexer(Lexer):
             self.emit("SYMBOL", unicodedata.normalize("NFKC", space[1] or space[2]) * 2, start)
         elif sign := next((sign for sign, pattern in _SIGNS.items() if self.take(pattern)), None):
             self.emit("SIGN", sign, start)
-            if sign == "in" and (opening := self.take(r"\s*([(\[])")):
+            if sign in ("in", "outside") and (opening := self.take(r"\s*([(\[])")):
                 self.enclosed("(", (")", "]"), opening.start(1))
         else:
             return False
@@ -151,7 +164,7 @@ class _OpaqueLexer(Lexer):
         closings: tuple[str, ...]
         if word[1] and word[1] not in self.scope.symbols:
             name, closings = word[1], (")",)
-        elif word[0] == "<" and self._follows(r"\left"):
+        elif word[0] == "<" and (self._follows(r"\left") or self._is_angled()):
             name, closings = "inner", (">",)
         elif word[0] in _BRACKETS:
             name, closings = _BRACKETS[word[0]]
@@ -168,6 +181,11 @@ class _OpaqueLexer(Lexer):
         self.norm_label()
         return True
 
+    def _is_angled(self) -> bool:
+        """Whether <u, v> starts here. After a factor it needs a space before it, and none after."""
+        is_apart = not self.in_operand and self.text[: self.at].endswith(" ")
+        return (is_apart or not self.after_operand) and bool(self.peek(_ANGLED))
+
     def _after_operator(self) -> bool:
         """Whether a bracket that opens here may hold events or a condition."""
         before, depth = self.tokens[:], 0
@@ -175,7 +193,7 @@ class _OpaqueLexer(Lexer):
             depth += (before[-1].type == "CLOSE") - (before.pop().type == "OPEN")
         return bool(before) and (
             before[-1].type == "OPERATOR"
-            or (before[-1].type == "SYMBOL" and names.parts(before[-1]).stem in ("E", "P"))
+            or (before[-1].type == "SYMBOL" and names.parts(before[-1]).stem in _AVERAGES)
         )
 
     def norm_label(self) -> None:
@@ -218,6 +236,8 @@ class _OpaqueLexer(Lexer):
         start = self.at
         if not self.peek(r"[({]"):
             return False
+        if self.scope.opaque and self.scope.opaque.nests and self.peek(_NESTED_INDEX):
+            return True
         try:
             self.words()
         except BoundcalcError:
@@ -229,7 +249,7 @@ class _OpaqueLexer(Lexer):
     def _word(self, start: int) -> names.Parts | None:
         """The braces of a_{t+1} make a text LaTeX, but wstar and Var( are still one word each."""
         word = self.peek("[A-Za-z]+")
-        if word and (names.parts(word[0]).marks or self.peek(r"(?:Var|Cov)\s*[(\[]")):
+        if word and (names.parts(word[0]).marks or self.peek(r"(?:Var|Cov)\s*[(\[_]")):
             self.at = word.end()
             return names.parts(word[0])
         return super()._word(start)

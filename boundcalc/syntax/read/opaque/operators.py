@@ -17,11 +17,12 @@ from boundcalc.syntax.read.opaque.brackets import (
     kind_of,
     nested,
     split,
+    unbraced,
     visible,
 )
 from boundcalc.syntax.read.opaque.events import EventReader
 from boundcalc.syntax.read.opaque.lexer import opaque_tokens
-from boundcalc.syntax.read.opaque.usage import MOMENTS, Occurrence, occurrence
+from boundcalc.syntax.read.opaque.usage import MOMENTS, Occurrence, lone_symbols, occurrence
 from boundcalc.syntax.read.scanner import Scope
 from boundcalc.syntax.read.source import Source
 
@@ -31,12 +32,13 @@ _NORM_NAMES = re.compile("inf|star|max|op|nuc|tr|TV|HS|Fro?|[A-Z]")
 _TAKE_AN_ATOM = ("RAISE", "SLASH", "FUNCTION", "BASE")
 _LETTERS = re.compile(r"(?<![\\_^A-Za-z])(?:[A-Za-z]{3,}|[A-Z]{2})$")
 _EXPONENTS = ("p", "q", "r")
+_CONDITIONS = "This cannot be read. Write E[X | Y] or Pr(A | B)."
 
 
 def folded_tokens(source: Source, scope: Scope) -> list[Token]:
     """Only tokens of the grammar."""
     items = nested(opaque_tokens(source, scope), source.text)
-    return list(flat(_Operators(source, scope).formula(items)))
+    return list(flat(_Operators(source, scope).statement(items)))
 
 
 def _mentions(items: Items, name: str) -> bool:
@@ -60,18 +62,45 @@ class _Operators(EventReader):
         super().__init__(source)
         self.names = scope.opaque
 
+    def statement(self, items: Items) -> list[Item]:
+        """That x ∈ A says that its indicator is 1."""
+        member, *sets = split(items, "in")
+        if not sets:
+            return self.formula(items)
+        named = {*lone_symbols(sets[0], self.source)}
+        if len(sets[0]) > 2 or not named & self.names.sets or "COMMA" in map(kind_of, member):
+            raise self.error(
+                "This must be followed by an interval, such as (0, 1], or put one point in the "
+                "set over which a supremum ranges.",
+                items[len(member) : len(member) + 1],
+            )
+        indicator = applied("ind", items, self.event(items, items))
+        return [indicator, at("RELATION", "==", *items), at("NUMBER", "1", *items)]
+
     def formula(self, items: Items) -> list[Item]:
         done: list[Item] = []
         i = 0
         while i < len(items):
             found, length = self.factor(items, i)
             done.append(found)
-            i += length
+            factor, i = items[i : i + length], i + length
+            raised = [*map(unbraced, items[i : i + 2])]
+            if raised[1:] == ["T"] and kind_of(raised[0]) == "RAISE" and self.is_vector(factor):
+                done.append(at("SIGN", "top", *raised))
+                i += 2
         while "top" in (kinds := [*map(kind_of, done)]):
             done = self.transposed(done, kinds.index("top"))
         if stray := [x for x in done if isinstance(x, Token) and x.type == "SIGN"]:
             raise self.error("This sign belongs in an event or in a subscript.", stray[:1])
         return done
+
+    def is_vector(self, factor: Items) -> bool:
+        """Whether it is one for certain, so that a ^T after it is no power."""
+        if inner := visible(factor[0], "(") if len(factor) == 1 else None:
+            terms = split(inner.items, lambda item: kind_of(item) in ("PLUS", "MINUS"))
+            return any(term and self.is_vector(term) for term in terms)
+        is_gradient = kind_of(factor[0]) == "OPERATOR" and factor[0] == "grad"
+        return is_gradient or not self.names.vectors.isdisjoint(lone_symbols(factor, self.source))
 
     def factor(self, items: Items, i: int) -> tuple[Item, int]:
         """What starts at `i`, and the number of items that it takes."""
@@ -96,12 +125,12 @@ class _Operators(EventReader):
 
     def symbol(self, found: Occurrence, items: Items) -> tuple[Item, int]:
         bracket, head, end = found.bracket, items[: found.length], found.length + 1
+        stem = names.parts(found.symbol).stem
         if bracket and found.name in self.names.means:
-            parts = names.parts(found.symbol)
-            label = [at("NUMBER" if x.isdigit() else "SYMBOL", x, *head) for x in parts.subscripts]
-            label += [at("SYMBOL", parts.stem + "".join(parts.marks), *head)] * bool(parts.marks)
-            labels = [*([x] for x in label), *self.subscript(found.index or found.symbol)]
-            return self.mean("E" if parts.stem == "E" else "Pr", items[:end], bracket, labels), end
+            name = "E" if stem == "E" else "Pr"
+            return self.mean(name, items[:end], bracket, self.scripts(found, head)), end
+        if bracket and found.name in self.names.functions and _arity(bracket) == MOMENTS.get(stem):
+            return self.moment(items[:end], bracket, self.scripts(found, head)), end
         item: Item = found.symbol if found.index or found.name in self.names.functions else items[0]
         if found.index:
             item = applied("entry", head, [item], *self.arguments(found.index))
@@ -109,9 +138,6 @@ class _Operators(EventReader):
             return applied("entry", items[:end], [item], *self.arguments(bracket)), end
         if found.name not in self.names.functions:
             return item, found.length
-        arity = MOMENTS.get(found.name)
-        if bracket and len(split(bracket.items, "COMMA")) == arity:
-            return self.moment(items[:end], bracket), end
         if bracket is None or bracket.shape != "(":
             if kind_of(next(iter(items[found.length :]), None)) == "RAISE":
                 raise self.error(f"Write a power of a function as {found.symbol}(x)^2.", head)
@@ -125,18 +151,24 @@ class _Operators(EventReader):
             )
         return applied("call", items[:end], [item], *self.arguments(bracket)), end
 
-    def moment(self, place: Items, bracket: Bracket) -> Item:
+    def scripts(self, found: Occurrence, head: Items) -> list[Items]:
+        """The labels of an operator that was typed as a symbol."""
+        parts = names.parts(found.symbol)
+        label = [at("NUMBER" if x.isdigit() else "SYMBOL", x, *head) for x in parts.subscripts]
+        label += [at("SYMBOL", parts.stem + "".join(parts.marks), *head)] * bool(parts.marks)
+        return [*([x] for x in label), *self.subscript(found.index or found.symbol)]
+
+    def moment(self, place: Items, bracket: Bracket, labels: list[Items]) -> Item:
         """A variance or a covariance, written out."""
+        body, labels = self.conditioned(place, bracket, labels)
         minus = at("MINUS", "-", bracket)
-        centred: list[Item] = [
-            replace(bracket, items=[*x, minus, applied("E", [bracket], x)])
-            for x in self.arguments(bracket)
-        ]
-        if centred[1:]:
-            return applied("E", place, [centred[0], at("TIMES", "*", bracket), centred[1]])
-        return applied(
-            "E", place, [*centred, at("RAISE", "²", bracket), at("NUMBER", "2", bracket)]
+        first, *second = (
+            replace(bracket, items=[*x, minus, applied("E", [bracket], x, *labels)])
+            for x in self.arguments(replace(bracket, items=body))
         )
+        square = [at("RAISE", "²", bracket), at("NUMBER", "2", bracket)]
+        rest = [at("TIMES", "*", bracket), *second] if second else square
+        return applied("E", place, [first, *rest], *labels)
 
     def gradient(self, _: str, head: Items, rest: Items) -> tuple[Item, int]:
         labels = self.subscript(head[-1])
@@ -192,6 +224,8 @@ class _Operators(EventReader):
     def operator(self, name: str, head: Items, rest: Items) -> tuple[Item, int]:
         bracket = visible(next(iter(rest), None))
         if name == "call" and bracket and len(args := self.arguments(bracket)) > 1:
+            if [*map(kind_of, args[0])] not in (["SYMBOL"], ["entry"], ["grad"], ["call"]):
+                raise self.error("A function must come first, as in call(f, x + y).", args[0])
             return applied("call", [*head, bracket], *args), len(head) + 1
         if name == "ind" and isinstance(head[-1], Bracket):
             if visible(bracket, "("):
@@ -199,7 +233,9 @@ class _Operators(EventReader):
                 raise self.error(message, [*head, *rest[:1]])
             return applied("ind", head, self.event(head[-1].items, head)), len(head)
         labels = self.subscript(head[-1])
-        if bracket:
+        if name == "Var" and bracket and _arity(bracket) == 1:
+            return self.moment([*head, bracket], bracket, labels), len(head) + 1
+        if bracket and name != "Var":
             after = next(iter(rest[1:]), None)
             is_open = kind_of(after) == "RAISE" or visible(after, "(")
             if name == "E" and bracket.shape == "(" and is_open and len(bracket.items) > 1:
@@ -225,17 +261,29 @@ class _Operators(EventReader):
         return self.labels(last.items, [last]) if isinstance(last, Bracket) else []
 
     def mean(self, name: str, place: Items, bracket: Bracket, labels: list[Items]) -> Item:
-        body, *given = split(bracket.items, "given")
-        if given[1:] or (name != "Pr" and name != "E" and (given or labels)) or name == "call":
-            raise self.error("This cannot be read. Write E[X | Y] or Pr(A | B).", place)
-        for condition in given:
-            labels = [*labels, [applied("given", place, *self.labels(condition, place))]]
+        body, labels = self.conditioned(place, bracket, labels)
+        if name == "call" or (name == "ind" and labels):
+            raise self.error(_CONDITIONS, place)
         inner = self.operand(body, place) if name == "E" else self.event(body, place)
         return applied(name, place, inner, *labels)
 
+    def conditioned(
+        self, place: Items, bracket: Bracket, labels: list[Items]
+    ) -> tuple[Items, list[Items]]:
+        """What stands before the bar, and the labels with what stands after it."""
+        body, *given = split(bracket.items, "given")
+        if given[1:]:
+            raise self.error(_CONDITIONS, place)
+        conditions = ([applied("given", place, *self.labels(x, place))] for x in given)
+        return body, [*labels, *conditions]
+
     def extremum(self, name: str, head: Items, rest: Items) -> tuple[Item, int]:
-        assert isinstance(head[1], Bracket)
-        variables, conditions = self.range(head[1])
+        script = head[1]
+        assert isinstance(script, Bracket)
+        if script.items[1:2] == ["=="] and rest[1:] and kind_of(rest[0]) == "RAISE":
+            script = replace(script, items=[*script.items, at("SIGN", "dots", rest[0]), rest[1]])
+            head, rest = [*head, *rest[:2]], rest[2:]
+        variables, conditions = self.range(script)
         end = _reach(rest, _ENDS_TERM)
         for i in reversed(range(1, end)):
             is_apart = not any(_mentions(rest[i + 2 : end], x) for x in variables)
@@ -262,6 +310,10 @@ class _Operators(EventReader):
             own = [c for c in own if _mentions(c, x) or i == 0]
             body = [applied(name, place, body, [x], *own)]
         return body[0], len(place)
+
+
+def _arity(bracket: Bracket) -> int:
+    return len(split(split(bracket.items, "given")[0], "COMMA"))
 
 
 def _is_mean(item: "Item | None") -> bool:

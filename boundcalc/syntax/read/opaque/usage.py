@@ -53,6 +53,13 @@ def occurrence(items: Items, i: int, source: Source) -> Occurrence | None:
     return Occurrence(symbol, index, bracket, after - i)
 
 
+def lone_symbols(items: Items, source: Source) -> Iterator[str]:
+    """The names of those that are whole terms of a sum, or whole items of a list."""
+    for term in split(items, lambda item: kind_of(item) in ("PLUS", "MINUS", "COMMA")):
+        if term and (found := occurrence(term, 0, source)) and found.length == len(term):
+            yield found.name
+
+
 @dataclass
 class Usage:
     """`plain` has the symbols that stand with no bracket, and the results."""
@@ -61,6 +68,8 @@ class Usage:
     called: set[str] = field(default_factory=set)
     certain: set[str] = field(default_factory=set)
     means: set[str] = field(default_factory=set)
+    vectors: set[str] = field(default_factory=set)
+    sets: set[str] = field(default_factory=set)
 
     @classmethod
     def of(cls, texts: Iterable[str], scope: Scope) -> "Usage":
@@ -80,7 +89,13 @@ class Usage:
         means = frozenset(free(self.means)).difference(functions)
         found = {*functions, *self.certain, *free(self.called)} - means
         indexed = {x.partition("_")[0] + "_" for x in found if "_" in x or x in functions}
-        return OpaqueNames(frozenset(found | indexed), frozenset(sequences), means)
+        return OpaqueNames(
+            frozenset(found | indexed),
+            frozenset(sequences),
+            means,
+            frozenset(self.vectors),
+            frozenset(self.sets),
+        )
 
     def _note(self, items: Items, source: Source) -> None:
         for i, item in enumerate(items):
@@ -90,6 +105,11 @@ class Usage:
                 self.plain.add(item.value)
             elif isinstance(item, Bracket):
                 is_label = item.shape == "_" and kind_of(items[i - 1]) in ("OPERATOR", "norm")
+                if item.shape in ("norm", "inner"):
+                    self.vectors.update(lone_symbols(item.items, source))
+                elif is_label and items[i - 1] in ("sup", "inf"):
+                    ranges = split(item.items, "in")[1:]
+                    self.sets.update(x for each in ranges for x in lone_symbols(each, source))
                 plain = set(self.plain)
                 is_call = kind_of(items[i - 1]) == "OPERATOR" and items[i - 1] == "call"
                 self._note(item.items[is_call:], source)
@@ -103,7 +123,7 @@ class Usage:
             self.plain.add(name)
         elif (stem == "E" and bracket.shape == "[") or (stem == "P" and is_event(bracket.items)):
             self.means.add(name)
-        elif name in MOMENTS:
+        elif stem in MOMENTS:
             self.called.add(name)
         elif bracket.shape != "(":
             self.plain.add(name)
