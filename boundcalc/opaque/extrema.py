@@ -19,6 +19,9 @@ from boundcalc.checker.polynomials import as_term
 from boundcalc.checker.terms import Assertion, Rejected, Term, plus, symbols
 from boundcalc.opaque.writer import ProofWriter
 
+_MOST_EXTREMA = 4
+_MIRRORED = {"<=": ">=", ">=": "<="}
+
 
 def extrema_in(*facts: Assertion) -> list[str]:
     return having(EXTREMA, symbols(*(fact.difference[0] for fact in facts)))
@@ -51,6 +54,13 @@ def values(writer: ProofWriter, claim: Assertion, given: Sequence[Assertion]) ->
     return found
 
 
+def arbitrary_values(writer: ProofWriter, facts: Sequence[Assertion]) -> list[Assertion]:
+    """Each extremum against its body at a point of each range, as no range is empty."""
+    found = extrema_in(*facts)[:_MOST_EXTREMA]
+    points = dict.fromkeys(filter(None, (point_for(writer, x, 0) for x in found)))
+    return [fact for x in found for at in points for fact in writer.law("value", of=x, at=at)]
+
+
 def _value(
     writer: ProofWriter, extremum: str, at: Term, given: Sequence[Assertion]
 ) -> list[Assertion]:
@@ -73,7 +83,7 @@ def _places(writer: ProofWriter, extremum: str, free: set[str]) -> list[Term]:
         for outside in map(opened, having(("call", "entry"), free)):
             if inside[:2] == outside[:2] and len(inside) == len(outside):
                 pairs = zip(inside[2:], outside[2:], strict=True)
-                found += [b for a, b in pairs if a == x and isinstance(b, str)]
+                found += [b for a, b in pairs if a == x]
     return list(dict.fromkeys(found))
 
 
@@ -92,9 +102,31 @@ def solved_for(writer: ProofWriter, claim: Assertion, extremum: str) -> Term | N
     return None
 
 
+def inverted(claim: Assertion) -> Iterator[Assertion]:
+    """From φ(A) ≤ B with an extremum in A, the guess A ≤ φ⁻¹(B), for a power, exp or log."""
+    if claim.op not in ("<=", ">="):
+        return
+    for left, op, right in (claim, Assertion(claim.right, _MIRRORED[claim.op], claim.left)):
+        inverse: Term
+        match left:
+            case ("**", inner, power):
+                inverse = ("sqrt", right) if power == 2 else ("**", right, ("/", 1, power))
+            case ("sqrt", inner):
+                inverse = ("**", right, 2)
+            case ("exp" | "log" as function, inner):
+                inverse = ("log" if function == "exp" else "exp", right)
+            case _:
+                continue
+        if having(EXTREMA, symbols(inner)):
+            yield Assertion(inner, op, inverse)
+            if op == "<=" and left == ("**", inner, 2):
+                yield Assertion(("-", inner), op, inverse)
+                yield Assertion(("Abs", inner), op, inverse)
+
+
 def subadditive(facts: Sequence[Assertion]) -> Iterator[Assertion]:
     """One against another, and against the sum of two. Minus an infimum is a supremum."""
-    found = extrema_in(*facts)[:4]
+    found = extrema_in(*facts)[:_MOST_EXTREMA]
     signed = {x: x if head_of(x) == "sup" else ("-", x) for x in found}
     for x in found:
         others = [signed[y] for y in found if y != x]

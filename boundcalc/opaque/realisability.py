@@ -1,6 +1,7 @@
 """Whether a finite model means what the statement does. Where that is in doubt, it has none."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from boundcalc.checker.opaque.spelling import (
     COMPARISONS,
@@ -42,12 +43,18 @@ def _is_any(term: Term) -> bool:
 
 
 def _has_a_meaning(x: str, statement: OpaqueStatement, found: set[str]) -> bool:
-    """As KL(p, q), the identity I, the complement Ā, ‖·‖_TV, or an a_kj beside a_{i+1}."""
+    """As KL(p, q), the identity I, the complement Ā, ‖·‖_TV, an f′ or f* beside f, or an a_kj
+    beside a_{i+1}.
+    """
     parts, kind = names.parts(x.rstrip("_")), statement.domains[x]
     is_called = any(name_of(call) == x for call in having(["call"], found))
     is_stray = bool(parts.subscripts) and f"{parts.stem}{''.join(parts.marks)}_" in found
+    is_derived = parts.marks in (("prime",), ("star",)) and any(
+        opened(each)[1] == replace(parts, marks=()).name for each in having(("call", "grad"), found)
+    )
     return (
         (is_called and len(parts.stem) > 1 and parts.stem not in names.GREEK)
+        or (is_called and is_derived)
         or (kind == "event" and (bool(parts.marks) or parts.stem == "Omega"))
         or (kind == "vector" and parts.stem == "I")
         or x == "TV"

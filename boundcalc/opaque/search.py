@@ -44,8 +44,10 @@ class LawSearch:
         ranges = (c for name, its in ledger.points.items() if name in inside for c in its)
         found = [*ledger.statement.assume, *filter(None, map(comparison, ranges))]
         for x in filter(opened, ledger.expansion.definitions):
-            if ledger.statement.is_scalar(x) and -1 not in (
-                signs := ledger.expansion.signs_by_kind(x)
+            if (
+                isinstance(x, str)
+                and ledger.statement.is_scalar(x)
+                and -1 not in (signs := ledger.expansion.signs_by_kind(x))
             ):
                 found += writer.law("sign", fact=Assertion(x, ">=" if 0 in signs else ">", 0))
         return found
@@ -108,7 +110,7 @@ class LawSearch:
 
     def _both_ways(self, claim: Assertion, with_lemmas: bool, depth: int) -> bool:
         halves = [claim._replace(op=op) for op in ("<=", ">=")]
-        if claim.op != "==" or not all(self.show(half, with_lemmas, depth) for half in halves):
+        if claim.op != "==" or not all(self._shown(half, with_lemmas, depth) for half in halves):
             return False
         return self.writer.algebra(claim, halves)
 
@@ -161,6 +163,11 @@ class LawSearch:
         """Those of the guesses that can be shown, kind by kind."""
         writer = self.writer
         yield [lemma for lemma in extrema.subadditive(facts) if self.show(lemma, False, depth)]
+        found = extrema.arbitrary_values(writer, facts)
+        for lemma in extrema.inverted(facts[0]):
+            if self.show(lemma, False, depth) or writer.algebra(lemma, [*facts[1:], *found]):
+                found.append(lemma)
+        yield found
         for label in means_in(*facts):
             integrated = MeanLaws(writer, facts, label).integrated_facts()
             laws, found = MeanLaws(writer, [*facts, *integrated], label), []

@@ -42,6 +42,10 @@ def ledger(claim="norm(u + A*v, p) <= c*E(X*Y)", assume=(), nonrandom=()):
         ("E(X*E(Y))", "E(X)*E(Y)", "", True),
         ("E(X*E(Y, p))", "E(X)*E(Y, p)", "", False),
         ("E(X, p)", "E(X)", "", False),
+        ("E(X*E(Y), p)", "E(X, p)*E(Y)", "", False),
+        ("E(X*Y, given(Y))", "Y*E(X, given(Y))", "", True),
+        ("E(X*Y, given(X + Y))", "Y*E(X, given(X + Y))", "", False),
+        ("E(X*Y, given(gt(Y, 0)))", "Y*E(X, given(gt(Y, 0)))", "", False),
         ("E(inner(u, v))", "inner(u, E(v))", "u", True),
         ("E(inner(u, v))", "inner(E(u), E(v))", "", False),
     ],
@@ -55,6 +59,7 @@ def test_an_identity(a, b, nonrandom, holds):
     ("law", "data", "mended_by"),
     [
         ("triangle inequality", {"vectors": ["u", "v"], "norm": ["p"]}, ["p >= 1"]),
+        ("triangle inequality", {"vectors": ["u", "v"], "norm": ["named(c)"]}, ["c >= 1"]),
         ("expectation", {"fact": "X <= Y"}, ["X <= Y"]),
         ("sign", {"fact": "E(X) >= 0"}, ["X >= 0"]),
         ("Cauchy-Schwarz", {"vectors": ["u/X", "v"]}, ["X > 0"]),
@@ -93,6 +98,21 @@ def test_a_bound_at_a_point_of_a_smaller_range_bounds_no_supremum():
     ]:
         with pytest.raises(Rejected):
             facts.conclude(law, data)
+
+
+@pytest.mark.parametrize(
+    ("extremum", "signs"),
+    [
+        ("sup(Abs(call(f, x)), x)", {0, 1}),
+        ("sup(c*exp(x), x)", {1}),
+        ("inf(c*exp(x), x)", {0, 1}),
+        ("sup(c, c, lt(c, 0))", {-1, 0, 1}),
+        ("sup(X, X, lt(X, 0))", {-1, 0, 1}),
+        ("sup(E(c), c, lt(c, 0))", {-1, 0, 1}),
+    ],
+)
+def test_the_sign_of_an_extremum_owes_nothing_to_a_free_symbol_of_the_same_name(extremum, signs):
+    assert ledger(f"{extremum} <= c", ["X > 0"]).expansion.signs_by_kind(extremum) == signs
 
 
 def test_a_random_point_is_not_put_inside_an_expectation():

@@ -39,6 +39,18 @@ TRUE = [
     ("min_(k in [n]) f(k) <= f(j)", {"assume": "j <= n", "whole": "j"}),
     ("E[X_t] = E[X_s]", {"assume": "s = t"}),
     ("f(x) = f(y)", {"assume": "x = y"}),
+    ("E[⟨g, w⟩ | w] = ⟨m(w), w⟩", {"assume": "E[g | w] = m(w)"}),
+    ("Cov(X, Y | Z) = E[X Y | Z] - E[X | Z] E[Y | Z]", {}),
+    ("(sup_x f(x))^2 <= sup_x f(x)^2", {}),
+    ("exp(max_i a_i) = max_i exp(a_i)", {}),
+    ("inf_(x in A) f(x) <= sup_(x in A) f(x)", {}),
+    ("Pr(sup_x |f(x)| > t) <= E[sup_x |f(x)|]/t", {}),
+    ("a_(n - 1) <= max_(i in [n]) a_i", {"assume": "n >= 2"}),
+    ("f(y) <= sup_(x in A) f(x)", {"assume": "y in A"}),
+    ("max_t (a_t - a_{t_0}) = max_t a_t - a_{t_0}", {}),
+    ("inf_x f(x, y) <= sup_x f(z, x)", {}),
+    ("x^T y <= ‖x‖ ‖y‖", {}),
+    ("‖x^{k+1} - x^k‖ = η ‖g‖", {"assume": "x^{k+1} = x^k - η g"}),
 ]
 FALSE = [
     ("⟨u, v⟩ >= 0", {}),
@@ -55,21 +67,21 @@ FALSE = [
     ("sup_x E[f(x, Z)] >= E[sup_x f(x, Z)]", {}),
     ("sup_x inf_y f(x, y) >= inf_y sup_x f(x, y)", {}),
     ("f(x) <= f(y)", {"assume": "x <= y"}),
+    ("sup_x f(x)^2 <= (sup_x f(x))^2", {}),
 ]
 # The laws do not give these, and a finite model could miss what they mean.
 OPEN = [
     ("E[c X] = c E[X]", {}),
-    ("E[X | X] = X", {}),
     ("E_t[X] = E[X]", {}),
     (r"\hat{E}[X] = E[X]", {}),
     ("min_(k in [n]) f(k) <= f(x)", {"assume": "1 <= x <= n"}),
     ("E[sup_(0 <= x <= Y) x] <= Y", {}),
     ("E[X | X > 1] >= 1", {}),
     ("Pr(A ∩ B | B) = Pr(A | B)", {}),
-    ("E[X^2 | Y] = E[X | Y]^2", {"assume": "X = 2 Y"}),
+    ("E[X^2 | Y] = E[X | Y]^2", {"assume": "Y = 2 X"}),
+    ("f^*(y) >= x y - f(x)", {}),
     ("E_(x ~ D)[f(x)] = E_(y ~ D)[f(y)]", {}),
     ("inf_(x ∈ ℝ) x^2 <= 0", {}),
-    ("inf_x f(x, y) <= sup_x f(z, x)", {}),
     ("KL(p, q) >= 0", {}),
     (r"\Pr(A) + \Pr(\bar A) = 1", {}),
     ("‖(I - A) x‖ = ‖x - A x‖", {}),
@@ -100,6 +112,29 @@ def test_a_false_claim_is_refuted(claim, options):
 def test_what_the_laws_leave_open_is_unknown(claim, options):
     answer = bc.prove(claim, **options)
     assert (answer.status, answer.exit_status) == ("unknown", 3)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        # With f(S, z) = S = ±1 and the inner mean over z, it says 1 = 0.
+        ("E_S[E[f(S, z)]^2] = E_S[E[f(S, z)]]^2", []),
+        # At (1, 0) and (0, 1) it says 4 ≤ 2.
+        ("‖u + v‖_Q <= ‖u‖_Q + ‖v‖_Q", ["Q = 1/2"]),
+        # With f(x, X) = 1[x = ‖X‖] and two lengths that are equally likely, it says 1 ≤ 1/2.
+        ("E[f(Z, X)] <= sup_x E[f(x, X)]", ["Z = ‖X‖"]),
+        # Outside A it says 1 = 0.
+        ("E[ind(A) | A] = ind(A)", []),
+        # With fair bits Y and Z, and X = Y Z, the left side is 1/6 at X = 0. The right is 0 or 1/2.
+        ("E[E[X | Z] | X] = E[X | Z]", []),
+        # With f(x) = -x² the infimum is 0.
+        ("inf_x exp(f(x)) > 0", []),
+        # f may be 0 at the integers and 1 between them.
+        ("f(3/2) <= max_(i in [n]) f(i)", ["n >= 2"]),
+    ],
+)
+def test_what_a_known_example_breaks_is_not_proved(claim, assume):
+    assert bc.prove(claim, assume=assume).status != "proved"
 
 
 def test_an_unknown_names_its_terms_and_the_flag_that_may_help():

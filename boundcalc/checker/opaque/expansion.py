@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from boundcalc.checker.context import Context, Unmet
 from boundcalc.checker.opaque.spelling import (
+    EXTREMA,
     MEANS,
     comparison,
     head_of,
@@ -86,9 +87,9 @@ class Expansion:
     def __init__(self, statement: OpaqueStatement, ring: Ring) -> None:
         self.statement, self.ring = statement, ring
         self.known = Context(ring, statement.integers)
-        self.definitions: dict[str, Term] = {}
+        self.definitions: dict[Term, Term] = {}
         self._signs: dict[str, Signs] = {}
-        self._unfolding: set[str] = set()
+        self._unfolding: set[Term] = set()
         ordered = sorted(statement.assume, key=lambda f: any(map(opened, symbols(f.left, f.right))))
         for fact in ordered * 2:  # One may have a value only by a later one.
             self.assume(fact)
@@ -122,7 +123,9 @@ class Expansion:
         for name, value in sorted([(a, b), (b, a)], key=lambda pair: head_of(pair[0]) in MEANS):
             x, others = spelt(self.vector(name)), within(value, spelt(self.vector(value)))
             is_same_kind = value == 0 or self._is_scalar(name) == self._is_scalar(value)
-            if isinstance(x, str) and x not in others and is_same_kind and head_of(x) != "norm":
+            is_iterate = isinstance(x, tuple) and x[0] == "**" and not self._is_scalar(x)  # xᵏ⁺¹
+            is_name = is_iterate or (isinstance(x, str) and head_of(x) != "norm")
+            if is_name and x not in others and is_same_kind:
                 self.definitions[x] = value
                 return
 
@@ -132,9 +135,9 @@ class Expansion:
     def _meet(self, term: Term) -> None:
         """Note the signs that its symbols have by their kind."""
         for x in sorted(symbols(term) - self._signs.keys()):
-            if (kind := self.statement.kind(x)) not in DOMAINS:
+            if self.statement.kind(x) not in DOMAINS:
                 raise Rejected(f"{x} is not a number")
-            signs = NONNEGATIVE if head_of(x) in ("norm", "ind", "Pr") else DOMAINS[kind]
+            signs = self._signs_anywhere(x, ())
             if head_of(x) == "E":
                 with suppress(Unmet):
                     self._meet(body := opened(x)[1])
@@ -142,6 +145,22 @@ class Expansion:
                     signs = found if len(found) == 1 or 0 in found else ANY
             self._signs[x] = signs
             self.known = self.known if signs == ANY else self.known.knowing(x, signs)
+
+    def _signs_anywhere(self, x: str, bound: tuple[str, ...]) -> Signs:
+        """With no assumption, and whatever the `bound` variables are. A limit may be 0."""
+        head, *args = opened(x) or ("",)
+        if head in ("entry", "call") and isinstance(args[0], str):
+            return self._signs_anywhere(args[0], bound)
+        if head in EXTREMA:
+            known = Context(self.ring)
+            for y in sorted(symbols(args[0])):
+                known = known.knowing(y, self._signs_anywhere(y, (*bound, args[1])))
+            with suppress(Unmet):
+                if -1 not in (signs := known.signs(args[0])):
+                    return signs if head == "sup" else signs | ZERO
+        if head in ("norm", "ind", "Pr"):
+            return NONNEGATIVE
+        return ANY if x in bound else DOMAINS.get(self.statement.kind(x), ANY)
 
     def normal(self, term: Term) -> Polynomial:
         """The normal form of a term in whose symbols nothing is left to expand."""
@@ -158,9 +177,11 @@ class Expansion:
 
     def is_norm(self, label: Label) -> bool:
         """Whether what is written as a norm with this label is one."""
-        if not label or head_of(label[0]) in ("named", "other"):
-            return not label or head_of(label[0]) == "named"
-        return self.shows(Assertion(label[0], ">=", 1))
+        if not label or head_of(label[0]) == "other":
+            return not label
+        p = opened(label[0])[1] if head_of(label[0]) == "named" else label[0]
+        is_name = p != label[0] and not self._is_scalar(p)  # A number may be an exponent.
+        return is_name or self.shows(Assertion(p, ">=", 1))
 
     # Numbers
 
@@ -200,7 +221,7 @@ class Expansion:
                 return sealed(head, self._applied(f), *(spelt(self.vector(a)) for a in args))
         return x
 
-    def _letter(self, x: str) -> Vector:
+    def _letter(self, x: Term) -> Vector:
         """A symbol in normal form, or its definition."""
         if x in self.definitions and x not in self._unfolding:
             self._unfolding.add(x)
@@ -280,7 +301,7 @@ class Expansion:
                 return self._vector_mean(self.vector(body), tuple(label))
             case str(), _:
                 return self._letter(self._applied(term))
-        return {(term,): ONE}
+        return self._letter(term)
 
     def _product(self, u: Vector, v: Vector) -> Vector:
         parts = ({a + b: self.ring.multiply(p, q)} for a, p in u.items() for b, q in v.items())

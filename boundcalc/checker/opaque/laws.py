@@ -231,9 +231,11 @@ def _value(ledger: Ledger, data: Data) -> Assertion:
     """A supremum is at least each value in its range."""
     value, conditions = ledger.instance(data)
     met = ledger.points.get(data["at"], [])
-    met = [*met, sealed("in", data["at"], WHOLE)] if ledger.statement.is_whole(data["at"]) else met
+    if ledger.statement.is_whole(at := read_term(data["at"])):
+        met = [*met, sealed("in", at, WHOLE)]
     for condition in conditions:
-        if condition not in met:
+        is_assumed = Assertion(sealed("ind", condition), "==", 1) in ledger.statement.assume
+        if condition not in met and not is_assumed:
             if (fact := comparison(condition)) is None:
                 raise Rejected("its point is not seen to lie in the range")
             ledger.require(fact)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from boundcalc.checker.opaque.spelling import EXTREMA, opened, within
+from boundcalc.checker.opaque.spelling import EXTREMA, MEANS, having, head_of, opened, within
 from boundcalc.checker.rules import listed
 from boundcalc.checker.statement import DOMAINS
 from boundcalc.checker.terms import Assertion, Rejected, Term, read_fact, symbols
@@ -74,15 +74,29 @@ class OpaqueStatement:
     def is_scalar(self, term: Term) -> bool:
         return all(self.kind(x) in DOMAINS for x in symbols(term))
 
-    def is_whole(self, x: str) -> bool:
-        parts = opened(x)
-        return (parts[1] if parts[:1] == ("entry",) else x) in self.integers
+    def is_whole(self, term: Term) -> bool:
+        if isinstance(term, tuple):
+            return term[0] in ("+", "-", "*") and all(map(self.is_whole, term[1:]))
+        x = opened(term)[1] if head_of(term) == "entry" else term
+        return isinstance(x, int) or x in self.integers
 
     def is_random(self, term: Term, label: tuple[Term, ...] = ()) -> bool:
-        """Whether the expectation with this label may have something to average in the term."""
-        for x in symbols(term) - self.nonrandom:
+        """Whether the expectation with this label may have something to average in the term.
+
+        It holds fixed the numbers and vectors on which it is conditioned.
+        """
+        given = (x for each in having(["given"], symbols(*label)) for x in opened(each)[1:])
+        plain = (x for x in given if isinstance(x, str) and head_of(x) in ("", "entry", "call"))
+        return self._varies(term, label, {x for x in plain if self.kind(x) != "event"})
+
+    def _varies(self, term: Term, label: tuple[Term, ...], known: set[str]) -> bool:
+        """In E_S[E[X]], the inner one may hold S fixed. In E[E[X] | Y], it averages everything."""
+        constant = (label, ()) if all(head_of(each) == "given" for each in label) else (label,)
+        for x in symbols(term) - self.nonrandom - known:
             head, *args = opened(x) or ("",)
-            is_averaged = head in ("E", "Pr") and tuple(args[1:]) in ((), label)
-            if not head or (not is_averaged and self.is_random(("+", *args), label)):
+            if head in MEANS and tuple(args[1:]) in constant:
+                continue
+            inside = set() if head in (*MEANS, *EXTREMA) else known
+            if not head or self._varies(("+", *args), label, inside):
                 return True
         return False
