@@ -42,6 +42,7 @@ from boundcalc.catalog.result import Derivation, Result, check_value, no_such_sy
 from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation, substitute
+from boundcalc.expr.nodes.binders import Binding, index_name, whole_limits
 from boundcalc.expr.relation import ANY, POSITIVE
 from boundcalc.facts.symbol_domains import Domains, Stated, overlooked
 from boundcalc.notices import notice
@@ -152,6 +153,7 @@ def pose(
         sources = [*originals, *(as_result(formula, catalog, scope) for formula in extra), *cited]
         found = _Read(scope, links, originals, sources, written, stated, verbatim)
         labels = [result.label for result in originals]
+        _check_indices(sources, written)
         _check_names(labels, sources, written, found.relations, chosen or ())
         return found
 
@@ -285,8 +287,11 @@ def _settled(
     found = settle(asked, files, hinted, held, typed, inherited, values, is_claim)
     if not is_claim:  # The prover sees to this itself.
         found = without_idle_zeros(found, draft.originals, values)
+    sides = (side for r in draft.relations for side in (r.left, r.right))
     whole = frozenset(name for x, name in foreign.items() if x.is_integer).union(
-        flags["whole"], *(x.whole for x in inputs if isinstance(x, Result))
+        flags["whole"],
+        whole_limits(*(x.expr for x in results), *sides) - {*roles.SIZES},
+        *(x.whole for x in inputs if isinstance(x, Result)),
     )
     domains = Domains(MappingProxyType({x: found[x] for x in found if x in known}), whole)
     return domains, first if first and not found else read(replace(words, signs=domains.signs))
@@ -381,6 +386,18 @@ def _check_names(
         is_word = len(stem) > 2 and stem not in names.GREEK and name not in own
         if name not in known or (is_word and any(names.nearly(name, each) for each in own)):
             raise no_such_symbol(name, labels, own)
+
+
+def _check_indices(sources: Sequence[Result], values: Mapping[str, Result]) -> None:
+    """No value reaches the index of a sum, though one that names it is surely meant to."""
+    for each in (each for result in sources for each in result.expr.atoms(Binding)):
+        index = index_name(each)
+        for name in sorted(_names(each.args[1]) & values.keys()):
+            if index in values[name].symbols:
+                raise BoundcalcError(
+                    f"{name}={values[name].label} holds {index}, which is an index in "
+                    f"{to_ascii(each)}. Write that formula in place of {name}."
+                )
 
 
 def _resolved(values: Mapping[str, Result], catalog: Catalog) -> dict[str, Result]:

@@ -53,6 +53,10 @@ class Node(ABC):
     def domain(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
         """Where it has a real value, given that its arguments do. The widest way comes last."""
 
+    def operands(self, expr: sp.Expr) -> tuple[sp.Expr, ...]:
+        """The arguments that are formulas in the free symbols: no bound variable, nor its scope."""
+        return tuple(x for x in expr.args[2:] if not x.is_infinite) if self.binds else expr.args
+
     def interior(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
         """The part of the domain on which the `partial` derivatives hold."""
         return self.domain(expr, is_whole)
@@ -130,5 +134,4 @@ def node_named(word: str) -> Node | None:
 
 
 def operands(expr: sp.Expr) -> tuple[sp.Expr, ...]:
-    """The arguments that are formulas in the free symbols: not a bound variable, nor its scope."""
-    return tuple(expr.args[2:] if node_of(expr).binds else expr.args)
+    return node_of(expr).operands(expr)

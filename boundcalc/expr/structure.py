@@ -9,7 +9,7 @@ from boundcalc.errors import BoundcalcError, quoted
 from boundcalc.expr.node import EVERYWHERE, node_of, operands
 from boundcalc.expr.relation import ONE, ZERO
 
-JUMPS = (sp.ceiling, sp.floor)  # Every other node is continuous on its domain.
+JUMPS = (sp.ceiling, sp.floor)  # Every other node that binds nothing is continuous on its domain.
 CORNERS = (sp.Min, sp.Max, sp.Abs)
 
 
@@ -18,6 +18,11 @@ def parts(expr: sp.Expr) -> tuple[sp.Expr, ...]:
     """The distinct subformulas, each after those inside it. Refuses a node with no record."""
     inner = (part for arg in operands(expr) for part in parts(arg))
     return (*dict.fromkeys(inner), expr)
+
+
+def may_jump(expr: sp.Expr) -> bool:
+    """False only if it is continuous on its domain. A sum jumps with its limits."""
+    return any(part.func in JUMPS or node_of(part).binds for part in parts(expr))
 
 
 def is_whole(expr: sp.Expr, integers: Collection[sp.Symbol]) -> bool:

@@ -6,7 +6,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, substitute
-from boundcalc.expr.structure import JUMPS
+from boundcalc.expr.structure import may_jump
 from boundcalc.facts import Assumptions
 from boundcalc.numerics.minimize.problem import MinimisationProblem, Minimum
 from boundcalc.prover.inequality import decide
@@ -19,7 +19,7 @@ def settle_attainment(problem: MinimisationProblem, found: Minimum) -> tuple[Min
     """Try to prove infimum < expr everywhere. A counterexample is a point that attains it."""
     region, least = Assumptions(problem.assume, problem.integers), found.value.exact
     try:
-        if least is None and (problem.expr.has(*JUMPS) or sp.oo in map(abs, found.argmin.values())):
+        if least is None and (may_jump(problem.expr) or sp.oo in map(abs, found.argmin.values())):
             return found, None
         value = substitute(problem.expr, found.argmin) if least is None else sp.Rational(least)
         claim = Relation(value, "<", problem.expr)

@@ -14,7 +14,7 @@ from boundcalc.errors import Undecided
 from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import ONE, POSITIVE, ZERO, symbol, symbols_of
-from boundcalc.expr.structure import JUMPS, parts
+from boundcalc.expr.structure import may_jump, parts
 from boundcalc.expr.substitution import replaced
 from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.domain import having_values
@@ -93,7 +93,7 @@ def _subsets(zeros: Sequence[sp.Symbol]) -> Iterator[tuple[sp.Symbol, ...]]:
 def _extends(problem: PosedClaim) -> bool:
     """Whether a ≤ between continuous sides passes to the faces, as limits of positive points."""
     claim, zeros = problem.claim, problem.zeros
-    if claim.op == "<" or claim.left.has(*JUMPS) or claim.right.has(*JUMPS):
+    if claim.op == "<" or may_jump(claim.left) or may_jump(claim.right):
         return False
     inside = problem.declaring(zeros, POSITIVE).region.assume
     if len(inside) > len(problem.region.assume):  # What has cancelled may cut off a face.

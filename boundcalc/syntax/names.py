@@ -31,7 +31,7 @@ MARKS = ("hat", "tilde", "bar", "cal", "star", "prime", "norm")
 FUNCTIONS = {name: name for name in ("log2", "log10", "sqrt", "cbrt", "pow")} | {
     spelling: node.spellings[0]
     for node in nodes()
-    if not isinstance(node, Function)
+    if not isinstance(node, Function) and not node.binds
     for spelling in node.spellings
 }
 # Logarithms whose names are still free for symbols: lg, which is log2, and loglog and its like.
@@ -128,7 +128,7 @@ def is_symbol(word: str) -> bool:
     if len(word) > limits.MAX_NAME_LENGTH:
         return False
     head = parts(word).stem
-    is_foreign = head in UNSUPPORTED and node_named(head) is None
+    is_foreign = head in UNSUPPORTED and not isinstance(node_named(head), Function)
     reserved = head in FUNCTIONS or is_foreign or word in PROSE or word in ("e", "pi")
     return bool(WORD.fullmatch(word)) and not reserved and not ID_SHAPE.fullmatch(word)
 

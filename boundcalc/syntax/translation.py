@@ -28,8 +28,10 @@ from boundcalc.checker.terms import (
 )
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build
-from boundcalc.expr.node import nodes
-from boundcalc.expr.relation import DOMAIN_WORDS, declared_signs
+from boundcalc.expr.node import node_named, node_of, nodes
+from boundcalc.expr.nodes.binders import Binding, Operator, opened
+from boundcalc.expr.relation import DOMAIN_WORDS, declared_signs, symbol
+from boundcalc.syntax.read.verbatim import INFINITY
 
 
 @lru_cache(maxsize=1024)
@@ -54,6 +56,11 @@ def term_of(expr: sp.Expr) -> Term:
         return number(Fraction(int(expr.p), int(expr.q)))
     if expr is sp.E or expr is sp.pi:
         return ("exp", 1) if expr is sp.E else ("pi",)
+    if expr.is_Atom and expr.is_infinite:
+        return INFINITY if expr is sp.oo else ("-", INFINITY)
+    if isinstance(expr, Binding):
+        index, term, low, high = map(term_of, opened(expr))
+        return (node_of(expr).spellings[0], term, index, low, high)
     if expr.is_Add:
         return plus(map(term_of, sorted(expr.args, key=_is_subtracted)))
     if _is_subtracted(expr):
@@ -132,6 +139,12 @@ def formula_of(term: Term, known: Mapping[str, sp.Symbol]) -> sp.Expr:
         return known[term]
     if not isinstance(term, tuple):
         return sp.Rational(Fraction(term))
+    if term in (INFINITY, ("-", INFINITY)):
+        return sp.oo if term == INFINITY else -sp.oo
+    if isinstance(record := node_named(term[0]), Operator):
+        low, high = (formula_of(limit, known) for limit in term[3:])
+        index = symbol(f"{term[2]}#index{len(known)}", record.index_signs(low, high))
+        return record.build(index, formula_of(term[1], {**known, term[2]: index}), low, high)
     name, args = term[0], [formula_of(arg, known) for arg in term[1:]]
     match name:
         case "pi":

@@ -1,5 +1,13 @@
 """The records of the table. Importing a module registers those in it."""
 
-from boundcalc.expr.nodes import algebraic, entropy, exponential, gamma, hyperbolic, piecewise
+from boundcalc.expr.nodes import (
+    algebraic,
+    binders,
+    entropy,
+    exponential,
+    gamma,
+    hyperbolic,
+    piecewise,
+)
 
-__all__ = ["algebraic", "entropy", "exponential", "gamma", "hyperbolic", "piecewise"]
+__all__ = ["algebraic", "binders", "entropy", "exponential", "gamma", "hyperbolic", "piecewise"]

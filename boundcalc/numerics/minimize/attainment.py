@@ -10,7 +10,7 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import substitute
 from boundcalc.expr.enclosure import Undefined, Values, enclose, refine, sign_at
-from boundcalc.expr.structure import JUMPS
+from boundcalc.expr.structure import JUMPS, may_jump
 from boundcalc.numerics.claim import SignCondition, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
 from boundcalc.numerics.expansions.tail import limit, tail
@@ -49,7 +49,7 @@ def _moved(
         value = problem.value_at(point)
         if value is not None and value.upper <= level:
             return replace(best, argmin=point, value=value, attained=True)
-        if value is None or problem.expr.has(*JUMPS):
+        if value is None or may_jump(problem.expr):
             value = approached(problem, point, start)
             if value is not None and value.upper <= level:
                 return replace(best, argmin=point, value=value, attained=False)

@@ -16,7 +16,7 @@ from boundcalc.exact.turning import peeled, turning
 from boundcalc.expr import build, substitute
 from boundcalc.expr.enclosure import holds
 from boundcalc.expr.relation import SIGNS_OF, ZERO, Relation
-from boundcalc.expr.structure import JUMPS, is_whole, parts
+from boundcalc.expr.structure import is_whole, may_jump, parts
 from boundcalc.expr.substitution import replaced
 from boundcalc.facts.domain import having_values
 from boundcalc.facts.solving import Limit, as_powers, whole_limits
@@ -195,7 +195,7 @@ def _clipped(point: sp.Expr, line: Line) -> sp.Expr:
 
 def _better_end(expr: sp.Expr, line: Line) -> sp.Expr | None:
     """A formula with a peak is least at an end. At an open end it must be continuous."""
-    if len(line.ends(False)) != 1 or len(line.ends(True)) != 1 or expr.has(*JUMPS):
+    if len(line.ends(False)) != 1 or len(line.ends(True)) != 1 or may_jump(expr):
         return None
     x, facts = line.x, line.facts
     for end, other in itertools.permutations(line.limits):

@@ -25,7 +25,7 @@ DELIMITERS = {
     "Min": (r"\{", r"\}"),
     "Max": (r"\{", r"\}"),
 }
-_TALL = re.compile(r"\\frac|\\binom")
+_TALL = re.compile(r"\\(?:frac|binom|sum|prod|int)(?![a-z])")
 _ORDER_LETTER = re.compile(r"(\\tilde\{)?(\\mathcal\{)?(O|o|\\Theta|\\Omega)\}*")
 
 
@@ -52,6 +52,8 @@ def _symbol(name: str) -> str:
 class LatexPrinter(Typeset):
     times = r" \cdot "
     signs: ClassVar[dict[str, str]] = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+    infinity = r"\infty"
+    binders: ClassVar[dict[str, str]] = {"sum": r"\sum", "prod": r"\prod", "integral": r"\int"}
     inline = False  # Whether a fraction is written a/b, as it is in an exponent.
 
     @contextmanager
@@ -64,7 +66,12 @@ class LatexPrinter(Typeset):
         if self.inline or not product.below:
             return super().fraction(product)
         # A tall bracket or root stands after the fraction, not on top of it.
-        tall = [f for f in product.above if r"\frac" in self.factor(f).text]
+        tall = [
+            f
+            for f in product.above
+            if r"\frac" in self.factor(f).text or self.factor(f).kind == "open"
+        ]
+        tall = [] if any(self.factor(f).kind == "open" for f in product.below) else tall
         flat = tuple(f for f in product.above if f not in tall)
         fraction = PrintedFactor(rf"\frac{{{self.level(flat)}}}{{{self.level(product.below)}}}")
         return self.row([fraction, *map(self.factor, tall)])
@@ -78,13 +85,13 @@ class LatexPrinter(Typeset):
 
     def factor(self, factor: Factor) -> PrintedFactor:
         """Remembered, or each level of nested fractions would double the work."""
-        key = factor, self.inline
+        key = factor, self.inline, frozenset(self.names)
         if key not in self.pieces:
             self.pieces[key] = super().factor(factor)
         return self.pieces[key]
 
     @cached_property
-    def pieces(self) -> dict[tuple[Factor, bool], PrintedFactor]:
+    def pieces(self) -> dict[tuple[Factor, bool, frozenset[str]], PrintedFactor]:
         return {}
 
     def is_order_letter(self, text: str) -> bool:
@@ -104,7 +111,7 @@ class LatexPrinter(Typeset):
         return PrintedFactor(text, "word" if text.startswith(r"\mathrm") else "letter")
 
     def takes_exponent(self, base: sp.Expr, atom: PrintedFactor) -> bool:
-        return atom.kind != "power" and not atom.text.endswith(("'", r"^{\star}"))
+        return super().takes_exponent(base, atom) and not atom.text.endswith(("'", r"^{\star}"))
 
     def call(self, name: str, args: list[sp.Expr]) -> PrintedFactor:
         if name in ("factorial", "binomial"):
@@ -144,7 +151,14 @@ class LatexPrinter(Typeset):
         if expr.is_Rational and not expr.is_Integer:
             with self.written(inline=True):
                 return super().atom(expr)
-        return PrintedFactor(r"\infty") if expr is sp.oo else super().atom(expr)
+        return super().atom(expr)
+
+    def limit(self, end: sp.Expr, lead: str = "") -> str:
+        with self.written(inline=True):
+            return f"{{{lead}{self.sum(end)}}}"
+
+    def dx(self, index: str) -> str:
+        return rf"\,\mathrm{{d}}{index}"
 
 
 def delimited(text: str, left: str, right: str) -> str:

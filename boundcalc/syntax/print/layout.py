@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from boundcalc.expr import build
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.syntax import names
 
 
@@ -40,7 +41,7 @@ class Product:
 
 _Pair: TypeAlias = tuple[Any, sp.Expr]  # A base (an expression or a Product) and its exponent.
 
-_NUMBER, _NAMED_NUMBER, _SIZE, _GREEK, _LATIN, _SUM, _ROOT, _OTHER, _LOG, _EXP = range(10)
+_NUMBER, _NAMED_NUMBER, _SIZE, _GREEK, _LATIN, _SUM, _ROOT, _OTHER, _LOG, _EXP, _BINDING = range(11)
 
 
 def is_negative(term: sp.Expr) -> bool:
@@ -234,6 +235,8 @@ def _rank(factor: Factor, has_greek: bool) -> tuple[Any, ...]:
         return _GREEK if is_greek else _LATIN, not whole, _spelling(base)
     if base in (sp.E, sp.pi):
         return _NAMED_NUMBER, order(base)
+    if isinstance(base, Binding):
+        return _BINDING, not whole, factor.exponent == 1, order(base)
     if base.is_Add:
         return _SUM if whole else _ROOT, False, order(base)
     return _EXP if base.func is sp.exp else _OTHER, order(base)

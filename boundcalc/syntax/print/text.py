@@ -9,9 +9,10 @@ from typing import ClassVar, NamedTuple
 import sympy as sp
 
 from boundcalc.errors import quoted
-from boundcalc.expr.node import nodes
+from boundcalc.expr.node import node_of, nodes
+from boundcalc.expr.nodes.binders import Binding, Opened, opened
 from boundcalc.expr.nodes.function import Function
-from boundcalc.expr.relation import DirectedRelation, Relation
+from boundcalc.expr.relation import DirectedRelation, Relation, symbol
 from boundcalc.syntax import names
 from boundcalc.syntax.print import layout
 from boundcalc.syntax.print.layout import Factor, LogFactor, Product
@@ -24,7 +25,9 @@ _FLIPPED = {"<": ">", "<=": ">=", "==": "==", "!=": "!="}
 
 
 class PrintedFactor(NamedTuple):
-    """A printed factor, with its kind: number, letter, word, root, bare (log n) or closed."""
+    """A printed factor, with its kind: number, letter, word, root, bare (log n), open (a
+    sum with its term, which would reach over what follows) or closed.
+    """
 
     text: str
     kind: str = "closed"
@@ -37,6 +40,7 @@ class Printer:
     exact: ClassVar[bool] = False
     minus: ClassVar[str] = "-"
     times: ClassVar[str] = "*"
+    infinity: ClassVar[str] = "inf"
     signs: ClassVar[dict[str, str]] = {"==": "="}
     functions: ClassVar[dict[str, str]] = {
         "ceiling": "ceil",
@@ -73,6 +77,8 @@ class Printer:
         return f"{sign}{digits // 10**places}.{digits % 10**places:0{places}}"
 
     def sum(self, expr: sp.Expr) -> str:
+        if expr in (sp.oo, -sp.oo):
+            return self.minus * (expr is not sp.oo) + self.infinity
         text = ""
         for term in layout.terms(expr):
             product = layout.product(term, self.exact)
@@ -87,7 +93,7 @@ class Printer:
         above = [self.factor(f) for f in product.above] or [PrintedFactor("1", "number")]
         if not product.below:
             return self.row(above)
-        below = [self.factor(f) for f in product.below]
+        above, below = [*map(self.shut, above)], [self.shut(self.factor(f)) for f in product.below]
         divisor = self.row(below) if len(below) == 1 else self.bracket(self.row(below))
         # log n/2 and log n/δ look like the log of a quotient, and n^-a/2 like an exponent.
         last, by_number = product.above[-1:], divisor[0].isdigit()
@@ -100,12 +106,16 @@ class Printer:
         return f"{self.row(above)}/{divisor}"
 
     def row(self, pieces: list[PrintedFactor]) -> str:
+        pieces = [*map(self.shut, pieces[:-1]), pieces[-1]]
         text = pieces[0].text
         for left, right in pairwise(pieces):
             is_order = self.is_order_letter(left.text) and not right.text[0].isalnum()
             needs_sign = is_order or right.text[0].isdigit() or self.would_apply(left, right)
             text += (self.times if needs_sign else self.between(left, right)) + right.text
         return text
+
+    def shut(self, piece: PrintedFactor) -> PrintedFactor:
+        return PrintedFactor(self.bracket(piece.text)) if piece.kind == "open" else piece
 
     def would_apply(self, left: PrintedFactor, right: PrintedFactor) -> bool:
         """Whether, with no sign between, a symbol would look like a function of what follows."""
@@ -139,7 +149,7 @@ class Printer:
         return PrintedFactor(self.raised(plain, exponent), kind, atom.symbol)
 
     def takes_exponent(self, base: sp.Expr, atom: PrintedFactor) -> bool:
-        return atom.kind != "power"
+        return atom.kind not in ("power", "open")
 
     def atom(self, expr: sp.Expr) -> PrintedFactor:
         if expr.is_Symbol:
@@ -155,6 +165,13 @@ class Printer:
             return PrintedFactor(self.bracket(self.sum(expr)))
         if not expr.args:
             return PrintedFactor(str(expr), "word")
+        if isinstance(expr, Binding):
+            taken = self.names
+            parts = opened(expr, map(symbol, taken))
+            self.names = taken | {parts.index.name}
+            found = self.binder(node_of(expr).spellings[0], parts)
+            self.names = taken
+            return found
         args = list(expr.args)
         if expr.func in (sp.Min, sp.Max):
             args.sort(key=lambda arg: (not arg.is_number, layout.order(arg)))
@@ -175,6 +192,10 @@ class Printer:
         return PrintedFactor(
             self.functions.get(name, name) + self.bracket(", ".join(map(self.sum, args)))
         )
+
+    def binder(self, name: str, parts: Opened) -> PrintedFactor:
+        index, term, low, high = map(self.sum, parts)
+        return PrintedFactor(f"{name}({term}, {index}, {low}, {high})")
 
     def inside(self, base: sp.Expr | Product) -> str:
         return self.fraction(base) if isinstance(base, Product) else self.sum(base)
@@ -219,6 +240,9 @@ class _Python(Printer):
 class Typeset(Printer):
     """What Unicode and LaTeX share: log² n, and a bare log of a symbol."""
 
+    infinity = "∞"
+    binders: ClassVar[dict[str, str]] = {"sum": "∑", "prod": "∏", "integral": "∫"}
+
     def log(self, log: LogFactor, bare: bool = True) -> PrintedFactor:
         if log.exponent == sp.S.Half:
             return self.root(Product(False, (LogFactor(log.argument, base=log.base),), ()))
@@ -240,6 +264,28 @@ class Typeset(Printer):
         inner = self.sum(args[0])
         is_bare = args[0].is_Symbol or inner.isdecimal()
         return PrintedFactor((inner if is_bare else self.bracket(inner)) + "!", "power")
+
+    def binder(self, name: str, parts: Opened) -> PrintedFactor:
+        index, term = self.sum(parts.index), self.sum(parts.term)
+        if (
+            parts.term.is_Add
+            or layout.is_negative(parts.term)
+            or (name == "prod" and parts.term.is_Mul)
+        ):
+            term = self.bracket(term)
+        if name == "integral":
+            limits = f"_{self.limit(parts.low)}^{self.limit(parts.high)}"
+            term = self.bracket(term) if parts.term.has(Binding) and not parts.term.is_Add else term
+            return PrintedFactor(f"{self.binders[name]}{limits} {term}{self.dx(index)}", "open")
+        limits = f"_{self.limit(parts.low, index + '=')}^{self.limit(parts.high)}"
+        return PrintedFactor(f"{self.binders[name]}{limits} {term}", "open")
+
+    def limit(self, end: sp.Expr, lead: str = "") -> str:
+        text = lead + self.sum(end)
+        return text if text.isdecimal() or len(text) == 1 else f"({text})"
+
+    def dx(self, index: str) -> str:
+        return f" d{index}"
 
     def log_sign(self, base: sp.Expr | None) -> str:
         return "log" + str(base or "").translate(_SUBSCRIPTS)

@@ -12,7 +12,7 @@ from boundcalc.syntax.read.grammar import Node, endings, first_token, kind, span
 from boundcalc.syntax.read.scanner import Scope, too_deep
 from boundcalc.syntax.read.source import Source
 
-_NESTING = frozenset(["group", "power", "application", "call", "signed", "opaque"])
+_NESTING = frozenset(["group", "power", "application", "call", "signed", "opaque", "binder"])
 _FACTORIALS = ("factorial", "binomial", "Gamma")
 _ROOTS = ("sqrt", "cbrt")
 

@@ -12,9 +12,11 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined, enclose
-from boundcalc.expr.node import EVERYWHERE, node_named
+from boundcalc.expr.node import EVERYWHERE, node_named, node_of
+from boundcalc.expr.nodes.binders import Binding, Operator
 from boundcalc.expr.relation import ANY, symbol
 from boundcalc.expr.substitution import within_limits
+from boundcalc.notices import notice
 from boundcalc.syntax import names
 from boundcalc.syntax.read.grammar import Node, kind, span
 from boundcalc.syntax.read.notation import BASES, BRACKETED, INDICES, application, logarithms
@@ -62,6 +64,8 @@ def reading(node: Node, source: Source, scope: Scope) -> Reading:
     kept = set(sp.preorder_traversal(shape)) if builder.guards else set()
     guards = tuple(guard for guard in dict.fromkeys(builder.guards) if guard not in kept)
     text = source.excerpt(*span(node))
+    for name in sorted(builder.bound & {x.name for x in shape.free_symbols}):
+        notice(f"In {text}, {name} is an index, and outside its sum or integral another symbol.")
     unsigned = frozenset(builder.unsigned)
     return Reading(shape, tuple(builder.calls), guards, builder.explicit, text, unsigned, node)
 
@@ -84,6 +88,17 @@ def check_typed_power(base: sp.Expr, exponent: sp.Expr) -> None:
             raise BoundcalcError(f"the number is too small (the limit is 1e-{limits.MAX_EXPONENT})")
 
 
+def _holds(node: Node, name: str) -> bool:
+    tokens = node.scan_values(bool) if hasattr(node, "children") else [node]
+    return any(x.type == "SYMBOL" and name in (x, *names.indices(x, {name})) for x in tokens)
+
+
+def _has_value(guard: sp.Expr) -> bool:
+    """Whether the declared signs of the symbols show it, given that its arguments have values."""
+    ways = node_of(guard).domain(guard, lambda _: False)
+    return any(all(r.op != "==" and build.sign(r.right - r.left) == 1 for r in way) for way in ways)
+
+
 class _Builder:
     """A method for each rule. It returns the node's factors, so that a whole product is made at
     once: sympy would multiply out the 3(n − 1) of x/(3(n − 1)) if it met it alone.
@@ -94,6 +109,8 @@ class _Builder:
         self.calls: list[Call] = []
         self.guards: list[sp.Expr] = []
         self.unsigned: set[sp.Symbol] = set()
+        self.indices: dict[str, sp.Symbol] = {}  # Of the sums that are open.
+        self.bound: set[str] = set()  # Of all sums so far.
         self.explicit = True
         self.rising = True  # Whether a constant factor here changes the whole by one at most.
 
@@ -173,8 +190,72 @@ class _Builder:
             raise self.source.error(message, *span(token))
         if name in NUMBERS:
             return [NUMBERS[name]]
+        if name in self.indices:
+            return [self.indices[name]]
+        if not self.scope.opaque and (
+            held := {*names.indices(name, self.indices)} & {*self.indices}
+        ):
+            raise self.source.error(
+                f"{name} is an entry of an unknown sequence, which only `prove` takes. Write its "
+                f"formula in {min(held)} in its place.",
+                *span(token),
+            )
         self.guards.append(self.scope.symbol(name))
         return [self.scope.symbol(name)]
+
+    def on_infinity(self, token: Node) -> list[sp.Expr]:
+        message = (
+            "A formula must be finite. Only the limit of a sum or an integral may be infinite."
+        )
+        raise self.source.error(message, *span(token))
+
+    def on_binder(self, node: Node) -> list[sp.Expr]:
+        sign, token, *limits, body = node.children
+        name, record = token.value, node_named(sign.value)
+        assert isinstance(record, Operator)
+        if not names.is_symbol(name):
+            raise self.source.error(
+                f"{name} cannot be an index. Use one like t or k.", *span(token)
+            )
+        if any(_holds(limit, name) for limit in limits):
+            message = f"{name} is the index, so it cannot stand in a limit. Rename the index."
+            raise self.source.error(message, *span(node))
+        low, high = map(self.limit, limits)
+        typed = self.source.excerpt(*span(node))
+        if name in self.indices:
+            notice(f"In {typed}, {name} is this index, and not the outer one of the same name.")
+        index = symbol(f"{name}#index{len(self.indices)}", record.index_signs(low, high))
+        outer, guards, calls = self.indices, len(self.guards), len(self.calls)
+        self.indices = outer | {name: index}
+        term = self.operand(body)
+        self.indices = outer
+        self.bound.add(name)
+        if self.calls[calls:]:
+            message = "A result cannot stand in a sum or an integral. Write out its formula."
+            raise self.source.error(message, *span(body))
+        inner = body.children[1]
+        is_open = sign == "prod" and not typed.startswith(("prod(", "Product"))
+        if is_open and kind(inner) in ("run", "product") and not _holds(inner.children[-1], name):
+            last = self.source.excerpt(*span(inner.children[-1]))
+            notice(f"In {typed}, {last} was read as a part of each factor. Brackets say otherwise.")
+        with self.blaming(node):
+            result = record.build(index, term, low, high)
+            lost = [x for x in self.guards[guards:] if x.has(index) and not term.has(x)]
+            self.guards[guards:] = [x for x in self.guards[guards:] if not x.has(index)]
+            for guard in (x for x in lost if not _has_value(x)):
+                if low.is_infinite or high.is_infinite or not record.is_discrete:
+                    raise BoundcalcError("a part that may have no value cancels in its term")
+                self.guards.append(record.build(index, guard, low, high))
+        if not isinstance(result, Binding):
+            notice(f"{typed} is empty, as its limits are not in order. So it is {result}.")
+        self.guards.append(result)
+        return [result]
+
+    def limit(self, node: Node) -> sp.Expr:
+        found = [x.type for x in node.scan_values(lambda x: x.type not in ("OPEN", "CLOSE"))]
+        if found in (["INFINITY"], ["PLUS", "INFINITY"], ["MINUS", "INFINITY"]):
+            return -sp.oo if found[0] == "MINUS" else sp.oo
+        return self.operand(node)
 
     def on_opaque(self, node: Node) -> list[sp.Expr]:
         """A real symbol that only holds its place: `verbatim` has the term."""
@@ -275,7 +356,7 @@ class _Builder:
         with self.blaming(node):
             result = record.build(*args)
         if name == "abs":
-            self.unsigned.update(x for x in args if x.is_Symbol and not x.is_Dummy)
+            self.unsigned.update(x for x in args if x in self.guards and x.is_Symbol)
             self.guard_signs(result)
         elif result.func is record.head and record.domain(result, lambda _: False) != EVERYWHERE:
             self.guards.append(result)

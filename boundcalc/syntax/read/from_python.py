@@ -1,15 +1,18 @@
 """Numbers and sympy expressions from Python, made into formulas of the language."""
 
 import numbers
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, cast
 
 import sympy as sp
+from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.node import nodes
-from boundcalc.expr.relation import Relation
+from boundcalc.expr.nodes.binders import Binding, Operator
+from boundcalc.expr.relation import Relation, symbols_of
 from boundcalc.expr.substitution import within_limits
 from boundcalc.syntax.read.builder import NUMBERS, check_typed_power
 from boundcalc.syntax.read.reader import NO_SCOPE, read_formula, read_name
@@ -28,6 +31,8 @@ def adopt(given: object, scope: Scope = NO_SCOPE) -> sp.Expr:
     done: dict[sp.Basic, sp.Expr] = {}
 
     def visit(node: sp.Basic) -> sp.Expr:
+        if isinstance(node, Binding | ExprWithLimits):
+            return _bound(node.doit(deep=False) if isinstance(node, Binding) else node, scope)
         if node not in done:
             args = list(map(visit, node.args))
             done[node] = _rebuilt(node, args) if args else _leaf(node, scope)
@@ -39,12 +44,33 @@ def adopt(given: object, scope: Scope = NO_SCOPE) -> sp.Expr:
         raise BoundcalcError("The expression is nested too deep to be used.") from None
 
 
+def operator_of(given: sp.Basic) -> Operator:
+    """The record of sympy's Sum, Product or Integral."""
+    return next(x for x in nodes() if isinstance(x, Operator) and x.adopts is given.func)
+
+
+def _bound(given: sp.Basic, scope: Scope) -> sp.Expr:
+    *inner, outer = given.limits
+    if len(outer) != 3:
+        raise BoundcalcError(f"{given} needs both its limits.")
+    record, name = operator_of(given), read_name(outer[0].name)
+    low, high = (x if x in (sp.oo, -sp.oo) else adopt(x, scope) for x in outer[1:])
+    if name in {x.name for x in symbols_of(low, high)}:
+        raise BoundcalcError(f"In {given}, {name} is the index, so it cannot stand in a limit.")
+    inside = replace(scope, signs={**scope.signs, name: record.index_signs(low, high)})
+    term = adopt(given.func(given.function, *inner) if inner else given.function, inside)
+    return record.build(inside.symbol(name), term, low, high)
+
+
 def guards_of(given: object, scope: Scope = NO_SCOPE) -> tuple[sp.Expr, ...]:
     """The guards for each |u| or √(u²) that becomes u once the symbols are positive."""
     if not isinstance(given, sp.Basic) or all(x.is_positive for x in given.free_symbols):
         return ()
     guards = []
-    for node in sp.preorder_traversal(given):
+    walk = sp.preorder_traversal(given)
+    for node in walk:
+        if isinstance(node, Binding | ExprWithLimits):
+            walk.skip()
         if node.func is sp.Abs:
             guards += build.sign_guards(adopt(node, scope))
         elif node.is_Pow and not node.exp.is_Integer:

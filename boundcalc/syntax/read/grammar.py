@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from lark import Lark, Token, Tree, UnexpectedToken
 
 from boundcalc.errors import BoundcalcError
+from boundcalc.syntax.read.binders import with_binders
 from boundcalc.syntax.read.lexer import tokens
 from boundcalc.syntax.read.scanner import Scope
 from boundcalc.syntax.read.source import Source
@@ -30,15 +31,16 @@ statement: formula (RELATION formula)*
 ?base: atom | atom BANG -> factorial
 ?exponent: factor | (PLUS | MINUS) exponent -> signed
 head: FUNCTION (BASE atom)? (RAISE atom)?
-?atom: NUMBER | SYMBOL | RESULT
+?atom: NUMBER | SYMBOL | RESULT | INFINITY
      | OPEN formula (COMMA formula)* CLOSE -> group
      | OPAQUE OPEN formula (COMMA formula)* CLOSE -> opaque
      | FRACTION atom atom -> fraction
+     | BINDER SYMBOL atom atom atom -> binder
      | CALL OPEN (keyword (COMMA keyword)*)? CLOSE -> call
 keyword: (SYMBOL | RESULT) RELATION formula
 
 %declare NUMBER SYMBOL RESULT CALL FUNCTION FRACTION BASE OPEN CLOSE COMMA RELATION IN
-%declare PLUS MINUS TIMES SLASH RAISE OVER MEET JOIN OPAQUE CHOOSE BANG
+%declare PLUS MINUS TIMES SLASH RAISE OVER MEET JOIN OPAQUE CHOOSE BANG BINDER INFINITY
 """
 
 
@@ -56,7 +58,8 @@ def parse(source: Source, scope: Scope) -> Node:
     if scope.opaque:
         from boundcalc.syntax.read.opaque.operators import folded_tokens  # Few questions need it.
 
-    found = (folded_tokens if scope.opaque else tokens)(source, scope)
+    found = folded_tokens(source, scope) if scope.opaque else tokens(source, scope)
+    found = found if scope.opaque else with_binders(found, source)
     if not found:
         raise BoundcalcError("The formula is empty.")
     parser = _parser().parse_interactive()

@@ -14,8 +14,9 @@ from boundcalc.syntax.read.source import SUBSCRIPTS, SUPERSCRIPTS, Source
 
 _DECIMAL = r"(?:[0-9]+(?:_+[0-9]{3})*(?:\.[0-9]*)?|\.[0-9]+)"
 _SIGN = r"\\[a-zA-Z]+|\\.|\*\*|//|[<>]~|[<>=!]=|<<|>>|=[<>]|(?s:.)"
+_PLAIN_LIMIT = r"[0-9]+(?:\.[0-9]+)?|[^\W\d_][^\W_]*"
 _KEYWORD = r"\s*[(\[]\s*(?:[)\]]|[^=<>(),]{1,60}=(?!=))"
-_OPERAND_ENDS = frozenset(["NUMBER", "SYMBOL", "RESULT", "CLOSE", "BANG"])
+_OPERAND_ENDS = frozenset(["NUMBER", "SYMBOL", "RESULT", "CLOSE", "BANG", "INFINITY"])
 _OPERATOR_AHEAD = (
     r"\s*(?:[-+*/<>=,·×≤≥≲})]|\\(?:cdot|times|[lg]eq?|lesssim|q?quad)(?![a-zA-Z])|\\\\)"
 )
@@ -56,6 +57,7 @@ class Lexer(Scanner):
     def __init__(self, source: Source, scope: Scope) -> None:
         super().__init__(source, scope)
         self.tokens: list[Token] = []
+        self.after_limits = 0  # The number of tokens up to the term of the last sum.
         self.commas: dict[int, int] = {}  # The start and the end of the ‖ in each kl(p ‖ q).
 
     def emit(self, kind: str, value: str, start: int | None = None) -> None:
@@ -64,7 +66,7 @@ class Lexer(Scanner):
 
     @property
     def after_operand(self) -> bool:
-        return bool(self.tokens) and self.tokens[-1].type in _OPERAND_ENDS
+        return len(self.tokens) > self.after_limits and self.tokens[-1].type in _OPERAND_ENDS
 
     def sequence(self, closings: tuple[str, ...]) -> str | None:
         """Read up to one of `closings` and return it, or None at the end of the text."""
@@ -89,8 +91,58 @@ class Lexer(Scanner):
         if (start := self.at) in self.commas:
             self.at = self.commas[start]
             self.emit("COMMA", ",", start)
-        elif not (self.number() or self.known_word() or self.name() or self.superscript()):
+        elif start not in self.rest_of_run and self.take(vocabulary.INFINITY):
+            self.emit("INFINITY", "", start)
+        elif not (
+            self.binder() or self.number() or self.known_word() or self.name() or self.superscript()
+        ):
             self.sign()
+
+    def binder(self) -> bool:
+        """The sign of a sum, a product or an integral, and its limits if they are scripts."""
+        start, word = self.at, self.peek(r"\\?[a-zA-Z]+|[∑∏∫ΣΠ]")
+        if not word or word[0] not in vocabulary.BINDERS or start in self.rest_of_run:
+            return False
+        is_sign = word[0] in (r"\sum", r"\prod", r"\int", "∑", "∏", "∫", "sum", "prod")
+        is_letter = names.greek(word[0].removeprefix("\\"))
+        ahead = r"\s*_\s*[({][^=(){}]{1,12}=" if is_letter else r"\s*\([^,]*,"
+        self.at = word.end()
+        if not (is_sign or (self.peek(ahead) and (is_letter or word[0] not in self.scope.symbols))):
+            self.at = start
+            return False
+        self.emit("BINDER", vocabulary.BINDERS[word[0]], start)
+        for _ in "_^":
+            if script := self.take(r"\s*([_^])\s*"):
+                self.limit("from" if script[1] == "_" else "to", script.start(1))
+        self.after_limits = len(self.tokens)
+        return True
+
+    def limit(self, end: str, start: int) -> None:
+        if member := self.take(r"\{\s*(\\?[a-zA-Z]+)\s*(?:∈|\\in)\s*(\[)"):  # i ∈ [n]
+            self.emit("OPEN", end, start)
+            index = names.parts(member[1].removeprefix("\\")).name
+            for kind, value in ("NUMBER", "1"), ("RELATION", "<="), ("SYMBOL", index):
+                self.emit(kind, value, start)
+            self.emit("RELATION", "<=", start)
+            self.bracketed("[", member.start(2))
+            if not self.take(r"\s*\}"):
+                raise self.error("A range of the form i ∈ [n] must end here.", start)
+            self.emit("CLOSE", "}", start)
+        elif opening := self.take(r"[({]"):
+            self.enclosed(end, vocabulary.BRACKETS[opening[0]][1], opening.start())
+        else:
+            self.emit("OPEN", end, start)
+            if self.take(vocabulary.INFINITY):
+                self.emit("INFINITY", "", start)
+            elif self.source.is_latex and not self.peek("[0-9][0-9.]"):
+                self.argument(self.text[start], start)
+            elif not self.source.is_latex and (word := self.take(_PLAIN_LIMIT)):
+                is_number = word[0][0].isdigit()
+                name = word[0] if is_number else names.parts(word[0]).name
+                self.emit("NUMBER" if is_number else "SYMBOL", name, word.start())
+            else:
+                raise self.error("Put this limit in braces.", start)
+            self.emit("CLOSE", "}", start)
 
     def number(self) -> bool:
         start = self.at

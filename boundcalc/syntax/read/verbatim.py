@@ -18,6 +18,7 @@ from boundcalc.syntax.read.grammar import Node, kind
 from boundcalc.syntax.read.notation import BASES, BRACKETED, INDICES, application, logarithms
 
 CONSTANTS: dict[str, Term] = {"e": ("exp", 1), "pi": ("pi",)}
+INFINITY: Term = ("inf",)
 _NAMES = {"min": "Min", "max": "Max", "abs": "Abs", "MEET": "Min", "JOIN": "Max"}
 _LARGEST_SCALE = 9999  # The checker reads four digits after the e of a number.
 
@@ -35,6 +36,10 @@ def verbatim(node: Node, results: Results) -> Term:
             return numeral(node.value)
         case "SYMBOL", _:
             return CONSTANTS.get(node.value, str(node.value))
+        case "INFINITY", _:
+            return INFINITY
+        case "binder", [sign, index, low, high, body]:
+            return (str(sign), term(body), str(index), term(low), term(high))
         case "RESULT", _:
             return results[node.value]
         case "call", [name, _, *rest]:

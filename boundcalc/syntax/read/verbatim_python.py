@@ -11,11 +11,13 @@ given cannot be undone.
 from fractions import Fraction
 
 import sympy as sp
+from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from boundcalc.checker.terms import Term, number
-from boundcalc.syntax.read.from_python import decimal_of
+from boundcalc.expr.nodes.binders import Binding
+from boundcalc.syntax.read.from_python import decimal_of, operator_of
 from boundcalc.syntax.read.reader import read_name
-from boundcalc.syntax.read.verbatim import CONSTANTS, numeral
+from boundcalc.syntax.read.verbatim import CONSTANTS, INFINITY, numeral
 
 _OPERATIONS = {sp.Add: "+", sp.Mul: "*", sp.Pow: "**", sp.gamma: "Gamma"}
 
@@ -29,6 +31,15 @@ def verbatim_expression(node: sp.Basic) -> Term:
         return numeral(decimal_of(node))
     if node is sp.E or node is sp.pi:
         return CONSTANTS["e" if node is sp.E else "pi"]
+    if node.is_Atom and node.is_infinite:
+        return INFINITY if node is sp.oo else ("-", INFINITY)
+    if isinstance(node, Binding):
+        node = node.doit(deep=False)
+    if isinstance(node, ExprWithLimits):
+        found = verbatim_expression(node.function)
+        for limits in node.limits:
+            found = (operator_of(node).spellings[0], found, *map(verbatim_expression, limits))
+        return found
     args = [verbatim_expression(arg) for arg in node.args]
     operation = _OPERATIONS.get(node.func, node.func.__name__)
     match operation, args:

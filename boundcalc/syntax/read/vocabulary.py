@@ -53,6 +53,12 @@ CLOSINGS = frozenset(closing for _, closings in BRACKETS.values() for closing in
 
 FRACTIONS = frozenset([r"\frac", r"\tfrac", r"\dfrac", r"\cfrac", r"\nicefrac", r"\sfrac"])
 BINOMIALS = frozenset([r"\binom", r"\tbinom", r"\dbinom"])
+BINDERS = _table(
+    ("sum", r"\sum ∑ Σ \Sigma sum Sum"),
+    ("prod", r"\prod ∏ Π \Pi prod Product"),
+    ("integral", r"\int ∫ integral Integral"),
+)
+INFINITY = r"\\infty(?![a-zA-Z])|∞|(?:inf|oo|infty|infinity)(?![\w(])"
 BREAKS = frozenset(["\\\\", r"\quad", r"\qquad"])
 MEMBERSHIP = frozenset(["∈", r"\in"])
 
@@ -69,10 +75,7 @@ UPRIGHT = r"\\(?:math(?:rm|it|sf|tt)|text(?:rm|it|sf|tt|up|normal)?|operatorname
 _NAME_IT = "Give that quantity a letter of its own."
 ONLY_IN_PROVE = f"Only the claims and assumptions of `prove` take it. {_NAME_IT}"
 REFUSALS = _table(
-    (
-        "Sums, products and integrals are not supported: write a closed form.",
-        r"\sum \prod \int ∑ ∏ ∫",
-    ),
+    ("Write each integral with its own sign and limits.", r"\iint \iiint \oint ∬ ∭ ∮"),
     (
         f"Expectations, probabilities and sets cannot stand here. {ONLY_IN_PROVE}",
         r"\mathbb \Pr \E 𝔼 ℙ",
@@ -86,7 +89,6 @@ REFUSALS = _table(
         "Quantifiers are not read. Write the event that f(x) > t for some x as sup_x f(x) > t.",
         r"\exists \forall ∃ ∀",
     ),
-    ("A formula must be finite.", r"\infty ∞"),
     ("A formula must be written out in full.", r"\dots \ldots \cdots …"),
     ("Choose one of the two signs.", r"\pm \mp ± ∓"),
     ("Write a percentage as a decimal: 0.05.", r"% \%"),

@@ -1,6 +1,6 @@
 r"""The notation of opaque terms, as one rule of the grammar: a head with its arguments.
 
-`lexer` knows their signs, `brackets` nests the tokens, `usage` settles which symbols are functions,
+`lexer` knows their signs, `usage` settles which symbols are functions,
 and `operators` finds how far each operator reaches. Only a scope with `opaque` names reads them.
 
 >>> from boundcalc.checker.terms import write

@@ -8,7 +8,7 @@ from lark import Token
 
 from boundcalc.checker.opaque.spelling import COMPARISONS, WHOLE
 from boundcalc.errors import BoundcalcError
-from boundcalc.syntax.read.opaque.brackets import (
+from boundcalc.syntax.read.brackets import (
     Bracket,
     Item,
     Items,

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
 
 from lark import Token
 
 from boundcalc.syntax import names
-from boundcalc.syntax.read.opaque.brackets import (
+from boundcalc.syntax.read.binders import reach, with_binders
+from boundcalc.syntax.read.brackets import (
     Bracket,
     Item,
     Items,
@@ -37,23 +37,13 @@ _CONDITIONS = "This cannot be read. Write E[X | Y] or Pr(A | B)."
 
 def folded_tokens(source: Source, scope: Scope) -> list[Token]:
     """Only tokens of the grammar."""
-    items = nested(opaque_tokens(source, scope), source.text)
+    items = nested(with_binders(opaque_tokens(source, scope), source), source.text)
     return list(flat(_Operators(source, scope).statement(items)))
 
 
 def _mentions(items: Items, name: str) -> bool:
     symbols = (token for token in flat(items) if token.type == "SYMBOL")
     return any(name == x or name in names.indices(x, {name}) for x in symbols)
-
-
-def _reach(items: Items, ends: tuple[str, ...]) -> int:
-    """How many of them come before the first of `ends`. The sign of an operand ends nothing."""
-    kinds = ["RAISE", *map(kind_of, items)]
-    for i, (before, kind) in enumerate(pairwise(kinds)):
-        is_unary = kind in ("PLUS", "MINUS") and before in ("RAISE", "TIMES", "SLASH", "_")
-        if kind in ends and not (is_unary and (before != "_" or kinds[i - 1] == "OPERATOR")):
-            return i
-    return len(items)
 
 
 class _Operators(EventReader):
@@ -188,7 +178,7 @@ class _Operators(EventReader):
     def transposed(self, items: list[Item], i: int) -> list[Item]:
         """uᵀv is an inner product, unless one of its ends may be a matrix."""
         rest = items[i + 1 :]
-        end = _reach(rest, (*_ENDS_RUN, "top"))
+        end = reach(rest, (*_ENDS_RUN, "top"))
         end -= [*map(kind_of, rest[end : end + 1])] == ["top"]
         left, right = items[max(i - 1, 0) : i], rest[: max(end, 0)]
         before = [*map(kind_of, items[max(i - 3, 0) : i - 1])]
@@ -245,7 +235,7 @@ class _Operators(EventReader):
                     [*head, *rest[:2]],
                 )
             return self.mean(name, [*head, bracket], bracket, labels), len(head) + 1
-        end = _reach(rest, _ENDS_RUN)
+        end = reach(rest, _ENDS_RUN)
         end = next((i for i in range(1, end) if _is_mean(rest[i])), end)
         if name != "E" or not end:
             raise self.error("A bracket must follow, as in E[X] or Pr(X >= t).", head)
@@ -284,13 +274,13 @@ class _Operators(EventReader):
             script = replace(script, items=[*script.items, at("SIGN", "dots", rest[0]), rest[1]])
             head, rest = [*head, *rest[:2]], rest[2:]
         variables, conditions = self.range(script)
-        end = _reach(rest, _ENDS_TERM)
+        end = reach(rest, _ENDS_TERM)
         for i in reversed(range(1, end)):
             is_apart = not any(_mentions(rest[i + 2 : end], x) for x in variables)
             is_again = any(_mentions(rest[i + 1 : i + 2], x) for x in variables)
             end = i if _is_extremum(rest[i]) and (is_apart or is_again) else end
         body, place = self.operand(rest[:end], head), [*head, *rest[:end]]
-        beyond = rest[end : end + _reach(rest[end:], ("RELATION", "COMMA", "given"))]
+        beyond = rest[end : end + reach(rest[end:], ("RELATION", "COMMA", "given"))]
         beyond = beyond[: next((i for i, x in enumerate(beyond) if _is_extremum(x)), len(beyond))]
         for x in variables:
             if not _mentions(body, x):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from lark import Token
 
 from boundcalc.syntax import names
-from boundcalc.syntax.read.opaque.brackets import (
+from boundcalc.syntax.read.brackets import (
     Bracket,
     Items,
     is_event,
