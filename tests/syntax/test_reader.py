@@ -99,7 +99,7 @@ sqr(n) ==> Did you mean sqrt
 nlog(n) ==> Did you mean log
 sin(x) ==> sin is not supported
 \operatorname{Var}(X) ==> Var is not supported
-\sum_{i=1}^n x_i ==> Sums
+\sum_{i=1}^n x_i ==> unknown sequence
 \mathbb{E}[X] ==> Expectations
 n!! ==> Double factorials
 \|w-u\| ==> norm of one symbol
