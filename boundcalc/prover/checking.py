@@ -23,7 +23,7 @@ from boundcalc.prover.certification import (
     unaided,
 )
 from boundcalc.prover.faces import by_faces, decide_with_zeros
-from boundcalc.prover.goal import SOLVER
+from boundcalc.prover.goal import ENGINE, SOLVER, Step
 from boundcalc.prover.inequality import Verdict, at_first_sight, decide_briefly
 from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax.translation import assertion_of, typed_statement
@@ -87,7 +87,18 @@ def searched(
             searches = first_searches(typed) if judge is at_first_sight else [SEARCH]
             if found := unaided(typed, claim, *searches):
                 return Verdict("proved", certificate=found)
+    if problem.zeros and (verdict := by_faces(_by_rules, problem)) and verdict.status == "proved":
+        return verdict
     return decide_with_zeros(claim, region, guards)
+
+
+def _by_rules(claim: Relation, region: Assumptions, guards: Sequence[sp.Expr]) -> Verdict | None:
+    """As `decide_briefly`, and then by derivatives, which need the positive symbols of a face."""
+    if verdict := decide_briefly(claim, region, guards):
+        return verdict
+    typed = _as_shown(claim, region)
+    found = unaided(typed, claim, *first_searches(typed))
+    return found and Verdict("proved", Step(claim, "derivatives", rests_on=ENGINE))
 
 
 def checked(verdict: Verdict, region: Assumptions, typed: Typed) -> Verdict:

@@ -214,6 +214,11 @@ def test_no_assumption_holds_where_it_raises_zero_to_zero():
     assert region.contains({"x": Fraction(-2), "n": Fraction(0)})
 
 
+def test_convexity_reaches_the_faces():
+    claim = "(a + b)^p <= 2^(p - 1) (a^p + b^p)"
+    assert bc.prove(claim, assume="p >= 1", nonnegative="a,b").checked
+
+
 def test_many_signed_symbols_with_any_names():
     xs = [symbol(f"E(X_{k}*Y)", ANY) for k in range(10)]
     size = symbol("norm(u - v)", NONNEGATIVE)

@@ -14,6 +14,7 @@ from boundcalc.syntax.read.source import SUBSCRIPTS, SUPERSCRIPTS, Source
 
 _DECIMAL = r"(?:[0-9]+(?:_+[0-9]{3})*(?:\.[0-9]*)?|\.[0-9]+)"
 _SIGN = r"\\[a-zA-Z]+|\\.|\*\*|//|[<>]~|[<>=!]=|<<|>>|=[<>]|(?s:.)"
+_DOMAINS = "A symbol is made whole or real by --whole and --real."
 _KEYWORD = r"\s*[(\[]\s*(?:[)\]]|[^=<>(),]{1,60}=(?!=))"
 _OPERAND_ENDS = frozenset(["NUMBER", "SYMBOL", "RESULT", "CLOSE", "BANG"])
 _OPERATOR_AHEAD = (
@@ -318,6 +319,8 @@ class Lexer(Scanner):
             self.interval(start)
         elif sign in vocabulary.BREAKS:
             self.line_break(sign, start)
+        elif sign in "ℕℤℝ" or (sign == r"\mathbb" and self.take(r"\s*\{?\s*[NZR]\s*\}?")):
+            raise self.error(_DOMAINS, start)
         elif sign == "₊" or (sign == "_" and self.take(r"\s*\+|\s*\{\s*\+\s*\}")):
             raise self.error("A positive part is written max(0, x).", start)
         else:
@@ -385,7 +388,9 @@ class Lexer(Scanner):
             self.descend()
         closing = self.sequence((")", "]")) if opening else None
         if closing is None:
-            raise self.error("This must be followed by an interval, such as (0, 1].", start)
+            raise self.error(
+                f"This must be followed by an interval, such as (0, 1]. {_DOMAINS}", start
+            )
         self.depth -= 1
         self.at += 1
         self.emit("RELATION", "<" if closing == ")" else "<=", self.at - 1)
