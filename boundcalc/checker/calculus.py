@@ -16,6 +16,8 @@ from typing import TypeAlias
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.terms import (
     ANY,
+    BINDERS,
+    INFINITY,
     MOST_PARTS,
     Signs,
     Term,
@@ -101,6 +103,8 @@ def range_of(term: Term, box: Box, ring: Ring, bits: int = BITS) -> Interval:
             return arithmetic.span(*ends)
         if not isinstance(part := unfolded(part), tuple):
             return arithmetic.number(Fraction(part))
+        if part[0] in BINDERS or part == INFINITY:
+            raise Undefined
         operation, args = str(part[0]), [value(arg) for arg in part[1:]]
         if operation in ("**", "exp", "log"):
             ring.spend(10 + _cost(args[0], args[-1] if operation != "log" else Fraction(1), bits))

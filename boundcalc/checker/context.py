@@ -324,7 +324,8 @@ class Context:
             case ("digamma", a):
                 self.require(Assertion(a, ">", 0))
                 return self._applied("digamma", self.normal(a))
-        assert not isinstance(term, tuple)
+        if isinstance(term, tuple):
+            raise Rejected(f"{write(term)} is not seen to have a value")
         ring.sized(Fraction(term))
         return constant(Fraction(term))
 

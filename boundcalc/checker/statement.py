@@ -39,7 +39,7 @@ class Proposition:
     @classmethod
     def read(cls, typed: Mapping[str, Any], ring: Ring | None = None) -> "Proposition":
         """From the JSON `typed`, with its values put in."""
-        for x in {"e", "pi"} & {*typed["values"], *typed["domains"]}:
+        for x in {"e", "pi", "inf"} & {*typed["values"], *typed["domains"]}:
             raise Rejected(f"{x} is a constant, and takes no value or domain")
         ring, facts = ring or Ring(), []
         values = _resolved({x: read_term(text) for x, text in typed["values"].items()}, ring)

@@ -2,7 +2,7 @@
 
 A term is a number that is not negative, the name of a symbol, or a tuple of an operation and its
 arguments. "+" and "*" take two or more, "-" takes one, and "/" and "**" take two. An opaque term,
-such as norm(u - v), is a symbol of that name.
+such as norm(u - v), is a symbol of that name. A sum, a product or an integral is a `Binder`.
 
 >>> read_term("x/x - 0.5")
 ('+', ('/', 'x', 'x'), ('-', Decimal('0.5')))
@@ -11,10 +11,10 @@ such as norm(u - v), is a symbol of that name.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from itertools import repeat
+from itertools import count, repeat
 from typing import Any, NamedTuple, TypeAlias
 
 Term: TypeAlias = int | Decimal | str | tuple[Any, ...]
@@ -25,6 +25,9 @@ POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})
 NEGATIVE, NONPOSITIVE = frozenset({-1}), frozenset({-1, 0})
 RELATIONS = {"==": ZERO, "!=": NONZERO, "<": POSITIVE, ">": POSITIVE}
 RELATIONS |= {"<=": NONNEGATIVE, ">=": NONNEGATIVE}
+
+BINDERS = frozenset({"sum", "prod", "integral"})
+INFINITY: Term = ("inf",)  # It has no value, and may only be a limit.
 
 MOST_PARTS = 100_000
 _DEEPEST = 150
@@ -62,6 +65,22 @@ class Assertion(NamedTuple):
         return f"{write(self.left)} {self.op} {write(self.right)}"
 
 
+class Binder(NamedTuple):
+    """The parts of a sum, a product or an integral. The `variable` is bound in the `term` alone."""
+
+    head: str
+    term: Term
+    variable: str
+    low: Term
+    high: Term
+
+    def at(self, x: Term) -> Term:
+        return substituted(self.term, {self.variable: x})
+
+    def over(self, low: Term, high: Term) -> "Binder":
+        return self._replace(low=low, high=high)
+
+
 def plus(terms: Iterable[Term]) -> Term:
     kept = [term for term in terms if term != 0]
     return ("+", *kept) if kept[1:] else kept[0] if kept else 0
@@ -82,18 +101,37 @@ def number(value: Fraction | int) -> Term:
     return term if value >= 0 else ("-", term)
 
 
-def subterms(term: Term) -> Iterator[Term]:
+def subterms(term: Term, enters: bool = True) -> Iterator[Term]:
+    """Unless it `enters` them, a binder has no parts."""
     pending = [term]
     for _ in range(MOST_PARTS):
         if not pending:
             return
         yield (part := pending.pop())
-        pending += part[:0:-1] if isinstance(part, tuple) else ()
+        if isinstance(part, tuple) and (enters or part[0] not in BINDERS):
+            pending += part[:0:-1]
     raise TooLarge(f"a formula has more than {MOST_PARTS:,} parts")
 
 
 def symbols(*terms: Term) -> set[str]:
-    return {part for term in terms for part in subterms(term) if isinstance(part, str)}
+    """Those that are free."""
+    found = set()
+    for part in (part for term in terms for part in subterms(term, enters=False)):
+        if isinstance(part, str):
+            found.add(part)
+        elif isinstance(part, tuple) and part[0] in BINDERS:
+            found |= symbols(part[1]) - {part[2]} | symbols(*part[3:])
+    return found
+
+
+def binders(*terms: Term) -> list[Binder]:
+    """Those that lie in no other."""
+    parts = (part for term in terms for part in subterms(term, enters=False))
+    return [*dict.fromkeys(Binder(*p) for p in parts if isinstance(p, tuple) and p[0] in BINDERS)]
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    return next(x for k in count() if (x := name + str(k or "")) not in taken)
 
 
 def substituted(term: Term, values: Mapping[str, Term]) -> Term:
@@ -101,9 +139,14 @@ def substituted(term: Term, values: Mapping[str, Term]) -> Term:
 
 
 def _replaced(term: Term, values: Mapping[str, Term]) -> Term:
-    if isinstance(term, tuple):
+    """No value reaches a bound variable, and one that would capture a value is renamed."""
+    if not isinstance(term, tuple):
+        return values.get(term, term) if isinstance(term, str) else term
+    if term[0] not in BINDERS:
         return (term[0], *(_replaced(part, values) for part in term[1:]))
-    return values.get(term, term) if isinstance(term, str) else term
+    head, body, x, *limits = term
+    new = unused(x, symbols(*(values.get(y, y) for y in symbols(body) - {x})))
+    return (head, _replaced(body, {**values, x: new}), new, *(_replaced(y, values) for y in limits))
 
 
 def length(term: Term) -> int:
@@ -227,10 +270,12 @@ class _TermReader:
         if not _NAME.fullmatch(token):
             raise self.unreadable()
         if not self.take("("):
-            return {"pi": ("pi",), "e": ("exp", 1)}.get(token, token)
+            return {"pi": ("pi",), "e": ("exp", 1), "inf": INFINITY}.get(token, token)
         name, args = _SPELLINGS.get(token, token), self.arguments(depth)
         if name in OPAQUE and OPAQUE[name][0] <= len(args) <= OPAQUE[name][1]:
             return write((name, *args))
+        if name in BINDERS and len(args) == 4 and _NAME.fullmatch(str(args[1])):
+            return (name, *args)
         fits = len(args) > 1 if name in ("Min", "Max") else len(args) == 1 + (name in _OF_TWO)
         if name not in FUNCTIONS or not fits:
             raise self.unreadable()

@@ -15,6 +15,7 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.checker.terms import (
+    INFINITY,
     Assertion,
     Rejected,
     Term,
@@ -31,7 +32,6 @@ from boundcalc.expr import Relation, build
 from boundcalc.expr.node import node_named, node_of, nodes
 from boundcalc.expr.nodes.binders import Binding, Operator, opened
 from boundcalc.expr.relation import DOMAIN_WORDS, declared_signs, symbol
-from boundcalc.syntax.read.verbatim import INFINITY
 
 
 @lru_cache(maxsize=1024)
@@ -167,7 +167,7 @@ def operations_of(term: Term, known: Mapping[str, sp.Symbol]) -> Iterator[sp.Exp
 
     Unlike `formula_of`, they keep what cancels: x/x has 1/x, and (n − 1)⁰ is not 1.
     """
-    for part in reversed(dict.fromkeys(subterms(term))):
+    for part in reversed(dict.fromkeys(subterms(term, enters=False))):
         match part:
             case ("/", _, below):
                 yield sp.Pow(formula_of(below, known), -1, evaluate=False)

@@ -14,7 +14,7 @@ from decimal import Decimal
 import sympy as sp
 
 from boundcalc.checker.opaque.spelling import EXTREMA, having, head_of, opened, within
-from boundcalc.checker.terms import Term, symbols
+from boundcalc.checker.terms import BINDERS, Binder, Term, symbols
 from boundcalc.syntax import names
 from boundcalc.syntax.print import opaque
 from boundcalc.syntax.print.latex import DELIMITERS, LatexPrinter, delimited, letters
@@ -93,13 +93,29 @@ class _AsciiTerms:
                 return self.quotient(a, b)
             case ("*", *factors):
                 return self.notation.row([*map(self.factor, factors)])
+            case (head, *args) if head in BINDERS:
+                return self.binder(Binder(head, *args))
         return self.opaque(term) if opened(term) else self.factor(term).text
+
+    def binder(self, term: Binder) -> str:
+        head, (body, x, low, high) = term.head, map(self.sum, term[1:])
+        if not isinstance(notation := self.notation, Typeset):
+            return f"{head}({body}, {x}, {low}, {high})"
+        is_loose = _head(term.term) in ("+", "-") or (head, _head(term.term)) == ("prod", "*")
+        body = notation.bracket(body) if is_loose else body
+        lead, tail = ("", notation.dx(x)) if head == "integral" else (x + "=", "")
+        limits = f"_{self.limit(term.low, lead)}^{self.limit(term.high)}"
+        return f"{notation.binders[head]}{limits} {body}{tail}"
+
+    def limit(self, end: Term, lead: str = "") -> str:
+        text = lead + self.sum(end)
+        return text if text.isdecimal() or len(text) == 1 else f"({text})"
 
     def opaque(self, term: Term) -> str:
         return opaque.OpaquePrinter(self, self.spelling).term(term)
 
     def quotient(self, a: Term, b: Term) -> str:
-        above = self.factor(a).text if _head(a) == "/" or opened(a) else self.product(a)
+        above = self.factor(a).text if _head(a) in ("/", *BINDERS) or opened(a) else self.product(a)
         below = self.factor(b)
         is_loose = below.kind == "scaled"
         return f"{above}/{self.notation.bracket(below.text) if is_loose else below.text}"
@@ -116,7 +132,9 @@ class _AsciiTerms:
                 return self.number(Decimal(term))
             case ("pi",) | ("exp", 1):
                 return self.notation.symbol("pi" if term == ("pi",) else "e")
-            case ("+" | "-" | "*" | "/", *_):
+            case ("inf",):
+                return PrintedFactor(self.notation.infinity)
+            case ("+" | "-" | "*" | "/" | "sum" | "prod" | "integral", *_):
                 return PrintedFactor(self.notation.bracket(self.sum(term)))
             case ("**", a, b):
                 return self.power(a, b)
@@ -204,6 +222,9 @@ class _LatexTerms(_AsciiTerms):
         if self.inline:
             return super().quotient(a, b)
         return rf"\frac{{{self.sum(a)}}}{{{self.sum(b)}}}"
+
+    def limit(self, end: Term, lead: str = "") -> str:
+        return f"{{{lead}{_LatexTerms(inline=True).sum(end)}}}"
 
     def raised(self, base: str, exponent: Term) -> str:
         text = _LatexTerms(inline=True).sum(exponent)

@@ -13,12 +13,11 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from boundcalc.checker.opaque.spelling import sealed
-from boundcalc.checker.terms import Term, substituted
+from boundcalc.checker.terms import INFINITY, Term, substituted
 from boundcalc.syntax.read.grammar import Node, kind
 from boundcalc.syntax.read.notation import BASES, BRACKETED, INDICES, application, logarithms
 
 CONSTANTS: dict[str, Term] = {"e": ("exp", 1), "pi": ("pi",)}
-INFINITY: Term = ("inf",)
 _NAMES = {"min": "Min", "max": "Max", "abs": "Abs", "MEET": "Min", "JOIN": "Max"}
 _LARGEST_SCALE = 9999  # The checker reads four digits after the e of a number.
 

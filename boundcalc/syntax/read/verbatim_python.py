@@ -13,11 +13,11 @@ from fractions import Fraction
 import sympy as sp
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
-from boundcalc.checker.terms import Term, number
+from boundcalc.checker.terms import INFINITY, Term, number
 from boundcalc.expr.nodes.binders import Binding
 from boundcalc.syntax.read.from_python import decimal_of, operator_of
 from boundcalc.syntax.read.reader import read_name
-from boundcalc.syntax.read.verbatim import CONSTANTS, INFINITY, numeral
+from boundcalc.syntax.read.verbatim import CONSTANTS, numeral
 
 _OPERATIONS = {sp.Add: "+", sp.Mul: "*", sp.Pow: "**", sp.gamma: "Gamma"}
 
