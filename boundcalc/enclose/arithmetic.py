@@ -36,6 +36,14 @@ class Undefined(BoundcalcError):
     """The formula has no real value anywhere on the box."""
 
 
+class Diverges(Undefined):
+    """A series, a product or an integral tends to `sign`·∞, or with None has no limit."""
+
+    def __init__(self, message: str, sign: int | None = None) -> None:
+        super().__init__(message)
+        self.sign = sign
+
+
 def bit_size(x: Fraction) -> int:
     return max(x.numerator.bit_length(), x.denominator.bit_length())
 

@@ -11,6 +11,7 @@ from mpmath import libmp
 
 from boundcalc.enclose.arithmetic import (
     Arithmetic,
+    Diverges,
     Undefined,
     Value,
     bit_size,
@@ -19,13 +20,14 @@ from boundcalc.enclose.arithmetic import (
 from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.program import constant_steps
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr.node import node_of
+from boundcalc.expr.node import node_of, operands
 from boundcalc.expr.program import compile_formula, fraction
 from boundcalc.expr.relation import SIGNS_OF, Relation
 from boundcalc.expr.structure import parts
 from boundcalc.expr.zero_test import cancels, is_small_power
 
 __all__ = [
+    "Diverges",
     "Undefined",
     "constant_sign",
     "enclose",
@@ -211,6 +213,10 @@ def _put_in(expr: sp.Expr, point: Mapping[str, sp.Expr]) -> sp.Expr:
         return _put_in(point[expr.name], {})
     if not expr.args:
         return expr
+    if node_of(expr).binds or operands(expr) != expr.args:
+        if (written := node_of(expr).definition(expr)) is None:
+            raise _Unsettled
+        return _put_in(written, point)
     args = [_put_in(arg, point) for arg in expr.args]  # First, as the definition may cancel a pole.
     if (node := node_of(expr)).operation == "function":
         standing = expr.func(*args, evaluate=False)

@@ -103,6 +103,10 @@ class Node(ABC):
         """True relations between it and its arguments, for the solver."""
         return ()
 
+    def inputs(self, expr: sp.Expr) -> tuple[sp.Expr, ...]:
+        """The arguments of the `operation`."""
+        return tuple(expr.args)
+
     def computable(self, expr: sp.Expr) -> Computable | None:
         """What the `operation` takes after its arguments, if it is "function"."""
         return None

@@ -86,7 +86,7 @@ class _Compiler:
             return self.visit(definition)
         outer = self._under_jump
         self._under_jump = outer or expr.func in JUMPS
-        arguments = [self.visit(arg) for arg in expr.args]
+        arguments = [self.visit(arg) for arg in node.inputs(expr)]
         self._under_jump = outer
         if (computable := node.computable(expr)) is not None:
             return self._emit(node.operation, *arguments, literals=(computable,))

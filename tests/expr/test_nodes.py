@@ -9,7 +9,7 @@ from boundcalc.enclose.arithmetic import DOWN, UP
 from boundcalc.expr import Relation, node, substitute, symbol
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.node import EVERYWHERE, Node, node_of, nodes
-from boundcalc.expr.nodes import gamma
+from boundcalc.expr.nodes import binders, gamma
 from boundcalc.expr.nodes.function import Function
 from boundcalc.expr.relation import ANY
 from boundcalc.expr.structure import derivative, is_smooth, parts
@@ -23,6 +23,7 @@ x, n = symbol("x"), symbol("n")
 t = symbol("t", ANY)
 INNER = [record for record in nodes() if record.operation or record.head is sp.Pow]
 INNER = [record for record in INNER if record.arity == 1]  # test_entropy.py has the others.
+INNER = [record for record in INNER if record.head is not binders.Exists]
 INNER = [record for record in INNER if type(record).__module__ != gamma.__name__]  # test_gamma.py
 POINTS = [sp.Rational(k, 7) for k in (-20, -8, -3, 2, 5, 9, 30)]
 

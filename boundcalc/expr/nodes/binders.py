@@ -17,6 +17,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import sympy as sp
 
+from boundcalc.enclose.sums.operators import CompiledBinding, CompiledExistence
 from boundcalc.errors import BoundcalcError, quoted
 from boundcalc.expr import build, structure
 from boundcalc.expr.enclosure import Undefined
@@ -30,6 +31,7 @@ from boundcalc.expr.node import (
     operands,
     register,
 )
+from boundcalc.expr.program import compile_formula
 from boundcalc.expr.relation import (
     ANY,
     DOMAIN_WORDS,
@@ -134,6 +136,7 @@ def whole_limits(*formulas: sp.Expr) -> set[str]:
 class Operator(Node):
     """What a sum, a product and an integral share."""
 
+    operation = "function"
     binds = True
     arity = 4
     empty: ClassVar[sp.Expr] = ZERO
@@ -188,6 +191,17 @@ class Operator(Node):
                 return (build.multiply if self.empty else build.add)(terms)
         return None
 
+    def inputs(self, expr: sp.Expr) -> tuple[sp.Expr, ...]:
+        return *self.operands(expr), *_parameters(expr)
+
+    def computable(self, expr: sp.Expr) -> CompiledBinding:
+        index, term, low, high = expr.args
+        names = tuple(x.name for x in _parameters(expr))
+        is_endless = bool(low.is_infinite), bool(high.is_infinite)
+        return CompiledBinding(
+            self.spellings[0], compile_formula(term), index.name, names, is_endless
+        )
+
     def is_whole(self, expr: sp.Expr, is_whole: IsWhole) -> bool:
         index, term, *_ = expr.args
         integers = {index, *filter(is_whole, symbols_of(expr))}
@@ -225,6 +239,11 @@ class Operator(Node):
 
     def curvature(self, expr: sp.Expr, indices: list[int], signs_of: SignsOf) -> int | None:
         return 0 if indices == [1] and not self.empty else None
+
+
+def _parameters(expr: sp.Expr) -> list[sp.Symbol]:
+    index, term, *_ = expr.args
+    return sorted(term.free_symbols - {index}, key=lambda x: x.name)
 
 
 def _is_above_zero(x: sp.Expr, strictly: bool = False) -> bool:
@@ -325,6 +344,15 @@ class Existence(Node):
     """
 
     head = Exists
+    operation = "function"
+
+    def inputs(self, expr: sp.Expr) -> tuple[sp.Expr, ...]:
+        return node_of(expr.args[0]).inputs(expr.args[0])
+
+    def computable(self, expr: sp.Expr) -> CompiledExistence:
+        record = node_of(expr.args[0])
+        assert isinstance(record, Operator)
+        return CompiledExistence(record.computable(expr.args[0]))
 
     def build(self, *args: sp.Expr) -> sp.Expr:
         return Exists(*args, evaluate=False) if isinstance(args[0], Binding) else ONE

@@ -1,0 +1,1 @@
+"""Enclosures of sums, products and integrals."""
