@@ -13,11 +13,19 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.catalog import roles
-from boundcalc.catalog.result import Derivation, Namespace, Result, Wording, derive, no_such_symbol
+from boundcalc.catalog.result import (
+    STEP,
+    Derivation,
+    Namespace,
+    Result,
+    Wording,
+    derive,
+    no_such_symbol,
+)
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.theorem_file import Contents
 from boundcalc.errors import BoundcalcError, did_you_mean
-from boundcalc.expr import Relation
+from boundcalc.expr import Relation, substitute
 from boundcalc.expr.relation import ANY, DOMAIN_WORDS, declared_signs
 from boundcalc.facts.symbol_domains import Stated, suggested
 from boundcalc.syntax import Scope
@@ -51,7 +59,7 @@ class Entry:
             self.check_words(key, found)
         return found
 
-    def check_words(self, key: str, found: Reading) -> None:
+    def check_words(self, key: str, found: Reading, *local: str) -> None:
         if found.calls and key != "derivation":
             raise BoundcalcError(
                 f"Only a derivation may use a result, such as {found.calls[0].id}. "
@@ -61,7 +69,7 @@ class Entry:
             raise BoundcalcError("This needs its constant. Write a letter in place of the O.")
         parts = [x for part in _walk(found) for x in (part.shape, *part.guards)]
         for name in sorted(s.name for x in parts for s in x.free_symbols if not s.is_Dummy):
-            if name not in self.scope.symbols:
+            if name not in self.scope.symbols and name not in local:
                 hint = did_you_mean(name, [*self.scope.symbols, *self.scope.results])
                 raise BoundcalcError(
                     f"The symbol {name} is not declared.{hint} "
@@ -115,6 +123,7 @@ class Entry:
             "assume": tuple(self.relations("assume")),
             "regime": tuple(self.relations("regime")),
             "hypotheses": self.hypotheses(derivation),
+            "schedule": self.schedule(derivation),
             "choices": self.values("choices", self.keys.get("choices", {})),
             "examples": tuple(
                 self.values("examples", row) for row in self.keys.get("examples", ())
@@ -166,6 +175,19 @@ class Entry:
                 tuple(link.typed for link in self.links("assume")),
             ),
         }
+
+    def schedule(self, derivation: Derivation | None) -> sp.Expr | None:
+        """The step size, in which t is the number of the step whatever the file declares."""
+        if "schedule" not in self.keys:
+            return derivation.schedule if derivation else None
+        signs = {name: x for name, x in self.scope.signs.items() if name != "t"}
+        scope = replace(self.scope, symbols={*self.scope.symbols, "t"}, signs=signs)
+        with self.at("schedule"):
+            if self.keys.get("learner") != "sgd":
+                raise BoundcalcError('Only SGD has step sizes. Add learner = "sgd".')
+            found = read(self.keys["schedule"], scope)
+            self.check_words("schedule", found, "t")
+        return substitute(found.shape, {"t": STEP})
 
     def hypotheses(self, derivation: Derivation | None) -> tuple[str, ...]:
         inherited = [

@@ -144,6 +144,7 @@ def _inheriting(derivation: Derivation, catalog: Namespace) -> Result:
         hypotheses=tuple(dict.fromkeys(text for result in results for text in result.hypotheses)),
         needs=MappingProxyType(derivation.needs),
         failure=derivation.failure,
+        schedule=derivation.schedule,
         expectation=any(result.expectation for result in results),
         direction="lower" if is_lower else "upper",
         declared=MappingProxyType(roles.merged(result.declared for result in results)),

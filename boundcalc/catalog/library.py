@@ -50,7 +50,7 @@ class Catalog(Immutable, Mapping[str, Result]):
                         f"The id {id_} is defined twice, also in {first.file.path}. Rename one."
                     )
                     raise file.file.error(("results", id_), message)
-        tables = [*([behind.symbols] if behind else []), *(f.symbols for f in self._files[::-1])]
+        tables = [*([behind.symbols] if behind else []), *(f.exported for f in self._files[::-1])]
         self.symbols: Mapping[str, Declaration] = {k: v for t in tables for k, v in t.items()}
 
     @property
@@ -111,7 +111,7 @@ class Catalog(Immutable, Mapping[str, Result]):
     @property
     def own_symbols(self) -> set[str]:
         """The symbols that the user's files declare."""
-        return {name for file in self._files if self._behind for name in file.symbols}
+        return {name for file in self._files if self._behind for name in file.exported}
 
     def scope(self, declared: Iterable[str] = ()) -> Scope:
         """The words of a formula outside any file. `declared` are further symbols."""
@@ -122,7 +122,7 @@ class Catalog(Immutable, Mapping[str, Result]):
         """The names that a file sees. Its own shadow other files', which shadow built-in ones."""
         if file not in self._scopes:
             behind = self._behind or self
-            own = {name for f in ([file] if file else self._files) for name in f.symbols}
+            own = {*file.symbols} if file else {name for f in self._files for name in f.exported}
             mine = self._homes.keys() - own if file else self._homes.keys()
             results = {*mine, *(behind._homes.keys() - own), *(_PREFIX + i for i in behind._homes)}
             declared = {**behind.symbols, **file.symbols} if file else {}

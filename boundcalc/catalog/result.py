@@ -22,6 +22,9 @@ from boundcalc.pickling import Immutable
 from boundcalc.syntax import Scope, to_ascii, to_latex, to_text
 from boundcalc.syntax.read.builder import Reading
 
+# The number t of a step, in a `schedule`. No value reaches it.
+STEP = sp.Dummy("t", dummy_index=-1, positive=True)
+
 
 class Namespace(Protocol):
     """What results and formulas need of the `Catalog` in which their words are looked up."""
@@ -117,6 +120,7 @@ class Result(Immutable):
     tune: tuple[str, ...] = ()
 
     learner: str = "any"
+    schedule: sp.Expr | None = None
     witness: str | None = None
     problem: str | None = None
     loss: str | None = None
@@ -134,7 +138,8 @@ class Result(Immutable):
     def symbols(self) -> Mapping[str, sp.Symbol]:
         """The sympy symbols of the bound and of its conditions, by name."""
         parts = [self.expr, self.rate, self.failure, *self.assume, *self.regime, *self.guards]
-        found = {s.name: s for part in parts if part is not None for s in part.free_symbols}
+        free = (s for x in (*parts, self.schedule) if x is not None for s in x.free_symbols)
+        found = {s.name: s for s in free if s != STEP}
         return MappingProxyType(dict(sorted(found.items())))
 
     @cached_property
@@ -234,6 +239,11 @@ class Use:
         failure = self.result.failure
         return None if failure is None else substitute(failure, self.values)
 
+    @property
+    def schedule(self) -> sp.Expr | None:
+        schedule = self.result.schedule
+        return None if schedule is None else substitute(schedule, self.values)
+
 
 @dataclass(frozen=True, eq=False)
 class Derivation:
@@ -284,6 +294,11 @@ class Derivation:
         return build.add(failures) if failures else None
 
     @property
+    def schedule(self) -> sp.Expr | None:
+        """The first that a result in it has."""
+        return next((x for use in self.all_uses if (x := use.schedule) is not None), None)
+
+    @property
     def sole(self) -> Use | None:
         """The one use of a result, if there is nothing else to the formula."""
         return next((use for use in self.uses if use.placeholder == self.shape), None)
@@ -297,6 +312,11 @@ class Derivation:
             for name, quantities in use.result.needs.items()
             if name not in use.arguments
         }
+
+
+def in_t(schedule: sp.Expr) -> sp.Expr:
+    """A schedule as it is shown."""
+    return substitute(schedule, {STEP: symbol("t")})
 
 
 def derive(

@@ -20,6 +20,7 @@ class Declaration:
     integer: bool = False
     about: str = ""
     domain: str = "positive"
+    local: bool = False
 
     @property
     def signs(self) -> Signs:

@@ -193,9 +193,15 @@ _PAPER = dict.fromkeys(
     ["title", "authors", "venue", "year", "url", "doi", "note"],
     lambda value: ", ".join(_list_of(_prose)(value)),
 )
-_SYMBOL = {"role": _one_of(*ROLES), "domain": _one_of(*DOMAINS), "integer": _flag, "about": _prose}
+_SYMBOL: dict[str, _Kind] = {
+    "role": _one_of(*ROLES),
+    "domain": _one_of(*DOMAINS),
+    "integer": _flag,
+    "local": _flag,
+    "about": _prose,
+}
 RESULT_KEYS: dict[str, _Kind] = {
-    **dict.fromkeys(["bound", "derivation", "rate", "failure"], _formula),
+    **dict.fromkeys(["bound", "derivation", "rate", "failure", "schedule"], _formula),
     **dict.fromkeys(["assume", "regime"], _list_of(_text)),
     **dict.fromkeys(["title", "about", "source", "quantity", "erratum", "setting"], _prose),
     **dict.fromkeys(["witness", "problem", "loss", "improves", "sharpens"], _prose),
@@ -220,6 +226,11 @@ class Contents:
     paper: Mapping[str, str]
     symbols: Mapping[str, Declaration]
     ids: tuple[str, ...]
+
+    @property
+    def exported(self) -> dict[str, Declaration]:
+        """The symbols that other files, and questions, see too."""
+        return {name: declared for name, declared in self.symbols.items() if not declared.local}
 
     def entry(self, id_: str) -> dict[str, Any]:
         """The keys of one result, each in its usual form. Formulas are still text."""

@@ -8,6 +8,7 @@ from typing import Literal
 import sympy as sp
 
 from boundcalc.catalog import Result
+from boundcalc.catalog.result import STEP
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation
 from boundcalc.simulation.experiments import EXPERIMENTS, Experiment, experiment_for
@@ -94,8 +95,9 @@ class Claim:
     @cached_property
     def names(self) -> frozenset[str]:
         """The symbols that need a value."""
-        parts: list[sp.Expr | Relation | None] = [self.result.expr, self.failure, *self.assume]
-        return frozenset(s.name for part in parts if part is not None for s in part.free_symbols)
+        parts = [self.result.expr, self.failure, self.result.schedule, *self.assume]
+        found = {s for part in parts if part is not None for s in part.free_symbols}
+        return frozenset(s.name for s in found - {STEP})
 
     @property
     def failure(self) -> sp.Expr | None:
@@ -131,7 +133,7 @@ class Claim:
     @cached_property
     def _learner(self) -> str:
         """The stated learner; else that of the results it rests on, or the one its symbols name."""
-        if EXPERIMENTS[self.quantity].needs_sgd:
+        if EXPERIMENTS[self.quantity].needs_sgd or self.result.schedule is not None:
             return "sgd"
         if self.result.learner != "any":
             return self.result.learner

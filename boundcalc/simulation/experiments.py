@@ -185,6 +185,7 @@ class OfVisits(Experiment):
     """The number of SGD's steps that touch each position, summarised; None: at one position."""
 
     summary: Callable[[Floats, int], Floats] | None
+    weighted: bool = False  # Whether a step counts with its size.
     needs_sgd = True
 
     def work(self, learner: Learner) -> float:
@@ -192,9 +193,18 @@ class OfVisits(Experiment):
 
     def sample(self, learner: Learner, rng: np.random.Generator, trials: int) -> Observed:
         assert self.summary is not None
-        draws = (sgd.positions(rng, learner.n, (_as_sgd(learner).steps,)) for _ in range(trials))
-        visits = (np.unique(touched, return_counts=True)[1].astype(np.float64) for touched in draws)
+        learner = _as_sgd(learner)
+        draws = (sgd.positions(rng, learner.n, (learner.steps,)) for _ in range(trials))
+        visits = (self._count(touched, learner) for touched in draws)
         return Observed(np.array([self.summary(each, learner.n) for each in visits]))
+
+    def _count(self, touched: Integers, learner: Sgd) -> Floats:
+        """The visits to each position that has any."""
+        if not self.weighted:
+            return np.unique(touched, return_counts=True)[1].astype(np.float64)
+        places = np.unique(touched.ravel(), return_inverse=True)[1]
+        sizes = np.broadcast_to(learner.eta, touched.shape).ravel()
+        return np.asarray(np.bincount(places, sizes), dtype=np.float64)
 
     def outcomes(self, enumeration: Enumeration) -> Outcomes | None:
         if self.summary is not None:
@@ -233,6 +243,7 @@ EXPERIMENTS: dict[str, Experiment] = {
     "squared move under one replacement": OfNeighbours(quantities.squared_move, 1),
     "visits to one position": OfVisits(None),
     "rms visits to a position": OfVisits(root_mean_square),
+    "rms weighted visits to a position": OfVisits(root_mean_square, weighted=True),
     "visits to the busiest position": OfVisits(maximum),
 }
 _FOR_SGD: dict[str, Experiment] = {

@@ -123,10 +123,14 @@ class Rrm(Learner):
 
 @dataclass(frozen=True, eq=False)
 class Sgd(Learner):
-    """Takes T steps of size η from w = 0, each at a random pair, with no regulariser."""
+    """Takes T steps from w = 0, each at a random pair, with no regulariser."""
 
     steps: int
-    eta: float
+    eta: sgd.StepSizes
+
+    @cached_property
+    def total_step(self) -> float:
+        return float(self.eta.sum()) if isinstance(self.eta, np.ndarray) else self.steps * self.eta
 
     @property
     def work(self) -> float:
@@ -139,11 +143,11 @@ class Sgd(Learner):
         loss = self.problem.loss
         slope = 0.0 if loss.lipschitz is None else self.problem.lipschitz(0.0)
         if not loss.nonnegative:
-            return self.steps * self.eta * slope
-        if loss.lipschitz is None and self.eta * (self.problem.smoothness or 0.0) > 1:
+            return self.total_step * slope
+        if loss.lipschitz is None and np.max(self.eta) * (self.problem.smoothness or 0.0) > 1:
             return np.inf
         growth = 2 * self.eta * self.problem.loss_at_zero + (self.eta * slope) ** 2
-        return float(np.sqrt(self.steps * growth))
+        return float(np.sqrt(self.steps * np.mean(growth)))
 
     @property
     def stability(self) -> float:
@@ -156,7 +160,7 @@ class Sgd(Learner):
 
     @cached_property
     def centre(self) -> Floats:
-        return population_fit(self.problem, 1 / (self.eta * self.steps)).w
+        return population_fit(self.problem, 1 / self.total_step).w
 
     def train(self, counts: Integers, rng: np.random.Generator) -> Fit:
         w = sgd.train(self.problem, counts, self.steps, self.eta, rng)

@@ -200,7 +200,7 @@ def range_of(quantity: str, learner: Learner, *, centred: bool = False) -> Range
     """
     problem = learner.problem
     if isinstance(learner, Sgd) and "visits" in quantity:
-        return 0.0, learner.steps
+        return 0.0, learner.total_step if "weighted" in quantity else learner.steps
     if not math.isfinite(learner.radius):
         return -math.inf, math.inf
     width = _width(*learner.loss_range)

@@ -1,11 +1,15 @@
 """Pairwise stochastic gradient descent, on many trials at once."""
 
 from collections.abc import Iterable, Iterator
+from itertools import repeat
+from typing import TypeAlias
 
 import numpy as np
 
 from boundcalc.simulation.losses import Floats, Integers
 from boundcalc.simulation.problems import Problem
+
+StepSizes: TypeAlias = float | Floats  # one for all steps, or one for each
 
 # Steps are prepared in blocks of about this many numbers, so memory does not grow with T.
 _BLOCK = 100_000
@@ -42,21 +46,22 @@ def _pairs(problem: Problem, atoms: Integers) -> Integers:
     return np.asarray(problem.pair_of.take(atoms[0] * problem.atoms + atoms[1]))
 
 
-def descend(problem: Problem, visited: Iterable[Integers], eta: float, trials: int) -> Floats:
-    """From w = 0, take a step of size η at each pair of each block (step, trial)."""
+def descend(problem: Problem, visited: Iterable[Integers], eta: StepSizes, trials: int) -> Floats:
+    """From w = 0, take a step at each pair of each block (step, trial)."""
+    sizes = iter(eta) if isinstance(eta, np.ndarray) else repeat(eta)
     w = np.zeros((problem.features.dimension, trials))
     for block in visited:
         features = problem.features.columns(block).swapaxes(0, 1)
         for phi, offsets in zip(features, problem.offsets.take(block), strict=True):
             margins = np.einsum("ij,ij->j", w, phi)
             margins += offsets
-            phi *= eta * problem.loss.descent(margins)
+            phi *= next(sizes) * problem.loss.descent(margins)
             w += phi
     return w.T
 
 
 def train(
-    problem: Problem, counts: Integers, steps: int, eta: float, rng: np.random.Generator
+    problem: Problem, counts: Integers, steps: int, eta: StepSizes, rng: np.random.Generator
 ) -> Floats:
     """The last iterate on each sample."""
     draws = _draws(counts, steps, problem.features.dimension, rng)
@@ -69,7 +74,7 @@ def train_variants(
     places: Integers,
     atoms: Integers,
     steps: int,
-    eta: float,
+    eta: StepSizes,
     rng: np.random.Generator,
 ) -> tuple[Floats, Integers]:
     """Train variants of each sample on the same indices; also count the visits to position 0.

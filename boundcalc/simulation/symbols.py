@@ -12,9 +12,11 @@ import numpy as np
 import sympy as sp
 
 from boundcalc import limits
+from boundcalc.catalog.result import STEP
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr import substitute
+from boundcalc.expr import substitute, symbol
 from boundcalc.expr.enclosure import Undefined, enclose, holds
+from boundcalc.numerics import evaluate_array
 from boundcalc.simulation import quantities
 from boundcalc.simulation.claim import Claim, Unsuitable
 from boundcalc.simulation.enumeration import Enumeration, batch_size, slices
@@ -45,6 +47,7 @@ _DEFAULTS = {
     "T": ("min(n, 10^5)", "min(10 n, 10^6)", "min(100 n, 10^6)"),
     "c": ("1", "1/10"),
 }
+_SCHEDULE_DEFAULTS = {"c": _DEFAULTS["c"], "eta": _DEFAULTS["c"], "a": ("1/2",)}
 # Two names for one parameter of a learner.
 _ALIASES = {"sigma": ("lam", "2 lam"), "lam": ("sigma", "sigma/2")}
 _STEP_ALIASES = {"c": ("eta", "eta sqrt(T)"), "eta": ("c", "c/sqrt(T)")}
@@ -56,6 +59,7 @@ _MEANINGS = {
     "sigma0": "the standard deviation of the loss at w*",
     "M": "the loss",
 }
+_UNWEIGHTED_VISITS = [x for x in EXPERIMENTS.values() if isinstance(x, OfVisits) and not x.weighted]
 _SHARES = ("0.99", "0.5", "1e-3", "1e-12")  # of an upper estimate, tried as the true value
 _LEAST_PARAMETER, _GREATEST_PARAMETER = 1e-30, 1e30
 
@@ -152,6 +156,8 @@ class Estimator:
 
 def parameters(claim: Claim) -> dict[str, tuple[str, str]]:
     """The learner's parameters that have two names, each with the other and how it follows."""
+    if claim.result.schedule is not None:
+        return {}
     return _STEP_ALIASES if claim.uses_sgd else _ALIASES
 
 
@@ -262,6 +268,21 @@ class SymbolValues:
             )
         return value
 
+    def _step_sizes(self, schedule: sp.Expr, steps: int) -> Floats:
+        t = np.arange(1.0, steps + 1)
+        point = {x.name: self[x.name] for x in schedule.free_symbols - {STEP}}
+        formula = substitute(schedule, {STEP: symbol("t"), **point})
+        with np.errstate(all="ignore"):
+            sizes = np.broadcast_to(evaluate_array(formula, {"t": t}), t.shape).astype(np.float64)
+        for k in np.flatnonzero(~((sizes >= 0) & (sizes <= _GREATEST_PARAMETER)))[:1]:
+            raise Unsuitable(
+                f"A simulation needs step sizes between 0 and {_GREATEST_PARAMETER:g}, but at "
+                f"t = {k + 1} the schedule {to_ascii(formula)} is {sizes[k]:.3g}."
+            )
+        if sizes.max() < _LEAST_PARAMETER:
+            raise Unsuitable(f"A simulation needs a step size of at least {_LEAST_PARAMETER:g}.")
+        return sizes
+
     @cached_property
     def n(self) -> int:
         reason = ": beyond that, doubles cannot resolve the change that one example makes"
@@ -274,7 +295,9 @@ class SymbolValues:
             return Memoriser(problem, self.n, self._parameter("gamma"))
         if self.claim.uses_sgd:
             steps = self._whole("T", 1, limits.MAX_SGD_STEPS, ": SGD takes each of its T steps")
-            return Sgd(problem, self.n, steps, self._parameter("eta"))
+            schedule = self.claim.result.schedule
+            eta = self._parameter("eta") if schedule is None else self._step_sizes(schedule, steps)
+            return Sgd(problem, self.n, steps, eta)
         return Rrm(problem, self.n, self._parameter("sigma"))
 
     @cached_property
@@ -337,7 +360,8 @@ class SymbolValues:
         if isinstance(self.learner, Rrm) and not names & set(_ALIASES):
             names.add("sigma")
         if isinstance(self.learner, Sgd):
-            named = names & set(_STEP_ALIASES) or isinstance(self.claim.experiment, OfVisits)
+            named = names & set(_STEP_ALIASES) or self.claim.result.schedule is not None
+            named = named or self.claim.experiment in _UNWEIGHTED_VISITS
             names |= {"T"} if named else {"T", "eta"}
         if self.claim.counts_visits and "N" not in self.given:
             names.remove("N")
@@ -354,7 +378,10 @@ def _options(
         # A result in n that has no T was stated for T = n.
         texts["T"] = ("n",) if "n" in claim.names and "T" not in claim.names else _DEFAULTS["T"]
     usual = "c" if claim.uses_sgd else "lam" if "lam" in claim.names else "sigma"
-    texts[usual] = _DEFAULTS[usual]
+    if aliases:
+        texts[usual] = _DEFAULTS[usual]
+    else:
+        texts |= {name: each for name, each in _SCHEDULE_DEFAULTS.items() if name in claim.names}
     if (
         given.get("gamma", 0) != 0
         and usual == "sigma"
@@ -368,9 +395,10 @@ def _options(
     chosen |= {name: read_formula(text) for name, text in scenario.settings.items()}
     fallback = {name: each for name, each in options.items() if name != "T"}
     options |= {name: [formula, *fallback.get(name, [])] for name, formula in chosen.items()}
-    leading = next(name for name in (*given, *reversed(chosen), usual) if name in aliases)
-    other = aliases[leading][0]
-    options[other] = [read_formula(aliases[other][1])]
+    if aliases:
+        leading = next(name for name in (*given, *reversed(chosen), usual) if name in aliases)
+        other = aliases[leading][0]
+        options[other] = [read_formula(aliases[other][1])]
     return {name: each for name, each in options.items() if name not in given}
 
 

@@ -86,9 +86,8 @@ def _three_atoms(claim: Claim, loss: Loss | None) -> Scenario:
     atoms = ", ".join(f"({a:g}, {b:g})" for a, b in zip(x, y, strict=True)).replace("-", "−")
     about = f"{family} with (x, y) = {atoms} and the {problem.loss.name} loss"
     size = 8 if claim.needs_on_average else 50
-    return Scenario(
-        problem, about, (size,), {"eta": "1/1000"} if claim.uses_sgd else {"sigma": "1"}
-    )
+    step = "c" if claim.result.schedule is not None and "c" in claim.names else "eta"
+    return Scenario(problem, about, (size,), {step: "1/1000"} if claim.uses_sgd else {"sigma": "1"})
 
 
 def _on_indicators(name: str, loss: Loss, atoms: int, offset: float, sign: float) -> Problem:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import sympy as sp
 
 from boundcalc.catalog import Result, Use, roles
+from boundcalc.catalog.result import in_t
 from boundcalc.expr import Relation, maximum, substitute, symbol
 from boundcalc.expr.relation import ZERO
 from boundcalc.syntax import to_text
@@ -27,6 +28,7 @@ def check_assertions(replay: Replay) -> Iterator[Trust]:
         yield from _values(replay, use)
         yield from _released(replay.result, use)
         yield from _scope(replay.result, use.result)
+        yield from _schedule(replay.result, use)
         yield from _hypotheses(replay.result, use.result)
         if use.result.erratum is not None and use.result.derivation is None:
             yield Trust((f"{use.result.label} holds in spite of its erratum",))
@@ -114,6 +116,17 @@ def _scope(entry: Result, cited: Result) -> Iterator[Trust]:
                 for value in (theirs, ours)
             )
             yield Trust((f"{cited.label}, which is stated for {stated}, holds for {used}",))
+
+
+def _schedule(entry: Result, use: Use) -> Iterator[Trust]:
+    """Flag a change of SGD's step sizes."""
+    theirs, ours = use.schedule, entry.schedule
+    if theirs != ours and (theirs is not None or use.result.learner == "sgd"):
+        stated, used = (
+            "a constant step" if x is None else f"the step sizes {to_text(in_t(x))}"
+            for x in (theirs, ours)
+        )
+        yield Trust((f"{use.result.label}, which is stated for {stated}, holds for {used}",))
 
 
 def _hypotheses(entry: Result, cited: Result) -> Iterator[Trust]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from boundcalc.catalog import Question, Result
+from boundcalc.catalog.result import in_t
 from boundcalc.expr import symbol
 from boundcalc.report.document import (
     BigO,
@@ -57,6 +58,7 @@ class StatementView:
             "direction": result.direction,
             "failure": None if result.failure is None else to_python(result.failure),
             "expectation": result.expectation,
+            "schedule": None if result.schedule is None else to_python(in_t(result.schedule)),
             "variables": [s.name for s in question.variables],
             "constants": [s.name for s in question.constants],
             "derivation": result.derivation.text if result.derivation else None,
@@ -119,6 +121,8 @@ class StatementView:
             (symbol(name), f" bounds the {' or the '.join(quantities)}")
             for name, quantities in result.needs.items()
         ]
+        if result.schedule is not None:
+            found.append(("step ", symbol("t"), " of SGD has the size ", in_t(result.schedule)))
         if words := [_OF_THE_LOSS[word] for word in result.hypotheses if word in _OF_THE_LOSS]:
             listed = " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
             found.append(f"the loss is {listed}")

@@ -5,6 +5,7 @@ from dataclasses import asdict, fields
 from decimal import Decimal
 from typing import Any
 
+from boundcalc.catalog.result import in_t
 from boundcalc.expr import symbol
 from boundcalc.report.document import (
     BigO,
@@ -73,6 +74,9 @@ _DEFINITIONS = {
     ),
     "visits to one position": f"{_VISITS} the first example",
     "rms visits to a position": f"{_VISITS} an example, in root mean square over the examples",
+    "rms weighted visits to a position": (
+        f"the total size of {_VISITS} an example, in root mean square over the examples"
+    ),
     "visits to the busiest position": f"{_VISITS} an example, for the example with the most",
 }
 
@@ -118,7 +122,10 @@ def _statement(claim: Claim) -> Inline:
         relation = (" is ", BigO.facing(result.direction, result.expr))
     random = claim.statistic == "quantile"
     chance = (", except with probability ", claim.failure) if random else ()
-    return ("The ", subject, relation, chance, ".")
+    opening: Inline = "The "
+    if result.schedule is not None:
+        opening = ("With the step sizes ", in_t(result.schedule), ", the ")
+    return (opening, subject, relation, chance, ".")
 
 
 def _row(check: SampleCheck, columns: Sequence[str]) -> tuple[Inline, ...]:
