@@ -16,6 +16,7 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.enclosure import Undefined
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import NEGATIVE, POSITIVE, SIGNS_OF
 from boundcalc.expr.structure import derivative, unfolded
 from boundcalc.expr.substitution import replaced
@@ -24,9 +25,10 @@ from boundcalc.facts.domain import open_requirements
 from boundcalc.facts.orthants import Orthant, orthants, signed
 from boundcalc.facts.region import limits_from
 from boundcalc.orders.cell import Cell, cell_of
+from boundcalc.orders.evidence import Rewriting, with_sums
 from boundcalc.orders.forms.monomials import TooManyTerms
 from boundcalc.orders.paths.search import open_region
-from boundcalc.orders.setting import Empty, Setting, Split, Stuck
+from boundcalc.orders.setting import Divergent, Empty, Setting, Split, Stuck
 from boundcalc.syntax import to_text
 
 _T = TypeVar("_T")
@@ -51,11 +53,24 @@ class Subcase:
         """What `_truth` has found. Merging asks the same many times."""
         return {}
 
+    @cached_property
+    def estimates(self) -> dict[sp.Expr, tuple[sp.Expr, list[Rewriting]]]:
+        """What has taken the place of each formula with sums, and why."""
+        return {}
+
+    @property
+    def steps(self) -> tuple[Rewriting, ...]:
+        return tuple(dict.fromkeys(x for _, steps in self.estimates.values() for x in steps))
+
     def placed(self, formula: _Formula) -> _Formula:
         return substitute(self.orthant.put(formula), self.pinned)
 
-    def pin(self, expr: sp.Expr) -> sp.Expr:
-        """`expr` in this case, with the functions of the variables written by their definitions."""
+    def pin(self, expr: sp.Expr, limit: bool = True) -> sp.Expr:
+        """`expr` in this case, with the functions of the variables written by their definitions.
+
+        With sums, products or integrals in it, it becomes an elementary formula of its order:
+        without `limit`, also for small values of the large variable.
+        """
         try:
             placed = unfolded(self.placed(expr), self.setting.variables)
             lost = [substitute(need.part, self.pinned) for need in self.orthant.cancelled(expr)]
@@ -71,7 +86,19 @@ class Subcase:
         for need in (need for part in lost for need in open_requirements(part)):
             if not need.is_met(open_region(self.setting).signs):
                 raise Stuck(f"{to_text(need.part)} may have no value")
-        return placed
+        return self._elementary(placed, limit) if placed.has(Binding) else placed
+
+    def _elementary(self, expr: sp.Expr, limit: bool) -> sp.Expr:
+        from boundcalc.orders.sums.estimates import estimated
+
+        if expr not in self.estimates:
+            setting = self.setting if limit else replace(self.setting, large=None)
+            self.estimates[expr] = estimated(open_region(setting), expr)
+        found, steps = self.estimates[expr]
+        if found in (sp.oo, -sp.oo):
+            culprit = next(step.formula for step in steps if step.order.is_infinite)
+            raise Divergent(f"{to_text(culprit)} diverges", is_positive=found is sp.oo)
+        return found
 
 
 @dataclass(frozen=True)
@@ -191,7 +218,10 @@ def _unfolded(setting: Setting) -> Setting:
 
 def _explore(scope: Subcase, solve: Callable[[Subcase], _T]) -> Iterator[Case[_T]]:
     try:
-        yield Case(scope.when, solve(scope), None, (scope,))
+        answer = solve(scope)
+        yield Case(
+            scope.when, with_sums(answer, scope.steps) if scope.steps else answer, None, (scope,)
+        )
     except Empty:
         return
     except TooManyTerms as refusal:

@@ -1,8 +1,8 @@
 """Certificates and refuting paths, written out in formulas for a reader or for JSON."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, is_dataclass, replace
+from typing import Any, NamedTuple, TypeVar, cast
 
 import sympy as sp
 
@@ -26,6 +26,9 @@ from boundcalc.orders.rules.region import AsymptoticRegion
 from boundcalc.orders.rules.shorten import shortest
 from boundcalc.syntax import to_python, to_text
 
+_T = TypeVar("_T")
+SUMMATION = "summation"  # The `rule` of a step for a sum, a product or an integral.
+
 
 class Rewriting(NamedTuple):
     """`formula` has the order of `order`, by `rule`, because of `condition`."""
@@ -35,6 +38,16 @@ class Rewriting(NamedTuple):
     rule: str
     condition: tuple[object, ...]
     dropped: "DominanceProof | None"  # the proof that the terms left out are dominated
+
+    def to_dict(self) -> dict[str, Any]:
+        words = (part if isinstance(part, str) else to_python(part) for part in self.condition)
+        return {
+            "formula": to_python(self.formula),
+            "order": to_python(self.order),
+            "rule": self.rule,
+            "condition": "".join(words),
+            **({"dropped": self.dropped.to_dict()} if self.dropped else {}),
+        }
 
 
 class Dominance(NamedTuple):
@@ -53,9 +66,10 @@ class DominanceProof:
     right: sp.Expr
     certificate: Certificate = field(repr=False)
     region: AsymptoticRegion = field(repr=False, compare=False)
+    sums: tuple[Rewriting, ...] = ()  # how the sides became elementary
 
     def rewritings(self) -> list[Rewriting]:
-        region, found = self.region, []
+        region, found = self.region, list(self.sums)
         sides = (self.left, self.right)
         for part in dict.fromkeys(part for side in sides for part in sp.postorder_traversal(side)):
             step = region.steps.get(part)
@@ -80,19 +94,7 @@ class DominanceProof:
         return {
             "left": to_python(express(self.region, certificate.left)),
             "right": to_python(express(self.region, certificate.right)),
-            "rules": [
-                {
-                    "formula": to_python(step.formula),
-                    "order": to_python(step.order),
-                    "rule": step.rule,
-                    "condition": "".join(
-                        part if isinstance(part, str) else to_python(part)
-                        for part in step.condition
-                    ),
-                    **({"dropped": step.dropped.to_dict()} if step.dropped else {}),
-                }
-                for step in self.rewritings()
-            ],
+            "rules": [step.to_dict() for step in self.rewritings()],
             "facts": list(map(self._fact, certificate.facts)),
             "proofs": [
                 {"term": to_python(express(self.region, (term,))), **self._proof(proof)}
@@ -151,6 +153,7 @@ class RefutingPath:
     parameter: sp.Symbol
     values: Mapping[str, sp.Expr]
     ratio: sp.Expr | None  # None: the right side is not positive there, while the left is.
+    sums: tuple[Rewriting, ...] = ()  # how the sides became elementary
 
     @property
     def others(self) -> dict[str, sp.Expr]:
@@ -168,7 +171,8 @@ class RefutingPath:
 
         values = {name: signs.get(name, 1) * back(value) for name, value in self.values.items()}
         values |= {x.name: sp.S.Zero for x in zeros}
-        return RefutingPath(t, values, None if self.ratio is None else back(self.ratio))
+        ratio = self.ratio if self.ratio in (None, sp.oo) else back(self.ratio)
+        return RefutingPath(t, values, ratio)
 
     def describe(self) -> str:
         values = ", ".join(f"{to_text(symbol(x))} = {to_text(v)}" for x, v in self.others.items())
@@ -179,7 +183,18 @@ class RefutingPath:
             "parameter": self.parameter.name,
             "path": {name: to_python(value) for name, value in self.values.items()},
             "ratio": None if self.ratio is None else to_python(self.ratio),
+            **({"rules": [step.to_dict() for step in self.sums]} if self.sums else {}),
         }
+
+
+def with_sums(answer: _T, steps: tuple[Rewriting, ...]) -> _T:
+    """The answer, with these steps before each proof and path in it."""
+    found: Any = answer
+    if isinstance(found, DominanceProof | RefutingPath):
+        found = replace(found, sums=steps)
+    elif is_dataclass(found) and not isinstance(found, type):
+        found = replace(found, **{k: with_sums(x, steps) for k, x in vars(found).items()})
+    return cast(_T, found)
 
 
 def witness_of(path: Path) -> RefutingPath:

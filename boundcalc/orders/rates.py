@@ -10,12 +10,13 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.orders.cases import Case, Rewrite, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof, RefutingPath, witness_of
+from boundcalc.orders.forms.certificate import Certificate
 from boundcalc.orders.forms.monomials import ZERO, Form
-from boundcalc.orders.paths.search import open_region, refuting_path
+from boundcalc.orders.paths.search import any_path, open_region, refuting_path
 from boundcalc.orders.rules import dispatch
 from boundcalc.orders.rules.region import AsymptoticRegion
 from boundcalc.orders.rules.shorten import reduced, shortest, without_logs
-from boundcalc.orders.setting import Setting, Split, Stuck
+from boundcalc.orders.setting import Divergent, Setting, Split, Stuck
 from boundcalc.syntax import to_python, to_text
 
 _T = TypeVar("_T")
@@ -32,7 +33,13 @@ class Order:
     upper: DominanceProof
     lower: DominanceProof
 
+    @property
+    def diverges(self) -> bool:
+        return self.rate in (sp.oo, -sp.oo)
+
     def rewritten(self, rewrite: Rewrite) -> "Order":
+        if self.diverges:
+            return self
         hidden = tuple(map(rewrite, self.hidden))
         return replace(self, rate=rewrite(self.rate), soft=rewrite(self.soft), hidden=hidden)
 
@@ -64,6 +71,8 @@ class OrderProof:
     def reason(self) -> str:
         case = self.deciding
         when = f" when {' and '.join(map(to_text, case.when))}" if case.when else ""
+        if isinstance(case.answer, RefutingPath) and case.answer.ratio is sp.oo:
+            return f"the left side diverges{when}"
         if isinstance(case.answer, RefutingPath):
             return f"the ratio is unbounded{when} as {case.answer.describe()}"
         return f"{case.stuck}{when}" if case.stuck else "a certificate was confirmed"
@@ -89,9 +98,16 @@ def find_rate(expr: sp.Expr, setting: Setting) -> list[Case[Order]]:
     """The simplest order of `expr`, in each case of the constants."""
 
     def solve(scope: Subcase) -> Order:
-        return order_of(open_region(scope.setting), scope.pin(expr))
+        region = open_region(scope.setting)
+        try:
+            return order_of(region, scope.pin(expr))
+        except Divergent as found:
+            end = sp.oo if found.is_positive else -sp.oo
+            return Order(end, end, (), _evident(region), _evident(region))
 
     def fits(order: Order, case: Case[Order]) -> bool:
+        if case.answer is not None and (order.diverges or case.answer.diverges):
+            return bool(order.rate == case.answer.rate)
         return has_rate(case, expr, order.rate)
 
     return by_cases(setting, solve, fits, rewritten=Order.rewritten)
@@ -121,13 +137,39 @@ def prove_order(left: sp.Expr, right: sp.Expr, setting: Setting) -> OrderProof:
     """Prove or refute left = O(right). Raises BoundcalcError if the assumptions contradict."""
 
     def solve(scope: Subcase) -> DominanceProof | RefutingPath:
-        found = decide(open_region(scope.setting), scope.pin(left), scope.pin(right))
-        return with_signs(found, scope, setting)
+        return with_signs(_decide_in(scope, left, right), scope, setting)
 
     cases = by_cases(setting, solve, lambda answer, case: False)
     for case in [case for case in cases if case.answer is None]:
         cases += _refuted_at_sample(case, left, right, setting)
     return OrderProof(tuple(cases))
+
+
+def _decide_in(scope: Subcase, left: sp.Expr, right: sp.Expr) -> DominanceProof | RefutingPath:
+    """As `decide`, but one side may be infinite."""
+    region = open_region(scope.setting)
+    try:
+        lesser = scope.pin(left)
+    except Divergent as found:
+        greater = scope.pin(right)
+        if not found.is_positive:
+            region.form(greater)
+            return _evident(region)
+        path = any_path(region, greater)
+        if path is None:
+            raise
+        return RefutingPath(path.parameter, path.values, sp.oo)
+    try:
+        return decide(region, lesser, scope.pin(right))
+    except Divergent as found:
+        if not found.is_positive:
+            raise
+        return _evident(region)
+
+
+def _evident(region: AsymptoticRegion) -> DominanceProof:
+    """The proof where a side is infinite, and nothing is left to compare."""
+    return DominanceProof(sp.S.Zero, sp.S.Zero, Certificate(ZERO, ZERO, False, (), ()), region)
 
 
 def with_signs(found: _T, scope: Subcase, setting: Setting) -> _T | RefutingPath:

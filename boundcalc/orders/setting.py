@@ -63,6 +63,14 @@ class Stuck(Undecided):
         self.needs = needs
 
 
+class Divergent(Stuck):
+    """A formula is ∞, or −∞, all over the region."""
+
+    def __init__(self, reason: str, is_positive: bool) -> None:
+        super().__init__(reason)
+        self.is_positive = is_positive
+
+
 class Split(Exception):
     """The answer depends on the sign of `boundary`, a formula in the constants."""
 

@@ -30,6 +30,7 @@ from boundcalc.syntax import to_latex, to_python
 from boundcalc.views.question import python_of, question_rows
 
 STATUS_STYLES: dict[str, Style] = {"proved": "good", "refuted": "bad", "unknown": "warn"}
+_TRUSTED = "The rules for sums are trusted: the checker confirms only the comparisons of orders."
 _SIGNS = {"<": " < ", "<=": " ≤ "}
 
 
@@ -49,10 +50,12 @@ def rate_json(question: Question, outcome: Outcome[Order], soft: bool) -> dict[s
             {
                 **case_conditions(outcome, case),
                 "rate": python_of(rate_of(case.answer)),
+                **({"diverges": True} if case.answer and case.answer.diverges else {}),
                 "certificate": case.answer and case.answer.upper.to_dict(),
             }
             for case in outcome.cases
         ],
+        **({"diverges": True} if outcome.sole and outcome.sole.diverges else {}),
         **({"hidden": list(map(to_python, dict.fromkeys(hidden)))} if soft else {}),
         **setting_to_dict(question, outcome),
     }
@@ -64,6 +67,8 @@ def rate_document(
     def shown(order: Order | None) -> Inline:
         if order is None:
             return "unknown"
+        if order.diverges:
+            return ("diverges to ", order.rate)
         if order.rate == 0:
             return order.rate
         if soft and order.hidden:
@@ -107,6 +112,7 @@ def order_proof_document(
     if isinstance(case.answer, RefutingPath):
         when = (" for ", when_of(case.when)) if case.when else ""
         blocks.append(Paragraph(("It fails", when, ": ", path_of(case.answer), ".")))
+        blocks += _summations(case.answer) if explain else ()
     elif case.answer is None:
         hinted = outcome.with_hints
         then = hinted and (
@@ -229,17 +235,29 @@ def explained(
     `rules=False` leaves out the orders of the parts, for a claim whose converse has given them.
     """
     if isinstance(evidence, RefutingPath):
-        return Tree(((left, " ≲ ", right, " fails: "), path_of(evidence), "."))
-    lines = []
-    for step in evidence.rewritings() if rules else ():
+        fails = ((left, " ≲ ", right, " fails: "), path_of(evidence), ".")
+        return Tree(fails, _summations(evidence) if rules else ())
+    lines = list(_summations(evidence) if rules else ())
+    for step in evidence.rewritings()[len(evidence.sums) :] if rules else ():
         why = (", as ", step.condition, ".") if step.condition else ", as"
         dropped = _dominances(step.dropped) if step.dropped else ()
         part = "the sum" if step.formula == evidence.left and sign == "≍" else step.formula
         lines.append(
             Tree((part if step.formula.is_Add else step.formula, " ≍ ", step.order, why), dropped)
         )
-    lines += _dominances(evidence) or [Tree("What is left is the same on both sides.")]
+    same = [] if evidence.sums else [Tree("What is left is the same on both sides.")]
+    lines += _dominances(evidence) or same
     return Tree((left, f" {sign} ", right, ":"), tuple(lines))
+
+
+def _summations(evidence: DominanceProof | RefutingPath) -> tuple[Tree, ...]:
+    lines = [
+        Tree(
+            (x.formula, " = " if x.order.is_infinite else " ≍ ", x.order, ", by ", x.condition, ".")
+        )
+        for x in evidence.sums
+    ]
+    return (*lines, Tree(_TRUSTED)) if lines else ()
 
 
 def _dominances(proof: DominanceProof) -> tuple[Tree, ...]:
@@ -250,6 +268,8 @@ def _dominances(proof: DominanceProof) -> tuple[Tree, ...]:
 def path_of(witness: RefutingPath) -> Inline:
     values = joined((symbol(name), " = ", value) for name, value in witness.others.items())
     path = ("as ", witness.parameter, " → ∞", (" with ", values) if values else "")
+    if witness.ratio is sp.oo:
+        return "the left side diverges"
     if witness.ratio is None:
         return (path, ", the left side is positive and the right side is not")
     return (path, ", the ratio grows like ", witness.ratio)

@@ -103,6 +103,19 @@ def refuting_path(
     return None
 
 
+def any_path(region: AsymptoticRegion, expr: sp.Expr) -> Path | None:
+    """A path in the region on which `expr` has a value."""
+    constants = whole_point(region.cell, region.setting)
+
+    def has_value(line: AsymptoticRegion, values: Values) -> bool:
+        needs = open_requirements(substitute(expr, values))
+        is_whole = constants is not None and stays_whole(region.setting, values, line, constants)
+        return is_whole and all(need.is_met(line.signs) for need in needs)
+
+    found = _first(region, [], has_value, _GUESSES_FOR_A_POINT)
+    return None if found is None else Path(_parameter(region), found, None, _line(region))
+
+
 def _is_inhabited(region: AsymptoticRegion) -> bool:
     """Whether the region has a path to infinity, for all exponents and some other constants.
 

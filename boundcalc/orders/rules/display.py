@@ -74,6 +74,8 @@ def _power(region: BaseRegion, atom: Atom, exponent: sp.Expr) -> sp.Expr:
         return atom**exponent
     if exponent.is_Add and exponent.is_number:
         exponent = sp.logcombine(exponent) if _is_short(exponent) else exponent
+    elif exponent.is_Add and exponent.has(sp.log):
+        exponent = sp.collect(exponent, exponent.atoms(sp.log))
     argument = exponent * atom.argument
     log = next((f for f in sp.Mul.make_args(argument) if f.func is sp.log), None)
     if log is None:

@@ -66,8 +66,11 @@ def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Cas
     if signed(over):
         return _over_signs(expr, over, setting)
 
+    def tuner_in(scope: Subcase) -> Tuner:
+        return Tuner(scope.pin(expr, limit=scope.setting.large not in over), over, scope.setting)
+
     def solve(scope: Subcase) -> Tuned:
-        tuner = Tuner(scope.pin(expr), over, scope.setting)
+        tuner = tuner_in(scope)
         best = tuner.best()
         return replace(best, spans=tuner.spans(best))
 
@@ -75,7 +78,7 @@ def tune(expr: sp.Expr, over: Sequence[sp.Symbol], setting: Setting) -> list[Cas
         if case.answer is None or (tuned.argmin is None) != (case.answer.argmin is None):
             return False
         for scope in case.scopes:
-            tuner = Tuner(scope.pin(expr), over, scope.setting)
+            tuner = tuner_in(scope)
             choice = {name: scope.pin(value) for name, value in (tuned.argmin or {}).items()}
             needs = {scope.placed(relation) for relation in tuned.needs}
             if not needs >= set(tuner.needs):

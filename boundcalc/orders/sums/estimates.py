@@ -1,0 +1,205 @@
+"""A formula with its sums, products and integrals replaced, where constant factors do not matter.
+
+They do matter beside a term of the other sign, in an exponent, and in a logarithm near 1.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import permutations
+from typing import TypeAlias
+
+import sympy as sp
+
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import build
+from boundcalc.expr.node import node_of
+from boundcalc.expr.nodes.binders import Binding, Integral, Prod, Sum, opened
+from boundcalc.expr.nodes.gamma import binomial
+from boundcalc.expr.structure import unfolded
+from boundcalc.expr.substitution import replaced
+from boundcalc.orders.evidence import SUMMATION, Rewriting
+from boundcalc.orders.forms import monomials
+from boundcalc.orders.forms.monomials import Form, Log, Mono, Term
+from boundcalc.orders.forms.terms import distributed, split
+from boundcalc.orders.rules.base import BaseRegion
+from boundcalc.orders.rules.region import AsymptoticRegion
+from boundcalc.orders.rules.shorten import shortest
+from boundcalc.orders.setting import Split, Stuck
+from boundcalc.orders.sums import spans
+from boundcalc.orders.sums.euler_maclaurin import Expansion
+from boundcalc.orders.sums.products import of_product
+from boundcalc.orders.sums.spans import Estimator, is_bounded, is_infinite, plain
+from boundcalc.orders.sums.summation import Accumulation, added, multiplied
+from boundcalc.syntax import to_text
+
+_SAUER = "the bounds max(2, n/d)^d ≤ Σ binomial(n, k) ≤ (en/d)^d"
+_Rule: TypeAlias = Callable[[BaseRegion, sp.Expr], sp.Expr]
+
+
+def estimated(region: AsymptoticRegion, expr: sp.Expr) -> tuple[sp.Expr, list[Rewriting]]:
+    """An elementary formula of the sign and the order of `expr`, or ±∞, and the steps to it."""
+    try:
+        rough = _Walk(region, is_rough=True)
+        try:
+            found = rough.order(region, expr)
+            if rough.unknowns:
+                found = plain(region, found)
+            if found.free_symbols.isdisjoint(rough.unknowns):
+                return found, rough.steps
+        except (Stuck, Split) as stop:
+            has_split = isinstance(stop, Split) and not stop.boundary.has(*rough.unknowns)
+            if not rough.unknowns or has_split:
+                raise
+        exact = _Walk(region, is_rough=False)
+        return exact.order(region, expr), exact.steps
+    except BoundcalcError as error:
+        raise Stuck(str(error).rstrip(".")) from None
+
+
+class _Walk(Estimator):
+    def __init__(self, top: AsymptoticRegion, is_rough: bool) -> None:
+        super().__init__(is_rough)
+        self.top = top
+        self.steps: list[Rewriting] = []
+
+    def order(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
+        if not expr.has(Binding):
+            return expr
+        if isinstance(expr, Binding):
+            return self._noted(region, expr, self._of_binding)
+        if expr.is_Add:
+            return self._of_terms(region, expr)
+        if expr.is_Mul:
+            return multiplied(region, [self.order(region, factor) for factor in expr.args])
+        if expr.is_Pow or expr.func is sp.exp:
+            return self._of_power(region, expr)
+        if expr.func is sp.log:
+            return self._of_logarithm(region, expr)
+        if expr.func in (sp.Min, sp.Max, sp.Abs, sp.ceiling):
+            args = [self.finite(region, arg) for arg in expr.args]
+            if expr.func is sp.Abs or all(region.signed(arg).sign >= 0 for arg in args):
+                return node_of(expr).build(*args)
+        raise Stuck(f"no rule gives the order of {to_text(expr)}")
+
+    def _noted(self, region: BaseRegion, expr: sp.Expr, rule: _Rule) -> sp.Expr:
+        """The order that a rule gives, as one step of the certificate."""
+        start, steps = len(self.rules), len(self.steps)
+        found = rule(region, expr)
+        if region is self.top:
+            if not is_infinite(found) and region.sign(found):
+                sign, form = region.signed(found)
+                found = sign * shortest(self.top, _with_logs_joined(region, form), split=False)
+            rules = "; ".join(dict.fromkeys(self.rules[start:])) or "its terms"
+            self.steps[steps:] = [Rewriting(expr, found, SUMMATION, (rules,), None)]
+        return found
+
+    def _citing(self, rule: str, found: sp.Expr) -> sp.Expr:
+        self.rules.append(rule)
+        return found
+
+    def _of_binding(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
+        if (short := node_of(expr).definition(expr)) is not None:
+            return self.order(region, unfolded(short, region.setting.variables))
+        of = opened(expr, region.setting.variables)
+        if of.low.has(Binding) or of.high.has(Binding):
+            raise Stuck(f"a limit of {to_text(expr)} is itself a sum, a product or an integral")
+        if isinstance(expr, Prod):
+            return of_product(self, region, of)
+        return Accumulation(self, region, isinstance(expr, Sum)).order(of)
+
+    def _of_terms(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
+        elementary = sp.Add(*(term for term in expr.args if not term.has(Binding)))
+        parts = [self.order(region, term) for term in expr.args if term.has(Binding)]
+        try:
+            return added(region, [*parts, elementary])
+        except Stuck as stuck:
+            with suppress(Stuck):
+                return self._noted(region, expr, self._of_difference)
+            raise stuck from None
+
+    def _of_difference(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
+        found = self._nearly(region, expr)
+        if region.surely_below(monomials.ONE, region.signed(found).form, strict=True):
+            return found
+        raise Stuck(f"the terms of {to_text(expr)} may cancel")
+
+    def _of_power(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
+        base, exponent = expr.as_base_exp()
+        if not base.has(Binding) and region.is_positive(base):
+            logarithm = exponent * sp.log(base)
+            return self._noted(region, expr, lambda *_: sp.exp(self._nearly(region, logarithm)))
+        if exponent.has(Binding) or not region.is_constant(exponent):
+            raise Stuck(f"the order of {to_text(expr)} takes more than the order of its base")
+        if region.cell.signs(exponent) == {1} and (found := self.order(region, base)) is sp.oo:
+            return found
+        return build.power(self.finite(region, base), exponent)
+
+    def _nearly(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
+        """`expr`, but for a bounded error."""
+        found = []
+        for term in distributed(expr, lambda part: not part.has(Binding)):
+            factor, rest = split(term, lambda part: not part.has(Binding))
+            if rest == 1:
+                found.append(term)
+            elif isinstance(rest, Sum | Integral) and not rest.args[2].is_infinite:
+                of, is_discrete = opened(rest, expr.free_symbols), isinstance(rest, Sum)
+                if is_discrete:
+                    of = spans.from_one(region, of)
+                elif of.low == 0 or region.is_positive(of.low):
+                    t = spans.fresh_index(region, of)
+                    of = of._replace(index=t, term=replaced(of.term, {of.index: t}))
+                else:
+                    raise Stuck(f"{to_text(rest)} was not found up to a bounded error")
+                found.append(Expansion(self, region, of, is_discrete).total(factor * of.term))
+            elif not is_bounded(region, self.order(region, term)):
+                raise Stuck(f"{to_text(term)} was not found up to a bounded error")
+        return build.add(found)
+
+    def _of_logarithm(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
+        (x,) = expr.args
+        if (sauer := _sauer(region, x)) is not None:
+            return self._noted(region, expr, lambda *_: self._citing(_SAUER, sauer))
+        if isinstance(x, Prod) and x.args[3] is not sp.oo:
+            of = spans.from_one(region, opened(x, region.setting.variables))
+            if self.inside(region, of, True).is_positive(of.term):
+                logs = of._replace(term=sp.log(of.term))
+                with suppress(Stuck):
+                    sums = Accumulation(self, region, True)
+                    return self._noted(region, expr, lambda *_: sums.order(logs))
+        if (found := self.order(region, x)) is sp.oo:
+            return found
+        if not is_infinite(found) and region.is_positive(found):
+            sides = (region.form(found), monomials.ONE)
+            if any(region.surely_below(*sides[::way], strict=True) for way in (1, -1)):
+                return sp.log(found)
+            with suppress(Stuck):
+                if region.sign(excess := self.finite(region, x - 1)) in (0, 1):
+                    return sp.log(1 + excess)
+        raise Stuck(f"{to_text(expr)} may be zero or negative")
+
+
+def _with_logs_joined(region: BaseRegion, form: Form) -> Form:
+    """With min(x, log(e + x)) as log(1 + x)."""
+
+    def joined(term: Term) -> Term:
+        for a, b in permutations(term, 2):
+            for log in (x for x in b if isinstance(x, Log) and a / b == x.mono / Mono.of(x)):
+                own = monomials.only(region.form(sp.log(1 + spans.written_mono(log.mono))))
+                if own is not None:
+                    return (*(m for m in term if m not in (a, b)), b / Mono.of(log) * own)
+        return term
+
+    return tuple(map(joined, form))
+
+
+def _sauer(region: BaseRegion, x: sp.Expr) -> sp.Expr | None:
+    """The order of the logarithm of Σ binomial(n, k) over 0 ≤ k ≤ d, where 1 ≤ d ≤ n."""
+    if not isinstance(x, Sum):
+        return None
+    k, term, low, d = opened(x)
+    if low != 0 or d is sp.oo or term.func is not binomial or term.args[1] != k:
+        return None
+    n = term.args[0]
+    if n.has(k) or not all(region.sign(gap) in (0, 1) for gap in (d - 1, n - d)):
+        return None
+    return d * sp.log(sp.E * n / d)
