@@ -27,6 +27,7 @@ _HOMES = {
     "plot": "api.plot",
     "prove": "api.prove",
     "rate": "api.rate",
+    "recur": "api.recur",
     "replay": "api.replay",
     "show": "api.results",
     "simulate": "api.simulate",
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from boundcalc.api.plot import plot as plot
     from boundcalc.api.prove import prove as prove
     from boundcalc.api.rate import rate as rate
+    from boundcalc.api.recur import recur as recur
     from boundcalc.api.replay import replay as replay
     from boundcalc.api.results import list_results as list_results
     from boundcalc.api.results import load as load

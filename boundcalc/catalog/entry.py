@@ -13,20 +13,24 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.catalog import roles
+from boundcalc.catalog.recursion_text import HORIZON, RecursionText, with_whole_start
 from boundcalc.catalog.result import (
     STEP,
     Derivation,
     Namespace,
     Result,
+    StatedRecursion,
     Wording,
     derive,
     no_such_symbol,
 )
 from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.theorem_file import Contents
-from boundcalc.errors import BoundcalcError, did_you_mean
+from boundcalc.errors import BoundcalcError, Undecided, did_you_mean
 from boundcalc.expr import Relation, substitute
-from boundcalc.expr.relation import ANY, DOMAIN_WORDS, declared_signs
+from boundcalc.expr.relation import ANY, DOMAIN_WORDS, declared_signs, symbols_of
+from boundcalc.expr.structure import is_whole
+from boundcalc.facts import Assumptions
 from boundcalc.facts.symbol_domains import Stated, suggested
 from boundcalc.syntax import Scope
 from boundcalc.syntax.read.builder import Reading
@@ -129,6 +133,9 @@ class Entry:
                 self.values("examples", row) for row in self.keys.get("examples", ())
             ),
         }
+        if "recursion" in fields:
+            with self.at("recursion"):
+                fields["recursion"] = self.recursion(fields["assume"])
         result = Result(**fields)
         self.check_references(result)
         needs = {**(derivation.needs if derivation else {}), **result.needs}
@@ -137,6 +144,41 @@ class Entry:
             needs=MappingProxyType({name: needs[name] for name in needs if name in result.symbols}),
             declared=MappingProxyType(self.declared(result, derivation, catalog)),
         )
+
+    def recursion(self, assume: tuple[Relation, ...]) -> StatedRecursion:
+        """Its index and its sequence need no declaration."""
+        keys = self.keys["recursion"]
+        text = RecursionText.read(keys["step"], keys["start"], scope=self.scope)
+        own = {*text.letters, text.index}
+        signs = {x: each for x, each in self.scope.signs.items() if x not in own}
+        scope = replace(self.scope, symbols={*self.scope.symbols, *own}, signs=signs)
+        sources: list[Any] = [*text.sides, text.start.at, text.start.value, keys.get("at", HORIZON)]
+        readings = [read(source, scope) for source in sources]
+        for found in readings:
+            self.check_words("recursion", found, *own)
+        *formulas, at = (found.shape for found in readings)
+        whole = (self.scope.symbol(x) for x, each in self.contents.symbols.items() if each.integer)
+        region = with_whole_start(Assumptions(assume, frozenset(whole)), formulas[2])
+        guards = [guard for found in readings for guard in found.guards]
+        beside = [self.scope.symbol(name) for name in self.scope.symbols]
+        if text.index != HORIZON and any(
+            x.name == text.index for x in symbols_of(at, self.stated(), *assume)
+        ):
+            raise BoundcalcError(
+                f"{text.index} is the index of the step, so it cannot stand in the bound or in an "
+                f"assumption. The entry claims {text.name}[{keys.get('at', HORIZON)}] <= bound."
+            )
+        if not is_whole(at, with_whole_start(region, at).integers):
+            raise BoundcalcError(f"at is the index of an entry, and {keys['at']} is not whole.")
+        try:
+            model = text.recursion(formulas, guards, region, beside)
+        except Undecided as stop:
+            raise BoundcalcError(f"Write the step as a bound on the next entry: {stop}.") from None
+        return StatedRecursion(model, at, keys["step"], keys["start"])
+
+    def stated(self) -> sp.Expr:
+        """The bound, or else the rate."""
+        return self.formula("bound" if "bound" in self.keys else "rate").shape
 
     def symbols(self, catalog: Namespace) -> dict[str, sp.Symbol]:
         """The one symbol of each name in the results that it cites: the file's, else the first."""
@@ -204,7 +246,10 @@ class Entry:
         uses = derivation.all_uses if derivation else ()
         cited = roles.merged(use.result.declared for use in uses)
         known = ChainMap[str, Any](dict(self.contents.symbols), cited, dict(catalog.symbols))
-        found = {name: known[name] for name in [*result.symbols, *_names(derivation)]}
+        names = [*result.symbols, *_names(derivation)]
+        if stated := result.recursion:
+            names += [x.name for x in symbols_of(stated.at, *stated.model.parameters)]
+        found = {name: known[name] for name in names}
         for name, x in self.symbols(catalog).items():
             if name in found:
                 found[name] = replace(found[name], domain=DOMAIN_WORDS[declared_signs(x)])

@@ -42,6 +42,7 @@ _KEPT = ("quantity", "learner", "witness", "problem", "loss")
 _IDENTITY = (
     *("id", "label", "title", "catalog", "derivation", "file", "paper", "source", "about"),
     *("origin", "erratum", "argument", "examples", "choices", "setting", "improves", "tune"),
+    "recursion",
 )
 
 

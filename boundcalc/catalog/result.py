@@ -19,6 +19,7 @@ from boundcalc.expr.relation import ANY, POSITIVE, Signs, declared_signs
 from boundcalc.expr.substitution import check_size
 from boundcalc.facts.symbol_domains import keeping_to
 from boundcalc.pickling import Immutable
+from boundcalc.recursions.model import Recursion
 from boundcalc.syntax import Scope, to_ascii, to_latex, to_text
 from boundcalc.syntax.read.builder import Reading
 
@@ -62,6 +63,16 @@ class Wording:
     inherits: bool = False
 
 
+@dataclass(frozen=True)
+class StatedRecursion:
+    """The quantity is the entry `at` of a sequence. `step` and `start` are as they were typed."""
+
+    model: Recursion
+    at: sp.Expr
+    step: str
+    start: str
+
+
 def _empty() -> Mapping[Any, Any]:
     return MappingProxyType({})
 
@@ -90,6 +101,7 @@ class Result(Immutable):
     title: str = ""
     stated: sp.Expr | None = None
     derivation: Derivation | None = None
+    recursion: StatedRecursion | None = None
     rate: sp.Expr | None = None
 
     assume: tuple[Relation, ...] = ()

@@ -189,6 +189,17 @@ def _by_symbol(kind: _Kind) -> _Kind:
     return table
 
 
+def _recursion(value: Any) -> Mapping[str, str]:
+    keys = ("step", "start", "at")
+    if not isinstance(value, dict) or not value.keys() >= {"step", "start"}:
+        raise BoundcalcError(
+            'A recursion is written { step = "a[t+1] <= a[t] + b", start = "a[0] <= A" }.'
+        )
+    if unknown := next((key for key in value if key not in keys), None):
+        raise BoundcalcError(f"The key {unknown} is unknown. The keys are step, start and at.")
+    return MappingProxyType({key: _text(text) for key, text in value.items()})
+
+
 _PAPER = dict.fromkeys(
     ["title", "authors", "venue", "year", "url", "doi", "note"],
     lambda value: ", ".join(_list_of(_prose)(value)),
@@ -208,6 +219,7 @@ RESULT_KEYS: dict[str, _Kind] = {
     **dict.fromkeys(["hypotheses", "discharges"], _list_of(_prose)),
     **dict.fromkeys(["vars", "tune", "minimize"], _list_of(_name)),
     "argument": _argument,
+    "recursion": _recursion,
     "direction": _one_of("upper", "lower"),
     "learner": _one_of("any", "rrm", "sgd"),
     "origin": _one_of("paper", "prior", "model-derived"),
@@ -238,6 +250,9 @@ class Contents:
         if entry.keys().isdisjoint(["bound", "derivation", "rate"]):
             message = 'A result needs a bound, a derivation or a rate, such as bound = "8/n".'
             raise self.file.error(("results", id_), message)
+        if "recursion" in entry and ("derivation" in entry or entry.get("direction") == "lower"):
+            message = "A recursion gives an upper bound, and stands in place of a derivation."
+            raise self.file.error(("results", id_, "recursion"), message)
         return entry
 
 

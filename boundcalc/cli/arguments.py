@@ -41,6 +41,7 @@ See `boundcalc COMMAND --help` for a command's options, and `boundcalc
 _ASSIGNMENT = re.compile(r"\s*([^\s=<>!()~][^=<>!()~]*?)\s*=(?!=)(.*)", re.DOTALL)
 _ORDER_SIGN = re.compile(r"[O𝒪][\s}]*(?:\(|\\)")
 _FURTHER_SIGN = re.compile(r"[<>≤≥≠]| = |\\[lgn]eq?(?![a-z])")
+_SHIFT = re.compile(r"[-+−]\s*1\s*[]}]|[₊₋]")
 _NUMERALS = re.compile(r"(?:[-+.,\s]|[0-9][0-9_]*+[eE]?)*+")
 
 
@@ -182,7 +183,9 @@ def _assignments(command: Command, arguments: Namespace) -> list[Assignment | No
     words = arguments.words
     pairs = [_assignment(word) if command.takes_values else None for word in words]
     missing = max(command.least, 1) - pairs.count(None)
-    if command.usage == "CLAIM" and missing > 0:  # n = O(n^2) looks like a value.
+    if command.usage.startswith("STEP") and missing > 0:  # So does a_t = q a_{t-1}.
+        operands = sorted(range(len(words)), key=lambda i: not _SHIFT.search(words[i]))[:1]
+    elif command.usage == "CLAIM" and missing > 0:  # n = O(n^2) looks like a value.
         operands = sorted(range(len(words)), key=lambda i: _unlike_a_claim(words[i]))[:1]
     elif missing > 0:
         operands = _named_formulas(pairs, arguments)[: missing if command.most else None]

@@ -223,6 +223,12 @@ def _prove_options(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{flag}", action=AddNames, metavar="X,Y", help=meaning)
 
 
+def _recur_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--start", metavar="RELATION", help='the first entry, as in "a[1] <= A"')
+    add("--claim", metavar="RELATION", help='a bound to prove or refute, as in "a[t] <= C/t"')
+
+
 def _optimize_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--over", action=AddNames, required=True, metavar="X[,Y]", help="the parameters to choose"
@@ -362,6 +368,15 @@ COMMANDS = {
         ('"sqrt(n m) <~ n + m"', '"lemB2_sharp <= lemB2" --explain', '"E[X]^2 <= E[X^2]" --real X'),
         _calling("prove", *_KINDS),
         _prove_options,
+    ),
+    "recur": Command(
+        "STEP --start START",
+        "How large can a[T] get under a recursion?",
+        "The sequence is nonnegative. Gives the order of the worst case and an explicit bound, or "
+        "with --claim proves or refutes a bound.",
+        ('"a[t+1] <= a[t] - c a[t]^2" --start "a[1] <= 1/c" --claim "a[t] <= 1/(c t)"',),
+        _calling("recur", "start", "claim"),
+        _recur_options,
     ),
     "replay": Command(
         "FILE",

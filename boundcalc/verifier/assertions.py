@@ -30,7 +30,7 @@ def check_assertions(replay: Replay) -> Iterator[Trust]:
         yield from _scope(replay.result, use.result)
         yield from _schedule(replay.result, use)
         yield from _hypotheses(replay.result, use.result)
-        if use.result.erratum is not None and use.result.derivation is None:
+        if use.result.erratum is not None and not (use.result.derivation or use.result.recursion):
             yield Trust((f"{use.result.label} holds in spite of its erratum",))
 
 

@@ -24,13 +24,15 @@ PROVED, REFUTED = Verdict("proved"), Verdict("refuted")
 class Check:
     """One claim that an entry makes. `says` states it if it holds, and else what is wrong.
 
-    `order` is the certificate, or the refuting path, of a claim up to a constant.
+    `order` is the certificate, or the refuting path, of a claim up to a constant. `unchecked`
+    names the arguments in it that are the engine's word.
     """
 
     kind: str
     says: Sentence
     verdict: Verdict = PROVED
     order: dict[str, Any] | None = None
+    unchecked: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from boundcalc.verifier.directions import check_directions
 from boundcalc.verifier.findings import REFUTED, Check, Finding, Status, Trust, judged
 from boundcalc.verifier.guarantees import check_guarantees
 from boundcalc.verifier.rates import check_constants
+from boundcalc.verifier.recursions import check_recursion
 from boundcalc.verifier.replay import Replay
 
 # The cheapest come first, so that a search that runs out of time hides as little as possible.
@@ -75,6 +76,7 @@ def _claims(result: Result) -> Iterator[Check | Trust]:
         region.point()
         if result.derivation is not None:
             yield from _derivation(result, result.derivation, region)
+        yield from check_recursion(result, region)
         yield from check_sharpens(result)
         yield from check_rate(result)
     except BoundcalcError as error:
@@ -124,4 +126,4 @@ def _status(result: Result, checks: tuple[Check, ...], uses: tuple[Finding, ...]
         return "unsupported"
     if "unknown" in seen:
         return "unknown"
-    return "cited" if result.derivation is None else "proved"
+    return "cited" if result.derivation is None and result.recursion is None else "proved"

@@ -62,6 +62,7 @@ class StatementView:
             "variables": [s.name for s in question.variables],
             "constants": [s.name for s in question.constants],
             "derivation": result.derivation.text if result.derivation else None,
+            **({"recursion": self._recursion()} if result.recursion else {}),
             "argument": result.argument,
             "rests_on": [cited.id for cited in _cited(result)],
             "source": _source(result),
@@ -105,6 +106,11 @@ class StatementView:
     def _rate(self) -> Any:
         return self.result.rate if self.result.explicit else self.result.expr
 
+    def _recursion(self) -> dict[str, str] | None:
+        if (stated := self.result.recursion) is None:
+            return None
+        return {"step": stated.step, "start": stated.start, "at": to_python(stated.at)}
+
     def _claim(self) -> Inline:
         result = self.result
         side = "at least" if result.direction == "lower" else "at most"
@@ -141,6 +147,9 @@ class StatementView:
             yield "variables", joined(question.variables)
             yield "constants", joined(question.constants)
         yield "derivation", result.derivation and Styled(result.derivation.text, "code")
+        if stated := result.recursion:
+            yield "recursion", Styled(stated.step, "code")
+            yield "", ("from ", Styled(stated.start, "code"), ", up to the index ", stated.at)
         yield "argument", result.argument
         yield "source", _source(result)
         yield "origin", result.origin == "model-derived" and Styled(_NOT_REVIEWED, "warn")

@@ -108,7 +108,8 @@ def _reason(finding: Finding) -> Inline:
         stale = ", so its erratum is wrong" * is_failure(finding)
         if finding.suspect:
             return ("follows only on trust that ", *finding.suspect.says, stale)
-        return f"follows from {names or 'its derivation'}{_proviso(finding)}{stale}"
+        own = "its recursion" if result.recursion else "its derivation"
+        return f"follows from {names or own}{_proviso(finding)}{stale}"
     wanted = "refuted" if finding.status == "unsupported" else "unknown"
     if fault := next((c for c in finding.faults if c.verdict.status == wanted), None):
         where = _where(fault)
@@ -158,6 +159,7 @@ def _check_to_dict(check: Check) -> dict[str, Any]:
         "status": verdict.status,
         "says": as_text(check.says),
         **(certificate_json(verdict.certificate) if verdict.certificate else {}),
+        **({"checked": False, "unchecked": list(check.unchecked)} if check.unchecked else {}),
         **({"witness": witness_to_dict(verdict.witness)} if verdict.witness else {}),
     }
 
@@ -221,8 +223,10 @@ class _Forest:
                 yield Tree((label, *check.says), proof)
         left_out = {"minimize", *(check.kind for check in finding.faults)}
         kinds = dict.fromkeys(_KINDS.get(c.kind, c.kind) for c in checks if c.kind not in left_out)
-        if kinds and not self._explain and finding.result.derivation is not None:
+        if kinds and not self._explain and (finding.result.derivation or finding.result.recursion):
             yield Tree((label, ", ".join(kinds)))
         certificates = [check.verdict.certificate for check in checks]
-        if gaps := [gap for found in certificates if found for gap in unchecked(found.ruling)]:
+        gaps = [gap for check in checks for gap in check.unchecked]
+        gaps += [gap for found in certificates if found for gap in unchecked(found.ruling)]
+        if gaps:
             yield Tree((Styled("not replayed by the checker: ", "warn"), in_one_line(gaps)))

@@ -38,6 +38,9 @@ def letters(word: str) -> str:
 
 
 def _symbol(name: str) -> str:
+    if entry := re.fullmatch(r"(.+)_\{(.+)\}", name):  # An entry of a sequence, as a_{t+1}.
+        head, index = _symbol(entry[1]), re.sub(r"\w+", lambda x: _symbol(x[0]), entry[2])
+        return (head if head.isalpha() or head[1:].isalpha() else f"{{{head}}}") + f"_{{{index}}}"
     stem, marks, subscripts = astuple(names.parts(name))
     if not _ACCENTED.fullmatch("".join(marks)) or ("cal" in marks and not stem.isupper()):
         stem, marks = stem + "".join(marks), ()
