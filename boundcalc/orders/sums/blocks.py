@@ -10,11 +10,11 @@ from boundcalc.expr import build
 from boundcalc.expr.relation import ZERO
 from boundcalc.orders.forms.monomials import ONE, UNIT, Atom, Log, Mono, Term, single
 from boundcalc.orders.setting import Stuck
-from boundcalc.orders.sums.spans import Span, leaves, plain, smallest, written_mono
+from boundcalc.orders.sums.spans import IndexRange, leaves, plain, smallest, written_mono
 from boundcalc.syntax import to_text
 
 
-def over_blocks(span: Span, masses: Term, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+def over_blocks(span: IndexRange, masses: Term, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     """The total of the least of the masses, over the blocks that meet a range. It may be ∞.
 
     By Helly's theorem on a line, the peak of a minimum of rising and falling masses is the least
@@ -36,7 +36,7 @@ def over_blocks(span: Span, masses: Term, low: sp.Expr, high: sp.Expr) -> sp.Exp
     return smallest(*bounds)
 
 
-def trend(span: Span, mono: Mono) -> int:
+def trend(span: IndexRange, mono: Mono) -> int:
     """The sign of the exponent of the index. Only logarithms may hold the index besides."""
     t = span.index
     if any(leaf != t and t in leaf.free_symbols for leaf in leaves(single(mono))):
@@ -44,7 +44,7 @@ def trend(span: Span, mono: Mono) -> int:
     return span.region.cell.sign(mono[t])
 
 
-def crossing(span: Span, mono: Mono) -> sp.Expr:
+def crossing(span: IndexRange, mono: Mono) -> sp.Expr:
     """The order of the index at which a monomial that is not flat passes 1."""
     t, region = span.index, span.region
     logs, root = _logs(t, mono), -1 / mono[t]
@@ -60,7 +60,7 @@ def _logs(t: sp.Symbol, mono: Mono) -> Mono:
     return Mono({a: e for a, e in mono.powers.items() if a != t and t in a.free_symbols})
 
 
-def _flat(span: Span, mono: Mono, low: sp.Expr, high: sp.Expr) -> sp.Expr:
+def _flat(span: IndexRange, mono: Mono, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     t, region, logs = span.index, span.region, _logs(span.index, mono)
     is_endless = low == 0 or high is sp.oo
     blocks = sp.oo if is_endless else sp.log(sp.E + high / low)
@@ -86,7 +86,7 @@ def _flat(span: Span, mono: Mono, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     return found if is_endless or found is sp.oo else found * blocks / (start + end)
 
 
-def _is_large(span: Span, mono: Mono, low: sp.Expr, high: sp.Expr) -> bool:
+def _is_large(span: IndexRange, mono: Mono, low: sp.Expr, high: sp.Expr) -> bool:
     """Whether a monomial is at least of the order 1 between two limits."""
     region, turn = span.region, trend(span, mono)
     least = [low, high] if turn == 0 else [low if turn > 0 else high]
@@ -114,6 +114,6 @@ def _renamed(mono: Mono, log: Log, t: sp.Symbol) -> Mono | None:
     return found
 
 
-def _no_rule(span: Span, mono: Mono) -> Stuck:
+def _no_rule(span: IndexRange, mono: Mono) -> Stuck:
     shown = to_text(written_mono(mono / Mono.of(span.index)))
     return Stuck(f"no rule adds up terms like {shown} over {to_text(span.index)}")

@@ -26,9 +26,9 @@ from boundcalc.orders.rules.region import AsymptoticRegion
 from boundcalc.orders.rules.shorten import shortest
 from boundcalc.orders.setting import Split, Stuck
 from boundcalc.orders.sums import spans
-from boundcalc.orders.sums.euler_maclaurin import Expansion
+from boundcalc.orders.sums.euler_maclaurin import EulerMaclaurin
 from boundcalc.orders.sums.products import of_product
-from boundcalc.orders.sums.spans import Estimator, is_bounded, is_infinite, plain
+from boundcalc.orders.sums.spans import OrderEstimator, is_bounded, is_infinite, plain
 from boundcalc.orders.sums.summation import Accumulation, added, multiplied
 from boundcalc.syntax import to_text
 
@@ -56,7 +56,7 @@ def estimated(region: AsymptoticRegion, expr: sp.Expr) -> tuple[sp.Expr, list[Re
         raise Stuck(str(error).rstrip(".")) from None
 
 
-class _Walk(Estimator):
+class _Walk(OrderEstimator):
     def __init__(self, top: AsymptoticRegion, is_rough: bool) -> None:
         super().__init__(is_rough)
         self.top = top
@@ -150,7 +150,7 @@ class _Walk(Estimator):
                     of = of._replace(index=t, term=replaced(of.term, {of.index: t}))
                 else:
                     raise Stuck(f"{to_text(rest)} was not found up to a bounded error")
-                found.append(Expansion(self, region, of, is_discrete).total(factor * of.term))
+                found.append(EulerMaclaurin(self, region, of, is_discrete).total(factor * of.term))
             elif not is_bounded(region, self.order(region, term)):
                 raise Stuck(f"{to_text(term)} was not found up to a bounded error")
         return build.add(found)

@@ -12,7 +12,7 @@ from boundcalc.orders.forms.terms import distributed, split
 from boundcalc.orders.rules import taylor
 from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Split, Stuck
-from boundcalc.orders.sums.spans import Estimator, is_bounded, written
+from boundcalc.orders.sums.spans import OrderEstimator, is_bounded, written
 from boundcalc.orders.sums.summation import Accumulation, term_at
 from boundcalc.syntax import to_text
 
@@ -21,11 +21,11 @@ _WEIGHTS = (-sp.S.Half, sp.Rational(1, 12), ZERO, sp.Rational(-1, 720))
 _DEEPEST_EXPANSION = 3
 
 
-class Expansion:
+class EulerMaclaurin:
     """For the terms over one range, which has a positive index and is not reversed."""
 
     def __init__(
-        self, estimator: Estimator, region: BaseRegion, of: Opened, is_discrete: bool = True
+        self, estimator: OrderEstimator, region: BaseRegion, of: Opened, is_discrete: bool = True
     ) -> None:
         self.estimator, self.region, self.of, self.is_discrete = estimator, region, of, is_discrete
         self.end = of.high if of.high is sp.oo else of.high + int(is_discrete)

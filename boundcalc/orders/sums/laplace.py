@@ -18,8 +18,8 @@ from boundcalc.orders.forms.monomials import ONE, Exp, Form, Mono, Term, monos
 from boundcalc.orders.setting import Stuck
 from boundcalc.orders.sums.blocks import crossing, over_blocks, trend
 from boundcalc.orders.sums.spans import (
-    Estimator,
-    Span,
+    IndexRange,
+    OrderEstimator,
     is_bounded,
     opened_form,
     plain,
@@ -31,7 +31,7 @@ from boundcalc.orders.sums.spans import (
 from boundcalc.syntax import to_text
 
 
-def over_span(estimator: Estimator, span: Span, masses: Term) -> sp.Expr:
+def over_span(estimator: OrderEstimator, span: IndexRange, masses: Term) -> sp.Expr:
     """The total of the least of the masses, which may have exponential factors. It may be ∞."""
     t = span.index
     steep = [Mono({a: e for a, e in m.powers.items() if _is_steep(a, t)}) for m in masses]
@@ -69,7 +69,7 @@ def _scaled(factor: sp.Expr, x: sp.Expr) -> sp.Expr:
     return x if x is sp.oo else factor * x
 
 
-def _windowed(span: Span, masses: Term, exponent: sp.Expr, slope: sp.Expr) -> sp.Expr:
+def _windowed(span: IndexRange, masses: Term, exponent: sp.Expr, slope: sp.Expr) -> sp.Expr:
     region, t = span.region, span.index
     sign, form = region.signed(slope)
     form = opened_form(region, form)
@@ -107,13 +107,13 @@ def _windowed(span: Span, masses: Term, exponent: sp.Expr, slope: sp.Expr) -> sp
     return _scaled(level * window(near), over_blocks(span, masses, *ends))
 
 
-def _where_one(span: Span, form: Form, turn: int) -> sp.Expr:
+def _where_one(span: IndexRange, form: Form, turn: int) -> sp.Expr:
     """The index at which a monotone form passes 1."""
     outer, inner = (build.minimum, build.maximum)[::turn]
     return outer(*(inner(*(crossing(span, mono) for mono in term)) for term in form))
 
 
-def _limit(span: Span, exponent: sp.Expr, x: sp.Expr) -> sp.Expr:
+def _limit(span: IndexRange, exponent: sp.Expr, x: sp.Expr) -> sp.Expr:
     """Its value at an end. At 0 or ∞ that is a limit, which is found only if it is 0."""
     if x not in (ZERO, sp.oo):
         return replaced(exponent, {span.index: x})
@@ -127,7 +127,7 @@ def _limit(span: Span, exponent: sp.Expr, x: sp.Expr) -> sp.Expr:
     raise _no_rule(span, exponent)
 
 
-def _delay(span: Span, ratio: Mono, exponent: sp.Expr, slope: sp.Expr) -> sp.Expr:
+def _delay(span: IndexRange, ratio: Mono, exponent: sp.Expr, slope: sp.Expr) -> sp.Expr:
     """L = log(e + D), for which min(1, D·exp(−φ)) has the sums of min(1, D)·exp(−φ/L).
 
     It is at most e times that, and of its order while φ ≤ L + 1. So φ must start out bounded.
@@ -141,7 +141,7 @@ def _delay(span: Span, ratio: Mono, exponent: sp.Expr, slope: sp.Expr) -> sp.Exp
     return plain(region, sp.log(sp.E + written_mono(ratio)))
 
 
-def _of_power(span: Span, mass: Mono, exponent: sp.Expr, slope: sp.Expr) -> sp.Expr:
+def _of_power(span: IndexRange, mass: Mono, exponent: sp.Expr, slope: sp.Expr) -> sp.Expr:
     """For t^p with a variable p. A monotone sum has the order of its ends and its integral."""
     region, t = span.region, span.index
     if t in mass.without(t).free_symbols or not region.is_positive(span.share):
@@ -162,6 +162,6 @@ def _of_power(span: Span, mass: Mono, exponent: sp.Expr, slope: sp.Expr) -> sp.E
     return total(integral, *(span.grain(x) * y for x, y in zip(ends, values, strict=True)))
 
 
-def _no_rule(span: Span, exponent: sp.Expr) -> Stuck:
+def _no_rule(span: IndexRange, exponent: sp.Expr) -> Stuck:
     shown = to_text(build.exponential(exponent))
     return Stuck(f"no rule adds up terms with the factor {shown} over {to_text(span.index)}")

@@ -16,8 +16,8 @@ from boundcalc.orders.forms.terms import distributed
 from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Stuck
 from boundcalc.orders.sums import spans
-from boundcalc.orders.sums.euler_maclaurin import Expansion
-from boundcalc.orders.sums.spans import Estimator, is_bounded, is_infinite, plain
+from boundcalc.orders.sums.euler_maclaurin import EulerMaclaurin
+from boundcalc.orders.sums.spans import OrderEstimator, is_bounded, is_infinite, plain
 from boundcalc.orders.sums.summation import Accumulation, multiplied, term_at
 from boundcalc.syntax import to_text
 
@@ -27,7 +27,7 @@ _HIGHEST_DEGREE_BY_CASES = 2
 
 
 def of_product(
-    estimator: Estimator, region: BaseRegion, of: Opened, spare: int = _MOST_TAKEN_OFF
+    estimator: OrderEstimator, region: BaseRegion, of: Opened, spare: int = _MOST_TAKEN_OFF
 ) -> sp.Expr:
     if is_infinite(of.low) and is_infinite(of.high):
         raise Stuck("no rule gives the order of a product without a first or a last factor")
@@ -47,16 +47,16 @@ def of_product(
         raise stuck from None
 
 
-def _has_values(estimator: Estimator, region: BaseRegion, of: Opened) -> bool:
+def _has_values(estimator: OrderEstimator, region: BaseRegion, of: Opened) -> bool:
     signs = estimator.inside(region, of, True).signs
     return all(need.is_met(signs) for need in requirements(of.term))
 
 
-def _of_positive(estimator: Estimator, region: BaseRegion, of: Opened) -> sp.Expr:
+def _of_positive(estimator: OrderEstimator, region: BaseRegion, of: Opened) -> sp.Expr:
     t = of.index
     if not of.term.has(t, Binding) and of.high is not sp.oo:
         return build.power(of.term, spans.length(region, of))
-    sums = Expansion(estimator, region, of)
+    sums = EulerMaclaurin(estimator, region, of)
     factor = unfolded(of.term, sums.inner.setting.variables)
     if factor.has(Binding) or not sums.inner.is_positive(factor):
         raise Stuck(f"the factor {to_text(factor)} may be zero or negative")
@@ -70,7 +70,7 @@ def _of_positive(estimator: Estimator, region: BaseRegion, of: Opened) -> sp.Exp
         raise stuck from None
 
 
-def _near_a_level(sums: Expansion, factor: sp.Expr) -> sp.Expr:
+def _near_a_level(sums: EulerMaclaurin, factor: sp.Expr) -> sp.Expr:
     """For L·(1 + x) with 1 + x ≍ 1: log(1 + x) is its Taylor polynomial, up to O(|x|ᵏ⁺¹)."""
     estimator, region, inner, of = sums.estimator, sums.region, sums.inner, sums.of
     t = of.index
@@ -111,7 +111,7 @@ def _is_quotient(factor: sp.Expr, t: sp.Symbol) -> bool:
     return all(side.has(t) for side in sp.fraction(sp.together(factor)))
 
 
-def _of_part(sums: Expansion, part: sp.Expr, is_proper: bool) -> sp.Expr:
+def _of_part(sums: EulerMaclaurin, part: sp.Expr, is_proper: bool) -> sp.Expr:
     t, _, low, high = of = sums.of
     base, exponent = part.as_base_exp()
     if not sums.inner.is_positive(base):

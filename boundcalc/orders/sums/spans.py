@@ -21,7 +21,7 @@ from boundcalc.syntax import to_text
 _MOST_REGIONS = 80
 
 
-class Estimator(ABC):
+class OrderEstimator(ABC):
     """What the rules for one formula share. They call back through it, for the sums in a term."""
 
     def __init__(self, is_rough: bool) -> None:
@@ -64,7 +64,7 @@ class Estimator(ABC):
         return self._regions[setting]
 
 
-class Span(NamedTuple):
+class IndexRange(NamedTuple):
     """A range within [0, ∞], as its dyadic blocks see it."""
 
     region: BaseRegion  # with the index

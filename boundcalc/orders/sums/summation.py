@@ -17,7 +17,14 @@ from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Stuck
 from boundcalc.orders.sums import spans
 from boundcalc.orders.sums.laplace import over_span
-from boundcalc.orders.sums.spans import Estimator, Span, is_infinite, leaves, plain, written
+from boundcalc.orders.sums.spans import (
+    IndexRange,
+    OrderEstimator,
+    is_infinite,
+    leaves,
+    plain,
+    written,
+)
 from boundcalc.syntax import to_text
 
 _MOST_TAKEN_OFF = 2  # First terms, which may be 0 or have another sign.
@@ -65,7 +72,7 @@ def term_at(of: Opened, x: sp.Expr) -> sp.Expr:
 class Accumulation:
     """The rules for a sum, or for an integral, on one region."""
 
-    def __init__(self, estimator: Estimator, region: BaseRegion, is_discrete: bool) -> None:
+    def __init__(self, estimator: OrderEstimator, region: BaseRegion, is_discrete: bool) -> None:
         self.estimator, self.region, self.is_discrete = estimator, region, is_discrete
 
     def order(self, of: Opened) -> sp.Expr:
@@ -140,7 +147,7 @@ class Accumulation:
             found = spans.total(*(self._of_minimum(span, (each,)) for each in form))
         return multiplied(self.region, [sp.Integer(sign), found])
 
-    def _span(self, inner: BaseRegion, of: Opened) -> Span:
+    def _span(self, inner: BaseRegion, of: Opened) -> IndexRange:
         region, (t, _, low, high) = self.region, of
         if self.is_discrete:
             width, top = spans.length(region, of), high
@@ -156,9 +163,9 @@ class Accumulation:
                 raise Stuck(f"the limit {to_text(high)} may be 0")
         else:
             share, top = plain(region, width / top), plain(region, top)
-        return Span(inner, t, low, high, top, share, lambda x: int(self.is_discrete) / x)
+        return IndexRange(inner, t, low, high, top, share, lambda x: int(self.is_discrete) / x)
 
-    def _of_minimum(self, span: Span, form: Form) -> sp.Expr:
+    def _of_minimum(self, span: IndexRange, form: Form) -> sp.Expr:
         (masses,) = times(form, single(Mono.of(span.index)))
         noted = len(self.estimator.rules)
         try:
@@ -174,7 +181,7 @@ class Accumulation:
             raise Stuck(f"the sum over {to_text(span.index)} diverges, unless its terms are 0")
         return found
 
-    def _in_powers(self, span: Span, form: Form) -> sp.Expr | None:
+    def _in_powers(self, span: IndexRange, form: Form) -> sp.Expr | None:
         """With u = bᵗ, a term is a block of u, and other exponentials are powers of u."""
         region, t, term = self.region, span.index, written(form)
         powers = [x for x in term.atoms(sp.Pow, sp.exp) if x.as_base_exp()[1].has(t)]
@@ -198,7 +205,7 @@ class Accumulation:
         inner = self.estimator.inside(region, Opened(u, term, low, high), self.is_discrete, False)
         share = ONE if high is sp.oo else build.minimum(ONE, span.share * span.top)
         top = high if high is sp.oo else build.exponential(unit * span.high)
-        moved = Span(inner, u, low, high, top, share, lambda _: sp.Integer(self.is_discrete))
+        moved = IndexRange(inner, u, low, high, top, share, lambda _: sp.Integer(self.is_discrete))
         self.estimator.rules.append("a geometric change of the index")
         form = inner.pruned(spans.opened_form(inner, inner.form(term)))
         return spans.total(*(over_span(self.estimator, moved, masses) for masses in form))
