@@ -1,7 +1,7 @@
 """Numbers with certificates: values, thresholds, solutions and minima.
 
 Floating point only proposes. A bounded range is settled by interval arithmetic on boxes, and an
-unbounded one by an asymptotic expansion with a certified remainder (`expansions`). `thresholds`
+unbounded one by an asymptotic expansion with a certified remainder (`tail`). `thresholds`
 finds where an inequality in one symbol holds, and `minimize` finds a global minimum. Other symbols
 are first eliminated from the assumptions (`projection`).
 

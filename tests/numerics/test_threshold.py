@@ -12,11 +12,11 @@ from boundcalc import theorems
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import symbol
+from boundcalc.expr.expansions.scale import NoExpansion, Window
+from boundcalc.expr.expansions.series import SeriesRing
 from boundcalc.expr.program import compile_formula
 from boundcalc.numerics import least_from
-from boundcalc.numerics.expansions.scale import NoExpansion, Window
-from boundcalc.numerics.expansions.series import SeriesRing
-from boundcalc.numerics.expansions.tail import expand
+from boundcalc.numerics.tail import expand
 from boundcalc.syntax import read_formula, read_relations
 
 n = symbol("n")

@@ -13,8 +13,8 @@ from boundcalc.expr.enclosure import Undefined, Values, enclose, refine, sign_at
 from boundcalc.expr.structure import JUMPS, may_jump
 from boundcalc.numerics.claim import SignCondition, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
-from boundcalc.numerics.expansions.tail import limit, tail
 from boundcalc.numerics.minimize.problem import PRECISION, MinimisationProblem, Minimum, Point
+from boundcalc.numerics.tail import limit, tail
 from boundcalc.numerics.thresholds.breakpoints import breakpoints, is_near
 
 _NEAR_BITS = 30

@@ -10,13 +10,13 @@ from boundcalc.expr.enclosure import Undefined, holds
 from boundcalc.expr.relation import Relation
 from boundcalc.facts.orthants import signed
 from boundcalc.facts.solving import as_powers
-from boundcalc.numerics.expansions.tail import limit
 from boundcalc.numerics.minimize.attainment import tidied
 from boundcalc.numerics.minimize.branch_and_bound import BranchAndBound
 from boundcalc.numerics.minimize.closed_form import ClosedForm, closed_form, eliminate
 from boundcalc.numerics.minimize.problem import MinimisationProblem, Minimum
 from boundcalc.numerics.minimize.signs import over_signs
 from boundcalc.numerics.minimize.univariate import minimise_on_line, paths_to_ends
+from boundcalc.numerics.tail import limit
 
 _BITS_IN_SEVERAL_PARAMETERS = 34
 

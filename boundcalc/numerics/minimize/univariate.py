@@ -14,10 +14,10 @@ from boundcalc.expr.enclosure import constant_sign, enclose, refine
 from boundcalc.expr.relation import Relation
 from boundcalc.numerics.claim import SignCondition, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
-from boundcalc.numerics.expansions.tail import limit
 from boundcalc.numerics.minimize.attainment import tidied
 from boundcalc.numerics.minimize.branch_and_bound import BranchAndBound
 from boundcalc.numerics.minimize.problem import PRECISION, MinimisationProblem, Minimum
+from boundcalc.numerics.tail import limit
 from boundcalc.numerics.thresholds.partition import Piece, far_out
 from boundcalc.numerics.thresholds.solution_set import SolutionSet
 from boundcalc.numerics.thresholds.sweep import Axis, Integers, Reals

@@ -15,14 +15,14 @@ import sympy as sp
 
 from boundcalc.enclose.interval import Interval
 from boundcalc.expr.enclosure import Undefined, enclose
+from boundcalc.expr.expansions.scale import NoExpansion, Window
+from boundcalc.expr.expansions.series import Series, SeriesRing, relative_range
 from boundcalc.expr.program import compile_formula
 from boundcalc.expr.structure import JUMPS
 from boundcalc.facts.solving import guess_root
 from boundcalc.numerics.claim import SignCondition, all_hold, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
-from boundcalc.numerics.expansions.scale import NoExpansion, Window
-from boundcalc.numerics.expansions.series import Series, SeriesRing, relative_range
-from boundcalc.numerics.expansions.tail import expand
+from boundcalc.numerics.tail import expand
 
 _PRECISION = 256
 _ORDERS = (1, 2, 4)  # of Taylor's formula

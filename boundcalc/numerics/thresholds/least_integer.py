@@ -12,8 +12,8 @@ from boundcalc.expr.relation import Relation
 from boundcalc.facts import Assumptions
 from boundcalc.facts.orthants import Orthant, orthants
 from boundcalc.numerics.claim import SignCondition
-from boundcalc.numerics.expansions.tail import LARGEST_BITS, Tail, integer_tail
 from boundcalc.numerics.projection import project
+from boundcalc.numerics.tail import LARGEST_BITS, Tail, integer_tail
 from boundcalc.numerics.thresholds.sweep import Integers, Sweep
 
 

@@ -9,7 +9,7 @@ from boundcalc.errors import Undecided
 from boundcalc.expr.enclosure import holds
 from boundcalc.expr.relation import Relation
 from boundcalc.numerics.claim import SignCondition
-from boundcalc.numerics.expansions.tail import integer_tail, tail
+from boundcalc.numerics.tail import integer_tail, tail
 from boundcalc.numerics.thresholds.sweep import Axis, Sweep, holds_at
 
 _MOST_PIECES = 400

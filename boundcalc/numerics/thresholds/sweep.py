@@ -12,11 +12,11 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.slopes import linearise
 from boundcalc.errors import Undecided
 from boundcalc.expr.enclosure import sign_at
+from boundcalc.expr.expansions.scale import NoExpansion, Window
+from boundcalc.expr.expansions.series import relative_range
 from boundcalc.expr.program import compile_formula
 from boundcalc.numerics.claim import SignCondition, rational
-from boundcalc.numerics.expansions.scale import NoExpansion, Window
-from boundcalc.numerics.expansions.series import relative_range
-from boundcalc.numerics.expansions.tail import expand
+from boundcalc.numerics.tail import expand
 
 _STEPS_BEFORE_EXPANDING = 24
 _MOST_STEPS = 20_000

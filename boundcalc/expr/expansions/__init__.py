@@ -4,7 +4,7 @@ Each function is expanded by Taylor's formula with Lagrange's remainder, in powe
 logarithms and its exponentials. The sign of the leading coefficient then settles a whole tail.
 
 >>> from boundcalc.expr import symbol
->>> from boundcalc.numerics.expansions.tail import limit
+>>> from boundcalc.numerics.tail import limit
 >>> from boundcalc.syntax import read_formula
 >>> limit(read_formula("t log(1 + 2/t)"), symbol("t"), symbol("t"), whole=False)
 2

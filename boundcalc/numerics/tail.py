@@ -12,11 +12,11 @@ from boundcalc.enclose.arithmetic import Arithmetic, Undefined
 from boundcalc.enclose.program import Program
 from boundcalc.errors import Undecided
 from boundcalc.expr.enclosure import PRECISION
+from boundcalc.expr.expansions.arithmetic import Expansions
+from boundcalc.expr.expansions.scale import NoExpansion, Window
+from boundcalc.expr.expansions.series import Series, relative_range
 from boundcalc.expr.program import compile_formula
 from boundcalc.numerics.claim import SignCondition
-from boundcalc.numerics.expansions.arithmetic import Expansions
-from boundcalc.numerics.expansions.scale import NoExpansion, Window
-from boundcalc.numerics.expansions.series import Series, relative_range
 
 LARGEST_BITS = 13_000  # About 3,900 digits: Python refuses to print many more.
 

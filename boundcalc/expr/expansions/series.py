@@ -5,8 +5,8 @@ from functools import cmp_to_key
 from typing import Any, TypeAlias
 
 from boundcalc.enclose.arithmetic import ONE, ZERO, Value, is_bounded, signs
-from boundcalc.numerics.expansions.coefficient import Coefficient
-from boundcalc.numerics.expansions.scale import (
+from boundcalc.expr.expansions.coefficient import Coefficient
+from boundcalc.expr.expansions.scale import (
     UNIT,
     NoExpansion,
     Scale,

@@ -10,8 +10,8 @@ from boundcalc.enclose.arithmetic import ONE, ZERO, Undefined, Value, signs
 from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.program import Computable
 from boundcalc.expr.enclosure import constant_sign
-from boundcalc.numerics.expansions.coefficient import Coefficient
-from boundcalc.numerics.expansions.scale import (
+from boundcalc.expr.expansions.coefficient import Coefficient
+from boundcalc.expr.expansions.scale import (
     UNIT,
     NoExpansion,
     Scale,
@@ -22,7 +22,7 @@ from boundcalc.numerics.expansions.scale import (
     ratio,
     times,
 )
-from boundcalc.numerics.expansions.series import Series, SeriesRing, relative_range
+from boundcalc.expr.expansions.series import Series, SeriesRing, relative_range
 
 _LARGEST_REPEATED_PRODUCT = 4
 
