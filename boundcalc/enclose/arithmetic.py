@@ -344,3 +344,5 @@ class Arithmetic:
         *args, record = operands
         value: Value = record.enclosure(self, *args)
         return value
+
+    binding = function

@@ -78,6 +78,10 @@ class Doubles:
     def maximum(self, x: _Estimate, y: _Estimate) -> _Estimate:
         return _Estimate(self._np.maximum(x.value, y.value), self._np.maximum(x.error, y.error))
 
+    def binding(self, *operands: Any) -> _Estimate:
+        """Doubles cannot tell which whole numbers lie between two limits."""
+        return self.rounded(self._np.float64("nan"), 0.0)
+
     def function(self, *operands: Any) -> _Estimate:
         *args, record = operands
         if record.unfolded is None:

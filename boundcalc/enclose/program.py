@@ -20,6 +20,9 @@ class Computable(Protocol):
 
     def estimate(self, *args: float) -> float: ...
 
+    def approximation(self, arithmetic: Arithmetic, *args: Value) -> "tuple[Program, Value] | None":
+        """A formula that is close to it on a box, and by how much it exceeds that formula."""
+
     def exactly(self, *args: Any) -> Any:
         """Its value at constants, as a formula."""
 
@@ -47,7 +50,8 @@ class Program:
 
     A kind of number is an object with the methods `number(Fraction)`, `pi()`, `add`, `multiply`,
     `divide`, `power(x, Fraction)`, `real_power`, `exp`, `log`, `log_base`, `ceiling`, `floor`,
-    `absolute`, `minimum`, `maximum` and `function(*args, Computable)`.
+    `absolute`, `minimum`, `maximum`, `function(*args, Computable)`, and
+    `binding(*args, RangeOperator)` for a sum, a product or an integral.
     """
 
     steps: tuple[Instruction, ...]

@@ -1,10 +1,12 @@
 """Slope forms: enclosures whose error shrinks with the square of the box."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from boundcalc.enclose.arithmetic import ONE, ZERO, Arithmetic, Undefined, Value, signs
+from boundcalc.enclose.arithmetic import ONE, ZERO, Arithmetic, Undefined, Value, is_bounded, signs
+from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.program import Program, constant_steps
 
 _HALF = Fraction(1, 2)
@@ -25,13 +27,16 @@ Operand: TypeAlias = SlopeForm | Value  # A plain value is a constant.
 
 
 def linearise(
-    program: Program, box: Mapping[str, tuple[Value, Value]], precision: int
+    program: Program,
+    box: Mapping[str, tuple[Value, Value]],
+    precision: int,
+    whole: Collection[str] = (),
 ) -> tuple[SlopeForm, bool]:
     """The form of a formula on a box of (range, centre), and whether it may be undefined in it.
 
-    Raises Undefined if it is defined nowhere in the box.
+    Only whole values of the symbols in `whole` count. Raises Undefined if it is defined nowhere.
     """
-    kind = _Forms(precision, len(box))
+    kind = _Forms(precision, [name in whole and _is_integer(box[name][1]) for name in box])
     constants, partial = constant_steps(program, precision)
     forms = {
         name: SlopeForm(span, centre, [ONE if other == name else ZERO for other in box])
@@ -48,13 +53,18 @@ def linearise(
     return SlopeForm(span, span, [ZERO] * len(box)), partial or plain.partial
 
 
+def _is_integer(x: Value) -> bool:
+    return (exact := Interval(x).exact) is not None and exact.denominator == 1
+
+
 class _Forms:
     """Slope arithmetic. `whole` computes ranges, and `near` centres and slopes."""
 
-    def __init__(self, precision: int, dimension: int) -> None:
+    def __init__(self, precision: int, is_whole: list[bool]) -> None:
         self.whole = Arithmetic(precision)
         self.near = Arithmetic(precision)
-        self._flat = [ZERO] * dimension
+        self._flat = [ZERO] * len(is_whole)
+        self._is_whole = is_whole
 
     def lift(self, x: Operand) -> SlopeForm:
         return x if isinstance(x, SlopeForm) else SlopeForm(x, x, self._flat)
@@ -134,6 +144,46 @@ class _Forms:
             if any(s is not ZERO for s in x.slopes):
                 form.slopes = self._combine(form, ONE, x, partial.on(a, between))
         return form
+
+    def binding(self, *operands: Any) -> SlopeForm:
+        """First the parameters move, and then the limits. What has no slope keeps its range."""
+        a, operator = self.near, operands[-1]
+        low, high, values = operator.split([*map(self.lift, operands[:-1])])
+        limits = [self.lift(low), self.lift(high)]
+        ranges = {name: x.range for name, x in values.items()}
+        span = operator.over(self.whole, limits[0].range, limits[1].range, ranges)
+        if self.whole.partial or not is_bounded(span):
+            return self.lift(span)
+        between = {name: a.hull(x.range, x.centre) for name, x in values.items()}
+        ends = [a.hull(x.range, x.centre) for x in limits]
+        form = self.lift(span)
+
+        def place(x: SlopeForm, slope: Callable[..., Value | None], *args: Any) -> Value:
+            """Adds the slopes through x to the form, and gives the x from which they count."""
+            trial, rate = Arithmetic(a.precision), None
+            if any(s is not ZERO for s in x.slopes):
+                with suppress(Undefined):
+                    rate = slope(trial, *args)
+            if rate is None or trial.partial or not is_bounded(rate):
+                return x.range
+            form.slopes = self._combine(form, ONE, x, rate)
+            return x.centre
+
+        starts = [
+            place(x, operator.slope_at_limit, side, *ends, between)
+            if not operator.is_discrete or self._steps_by_ones(x)
+            else x.range
+            for x, side in zip(limits, (-1, 1), strict=True)
+        ]
+        centres = {n: place(x, operator.slope, n, *starts, between) for n, x in values.items()}
+        if form.slopes is not self._flat:
+            form.centre = operator.over(a, *starts, centres)
+        return form
+
+    def _steps_by_ones(self, x: SlopeForm) -> bool:
+        """Whether it is whole at the centre and at each point that counts."""
+        pairs = zip(x.slopes, self._is_whole, strict=True)
+        return _is_integer(x.centre) and all(s is ZERO or (w and _is_integer(s)) for s, w in pairs)
 
     def log_base(self, x: SlopeForm, base: Value) -> SlopeForm:
         a = self.near

@@ -13,6 +13,7 @@ from typing import ClassVar, NamedTuple, TypeAlias, TypeVar
 import sympy as sp
 
 from boundcalc.enclose.program import Computable
+from boundcalc.enclose.sums.operators import RangeOperator
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.relation import ANY, Relation, Signs
 
@@ -103,12 +104,16 @@ class Node(ABC):
         """True relations between it and its arguments, for the solver."""
         return ()
 
+    def computed(self, expr: sp.Expr) -> sp.Expr:
+        """An equal formula with the same domain, which is compiled in its place."""
+        return expr
+
     def inputs(self, expr: sp.Expr) -> tuple[sp.Expr, ...]:
         """The arguments of the `operation`."""
         return tuple(expr.args)
 
-    def computable(self, expr: sp.Expr) -> Computable | None:
-        """What the `operation` takes after its arguments, if it is "function"."""
+    def computable(self, expr: sp.Expr) -> "Computable | RangeOperator | None":
+        """What the `operation` takes after its arguments, if it is "function" or "binding"."""
         return None
 
 

@@ -84,6 +84,8 @@ class _Compiler:
             if (definition := node.definition(expr)) is None:
                 raise BoundcalcError(f"{quoted(expr)} cannot be computed. Bound it by a formula.")
             return self.visit(definition)
+        if (same := node.computed(expr)) != expr:
+            return self.visit(same)
         outer = self._under_jump
         self._under_jump = outer or expr.func in JUMPS
         arguments = [self.visit(arg) for arg in node.inputs(expr)]

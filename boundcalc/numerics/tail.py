@@ -12,9 +12,9 @@ from boundcalc.enclose.arithmetic import Arithmetic, Undefined
 from boundcalc.enclose.program import Program
 from boundcalc.errors import Undecided
 from boundcalc.expr.enclosure import PRECISION
-from boundcalc.expr.expansions.arithmetic import Expansions
 from boundcalc.expr.expansions.scale import NoExpansion, Window
 from boundcalc.expr.expansions.series import Series, relative_range
+from boundcalc.expr.expansions.sums import SumExpansions
 from boundcalc.expr.program import compile_formula
 from boundcalc.numerics.claim import SignCondition
 
@@ -35,7 +35,7 @@ class Tail:
 
 
 def expand(program: Program, name: str, window: Window, order: int, whole: bool) -> Series:
-    kind = Expansions(window, order, whole)
+    kind = SumExpansions(window, order, whole)
     return kind.settled(program.run(kind, {name: kind.variable()}))
 
 

@@ -17,10 +17,12 @@ from typing import Any, ClassVar, NamedTuple
 
 import sympy as sp
 
-from boundcalc.enclose.sums.operators import CompiledBinding, CompiledExistence
+from boundcalc.enclose.sums.operators import ExistenceTest
 from boundcalc.errors import BoundcalcError, quoted
 from boundcalc.expr import build, structure
+from boundcalc.expr.compiled_binding import CompiledBinding, parameters_of
 from boundcalc.expr.enclosure import Undefined
+from boundcalc.expr.linearity import factored_out
 from boundcalc.expr.node import (
     EVERYWHERE,
     IsWhole,
@@ -31,7 +33,6 @@ from boundcalc.expr.node import (
     operands,
     register,
 )
-from boundcalc.expr.program import compile_formula
 from boundcalc.expr.relation import (
     ANY,
     DOMAIN_WORDS,
@@ -136,7 +137,7 @@ def whole_limits(*formulas: sp.Expr) -> set[str]:
 class Operator(Node):
     """What a sum, a product and an integral share."""
 
-    operation = "function"
+    operation = "binding"
     binds = True
     arity = 4
     empty: ClassVar[sp.Expr] = ZERO
@@ -192,15 +193,14 @@ class Operator(Node):
         return None
 
     def inputs(self, expr: sp.Expr) -> tuple[sp.Expr, ...]:
-        return *self.operands(expr), *_parameters(expr)
+        return *self.operands(expr), *parameters_of(expr)
 
     def computable(self, expr: sp.Expr) -> CompiledBinding:
-        index, term, low, high = expr.args
-        names = tuple(x.name for x in _parameters(expr))
-        is_endless = bool(low.is_infinite), bool(high.is_infinite)
-        return CompiledBinding(
-            self.spellings[0], compile_formula(term), index.name, names, is_endless
-        )
+        return CompiledBinding.of(expr)
+
+    def computed(self, expr: sp.Expr) -> sp.Expr:
+        is_finite = not any(limit.is_infinite for limit in expr.args[2:])
+        return expr if self.empty else factored_out(expr, self.is_discrete and is_finite)
 
     def is_whole(self, expr: sp.Expr, is_whole: IsWhole) -> bool:
         index, term, *_ = expr.args
@@ -239,11 +239,6 @@ class Operator(Node):
 
     def curvature(self, expr: sp.Expr, indices: list[int], signs_of: SignsOf) -> int | None:
         return 0 if indices == [1] and not self.empty else None
-
-
-def _parameters(expr: sp.Expr) -> list[sp.Symbol]:
-    index, term, *_ = expr.args
-    return sorted(term.free_symbols - {index}, key=lambda x: x.name)
 
 
 def _is_above_zero(x: sp.Expr, strictly: bool = False) -> bool:
@@ -349,10 +344,10 @@ class Existence(Node):
     def inputs(self, expr: sp.Expr) -> tuple[sp.Expr, ...]:
         return node_of(expr.args[0]).inputs(expr.args[0])
 
-    def computable(self, expr: sp.Expr) -> CompiledExistence:
+    def computable(self, expr: sp.Expr) -> ExistenceTest:
         record = node_of(expr.args[0])
         assert isinstance(record, Operator)
-        return CompiledExistence(record.computable(expr.args[0]))
+        return ExistenceTest(record.computable(expr.args[0]))
 
     def build(self, *args: sp.Expr) -> sp.Expr:
         return Exists(*args, evaluate=False) if isinstance(args[0], Binding) else ONE

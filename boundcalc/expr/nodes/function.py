@@ -52,6 +52,10 @@ class Function(Node):
         """Its value in doubles, if it has no `computation`. NaN leaves it to the `enclosure`."""
         return math.nan
 
+    def approximation(self, arithmetic: Arithmetic, *args: Value) -> tuple[Program, Value] | None:
+        """If it has no `computation`: a formula close to it on a box, and what that lacks."""
+        return None
+
     def computable(self, expr: sp.Expr) -> Computable:
         return _Compiled.of(self, tuple(arg if arg.is_Rational else None for arg in expr.args))
 
@@ -73,6 +77,9 @@ class _Compiled:
 
     def estimate(self, *args: float) -> float:
         return self.record.estimate(*args)
+
+    def approximation(self, arithmetic: Arithmetic, *args: Value) -> tuple[Program, Value] | None:
+        return self.record.approximation(arithmetic, *args)
 
     def exactly(self, *args: sp.Expr) -> sp.Expr:
         return self.record.build(*args)

@@ -12,12 +12,13 @@ import sympy as sp
 
 from boundcalc.enclose import gamma as enclosures
 from boundcalc.enclose.arithmetic import Arithmetic, Undefined, Value, bit_size, is_bounded
+from boundcalc.enclose.program import Program, argument
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.node import IsWhole, SignsOf, Ways, register
 from boundcalc.expr.nodes.function import Function
-from boundcalc.expr.program import fraction
-from boundcalc.expr.relation import NONNEGATIVE, ONE, POSITIVE, ZERO, Relation, Signs, side
+from boundcalc.expr.program import compile_formula, fraction
+from boundcalc.expr.relation import NONNEGATIVE, ONE, POSITIVE, ZERO, Relation, Signs, side, symbol
 
 _LONGEST_WRITTEN = 64  # Bits of a value that takes the place of the formula: 20! but not 21!.
 _MOST_FACTORS = 8  # Of a binomial coefficient that is written as a product.
@@ -196,6 +197,13 @@ class StirlingRemainder(Function):
 
     def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value:
         return enclosures.remainder(arithmetic, *args)
+
+    def approximation(self, arithmetic: Arithmetic, *args: Value) -> tuple[Program, Value]:
+        """Stirling's series errs by less than the first term left out."""
+        x = symbol(argument(0))
+        *kept, last = (sp.bernoulli(k) / (k * (k - 1)) / x ** (k - 1) for k in range(2, 20, 2))
+        error = compile_formula(last).on(arithmetic, args)
+        return compile_formula(sp.Add(*kept)), arithmetic.hull(fraction(ZERO), error)
 
     def estimate(self, *args: float) -> float:
         (x,) = args

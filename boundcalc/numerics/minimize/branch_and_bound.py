@@ -183,15 +183,16 @@ class BranchAndBound:
             x.name: (s, c) for x, s, c in zip(self._problem.over, spans, centres, strict=True)
         }
         offsets = list(map(a.subtract, spans, centres))
+        whole = [x.name for x in self._problem.integers]
         try:
             active = []
             for claim in self._problem.claims:
-                slack, _ = linearise(compile_formula(claim.slack), ranges, a.precision)
+                slack, _ = linearise(compile_formula(claim.slack), ranges, a.precision, whole)
                 verdict = claim.verdict(*signs(slack.range))
                 if verdict is False:
                     return
                 active += [slack] if verdict is None else []
-            form, _ = linearise(self._objective, ranges, a.precision)
+            form, _ = linearise(self._objective, ranges, a.precision, whole)
         except Undefined:
             return
         forms = [form, *(self._lagrangian(form, slack, offsets) for slack in active)]

@@ -149,7 +149,8 @@ class Sweep:
         low, high = Fraction(a, self._axis.unit), Fraction(b, self._axis.unit)
         span, top, stretch = self._axis.box(low, high, arithmetic)
         try:
-            form, partial = linearise(self._program, {self._axis.x.name: (span, top)}, precision)
+            box = {self._axis.x.name: (span, top)}
+            form, partial = linearise(self._program, box, precision, [*box] * self._axis.whole)
         except Undefined:
             return (a, a) if self._or_undefined else (None, b)
         if partial and not self._or_undefined:

@@ -1,0 +1,355 @@
+"""Expansions of sums, products and integrals, and the values of their tails.
+
+The term is expanded in scales s. Each has a scale G with G′ = s·r, where r tends to a constant, so
+∫s lies in ΔG/r. A sum of the monotone s differs from its integral by at most Δs.
+"""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from boundcalc.enclose.arithmetic import ONE, ZERO, Diverges, Undefined, Value, is_bounded
+from boundcalc.enclose.interval import Interval
+from boundcalc.enclose.sums.operators import RangeOperator
+from boundcalc.enclose.sums.pieces import End, value_of
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr.expansions.arithmetic import Expansions
+from boundcalc.expr.expansions.coefficient import Coefficient
+from boundcalc.expr.expansions.scale import (
+    UNIT,
+    Exponent,
+    NoExpansion,
+    Scale,
+    Window,
+    iterated_log,
+    raised,
+    ratio,
+    times,
+)
+from boundcalc.expr.expansions.series import Series, relative_range
+
+_BY_PARTS = 3  # Steps of integration by parts.
+_DEEPEST_LOG = 4
+_FARTHEST_ANCHOR = Fraction(1 << 128)  # Up to here a sum is enclosed piece by piece.
+
+
+def tail(operator: RangeOperator, values: Mapping[str, Value], end: End, bits: int) -> Value | None:
+    """As `RangeOperator.tail`."""
+    reach = int(end.start).bit_length()
+    order = 2 if bits <= 16 else 4 if reach <= 128 else 10
+    kind = SumExpansions(Window(end.start, None, bits + 64), order, operator.is_discrete)
+    try:
+        given = {
+            name: kind.term(kind.unknown(kind.arithmetic.rounded(x))) for name, x in values.items()
+        }
+        term = kind.summand(operator, given, end)
+        found = kind.range(kind.between(kind, term, kind.number(end.start), None))
+    except Diverges as error:
+        if operator.is_product and error.sign == -1:
+            return ZERO
+        raise
+    except NoExpansion:
+        return None
+    return kind.arithmetic.exp(found) if operator.is_product else found
+
+
+class _Moving(NamedTuple):
+    """A limit that runs to an `end`, as a function of the t of that end."""
+
+    end: End
+    t: Series
+
+
+class SumExpansions(Expansions):
+    def binding(self, *operands: Any) -> Series:
+        *args, operator = operands
+        *limits, values = operator.split([*map(self.settled, args)])
+        low, high = (None if no else x for x, no in zip(limits, operator.is_endless, strict=True))
+        if operator.is_discrete:
+            low, high = low and self.ceiling(low), high and self.floor(high)
+            if (
+                low is not None
+                and high is not None
+                and self._signs(self.subtract(high, low))[1] < 0
+            ):
+                return self.number(ONE if operator.is_product else ZERO)
+        if not all(map(_is_bounded, values.values())):
+            return self._by_mean(operator, low, high, values)
+        moving = [self._moving(operator, x, side) for x, side in ((low, -1), (high, 1))]
+        if not any(x and x.t for x in moving):
+            return self._steady(operator, low, high, values)
+        try:
+            return self._by_primitive(operator, [low, high], moving, values)
+        except Undefined as error:
+            raise NoExpansion(str(error)) from None
+
+    def summand(self, operator: RangeOperator, values: Mapping[str, Series], end: End) -> Series:
+        """What is added up or integrated over the t of an end."""
+        t = self.variable()
+        index = self.multiply(self.number(Fraction(end.side)), t)
+        if end.pole is not None:
+            index = self.add(self.number(end.pole), self.power(index, -ONE))
+        try:
+            term = operator.term.run(self, {**values, operator.index: index})
+            if end.pole is not None:
+                term = self.multiply(term, self.power(t, -2 * ONE))
+            return self.settled(self.log(term) if operator.is_product else term)
+        except Undefined as error:
+            raise NoExpansion(str(error)) from None
+
+    def between(
+        self, inner: "SumExpansions", term: Series, start: Series, end: Series | None
+    ) -> Series:
+        """The sum or the integral of a `term` of `inner`, from `start` to just before `end`."""
+
+        def change(scale: Scale) -> Series:
+            if end is None and scale.growth >= 0:
+                if (sign := term[0][1].sign) is None:
+                    raise NoExpansion("the terms of a series have no certain sign")
+                raise Diverges("it diverges", sign)
+            return self.subtract(
+                () if end is None else self._at(scale, end), self._at(scale, start)
+            )
+
+        def integral(scale: Scale, weight: Coefficient, steps: int) -> Series:
+            primitive, slope = inner._primitive(scale)
+            if weight.fixed and (steps or not slope[1:]):
+                weight = self.apply("divide", weight, slope[0][1])
+                rest = (
+                    integral(s, self.apply("multiply", weight, c), steps - 1) for s, c in slope[1:]
+                )
+                first = self.multiply(self.term(weight), change(primitive))
+                return reduce(self.subtract, rest, first)
+            rate = relative_range(slope, inner.window)[0]
+            mean = self.unknown(self.arithmetic.divide(weight.value, rate))
+            return self.multiply(self.term(mean), change(primitive))
+
+        total: Series = ()
+        for scale, weight in term:
+            total = self.add(total, integral(scale, weight, _BY_PARTS))
+            if inner._whole and scale is not UNIT:
+                low, high = inner._signs(inner._derivative(scale))
+                if low != high:
+                    raise NoExpansion("a scale is not yet monotone")
+                share = self.arithmetic.multiply(weight.value, self.arithmetic.span(-ONE, ZERO))
+                total = self.add(
+                    total, self.multiply(self.term(self.unknown(share)), change(scale))
+                )
+        return total
+
+    def _exponent(self, exponent: Exponent) -> Series:
+        exact = None if isinstance(exponent, Fraction) else exponent
+        return self.term(Coefficient(self.window.constant(exponent), formula=exact))
+
+    def _at(self, scale: Scale, x: Series) -> Series:
+        product = self.number(ONE)
+        for base, exponent in scale.factors:
+            if isinstance(base, int):
+                inner = reduce(lambda y, _: self.log(y), range(base), x)
+                factor = self.real_power(inner, self._exponent(exponent))
+            else:
+                factor = self.exp(self.multiply(self._exponent(exponent), self._at(base, x)))
+            product = self.multiply(product, factor)
+        return product
+
+    def _derivative(self, scale: Scale) -> Series:
+        rate: Series = ()
+        for base, exponent in scale.factors:
+            if isinstance(base, int):
+                own = self.term(Coefficient(ONE), raised(_logs_up_to(base), -ONE))
+            else:
+                own = self._derivative(base)
+            rate = self.add(rate, self.multiply(self._exponent(exponent), own))
+        return self.multiply(self.term(Coefficient(ONE), scale), rate)
+
+    def _primitive(self, scale: Scale) -> tuple[Scale, Series]:
+        """A scale whose derivative starts with a multiple of this one, and that derivative."""
+        guesses = [times(scale, _logs_up_to(depth)) for depth in range(_DEEPEST_LOG)]
+        if own := self._derivative(scale):
+            guesses.append(times(scale, ratio(scale, own[0][0])))
+        for guess in guesses:
+            slope = self._derivative(guess)
+            if slope and ratio(slope[0][0], scale) is UNIT and slope[0][1].sign:
+                return guess, slope
+        raise NoExpansion("a term has no primitive among the scales")
+
+    def _moving(self, operator: RangeOperator, x: Series | None, side: int) -> _Moving | None:
+        """None for a limit that stays in a bounded range. An endless one has no t."""
+        if x is None:
+            return _Moving(End(side, _FARTHEST_ANCHOR), ())
+        pole = None
+        if _is_bounded(x):
+            lead, rest = _limit_and_rest(x)
+            if operator.is_discrete or not rest or not isinstance(lead.value, Fraction):
+                return None
+            pole, x = lead.value, self.power(rest, -ONE)
+        if not (way := x[0][1].sign):
+            raise NoExpansion("a limit has no certain sign")
+        t = self.multiply(self.number(Fraction(way)), x)
+        if (least := Interval(self.range(t)).lower) < 2:
+            raise NoExpansion("a limit is not yet large")
+        return _Moving(End(way, Fraction(1 << int(least).bit_length() - 1), pole), t)
+
+    def _by_primitive(
+        self,
+        operator: RangeOperator,
+        limits: list[Series | None],
+        moving: list[_Moving | None],
+        values: Mapping[str, Series],
+    ) -> Series:
+        """A constant for the middle of the range, and an expansion for each end that moves."""
+        steady = {name: self.term(self._held(x)) for name, x in values.items()}
+        step = self.number(Fraction(operator.is_discrete))
+
+        def expanded(end: End) -> tuple[SumExpansions, Series]:
+            window = Window(end.start, None, self.arithmetic.precision)
+            inner = SumExpansions(window, self._order, operator.is_discrete)
+            return inner, inner.summand(operator, steady, end)
+
+        first, last = moving
+        if first and last and first.end[::2] == last.end[::2]:
+            is_forward = (first.end.side == 1) == (first.end.pole is None)
+            near, far = (first, last) if is_forward else (last, first)
+            if far.t and self._signs(self.subtract(self.add(far.t, step), near.t))[0] < 0:
+                raise NoExpansion("the limits may be out of order")
+            end = self.add(far.t, step) if far.t else None
+            total = self.between(*expanded(near.end), near.t, end)
+            return self.exp(total) if operator.is_product else total
+        total = ()
+        for place, each in enumerate(moving):
+            if not (each and each.t):
+                continue
+            side, start, pole = each.end
+            way = (1 if place else -1) * (side if pole is None else -side)
+            if operator.is_discrete and way < 0:
+                raise NoExpansion("the limits may be out of order")
+            end = each.end._replace(start=min(start, _FARTHEST_ANCHOR))
+            inner, term = expanded(end)
+            try:
+                own = self.negate(self.between(inner, term, self.add(each.t, step), None))
+                limits[place] = None if pole is None else self.number(pole)
+                if pole is None and way < 0:
+                    raise NoExpansion("the limits may be out of order")
+            except Diverges:
+                own = self.between(inner, term, self.number(end.start), self.add(each.t, step))
+                edge = end.start - operator.is_discrete
+                limits[place] = self.number(side * edge if pole is None else pole + side / edge)
+            total = self.add(total, self.multiply(self.number(Fraction(way)), own))
+        low, high = limits
+        gap = () if low is None or high is None else self.subtract(high, low)
+        if operator.is_discrete and Interval(self.range(gap)).lower < -1:
+            raise NoExpansion("a limit is not yet large")
+        middle = self._steady(operator, low, high, values)
+        return (
+            self.multiply(middle, self.exp(total))
+            if operator.is_product
+            else self.add(middle, total)
+        )
+
+    def _held(self, x: Series) -> Coefficient:
+        return _limit_and_rest(x)[0] if _is_constant(x) else self.unknown(self.range(x))
+
+    def _steady(
+        self,
+        operator: RangeOperator,
+        low: Series | None,
+        high: Series | None,
+        values: Mapping[str, Series],
+    ) -> Series:
+        """F(c + u) = F(c) + Σ Fᵢ(ξ)·uᵢ, where the limits are constant and u tends to zero."""
+        a = self.arithmetic
+        ends = [
+            value_of(side * math.inf) if x is None else self.range(x)
+            for x, side in ((low, -1), (high, 1))
+        ]
+        ranges = {name: self.range(x) for name, x in values.items()}
+        anywhere = self.unknown(operator.over(a, *ends, ranges))
+        centres = {name: _limit_and_rest(x)[0] for name, x in values.items()}
+        is_fixed = all(x is None or _is_constant(x) for x in (low, high))
+        if not is_fixed or not all(centre.fixed for centre in centres.values()):
+            return self.term(anywhere)
+        trial = type(a)(a.precision)
+        around = {name: a.hull(ranges[name], centres[name].value) for name in values}
+        try:
+            moves = [
+                (operator.slope(trial, name, *ends, around), rest)
+                for name, x in values.items()
+                if (rest := _limit_and_rest(x)[1])
+            ]
+            value = operator.over(trial, *ends, {name: c.value for name, c in centres.items()})
+            exact = operator.exactly(
+                *(
+                    side * sp.oo if x is None else _limit_and_rest(x)[0].formula()
+                    for x, side in ((low, -1), (high, 1))
+                ),
+                {name: centre.formula() for name, centre in centres.items()},
+            )
+        except BoundcalcError:
+            return self.term(anywhere)
+        if trial.partial or not all(slope is not None and is_bounded(slope) for slope, _ in moves):
+            return self.term(anywhere)
+        changes = (self.multiply(self.term(self.unknown(slope)), rest) for slope, rest in moves)
+        return reduce(self.add, changes, self.term(Coefficient(value, formula=exact)))
+
+    def _by_mean(
+        self,
+        operator: RangeOperator,
+        low: Series | None,
+        high: Series | None,
+        values: Mapping[str, Series],
+    ) -> Series:
+        """The number of terms times their mean. The first and the last are taken by themselves."""
+        if low is None or high is None:
+            ranges = {name: self.range(x) for name, x in values.items()}
+            ends = (
+                value_of(s * math.inf) if x is None else self.range(x)
+                for x, s in ((low, -1), (high, 1))
+            )
+            return self.term(self.unknown(operator.over(self.arithmetic, *ends, ranges)))
+        one, singles = self.number(ONE), []
+        if operator.is_discrete:
+            if self._signs(self.subtract(high, low))[0] < 0:
+                raise NoExpansion("the limits may be out of order")
+            if self._signs(self.subtract(self.subtract(high, low), one))[0] > 0:
+                singles, low, high = [low, high], self.add(low, one), self.subtract(high, one)
+        gap = self.subtract(high, low)
+        if _is_bounded(low) and _is_bounded(high):
+            index = self.term(self.unknown(self.arithmetic.hull(self.range(low), self.range(high))))
+        else:
+            index = self.add(
+                low, self.multiply(self.term(self.unknown(self.arithmetic.span(ZERO, ONE))), gap)
+            )
+        try:
+            terms = [
+                operator.term.run(self, {**values, operator.index: x}) for x in (index, *singles)
+            ]
+            any_term, *others = map(self.log, terms) if operator.is_product else terms
+        except Undefined as error:
+            raise NoExpansion(str(error)) from None
+        # A mean of squares is no square of a mean, so the coefficients forget how they are related.
+        mean = tuple((s, c if c.fixed else self.unknown(c.value)) for s, c in any_term)
+        count = self.add(gap, one) if operator.is_discrete else gap
+        total = reduce(self.add, others, self.multiply(count, mean))
+        return self.exp(total) if operator.is_product else total
+
+
+def _logs_up_to(depth: int) -> Scale:
+    """t·log t·log log t…"""
+    return reduce(times, map(iterated_log, range(depth + 1)))
+
+
+def _is_bounded(x: Series) -> bool:
+    return not x or x[0][0].growth <= 0
+
+
+def _limit_and_rest(x: Series) -> tuple[Coefficient, Series]:
+    return (x[0][1], x[1:]) if x and x[0][0] is UNIT else (Coefficient(ZERO), x)
+
+
+def _is_constant(x: Series) -> bool:
+    limit, rest = _limit_and_rest(x)
+    return limit.fixed and not rest
