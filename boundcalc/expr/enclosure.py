@@ -139,7 +139,7 @@ def may_be_zero_to_zero(expr: sp.Expr, point: Values) -> bool:
 def holds(relation: Relation, values: Values | None = None) -> bool | None:
     """True if `relation` holds all over the box, False if nowhere on it, else None.
 
-    It does not hold where a side is undefined.
+    It does not hold where a side is undefined. A lower bound on a sum that is ∞ is left undecided.
     """
     return has_sign(relation.right - relation.left, SIGNS_OF[relation.op], values)
 
@@ -156,8 +156,35 @@ def has_sign(expr: sp.Expr, wanted: frozenset[int], values: Values | None = None
 
     try:
         return verdict(refine(expr, values, lambda found: verdict(found) is not None))
+    except Diverges as error:
+        return None if error.sign and _may_hold_at_infinity(expr, values, verdict) else False
     except Undefined:
         return False
+
+
+class _WithInfinities(Arithmetic):
+    """Takes a sum that diverges to ±∞ for any number beyond a huge one."""
+
+    def binding(self, *operands: Any) -> Value:
+        try:
+            return super().binding(*operands)
+        except Diverges as error:
+            if error.sign is None:
+                raise
+            return self.multiply(
+                (libmp.from_man_exp(1, 1 << 2048), libmp.finf), Fraction(error.sign)
+            )
+
+
+def _may_hold_at_infinity(
+    expr: sp.Expr, values: Values | None, verdict: Callable[[Interval], bool | None]
+) -> bool:
+    arithmetic = _WithInfinities(PRECISION)
+    try:
+        value = compile_formula(expr).run(arithmetic, _Box(values or {}, arithmetic))
+    except Undefined:
+        return False
+    return verdict(Interval(value, arithmetic.partial)) is not False
 
 
 class _Box(Mapping[str, Value]):

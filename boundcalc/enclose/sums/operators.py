@@ -130,14 +130,14 @@ class RangeOperator(ABC):
         elif tolerance < bits - 8:
             bits = min(bits, -(-(tolerance + 4) // _ROUGH_BITS) * _ROUGH_BITS)
         task = Task(self, tuple(values.items()), bits, precision, work)
-        singly = (32 if self.is_nested else 256) * (8 if precision > 320 else 1)
+        singly = (32 if work.is_nested else 256) * (8 if precision > 320 else 1)
         is_sharp = tolerance >= bits > _ROUGH_BITS
         search = Subdivision(
             task,
             min(tolerance, bits - _NESTING_LOSS * self.is_nested) if bits else 2,
             work.left if bits else _CRUDE_STEPS,
             min(work.left, singly if is_sharp else 4),
-            known < bits or self.is_nested,
+            0 if known < bits else bits // 2 if self.is_nested else None,
         )
         sign, parts = self._parts(low, high)
         try:
@@ -173,7 +173,7 @@ def _remembered(
     operator: RangeOperator, args: tuple[Value, ...], precision: int
 ) -> tuple[Value, bool]:
     bits = attainable_bits(precision)
-    work = Work(_WORK_PER_BIT * bits * (4 if operator.is_nested else 1))
+    work = Work(_WORK_PER_BIT * bits * (4 if operator.is_nested else 1), operator.is_nested)
     return operator._total(args, bits, precision, work)
 
 

@@ -54,8 +54,8 @@ class Operand(Protocol):
 class Work:
     """What is left for one enclosure, with all that is nested in it."""
 
-    def __init__(self, left: int) -> None:
-        self.left = left
+    def __init__(self, left: int, is_nested: bool) -> None:
+        self.left, self.is_nested = left, is_nested
 
 
 class InsideTerm(Arithmetic):

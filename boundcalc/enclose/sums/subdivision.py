@@ -55,15 +55,15 @@ class _Piece:
 class Subdivision:
     """One enclosure. It stops at errors of 2^−`tolerance`, or after `most` improvements.
 
-    Up to `term_by_term` terms are taken singly. With `may_stall`, some of the error comes from the
-    parameters, so a piece is left alone once halving it gains little.
+    Up to `term_by_term` terms are taken singly. Errors below 2^−`stall` may come from the parameters
+    or from an inner sum, so such a piece is left alone once halving it gains little.
     """
 
     def __init__(
-        self, task: Task, tolerance: int, most: int, term_by_term: int, may_stall: bool
+        self, task: Task, tolerance: int, most: int, term_by_term: int, stall: int | None
     ) -> None:
         self._task, self._tolerance, self._most = task, tolerance, most
-        self._term_by_term, self._may_stall = term_by_term, may_stall
+        self._term_by_term, self._stall = term_by_term, stall
         self._is_discrete, self._is_product = task.operand.is_discrete, task.operand.is_product
         self._a = Arithmetic(task.precision + 32)
         self._queue: list[tuple[float, Place, int, _Piece]] = []
@@ -183,10 +183,14 @@ class Subdivision:
             yield replace(piece, is_final=True)
             return
         halves = [self._first_look(part._replace(**{side: middle})) for side in ("end", "start")]
-        if self._may_stall and piece.is_modelled and not piece.estimate.partial:
+        if self._stall is not None and piece.is_modelled and not piece.estimate.partial:
             halves = [(not x.is_final and self._second_look(x)) or x for x in halves]
             errors = [2 ** min(9, self._error(x) - self._error(piece)) for x in halves]
-            if sum(errors) > 0.8 and min(errors) > 0.05 and self._error(piece) < self._size:
+            if (
+                sum(errors) > 0.8
+                and min(errors) > 0.05
+                and self._error(piece) < self._size - self._stall
+            ):
                 halves = [replace(x, is_final=True) for x in halves]
         yield from halves
 
