@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from boundcalc.enclose.arithmetic import Arithmetic, Value
@@ -55,6 +55,11 @@ class Program:
     """
 
     steps: tuple[Instruction, ...]
+
+    @cached_property
+    def has_binding(self) -> bool:
+        """Whether it holds a sum, a product or an integral, whose digits are dear."""
+        return any(step.operation == "binding" for step in self.steps)
 
     def constants(self, kind: Any) -> list[Any]:
         """The results of the steps that hold no symbol, and None for the others."""

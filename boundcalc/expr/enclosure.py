@@ -1,7 +1,7 @@
 """Certified enclosures of formulas, at points and over boxes."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -38,6 +38,7 @@ __all__ = [
 ]
 
 PRECISION = 96
+_ROUGH_PRECISION = 40
 _EXTRA_BITS = (0, 256, 2048)
 
 # An int, a Fraction, a sympy expression without symbols, an Interval, or a pair (low, high) of
@@ -74,9 +75,10 @@ def refine(
     points = [_as_constant(value) for value in values.values()]
     rationals = [fraction(p) for p in points if p is not None and p.is_Rational]
     bits += 32 * (max(map(bit_size, rationals), default=0) // 32)
-    for extra in _EXTRA_BITS:
-        result = enclose(expr, values, bits + extra)
-        if (not result.partial and enough(result)) or None in points:
+    if None in points:
+        return enclose(expr, values, bits)
+    for result in _finer_and_finer(expr, values, bits):
+        if not result.partial and enough(result):
             return result
     try:
         constant = _put_in(expr, dict(zip(values, points, strict=True)))
@@ -86,6 +88,21 @@ def refine(
     if settled.sign is None and not settled.partial and cancels(constant):
         return Interval(Fraction(0))
     return settled
+
+
+def _finer_and_finer(expr: sp.Expr, point: Values, bits: int) -> Iterator[Interval]:
+    """A long sum is tried roughly at first, and no further once more bits do not help."""
+    if not compile_formula(expr).has_binding:
+        yield from (enclose(expr, point, bits + extra) for extra in _EXTRA_BITS)
+        return
+    yield (last := enclose(expr, point, _ROUGH_PRECISION))
+    for extra in _EXTRA_BITS:
+        yield (found := enclose(expr, point, bits + extra))
+        widths = (Arithmetic(bits + extra).subtract(x.value, x.value) for x in (last, found))
+        before, now = (Interval(width).upper for width in widths)
+        if now and not now < before / 256:
+            return
+        last = found
 
 
 def sign_at(expr: sp.Expr, values: Values | None = None) -> int | None:
@@ -120,8 +137,7 @@ def enclosed_sign(constant: sp.Expr) -> int | None:
 
     Raises BoundcalcError for what is not a real constant of the language.
     """
-    for extra in _EXTRA_BITS:
-        found = enclose(constant, {}, PRECISION + extra)
+    for found in _finer_and_finer(constant, {}, PRECISION):
         if found.sign is not None and not found.partial:
             return found.sign
     return None

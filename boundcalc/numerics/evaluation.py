@@ -11,12 +11,14 @@ import sympy as sp
 from boundcalc.enclose.arithmetic import Arithmetic
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr.enclosure import Undefined, refine
+from boundcalc.expr.enclosure import Diverges, Undefined, refine
+from boundcalc.expr.program import compile_formula
 from boundcalc.numerics.decimals import to_decimal, to_double
 from boundcalc.numerics.terms import split_terms
 from boundcalc.syntax import terms
 
 _ENCLOSURE_DIGITS = 30
+_LEAST_BITS = 22  # Of a long sum, for the six digits that are shown.
 _BITS = 112  # More than the 30 digits of the enclosure.
 
 
@@ -47,15 +49,20 @@ class PointValue:
 def evaluate_point(expr: sp.Expr, written: sp.Expr, values: Mapping[str, sp.Expr]) -> PointValue:
     """`expr` is a number: the formula `written`, with `values` put in."""
     total = _enclosed(expr, {})
-    if total.partial or not (total.is_narrow(53) or _is_negligible(total)):
+    is_long = compile_formula(expr).has_binding
+    if total.partial or not (
+        total.is_narrow(_LEAST_BITS if is_long else 53) or _is_negligible(total)
+    ):
         raise Undecided(
-            "the value is too large to enclose, or lies too close to a jump or a pole to tell"
+            _shortfall(total)
+            if is_long
+            else "the value is too large to enclose, or lies too close to a jump or a pole to tell"
         )
     parts = _parts(written, values, total)
     return PointValue(
-        to_double(total) if total.sign else 0.0,
+        _certified_double(total) if total.sign else 0.0,
         *decimal_bounds(total),
-        tuple(Term(term, to_double(value), _share(value, total)) for term, value in parts),
+        tuple(Term(term, _certified_double(value), _share(value, total)) for term, value in parts),
         tuple(to_decimal(value, 17) for _, value in parts),
     )
 
@@ -73,10 +80,29 @@ def decimal_text(number: Decimal | int) -> str:
 
 
 def _enclosed(expr: sp.Expr, point: Any) -> Interval:
+    wanted, bits = (44, 128) if compile_formula(expr).has_binding else (_BITS, _BITS + 48)
     try:
-        return refine(expr, point, lambda x: x.sign == 0 or x.is_narrow(_BITS), _BITS + 48)
+        return refine(expr, point, lambda x: x.sign == 0 or x.is_narrow(wanted), bits)
+    except Diverges as error:
+        raise BoundcalcError(f"The formula has no finite value here: {error}.") from None
     except Undefined as error:
         raise BoundcalcError(f"The formula has no real value here: {error}.") from None
+
+
+def _shortfall(total: Interval) -> str:
+    if total.partial:
+        return "it could not be told whether each sum, product and integral in it has a value"
+    low, high = (decimal_text(to_decimal(total, 6, side)) for side in ("down", "up"))
+    return f"the value could only be placed between {low} and {high}"
+
+
+def _certified_double(value: Interval) -> float | None:
+    """With no more digits than the enclosure has."""
+    double = to_double(value)
+    if double is None or value.is_narrow(53):
+        return double
+    digits = max((k for k in range(1, 16) if value.is_narrow(10 * k // 3 + 2)), default=1)
+    return float(f"{double:.{digits}g}")
 
 
 def _is_negligible(value: Interval) -> bool:
@@ -90,7 +116,10 @@ def _parts(
     """The terms of the bound as it was written, each with its value."""
     point = {name: value for name, value in values.items() if value.is_number}
     try:
-        return [(term, _enclosed(term, point)) for term in terms(sp.Add(*split_terms(whole)))]
+        found = terms(sp.Add(*split_terms(whole)))
+        if not found[1:] and compile_formula(whole).has_binding:
+            return [(found[0], total)]
+        return [(term, _enclosed(term, point)) for term in found]
     except BoundcalcError:  # Symbols without a value may have cancelled between the terms.
         return [(whole, total)]
 

@@ -24,7 +24,7 @@ from boundcalc.enclose.arithmetic import (
 )
 from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.program import Program
-from boundcalc.enclose.sums.pieces import End, InsideTerm, Place, Task, Work, value_of
+from boundcalc.enclose.sums.pieces import End, InsideTerm, Place, RangeTask, Work, value_of
 from boundcalc.enclose.sums.subdivision import Part, Subdivision
 
 _T = TypeVar("_T")
@@ -129,7 +129,7 @@ class RangeOperator(ABC):
             bits = 0
         elif tolerance < bits - 8:
             bits = min(bits, -(-(tolerance + 4) // _ROUGH_BITS) * _ROUGH_BITS)
-        task = Task(self, tuple(values.items()), bits, precision, work)
+        task = RangeTask(self, tuple(values.items()), bits, precision, work)
         singly = (32 if work.is_nested else 256) * (8 if precision > 320 else 1)
         is_sharp = tolerance >= bits > _ROUGH_BITS
         search = Subdivision(

@@ -39,7 +39,7 @@ class End(NamedTuple):
     pole: Fraction | None = None
 
 
-class Operand(Protocol):
+class Summand(Protocol):
     """What the pieces need of a sum, a product or an integral."""
 
     term: Program
@@ -61,7 +61,7 @@ class Work:
 class InsideTerm(Arithmetic):
     """The arithmetic of a term. A sum in that term takes its aim and its work from here."""
 
-    def __init__(self, precision: int, task: "Task") -> None:
+    def __init__(self, precision: int, task: "RangeTask") -> None:
         super().__init__(precision)
         self.task = task
 
@@ -82,13 +82,13 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task:
-    """An operand with `values` for its parameters, wanted to about so many `bits`.
+class RangeTask:
+    """A summand with `values` for its parameters, wanted to about so many `bits`.
 
     A piece runs from `start` to `end`. That of a sum or a product leaves `end` out.
     """
 
-    operand: Operand
+    summand: Summand
     values: tuple[tuple[str, Value], ...]
     bits: int
     precision: int
@@ -96,11 +96,11 @@ class Task:
 
     def run(self, a: Arithmetic, index: Value, constants: list[Any] | None = None) -> Value:
         self.work.left -= 1
-        found: Value = self.operand.term.run(a, self.inputs(a, index), constants)
+        found: Value = self.summand.term.run(a, self.inputs(a, index), constants)
         return found
 
     def inputs(self, a: Arithmetic, index: Any) -> dict[str, Any]:
-        return {**{name: a.rounded(x) for name, x in self.values}, self.operand.index: index}
+        return {**{name: a.rounded(x) for name, x in self.values}, self.summand.index: index}
 
     def arithmetic(self, start: Place, end: Place, least: int) -> Arithmetic:
         """With more bits for a piece that is far out, or narrow for its place."""
@@ -109,8 +109,8 @@ class Task:
         return InsideTerm(least + _GUARD_BITS * (1 + extra // _GUARD_BITS), self)
 
     def without_value(self, error: Undefined, start: Place, end: Place) -> Undefined:
-        name = self.operand.index.partition("#")[0]
-        if self.operand.is_discrete:
+        name = self.summand.index.partition("#")[0]
+        if self.summand.is_discrete:
             return Undefined(
                 f"at {name} = {_text(end - 1 if start == -math.inf else start)} {error}"
             )
@@ -147,26 +147,26 @@ def repeated(a: Arithmetic, terms: Value, count: Place, is_product: bool) -> Val
 
 
 @lru_cache(maxsize=1 << 13)
-def by_range(task: Task, start: Place, end: Place) -> Estimate:
+def by_range(task: RangeTask, start: Place, end: Place) -> Estimate:
     """From the range of the term. Raises Undefined if it has no value anywhere on the piece."""
-    operand, a = task.operand, task.arithmetic(start, end, task.precision)
-    last = end - operand.is_discrete
+    summand, a = task.summand, task.arithmetic(start, end, task.precision)
+    last = end - summand.is_discrete
     try:
         terms = task.run(a, start if start == last else a.span(value_of(start), value_of(last)))
     except Undefined as error:
         raise task.without_value(error, start, end) from None
-    value = repeated(a, terms, length(start, end), operand.is_product)
-    return Estimate(value, terms, a.partial or not (operand.is_discrete or is_bounded(terms)))
+    value = repeated(a, terms, length(start, end), summand.is_product)
+    return Estimate(value, terms, a.partial or not (summand.is_discrete or is_bounded(terms)))
 
 
 @lru_cache(maxsize=1 << 12)
-def by_terms(task: Task, start: Fraction, end: Fraction) -> Estimate:
+def by_terms(task: RangeTask, start: Fraction, end: Fraction) -> Estimate:
     """Term by term, and so exact where they are rational."""
-    a, is_product = task.arithmetic(start, end, task.precision), task.operand.is_product
+    a, is_product = task.arithmetic(start, end, task.precision), task.summand.is_product
     total: Value = ONE if is_product else ZERO
     found: list[Value] = []
     try:
-        constants = task.operand.term.constants(a)
+        constants = task.summand.term.constants(a)
         for k in range(int(start), int(end)):
             found.append(task.run(a, Fraction(k), constants))
     except Undefined as error:
@@ -178,15 +178,15 @@ def by_terms(task: Task, start: Fraction, end: Fraction) -> Estimate:
 
 
 @lru_cache(maxsize=1 << 12)
-def by_model(task: Task, start: Fraction, end: Fraction) -> Estimate | None:
-    operand, a = task.operand, task.arithmetic(start, end, task.bits)
+def by_model(task: RangeTask, start: Fraction, end: Fraction) -> Estimate | None:
+    summand, a = task.summand, task.arithmetic(start, end, task.bits)
     task.work.left -= _MODEL_COST
     # A power of the index gains log₂ 3 bits from each order, on a piece from k to 2k.
     order = 4 + 2 * task.bits // 3
-    models = Models(a, order, Stretch(start, end - operand.is_discrete, operand.is_discrete))
+    models = Models(a, order, Stretch(start, end - summand.is_discrete, summand.is_discrete))
     try:
-        term = models.run(operand.term, task.inputs(a, models.index))
-        if not operand.is_product:
+        term = models.run(summand.term, task.inputs(a, models.index))
+        if not summand.is_product:
             return Estimate(models.total(term.model), term.range)
         if signs(term.range) not in ((1, 1), (-1, -1)):
             return None
@@ -198,6 +198,6 @@ def by_model(task: Task, start: Fraction, end: Fraction) -> Estimate | None:
 
 
 @lru_cache(maxsize=1 << 10)
-def by_expansion(task: Task, end: End) -> Value | None:
+def by_expansion(task: RangeTask, end: End) -> Value | None:
     task.work.left -= _TAIL_COST
-    return task.operand.tail(dict(task.values), end, task.bits)
+    return task.summand.tail(dict(task.values), end, task.bits)

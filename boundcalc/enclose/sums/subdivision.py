@@ -23,7 +23,7 @@ from boundcalc.enclose.arithmetic import (
     signs,
 )
 from boundcalc.enclose.sums import pieces
-from boundcalc.enclose.sums.pieces import End, Estimate, Place, Task, length
+from boundcalc.enclose.sums.pieces import End, Estimate, Place, RangeTask, length
 
 _FEW_TERMS = 16
 _STEPS_IN_DOUBT = 64
@@ -60,11 +60,11 @@ class Subdivision:
     """
 
     def __init__(
-        self, task: Task, tolerance: int, most: int, term_by_term: int, stall: int | None
+        self, task: RangeTask, tolerance: int, most: int, term_by_term: int, stall: int | None
     ) -> None:
         self._task, self._tolerance, self._most = task, tolerance, most
         self._term_by_term, self._stall = term_by_term, stall
-        self._is_discrete, self._is_product = task.operand.is_discrete, task.operand.is_product
+        self._is_discrete, self._is_product = task.summand.is_discrete, task.summand.is_product
         self._a = Arithmetic(task.precision + 32)
         self._queue: list[tuple[float, Place, int, _Piece]] = []
         self._done: list[_Piece] = []
