@@ -39,7 +39,7 @@ class End(NamedTuple):
     pole: Fraction | None = None
 
 
-class Summand(Protocol):
+class TermOverRange(Protocol):
     """What the pieces need of a sum, a product or an integral."""
 
     term: Program
@@ -88,7 +88,7 @@ class RangeTask:
     A piece runs from `start` to `end`. That of a sum or a product leaves `end` out.
     """
 
-    summand: Summand
+    summand: TermOverRange
     values: tuple[tuple[str, Value], ...]
     bits: int
     precision: int

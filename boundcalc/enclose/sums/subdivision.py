@@ -55,8 +55,8 @@ class _Piece:
 class Subdivision:
     """One enclosure. It stops at errors of 2^−`tolerance`, or after `most` improvements.
 
-    Up to `term_by_term` terms are taken singly. Errors below 2^−`stall` may come from the parameters
-    or from an inner sum, so such a piece is left alone once halving it gains little.
+    Up to `term_by_term` terms are taken singly. Errors below 2^−`stall` may come from the
+    parameters or from an inner sum, so such a piece is left alone once halving it gains little.
     """
 
     def __init__(
