@@ -232,6 +232,10 @@ def decided(problem: PosedClaim, typed: Typed, timeout: float | None) -> Proof:
             )
     if verdict.undefined is not None and verdict.witness is not None:
         point = ", ".join(f"{x} = {to_ascii(value)}" for x, value in verdict.witness.point)
+        if verdict.reason:
+            place, fix = (f" at {point}", "Rule that out with --assume.") if point else ("", "")
+            said = f"{to_ascii(verdict.undefined)} has no real value{place}: {verdict.reason}."
+            raise BoundcalcError(f"{said} {fix or 'Change the term or the limits.'}")
         raise BoundcalcError(
             f"{to_ascii(verdict.undefined)} has no real value at {point}. Rule that out, as with "
             f'--assume "{to_ascii(verdict.witness.claim)}".'

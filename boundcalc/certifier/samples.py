@@ -19,7 +19,7 @@ _COUNT, _PROBES = 24, 12
 _TRIES = 600
 _SECANT_STEPS = 20
 _NOISE = 1e-10  # Of a sum, as a share of the sizes of its terms.
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": lambda *x: sum(x),
     "*": lambda *x: math.prod(x),
     "-": lambda x: -x,
@@ -52,10 +52,10 @@ def _value(term: Term, point: FloatPoint) -> Any:
         return point[term]
     if not isinstance(term, tuple):
         return float(term)
-    if term[0] not in _OPERATIONS:
+    if term[0] not in OPERATIONS:
         return _value(unfolded(term), point)
     args = [point[arg] if type(arg) is str else _value(arg, point) for arg in term[1:]]
-    return _OPERATIONS[term[0]](*args)
+    return OPERATIONS[term[0]](*args)
 
 
 class Samples:

@@ -8,7 +8,8 @@ It imports no sympy, no z3 and no engine, and it does not search. Read it in thi
 4. `context`: the facts so far, and the signs and identities that follow from them at sight.
 5. `lemmas` and `rules`: the mathematics that a step may use.
 6. `opaque/`: norms, expectations and the like, and their laws.
-7. `replay`: the walk over a certificate.
+7. `binders/`: sums, products and integrals, and their rules.
+8. `replay`: the walk over a certificate.
 
 A step has a `claim`, a `rule` with its `data`, and the `steps` that are its premises. A premise may
 hold only `where` further hypotheses do. Here x² + y² − 2xy is (x − y)²:

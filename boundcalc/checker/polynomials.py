@@ -14,7 +14,7 @@ import math
 from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from boundcalc.checker.terms import Term, TooLarge, length, number, plus, times, write
 
@@ -172,6 +172,7 @@ class Ring:
 
     def __init__(self, work: int = MOST_WORK) -> None:
         self.work = work
+        self.memory: dict[Hashable, Any] = {}  # For those who use it.
         self._factored: dict[Hashable, Polynomial] = {}
 
     def spend(self, work: int) -> None:

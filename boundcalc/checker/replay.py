@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from boundcalc.checker.binders.obligations import has_binders, plain
+from boundcalc.checker.binders.rules import BINDER_RULES, obligations
 from boundcalc.checker.context import Context
 from boundcalc.checker.opaque.laws import ALGEBRA, LAWS, Ledger
 from boundcalc.checker.opaque.statement import OpaqueStatement, is_opaque
@@ -85,9 +87,24 @@ class _Walk:
         ledger.fact(str(statement.claim))
 
     def by_rules(self, typed: Json, certificate: Json, ring: Ring) -> None:
-        self.statement = statement = Proposition.read(typed, ring)
-        self.after(certificate, statement.context(ring))  # A `where` of its own gives it nothing.
-        if read_fact(certificate["claim"]) != statement.claim:
+        self.establish(Proposition.read(typed, ring), certificate, ring)
+
+    def establish(self, statement: Proposition, step: Json, ring: Ring) -> None:
+        """A `where` of the step's own gives it nothing."""
+        self.step = step
+        if step["rule"] in BINDER_RULES:
+            parts = obligations(statement, step["rule"], step["data"], ring)
+            if len(proofs := listed(step["steps"])) != len(parts):
+                raise Rejected(f"it needs proofs of {[str(part.claim) for part in parts]}")
+            for part, proof in zip(parts, proofs, strict=True):
+                self.establish(part, proof, ring)
+        elif step["rule"] == TRUSTED and has_binders(statement.claim):
+            self.trusted.append(step)
+        else:
+            self.statement = plain(statement, ring)
+            self.after(step, self.statement.context(ring))
+        self.step = step
+        if read_fact(step["claim"]) != statement.claim:
             raise Rejected(f"it is not the claim, {statement.claim}")
 
     def after(self, step: Json, known: Context) -> Context:

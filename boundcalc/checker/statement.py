@@ -54,6 +54,11 @@ class Proposition:
         integers = frozenset(listed(typed.get("integers", []))).intersection(used)
         return cls(claim, tuple(assume), domains, integers)
 
+    def typed(self) -> dict[str, Any]:
+        """The JSON that is read as this."""
+        facts = {"claim": str(self.claim), "assume": [*map(str, self.assume)], "values": {}}
+        return {**facts, "domains": dict(self.domains), "integers": sorted(self.integers)}
+
     def context(self, ring: Ring) -> Context:
         known = Context(ring, self.integers)
         for x, domain in self.domains.items():

@@ -7,6 +7,7 @@ goal fails, which interval arithmetic must confirm on the claim as it was writte
 
 Symbols have the signs that they are declared with. `faces` leaves out the points at which a
 nonnegative one is 0 and a side has no value, and `posing` restores the parts that have cancelled.
+Claims with sums, products or integrals go to `binders` instead, which reduces them to others.
 
 A proof from the search is not believed. `certification` puts it in the rules of the checker, and
 `checking` withdraws it if the checker rejects that.
@@ -20,7 +21,7 @@ A proof from the search is not believed. `certification` puts it in the rules of
 ((x, 2),)
 """
 
-from boundcalc.prover.checking import decide_checked, decide_typed
+from boundcalc.prover.checking import decide_checked, decide_typed, decide_valued
 from boundcalc.prover.faces import decide_with_zeros
 from boundcalc.prover.goal import Step
 from boundcalc.prover.inequality import Verdict, Witness, decide, decide_defined
@@ -33,5 +34,6 @@ __all__ = [
     "decide_checked",
     "decide_defined",
     "decide_typed",
+    "decide_valued",
     "decide_with_zeros",
 ]

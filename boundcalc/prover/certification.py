@@ -47,11 +47,11 @@ _READING = "sympy's simplification of the formulas"
 _VALUES = "the search and sympy, which took the formulas to have values"
 
 
-def unaided(typed: dict[str, Any], claim: Relation, *searches: Limits) -> RuledProof | None:
+def unaided(typed: dict[str, Any], claim: Relation | None, *searches: Limits) -> RuledProof | None:
     """A checked proof, if one of these searches in the checker's rules gives one without a plan.
 
     It must also be seen to prove `claim`, which is the form that the answer shows, and not for
-    want of points.
+    want of points. With no `claim` it is a part of a larger proof, and may have no points.
     """
     start = None
     for limits in searches:
@@ -60,7 +60,7 @@ def unaided(typed: dict[str, Any], claim: Relation, *searches: Limits) -> RuledP
             start.ring.work, wanted = limits[0], start.statement.claim
             draft = _found(start, wanted, limits)
             draft.ring.work = _BOOKKEEPING
-            if draft.known.is_empty or not draft.known.shows(assertion_of(claim)):
+            if claim and (draft.known.is_empty or not draft.known.shows(assertion_of(claim))):
                 return None
             found = RuledProof.of(typed, draft.as_step(wanted))
             if found.ruling.status == "checked":

@@ -1,5 +1,6 @@
 """Decide an inequality, and let the checker have the last word on a proof."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -10,8 +11,9 @@ import sympy as sp
 from boundcalc.certifier import RuledProof
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Rejected
+from boundcalc.checker.terms import BINDERS, Rejected
 from boundcalc.expr import Relation
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.prover.certification import (
@@ -24,11 +26,13 @@ from boundcalc.prover.certification import (
 )
 from boundcalc.prover.faces import by_faces, decide_with_zeros
 from boundcalc.prover.goal import ENGINE, SOLVER, Step
-from boundcalc.prover.inequality import Verdict, at_first_sight, decide_briefly
+from boundcalc.prover.inequality import Verdict, at_first_sight, decide_briefly, decide_defined
 from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax.translation import assertion_of, typed_statement
 
 Typed = dict[str, Any] | None  # The JSON `typed`, unless it is too large to write out.
+
+_BINDER = re.compile(rf"\b({'|'.join(sorted(BINDERS))})\(")
 
 
 def decide_typed(claim: Relation, region: Assumptions, typed: Typed) -> Verdict:
@@ -43,6 +47,13 @@ def decide_checked(claim: Relation, region: Assumptions) -> Verdict:
     """As `decide_typed`, for a claim that nobody typed."""
     typed = _as_shown(claim, region)
     return checked(searched(claim, region, typed, ()), region, typed)
+
+
+def decide_valued(expr: sp.Expr, region: Assumptions) -> Verdict:
+    """As `decide_defined`, where there may be sums, products and integrals too."""
+    if not expr.has(Binding):
+        return decide_defined(expr, region)
+    return decide_checked(Relation(expr, "==", expr), region)
 
 
 def _as_shown(claim: Relation, region: Assumptions) -> dict[str, Any]:
@@ -80,6 +91,10 @@ def searched(
     A proof from that search is a proof of `typed` alone, which must be `covering` the region.
     """
     problem = PosedClaim(claim, region, tuple(guards))
+    if problem.has_binders or _names_binders(typed):
+        from boundcalc.prover.binders.deciding import decide_with_binders  # Only these need it.
+
+        return decide_with_binders(problem, typed or _as_shown(claim, region), decide_typed)
     for judge in (at_first_sight, decide_briefly):
         if (verdict := by_faces(judge, problem)) and verdict.status != "unknown":
             return verdict
@@ -99,6 +114,11 @@ def _by_rules(claim: Relation, region: Assumptions, guards: Sequence[sp.Expr]) -
     typed = _as_shown(claim, region)
     found = unaided(typed, claim, *first_searches(typed))
     return found and Verdict("proved", Step(claim, "derivatives", rests_on=ENGINE))
+
+
+def _names_binders(typed: Typed) -> bool:
+    """They may have cancelled out of the simplified claim."""
+    return typed is not None and bool(_BINDER.search(str(typed)))
 
 
 def checked(verdict: Verdict, region: Assumptions, typed: Typed) -> Verdict:

@@ -1,5 +1,6 @@
 """Decide an inequality as written: a proof, a confirmed counterexample, or what stopped both."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,12 +10,14 @@ from itertools import chain
 from typing import Any, Literal
 
 import sympy as sp
+from mpmath.libmp import finf, fninf
 
 from boundcalc.certifier import RuledProof
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
-from boundcalc.expr.enclosure import Undefined, holds, refine, sign_at
+from boundcalc.expr.enclosure import Diverges, Undefined, enclose, holds, refine, sign_at
+from boundcalc.expr.nodes.binders import Binding, bindings
 from boundcalc.expr.relation import ONE, symbols_of
 from boundcalc.expr.structure import parts
 from boundcalc.facts import Assumptions
@@ -28,6 +31,7 @@ from boundcalc.prover.search import Effort, ProofSearch, efforts
 from boundcalc.syntax import to_text
 
 _DESCENTS = {Effort.ALGEBRA: 300, Effort.SLOPE: 1500}  # The work of the descent after a round.
+_FAR, _LARGE = 2**1000, 100  # What stands for ∞, and what a side that grows with it then exceeds.
 
 
 @dataclass(frozen=True)
@@ -254,9 +258,28 @@ def witness_at(
     return Witness(claim, exact, left, right, ratio)
 
 
+def with_infinities(expr: sp.Expr, point: Point) -> tuple[sp.Expr, dict[str, Any]]:
+    """A sum or an integral that tends to ±∞ gives way to a symbol that ranges out to there."""
+    values: dict[str, Any] = dict(point)
+    for k, part in enumerate(bindings(expr)):
+        try:
+            enclose(part, point)
+        except Diverges as limit:
+            if limit.sign:
+                far = sp.Symbol(f"far {k}", real=True)
+                values[far.name] = (_FAR, math.inf) if limit.sign > 0 else (-math.inf, -_FAR)
+                with sp.evaluate(False):
+                    expr = expr.xreplace({part: far})
+    return expr, values
+
+
 def _value(expr: sp.Expr, point: Point) -> Interval:
     """Raises Undefined if it has none."""
     for power in (part for part in parts(expr) if part.is_Pow and not part.exp.is_positive):
         if all(sign_at(arg, point) == 0 for arg in reversed(power.args)):
             raise Undefined("it holds 0⁰")  # An enclosure takes that for 1.
+    if expr.has(Binding):  # Their enclosures are slow, and need not narrow.
+        found = enclose(*with_infinities(expr, point))
+        far = finf if found.lower > _LARGE else fninf if found.upper < -_LARGE else None
+        return Interval((far, far)) if far and found.upper - found.lower == math.inf else found
     return refine(expr, point, lambda found: found.is_narrow(160) or found.sign == 0, 256)

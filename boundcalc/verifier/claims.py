@@ -15,7 +15,7 @@ from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import ZERO
 from boundcalc.facts import Assumptions
 from boundcalc.facts.normal import normal, terms_of
-from boundcalc.prover import Verdict, Witness, decide_defined, decide_typed
+from boundcalc.prover import Verdict, Witness, decide_typed, decide_valued
 from boundcalc.prover.tactics.termwise import groups, scales
 from boundcalc.verifier.findings import REFUTED, Check, Sentence, judged
 from boundcalc.verifier.rates import rate_applies, setting_of
@@ -40,7 +40,7 @@ def check_failure(replay: Replay) -> Iterator[Check]:
 def check_bound(replay: Replay) -> Iterator[Check]:
     result, derivation = replay.result, replay.derivation
     for expr in (derivation.expr, *derivation.all_guards, *result.guards):
-        verdict = decide_defined(replay.fixed(expr), replay.region)
+        verdict = decide_valued(replay.fixed(expr), replay.region)
         if verdict.status != "proved":
             yield judged("bound", verdict, ("the derivation has a value",), ())
             return

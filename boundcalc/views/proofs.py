@@ -8,9 +8,11 @@ from fractions import Fraction
 from typing import Any
 
 import sympy as sp
+from mpmath.libmp import finf, fninf
 
 from boundcalc.enclose.interval import Interval
 from boundcalc.expr import Relation
+from boundcalc.expr.nodes.binders import Exists
 from boundcalc.expr.relation import (
     DOMAIN_WORDS,
     ZERO,
@@ -228,12 +230,20 @@ def values_line(left: Interval, right: Interval, ratio: Interval | None) -> Inli
         [_number(x, digits) for x in (left, right)],
         ratio and _number(ratio, digits),
     )
-    sides = ["a number too long to write out" if side is None else side for side in numbers]
+    sides = [_infinite(x) if y is None else y for x, y in zip((left, right), numbers, strict=True)]
     return (sides[0], " against ", sides[1], *((", a ratio of ", quotient) if quotient else ()))
+
+
+def _infinite(value: Interval) -> Inline:
+    if value.value in ((finf, finf), (fninf, fninf)):
+        return sp.oo if value.sign == 1 else -sp.oo
+    return "a number too long to write out"
 
 
 def witness_line(witness: Witness, undefined: bool) -> Inline:
     where = ("at ", point_line(witness)) if witness.point else "as numbers"
+    if undefined and isinstance(witness.claim.right, Exists):
+        return where
     return (
         (where, ", where ", witness.claim, " fails")
         if undefined

@@ -1,0 +1,111 @@
+"""Decide a claim with binders: a certificate, a confirmed counterexample, or what stopped both."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+from boundcalc.certifier import RuledProof
+from boundcalc.checker import FORMAT, check
+from boundcalc.checker.polynomials import Ring
+from boundcalc.checker.statement import Proposition
+from boundcalc.checker.terms import Rejected, binders
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation
+from boundcalc.facts import Assumptions
+from boundcalc.prover.binders.refutation import Hunt
+from boundcalc.prover.binders.search import BinderSearch, Json
+from boundcalc.prover.binders.witnesses import Confirmation
+from boundcalc.prover.certification import first_searches, unaided
+from boundcalc.prover.goal import CELLS
+from boundcalc.prover.inequality import Verdict
+from boundcalc.prover.posing import PosedClaim
+from boundcalc.syntax.print.chains import Chain
+
+Decide = Callable[[Relation, Assumptions, dict[str, Any]], Verdict]
+
+_PLANNING = 600_000  # In the checker's units of work, for each round.
+_HASTY, _THOROUGH = 5, 1  # The ordinary claims that may fail in each round.
+_LONGEST = 100  # Characters of a claim that a reason quotes.
+
+
+class _Scalars:
+    """Certificates of claims with no binders: by a short search, and later by the whole prover."""
+
+    def __init__(self, decide: Decide) -> None:
+        self.decide, self.is_thorough, self.failures = decide, False, 0
+        self.found: dict[str, Json] = {}
+        self.stuck: list[Proposition] = []
+
+    def __call__(self, goal: Proposition) -> Json | None:
+        if (key := str(typed := goal.typed())) in self.found:
+            return self.found[key]
+        if self.failures >= (_THOROUGH if self.is_thorough else _HASTY):
+            return None
+        proof = None if goal in self.stuck else unaided(typed, None, *first_searches(typed))
+        if proof is None and self.is_thorough:
+            with suppress(BoundcalcError):
+                posed = PosedClaim.stated(goal)
+                proof = self.decide(posed.claim, posed.region, typed).certificate
+            if proof and proof.typed != typed and check(typed, proof.root).status == "rejected":
+                proof = None
+        if proof is None:
+            self.failures += 1
+            self.stuck.append(goal)
+            return None
+        self.found[key] = {name: part for name, part in proof.root.items() if name != "format"}
+        return self.found[key]
+
+
+def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Decide) -> Verdict:
+    """`typed` covers the problem. `decide` is for the claims with no binders that it comes to."""
+    try:
+        statement, scalars = Proposition.read(typed), _Scalars(decide)
+        search = BinderSearch(statement.assume, scalars, Ring(_PLANNING), may_enclose=False)
+        hunt, judge = Hunt(statement, search.scope(statement).points), Confirmation(problem)
+    except (Rejected, RecursionError) as limit:
+        return Verdict("unknown", reason=f"the claim is past the checker's limits: {limit}")
+    if found := judge.first(chain(hunt.failing(), hunt.ties())):
+        return found
+    if found := _proved(search, typed, problem):
+        return found
+    hunt.descend()
+    if found := judge.first(chain(hunt.failing(), hunt.ties(), hunt.doubtful())):
+        return found
+    if not statement.domains and judge.holds():
+        on_trust = RuledProof.trusting(typed, str(statement.claim), "enclosures", CELLS)
+        return Verdict("proved", certificate=on_trust)
+    scalars.is_thorough, scalars.failures = True, 0
+    if scalars.stuck or search.has_constants:
+        search = BinderSearch(statement.assume, scalars, Ring(_PLANNING), may_enclose=True)
+        if found := _proved(search, typed, problem):
+            return found
+    problem.region.point()
+    return Verdict("unknown", reason=_what_stopped(statement, scalars.stuck, judge.notes))
+
+
+def _proved(search: BinderSearch, typed: dict[str, Any], problem: PosedClaim) -> Verdict | None:
+    try:
+        root = {"format": FORMAT, **search.show(Proposition.read(typed))}
+    except (Rejected, RecursionError):
+        return None
+    problem.region.point()  # It may hold for want of points.
+    ruling = check(typed, root)
+    if ruling.is_too_large:
+        on = "the search, as the proof is past the checker's limits"
+        return Verdict("proved", certificate=RuledProof.trusting(typed, root["claim"], "steps", on))
+    if ruling.status == "rejected":
+        fault = "That is a fault in boundcalc, so please report it"
+        return Verdict(
+            "unknown", reason=f"the checker rejected the proof: {ruling.reason}. {fault}"
+        )
+    return Verdict("proved", certificate=RuledProof(typed, root, ruling))
+
+
+def _what_stopped(statement: Proposition, stuck: list[Proposition], notes: list[str]) -> str:
+    parts = binders(*(fact.difference[0] for fact in (statement.claim, *statement.assume)))
+    names = ", ".join(Chain(part).text(unicode=False) for part in parts[:3])
+    found = [f"neither a counterexample nor a tight enough bound on {names} was found", *notes[:1]]
+    texts = (Chain(*goal.claim).text(unicode=False) for goal in stuck[:1])
+    found += [f"the search could not show {text}" for text in texts if len(text) <= _LONGEST]
+    return "; ".join(found)

@@ -1,0 +1,159 @@
+"""Guesses at antiderivatives and antidifferences, by parts. The checker confirms those in use.
+
+For a term m, try m·w, where w is u/u′ for a part u of m. If the change of m·w is κ·m plus a plainer
+term, then m·w/κ is a part of the answer, and the plainer term is left to do.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from boundcalc.certifier.draft import names_in, nested_atoms, unit
+from boundcalc.checker.binders.limits import vanishes
+from boundcalc.checker.binders.rules import approach
+from boundcalc.checker.calculus import derivative
+from boundcalc.checker.polynomials import Monomial, Polynomial, add, as_term, collected
+from boundcalc.checker.terms import (
+    Assertion,
+    Binder,
+    Rejected,
+    Term,
+    binders,
+    minus,
+    plus,
+    substituted,
+    times,
+)
+from boundcalc.prover.binders.scope import Scope, by_factors_with, is_free, with_powers
+
+_MOST_STEPS, _MOST_GUESSES = 12, 2
+
+
+class Primitive(NamedTuple):
+    function: Term
+    is_exact: bool
+
+
+class _Move(NamedTuple):
+    """The change of `part` is the term at hand less `left`. It `ends` if `left` is plainer."""
+
+    part: Term
+    left: Polynomial
+    ends: bool
+
+
+def primitives(f: Term, x: str, scope: Scope, is_discrete: bool) -> list[Primitive]:
+    """An exact one, or else the first few steps towards one. `scope` has x.
+
+    The antidifference G has G(x) − G(x − 1) = f(x).
+    """
+    found: list[Primitive] = []
+    with suppress(Rejected):
+        if binders(f):
+            return []
+        guesser, parts = _Guesser(x, scope, is_discrete), list[Term]()
+        rest = guesser.start(f)
+        for _ in range(_MOST_STEPS):
+            if not scope.ring.factored(rest):
+                return [Primitive(scope.simple(plus(parts)), True)]
+            m, c = max(by_factors_with(rest, x).items(), key=lambda item: _degree(item[0]))
+            move = guesser.telescoping(rest) or guesser.by_parts(m, c, rest)
+            if not move.ends and len(found) >= _MOST_GUESSES:
+                break
+            parts, rest = [*parts, move.part], move.left
+            found += [] if move.ends else [Primitive(scope.simple(plus(parts)), False)]
+    return found
+
+
+def _degree(m: Monomial) -> tuple[Fraction, Monomial]:
+    return sum((Fraction(k) for atom, k in m if atom.head != "exp"), Fraction(0)), m
+
+
+class _Guesser:
+    def __init__(self, x: str, scope: Scope, is_discrete: bool) -> None:
+        self.x, self.scope, self.is_discrete, self.ring = x, scope, is_discrete, scope.ring
+
+    def start(self, f: Term) -> Polynomial:
+        """With the factors of each denominator apart, unless partial fractions are of use."""
+        p = self.scope.normal(f)
+        return p if self.is_discrete else self.ring.divided(p)
+
+    def before(self, term: Term, steps: int = 1) -> Term:
+        return substituted(term, {self.x: minus(self.x, steps)})
+
+    def slope(self, term: Term) -> Term:
+        if (found := derivative(term, self.x, self.ring)) is None:
+            raise Rejected("it has corners")
+        return found
+
+    def telescoping(self, rest: Polynomial) -> _Move | None:
+        """A term, of which an earlier value is subtracted."""
+        groups = by_factors_with(rest, self.x) if self.is_discrete else {}
+        for m, c in groups.items() if len(groups) > 1 else ():
+            term = times([as_term(c), as_term(unit(m))])
+            for steps in (
+                (1, 2, 3) if any(atom.head != "symbol" or k % 1 or k < 0 for atom, k in m) else ()
+            ):
+                earlier = self.scope.normal(self.before(term, steps))
+                if all(k * rest.get(n, 0) < 0 for n, k in earlier.items()):
+                    left = add(add(rest, earlier), self.scope.normal(term), -1)
+                    return _Move(plus(self.before(term, j) for j in range(steps)), left, True)
+        return None
+
+    def by_parts(self, m: Monomial, c: Polynomial, rest: Polynomial) -> _Move:
+        term, moves = as_term(unit(m)), []
+        others = add(rest, self.ring.product(c, unit(m)), -1)
+        for w, u in self.multipliers(m):
+            with suppress(Rejected):
+                guess = as_term(self.scope.product(times([term, w])))
+                change = minus(guess, self.before(guess)) if self.is_discrete else self.slope(guess)
+                if not (ratio := self.ratio(change, term)):
+                    if self.is_discrete:
+                        continue
+                    return _Move(times([as_term(c), guess, ("log", u)]), others, True)
+                groups = by_factors_with(ratio, self.x)
+                scale = ("/", as_term(c), as_term(groups.pop((), {})))
+                extra = plus(times([as_term(k), as_term(unit(n))]) for n, k in groups.items())
+                left = add(others, self.scope.normal(times([scale, term, extra])), -1)
+                own = dict(m)
+                ends = all(
+                    own.get(a, 0) % 1 == 0 and 0 < -k <= own.get(a, 0) for n in groups for a, k in n
+                )
+                moves.append(_Move(times([scale, guess]), left, ends))
+                if not groups:
+                    return moves[-1]
+        if not moves:
+            raise Rejected("nothing was guessed")
+        return max(moves, key=lambda move: move.ends)
+
+    def ratio(self, change: Term, term: Term) -> Polynomial:
+        p = self.scope.product(("/", change, term))
+        return p if is_free(as_term(p), self.x) else self.ring.divided(self.ring.expanded(p))
+
+    def multipliers(self, m: Monomial) -> Iterator[tuple[Term, Term]]:
+        """Each w, with its u."""
+        growth = [
+            (n, c * k)
+            for atom, k in m
+            if atom.head == "exp"
+            for n, c in atom.args[0].items()
+            if not any(a.head == "log" and self.x in names_in(a) for a, _ in n)
+        ]
+        if growth:
+            exponent = as_term(collected(growth))
+            yield 1 if self.is_discrete else ("/", 1, self.slope(exponent)), ("exp", exponent)
+        atoms = (a for a in nested_atoms(unit(m)) if a.head in ("sum", "log"))
+        for u in (self.x, *(atom.term for atom in atoms if self.x in names_in(atom))):
+            yield ("/", u, self.slope(u)), u
+
+
+def limit_of(bound: Term, k: str, s: Binder, end: str, scope: Scope) -> Term:
+    """As k tends to this end of `s`. Raises Rejected if the checker would not see it."""
+    near = substituted(bound, {k: approach(s, end, k)})
+    known = scope.given().known.assuming(Assertion(2, "<=", k))
+    late = Scope(scope.names, known, ()).hoping(near)
+    found = with_powers(by_factors_with(late.ring.divided(late.normal(near)), k).get((), {}))
+    if not vanishes(minus(near, found), k, late):
+        raise Rejected("it has no limit")
+    return found

@@ -1,0 +1,106 @@
+"""What certified enclosures say of a claim with binders at a point."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
+
+import sympy as sp
+
+from boundcalc.certifier.samples import FloatPoint
+from boundcalc.enclose.interval import Interval
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation
+from boundcalc.expr.enclosure import Diverges, Undefined, enclose, holds
+from boundcalc.expr.nodes.binders import Exists, bindings
+from boundcalc.expr.relation import SIGNS_OF, ZERO
+from boundcalc.facts.points import Point, as_formula
+from boundcalc.prover.binders.refutation import exactly
+from boundcalc.prover.inequality import Verdict, Witness, with_infinities, witness_at
+from boundcalc.prover.posing import PosedClaim
+from boundcalc.syntax import to_text
+from boundcalc.syntax.translation import checker_name
+
+_SMALL = 9  # Up to this size of the symbols, algebra is asked whether the sides are equal.
+
+
+class Confirmation:
+    """`notes` names each binder that was seen to diverge where that settled nothing."""
+
+    def __init__(self, problem: PosedClaim) -> None:
+        self.problem, self.claim = problem, problem.claim
+        self.notes: list[str] = []
+        self._seen: list[Point] = []
+
+    def first(self, points: Iterable[FloatPoint]) -> Verdict | None:
+        """The first point that is a witness, or at which a side has no value."""
+        symbols = self.problem.symbols
+        for floats in points:
+            point = {x.name: exactly(floats.get(checker_name(x.name), 1.0)) for x in symbols}
+            if point not in self._seen:
+                self._seen.append(point)
+                with suppress(BoundcalcError):
+                    if self.problem.region.contains(point, symbols) and (found := self._at(point)):
+                        return found
+        return None
+
+    def holds(self) -> bool:
+        """Whether a claim with no symbols is certain to hold."""
+        with suppress(BoundcalcError):
+            gap = self._gap({})
+            is_valued = not any(enclose(*with_infinities(x, {})).partial for x in self._formulas)
+            return is_valued and gap.sign in SIGNS_OF[self.claim.op]
+        return False
+
+    @property
+    def _formulas(self) -> tuple[sp.Expr, ...]:
+        return self.claim.left, self.claim.right, *self.problem.guards
+
+    def _gap(self, point: Point) -> Interval:
+        sides = sp.Add(
+            self.claim.right, sp.Mul(-1, self.claim.left, evaluate=False), evaluate=False
+        )
+        return enclose(*with_infinities(sides, point))
+
+    def _at(self, point: Point) -> Verdict | None:
+        values = [(x, point[x.name]) for x in self.problem.symbols]
+        try:
+            gap = self._gap(point)
+            for guard in self.problem.guards:
+                enclose(*with_infinities(guard, point))
+        except Undefined:
+            return self._undefined(point, values)
+        is_small = all(isinstance(x, Fraction) and abs(x) < _SMALL for x in point.values())
+        is_broken = gap.sign is not None and gap.sign not in SIGNS_OF[self.claim.op]
+        if self.claim.op == "<" and gap.sign is None and is_small and not self._diverges(point):
+            is_broken = holds(self.claim, point) is False
+        if is_broken and not gap.partial:
+            found = witness_at(self.claim, self.claim.left, self.claim.right, values)
+            return found and Verdict("refuted", witness=found)
+        self._diverges(point)
+        return None
+
+    def _diverges(self, point: Point) -> bool:
+        found = [
+            part
+            for formula in self._formulas
+            for part in bindings(formula)
+            if with_infinities(part, point)[0] != part
+        ]
+        where = ", ".join(f"{x} = {value}" for x, value in point.items())
+        self.notes += [f"{to_text(x)} diverges" + f" at {where}" * bool(where) for x in found]
+        return bool(found)
+
+    def _undefined(self, point: Point, values: list[tuple[sp.Symbol, Fraction]]) -> Verdict | None:
+        """A point at which a nonnegative symbol is 0 is left out."""
+        if any(point[x.name] == 0 for x in self.problem.zeros):
+            return None
+        for part in (x for formula in self._formulas for x in (*bindings(formula), formula)):
+            try:
+                enclose(*with_infinities(part, point))
+            except Undefined as error:
+                need, nothing = Relation(ZERO, "<", Exists(part)), Interval(Fraction(0))
+                exact = tuple((x, as_formula(value)) for x, value in values)
+                why = "it has no limit" if isinstance(error, Diverges) else str(error)
+                witness = Witness(need, exact, nothing, nothing, None)
+                return Verdict("refuted", witness=witness, undefined=part, reason=why)
+        return None
