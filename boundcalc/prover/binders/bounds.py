@@ -51,7 +51,13 @@ from boundcalc.prover.binders.plans import (
     with_hole,
 )
 from boundcalc.prover.binders.primitives import Primitive, limit_of, primitives
-from boundcalc.prover.binders.scope import Scope, by_factors_with, is_free, masked, with_powers
+from boundcalc.prover.binders.scope import (
+    SampledScope,
+    by_factors_with,
+    is_free,
+    masked,
+    with_powers,
+)
 from boundcalc.prover.binders.standard import Match, matches
 from boundcalc.prover.goal import CELLS
 from boundcalc.syntax.translation import formula_of
@@ -72,7 +78,7 @@ class Bounds:
     s: Binder
     op: str
     need: Assertion
-    scope: Scope
+    scope: SampledScope
     depth: int = 0
     tried: frozenset[str] = frozenset()  # The methods that led here, and are not to be repeated.
 
@@ -106,7 +112,7 @@ class Bounds:
         return self.s.at(self.t)
 
     @cached_property
-    def inner(self) -> Scope:
+    def inner(self) -> SampledScope:
         return self.scope.inside(self.s, self.t)
 
     @cached_property
@@ -249,9 +255,9 @@ class Bounds:
         return self.written_out(SHORT + 1, _LONGEST)
 
     def written_out(self, least: int, most: int) -> Plans:
-        if self.count is not None and least <= self.count <= most:
-            if self.meets(value := self.head(self.count)):
-                yield replace(self, op="==").plan(value, "writing out", first=self.count)
+        is_short = self.count is not None and least <= self.count <= most
+        if is_short and self.meets(value := self.head(self.count or 0)):
+            yield replace(self, op="==").plan(value, "writing out", first=self.count)
 
     def enclosed(self) -> Plans:
         """By the enclosure of a binder with no symbols, which the checker does not replay."""

@@ -18,7 +18,7 @@ from boundcalc.checker.terms import (
     subterms,
     times,
 )
-from boundcalc.prover.binders.scope import Scope, is_free
+from boundcalc.prover.binders.scope import SampledScope, is_free
 
 
 def variants(f: Term, x: str, s: Binder) -> Iterator[Term]:
@@ -67,7 +67,7 @@ def instead(term: Term, old: Term, new: Term) -> Term:
     return (term[0], *(instead(part, old, new) for part in term[1:]))
 
 
-def crossovers(f: Term, x: str, scope: Scope) -> Iterator[Term]:
+def crossovers(f: Term, x: str, scope: SampledScope) -> Iterator[Term]:
     """Where two parts that are added or compared are equal, if their ratio is a power of x."""
     for part in subterms(f, enters=False):
         match part:

@@ -11,7 +11,13 @@ from boundcalc.checker.binders.obligations import canonical, rewritten
 from boundcalc.checker.polynomials import Atom, Ring, rational, scaled
 from boundcalc.checker.terms import Assertion, Binder, Rejected, Term, minus, plus, substituted
 from boundcalc.prover.binders.estimates import estimate
-from boundcalc.prover.binders.scope import Scope, by_factors_with, is_free, masked, with_powers
+from boundcalc.prover.binders.scope import (
+    SampledScope,
+    by_factors_with,
+    is_free,
+    masked,
+    with_powers,
+)
 
 HOLE = "?"  # The symbol that stands for a binder, or for a bound on it.
 OPPOSITE = {"<=": ">=", ">=": "<=", "==": "=="}
@@ -58,7 +64,7 @@ def filled(need: Assertion, value: Term) -> Assertion:
     return need.at({HOLE: value})
 
 
-def trend(term: Term, s: Binder, scope: Scope) -> set[int]:
+def trend(term: Term, s: Binder, scope: SampledScope) -> set[int]:
     """The ways in which the term is seen to move, as its hole grows from the value of `s`."""
     found = set()
     for point, value in zip(scope.points, scope.values(s), strict=True):
@@ -69,7 +75,7 @@ def trend(term: Term, s: Binder, scope: Scope) -> set[int]:
     return found
 
 
-def isolated(need: Assertion, scope: Scope) -> Term | None:
+def isolated(need: Assertion, scope: SampledScope) -> Term | None:
     """The value of the hole at which the two sides are equal, if that is plain."""
     for own, other in (need[::2], need[::-2]):
         if own == HOLE and is_free(other, HOLE):
@@ -89,7 +95,7 @@ def isolated(need: Assertion, scope: Scope) -> Term | None:
     )
 
 
-def root(term: Term, x: str, scope: Scope) -> Term | None:
+def root(term: Term, x: str, scope: SampledScope) -> Term | None:
     """Of a term that is linear in x, or in 1/x."""
     with suppress(Rejected):
         groups = by_factors_with(scope.normal(term), x)
@@ -105,7 +111,7 @@ def root(term: Term, x: str, scope: Scope) -> Term | None:
     return None
 
 
-def moved(end: Term, to: Term, scope: Scope) -> list[dict[str, Term]]:
+def moved(end: Term, to: Term, scope: SampledScope) -> list[dict[str, Term]]:
     """The ways to change one symbol so that a limit becomes another term."""
     with suppress(Rejected):
         atoms = atoms_of(scope.normal(end))

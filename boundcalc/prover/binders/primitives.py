@@ -25,7 +25,7 @@ from boundcalc.checker.terms import (
     substituted,
     times,
 )
-from boundcalc.prover.binders.scope import Scope, by_factors_with, is_free, with_powers
+from boundcalc.prover.binders.scope import SampledScope, by_factors_with, is_free, with_powers
 
 _MOST_STEPS, _MOST_GUESSES = 12, 2
 
@@ -43,7 +43,7 @@ class _Move(NamedTuple):
     ends: bool
 
 
-def primitives(f: Term, x: str, scope: Scope, is_discrete: bool) -> list[Primitive]:
+def primitives(f: Term, x: str, scope: SampledScope, is_discrete: bool) -> list[Primitive]:
     """An exact one, or else the first few steps towards one. `scope` has x.
 
     The antidifference G has G(x) − G(x − 1) = f(x).
@@ -71,7 +71,7 @@ def _degree(m: Monomial) -> tuple[Fraction, Monomial]:
 
 
 class _Guesser:
-    def __init__(self, x: str, scope: Scope, is_discrete: bool) -> None:
+    def __init__(self, x: str, scope: SampledScope, is_discrete: bool) -> None:
         self.x, self.scope, self.is_discrete, self.ring = x, scope, is_discrete, scope.ring
 
     def start(self, f: Term) -> Polynomial:
@@ -148,11 +148,11 @@ class _Guesser:
             yield ("/", u, self.slope(u)), u
 
 
-def limit_of(bound: Term, k: str, s: Binder, end: str, scope: Scope) -> Term:
+def limit_of(bound: Term, k: str, s: Binder, end: str, scope: SampledScope) -> Term:
     """As k tends to this end of `s`. Raises Rejected if the checker would not see it."""
     near = substituted(bound, {k: approach(s, end, k)})
     known = scope.given().known.assuming(Assertion(2, "<=", k))
-    late = Scope(scope.names, known, ()).hoping(near)
+    late = SampledScope(scope.names, known, ()).hoping(near)
     found = with_powers(by_factors_with(late.ring.divided(late.normal(near)), k).get((), {}))
     if not vanishes(minus(near, found), k, late):
         raise Rejected("it has no limit")

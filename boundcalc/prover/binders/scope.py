@@ -67,13 +67,13 @@ def fails_at(fact: Assertion, point: FloatPoint) -> bool:
 
 
 @dataclass(frozen=True)
-class Scope:
+class SampledScope:
     names: frozenset[str]
     known: Context
     points: tuple[FloatPoint, ...]
 
     @classmethod
-    def of(cls, goal: Proposition, ring: Ring) -> "Scope":
+    def of(cls, goal: Proposition, ring: Ring) -> "SampledScope":
         """The points need not meet the assumptions that have binders."""
         scalar = replace(goal, assume=plain(goal, ring).assume)
         draft = Draft.of(scalar, ring)
@@ -93,13 +93,13 @@ class Scope:
     def fresh(self, name: str) -> str:
         return unused(name, self.names)
 
-    def given(self, *facts: Assertion) -> "Scope":
+    def given(self, *facts: Assertion) -> "SampledScope":
         if not facts:
             return self
         points = tuple(p for p in self.points if all(holds_at(fact, p) for fact in facts))
-        return Scope(self.names, self._assuming(self.known, *facts), points)
+        return SampledScope(self.names, self._assuming(self.known, *facts), points)
 
-    def inside(self, s: Binder, x: str) -> "Scope":
+    def inside(self, s: Binder, x: str) -> "SampledScope":
         """With a new symbol that lies between the limits."""
         known, is_whole = copy(self.known), s.head != "integral"
         known.integers |= {x} if is_whole else set()
@@ -112,7 +112,7 @@ class Scope:
             values = [*_between(estimate(s.low, point), estimate(s.high, point), is_whole)]
             chosen = {values[(i * share + k) % len(values)] for k in range(share) if values}
             points += [point | {x: value} for value in sorted(chosen)]
-        return Scope(self.names | {x}, self._assuming(known, *where), tuple(points))
+        return SampledScope(self.names | {x}, self._assuming(known, *where), tuple(points))
 
     @staticmethod
     def _assuming(known: Context, *facts: Assertion) -> Context:

@@ -40,7 +40,7 @@ from boundcalc.prover.binders.plans import (
     trend,
     with_hole,
 )
-from boundcalc.prover.binders.scope import Scope, holds_at, masked, with_powers
+from boundcalc.prover.binders.scope import SampledScope, holds_at, masked, with_powers
 
 Json = dict[str, Any]
 Scalar = Callable[[Proposition], Json | None]
@@ -73,14 +73,14 @@ class BinderSearch:
         self.has_constants = False  # Whether it passed over a plan that trusts an enclosure.
         self.assumed = [fact for fact in assumed if has_binders(fact)]
         self._found: dict[object, Json | None] = {}
-        self._scopes: dict[object, Scope] = {}
+        self._scopes: dict[object, SampledScope] = {}
         self._nesting = 0
 
-    def scope(self, goal: Proposition) -> Scope:
+    def scope(self, goal: Proposition) -> SampledScope:
         assumed = tuple(fact for fact in self.assumed if fact in goal.assume)
         key = plain(goal, self.ring).assume, assumed, tuple(goal.domains.items()), goal.integers
         if key not in self._scopes:
-            found = Scope.of(goal, self.ring)
+            found = SampledScope.of(goal, self.ring)
             points = (p for p in found.points if all(holds_at(fact, p) for fact in assumed))
             self._scopes[key] = replace(found, points=tuple(points))
         return self._scopes[key]
@@ -121,7 +121,7 @@ class BinderSearch:
             self.ring.spend(0)
         return None
 
-    def _with_cases(self, plan: Plan, scope: Scope) -> Plan:
+    def _with_cases(self, plan: Plan, scope: SampledScope) -> Plan:
         for fact in reversed(dict.fromkeys(plan.provisos)):
             if not all(holds_at(fact, point) for point in scope.points):
                 plan = Plan(plan.claim, "dichotomy", {"case": str(fact)}, (plan,))
@@ -160,7 +160,7 @@ def _is_for(plan: Plan, claim: Assertion) -> bool:
 class _Moves:
     """The plans for one goal, the plainest first."""
 
-    def __init__(self, goal: Proposition, scope: Scope, assumed: list[Assertion]) -> None:
+    def __init__(self, goal: Proposition, scope: SampledScope, assumed: list[Assertion]) -> None:
         self.goal, self.claim, self.scope = goal, goal.claim, scope
         self.own = _distinct(binders(goal.claim.difference[0]))
         self.assumed = binders(*(fact.difference[0] for fact in assumed if fact in goal.assume))

@@ -22,7 +22,7 @@ from boundcalc.checker.terms import (
     symbols,
     times,
 )
-from boundcalc.prover.binders.scope import Scope, by_factors_with, is_free, with_powers
+from boundcalc.prover.binders.scope import SampledScope, by_factors_with, is_free, with_powers
 
 
 class Match(NamedTuple):
@@ -34,7 +34,7 @@ class Match(NamedTuple):
     scale: Term
 
 
-def matches(s: Binder, t: str, scope: Scope) -> Iterator[Match]:
+def matches(s: Binder, t: str, scope: SampledScope) -> Iterator[Match]:
     """`scope` has t."""
     if binders(s.term):
         return
@@ -54,7 +54,7 @@ def matches(s: Binder, t: str, scope: Scope) -> Iterator[Match]:
                         yield Match(entry, at, holds, scale)
 
 
-def _of_sum(s: Binder, t: str, scope: Scope) -> Iterator[tuple[str, dict[str, Term]]]:
+def _of_sum(s: Binder, t: str, scope: SampledScope) -> Iterator[tuple[str, dict[str, Term]]]:
     ratio, after = ("/", s.at(plus([t, 1])), s.at(t)), plus([t, 1])
     for part in subterms(s.term):
         if isinstance(part, tuple) and part[0] == "binomial" and s.high != INFINITY:
@@ -70,7 +70,7 @@ def _of_sum(s: Binder, t: str, scope: Scope) -> Iterator[tuple[str, dict[str, Te
         yield "the logarithmic series", {"u": ("/", times([ratio, after]), t)}
 
 
-def _of_integral(s: Binder, x: str, scope: Scope) -> Iterator[tuple[str, dict[str, Term]]]:
+def _of_integral(s: Binder, x: str, scope: SampledScope) -> Iterator[tuple[str, dict[str, Term]]]:
     f = s.at(x)
     if (slope := derivative(f, x, scope.ring)) is None:
         return
