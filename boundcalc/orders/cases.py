@@ -58,9 +58,14 @@ class Subcase:
         """What has taken the place of each formula with sums, and why."""
         return {}
 
+    @cached_property
+    def bounds(self) -> list[Rewriting]:
+        return []
+
     @property
     def steps(self) -> tuple[Rewriting, ...]:
-        return tuple(dict.fromkeys(x for _, steps in self.estimates.values() for x in steps))
+        exact = (x for _, steps in self.estimates.values() for x in steps)
+        return tuple(dict.fromkeys([*self.bounds, *exact]))
 
     def placed(self, formula: _Formula) -> _Formula:
         return substitute(self.orthant.put(formula), self.pinned)
@@ -87,6 +92,15 @@ class Subcase:
             if not need.is_met(open_region(self.setting).signs):
                 raise Stuck(f"{to_text(need.part)} may have no value")
         return self._elementary(placed, limit) if placed.has(Binding) else placed
+
+    def above(self, expr: sp.Expr) -> sp.Expr:
+        """An elementary formula that `expr` is O of, for when `pin` finds none of its order."""
+        from boundcalc.orders.sums.upper_bounds import bounded_above
+
+        placed = unfolded(self.placed(expr), self.setting.variables)
+        found, step = bounded_above(open_region(self.setting), placed)
+        self.bounds.append(step)
+        return found
 
     def _elementary(self, expr: sp.Expr, limit: bool) -> sp.Expr:
         from boundcalc.orders.sums.estimates import estimated

@@ -27,7 +27,8 @@ from boundcalc.orders.rules.shorten import shortest
 from boundcalc.syntax import to_python, to_text
 
 _T = TypeVar("_T")
-SUMMATION = "summation"  # The `rule` of a step for a sum, a product or an integral.
+# The `rule` of a step for a sum, a product or an integral, which gives its order or only a bound.
+SUMMATION, UPPER_BOUND = "summation", "upper bound"
 
 
 class Rewriting(NamedTuple):

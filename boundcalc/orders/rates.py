@@ -8,6 +8,8 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
+from boundcalc.expr.enclosure import Undefined
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.orders.cases import Case, Rewrite, Subcase, by_cases
 from boundcalc.orders.evidence import DominanceProof, RefutingPath, witness_of
 from boundcalc.orders.forms.certificate import Certificate
@@ -159,6 +161,11 @@ def _decide_in(scope: Subcase, left: sp.Expr, right: sp.Expr) -> DominanceProof 
         if path is None:
             raise
         return RefutingPath(path.parameter, path.values, sp.oo)
+    except Stuck as stuck:
+        with suppress(Stuck, Undefined):
+            if left.has(Binding) and (proof := derive(region, scope.above(left), scope.pin(right))):
+                return proof
+        raise stuck from None
     try:
         return decide(region, lesser, scope.pin(right))
     except Divergent as found:

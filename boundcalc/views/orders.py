@@ -10,7 +10,13 @@ from boundcalc.expr import Relation, symbol
 from boundcalc.expr.enclosure import constant_sign
 from boundcalc.orders import OrderProof
 from boundcalc.orders.cases import Case
-from boundcalc.orders.evidence import Dominance, DominanceProof, RefutingPath
+from boundcalc.orders.evidence import (
+    UPPER_BOUND,
+    Dominance,
+    DominanceProof,
+    RefutingPath,
+    Rewriting,
+)
 from boundcalc.orders.outcome import Outcome
 from boundcalc.orders.rates import Order
 from boundcalc.report.document import (
@@ -251,12 +257,10 @@ def explained(
 
 
 def _summations(evidence: DominanceProof | RefutingPath) -> tuple[Tree, ...]:
-    lines = [
-        Tree(
-            (x.formula, " = " if x.order.is_infinite else " ≍ ", x.order, ", by ", x.condition, ".")
-        )
-        for x in evidence.sums
-    ]
+    def sign(step: Rewriting) -> str:
+        return " ≲ " if step.rule == UPPER_BOUND else " = " if step.order.is_infinite else " ≍ "
+
+    lines = [Tree((x.formula, sign(x), x.order, ", by ", x.condition, ".")) for x in evidence.sums]
     return (*lines, Tree(_TRUSTED)) if lines else ()
 
 

@@ -13,8 +13,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.node import node_of
-from boundcalc.expr.nodes.binders import Binding, Integral, Prod, Sum, opened
-from boundcalc.expr.nodes.gamma import binomial
+from boundcalc.expr.nodes.binders import Binding, Integral, Prod, Sum, bindings, opened
 from boundcalc.expr.structure import unfolded
 from boundcalc.expr.substitution import replaced
 from boundcalc.orders.evidence import SUMMATION, Rewriting
@@ -25,21 +24,20 @@ from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.rules.region import AsymptoticRegion
 from boundcalc.orders.rules.shorten import shortest
 from boundcalc.orders.setting import Split, Stuck
-from boundcalc.orders.sums import spans
+from boundcalc.orders.sums import factorials, spans
 from boundcalc.orders.sums.euler_maclaurin import EulerMaclaurin
 from boundcalc.orders.sums.products import of_product
 from boundcalc.orders.sums.spans import OrderEstimator, is_bounded, is_infinite, plain
 from boundcalc.orders.sums.summation import Accumulation, added, multiplied
 from boundcalc.syntax import to_text
 
-_SAUER = "the bounds max(2, n/d)^d ≤ Σ binomial(n, k) ≤ (en/d)^d"
 _Rule: TypeAlias = Callable[[BaseRegion, sp.Expr], sp.Expr]
 
 
 def estimated(region: AsymptoticRegion, expr: sp.Expr) -> tuple[sp.Expr, list[Rewriting]]:
     """An elementary formula of the sign and the order of `expr`, or ±∞, and the steps to it."""
     try:
-        rough = _Walk(region, is_rough=True)
+        rough = FormulaWalk(region, expr, is_rough=True)
         try:
             found = rough.order(region, expr)
             if rough.unknowns:
@@ -50,21 +48,29 @@ def estimated(region: AsymptoticRegion, expr: sp.Expr) -> tuple[sp.Expr, list[Re
             has_split = isinstance(stop, Split) and not stop.boundary.has(*rough.unknowns)
             if not rough.unknowns or has_split:
                 raise
-        exact = _Walk(region, is_rough=False)
+        exact = FormulaWalk(region, expr, is_rough=False)
         return exact.order(region, expr), exact.steps
     except BoundcalcError as error:
         raise Stuck(str(error).rstrip(".")) from None
 
 
-class _Walk(OrderEstimator):
-    def __init__(self, top: AsymptoticRegion, is_rough: bool) -> None:
-        super().__init__(is_rough)
+class FormulaWalk(OrderEstimator):
+    """From the top of a formula down to its sums, for as long as orders are enough."""
+
+    def __init__(self, top: AsymptoticRegion, expr: sp.Expr, is_rough: bool) -> None:
+        assumed = (x for relation in top.setting.assume for x in relation.free_symbols)
+        super().__init__(is_rough, (*expr.free_symbols, *assumed, *top.setting.variables))
         self.top = top
         self.steps: list[Rewriting] = []
 
     def order(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
         if not expr.has(Binding):
             return expr
+        short = {
+            x: terms for x in bindings(expr) if (terms := node_of(x).definition(x)) is not None
+        }
+        if short:
+            return self.order(region, unfolded(replaced(expr, short), region.setting.variables))
         if isinstance(expr, Binding):
             return self._noted(region, expr, self._of_binding)
         if expr.is_Add:
@@ -76,7 +82,13 @@ class _Walk(OrderEstimator):
         if expr.func is sp.log:
             return self._of_logarithm(region, expr)
         if expr.func in (sp.Min, sp.Max, sp.Abs, sp.ceiling):
-            args = [self.finite(region, arg) for arg in expr.args]
+            args = [self.order(region, arg) for arg in expr.args]
+            if sp.oo in args and expr.func is not sp.Min:
+                return sp.oo
+            if not (args := [arg for arg in args if arg is not sp.oo]):
+                return sp.oo
+            if -sp.oo in args:
+                raise Stuck(f"a part of {to_text(expr)} diverges")
             if expr.func is sp.Abs or all(region.signed(arg).sign >= 0 for arg in args):
                 return node_of(expr).build(*args)
         raise Stuck(f"no rule gives the order of {to_text(expr)}")
@@ -98,8 +110,6 @@ class _Walk(OrderEstimator):
         return found
 
     def _of_binding(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
-        if (short := node_of(expr).definition(expr)) is not None:
-            return self.order(region, unfolded(short, region.setting.variables))
         of = opened(expr, region.setting.variables)
         if of.low.has(Binding) or of.high.has(Binding):
             raise Stuck(f"a limit of {to_text(expr)} is itself a sum, a product or an integral")
@@ -118,7 +128,7 @@ class _Walk(OrderEstimator):
             raise stuck from None
 
     def _of_difference(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
-        found = self._nearly(region, expr)
+        found = self.nearly(region, expr)
         if region.surely_below(monomials.ONE, region.signed(found).form, strict=True):
             return found
         raise Stuck(f"the terms of {to_text(expr)} may cancel")
@@ -127,14 +137,14 @@ class _Walk(OrderEstimator):
         base, exponent = expr.as_base_exp()
         if not base.has(Binding) and region.is_positive(base):
             logarithm = exponent * sp.log(base)
-            return self._noted(region, expr, lambda *_: sp.exp(self._nearly(region, logarithm)))
+            return self._noted(region, expr, lambda *_: sp.exp(self.nearly(region, logarithm)))
         if exponent.has(Binding) or not region.is_constant(exponent):
             raise Stuck(f"the order of {to_text(expr)} takes more than the order of its base")
         if region.cell.signs(exponent) == {1} and (found := self.order(region, base)) is sp.oo:
             return found
         return build.power(self.finite(region, base), exponent)
 
-    def _nearly(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
+    def nearly(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
         """`expr`, but for a bounded error."""
         found = []
         for term in distributed(expr, lambda part: not part.has(Binding)):
@@ -157,8 +167,10 @@ class _Walk(OrderEstimator):
 
     def _of_logarithm(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
         (x,) = expr.args
-        if (sauer := _sauer(region, x)) is not None:
-            return self._noted(region, expr, lambda *_: self._citing(_SAUER, sauer))
+        if sizes := factorials.sauer(region, x):
+            n, d = sizes
+            found = d * sp.log(sp.E * n / d)
+            return self._noted(region, expr, lambda *_: self._citing(factorials.SAUER, found))
         if isinstance(x, Prod) and x.args[3] is not sp.oo:
             of = spans.from_one(region, opened(x, region.setting.variables))
             if self.inside(region, of, True).is_positive(of.term):
@@ -166,6 +178,12 @@ class _Walk(OrderEstimator):
                 with suppress(Stuck):
                     sums = Accumulation(self, region, True)
                     return self._noted(region, expr, lambda *_: sums.order(logs))
+        if x.is_Mul and any(factorials.sauer(region, f.as_base_exp()[0]) for f in x.args):
+            pairs = [f.as_base_exp() for f in x.args if f.has(Binding)]
+            if all(factorials.sauer(region, base) for base, _ in pairs):
+                rest = sp.log(sp.Mul(*(f for f in x.args if not f.has(Binding))))
+                logs = (power * sp.log(base) for base, power in pairs)
+                return added(region, [rest, *(self.order(region, log) for log in logs)])
         if (found := self.order(region, x)) is sp.oo:
             return found
         if not is_infinite(found) and region.is_positive(found):
@@ -190,16 +208,3 @@ def _with_logs_joined(region: BaseRegion, form: Form) -> Form:
         return term
 
     return tuple(map(joined, form))
-
-
-def _sauer(region: BaseRegion, x: sp.Expr) -> sp.Expr | None:
-    """The order of the logarithm of Σ binomial(n, k) over 0 ≤ k ≤ d, where 1 ≤ d ≤ n."""
-    if not isinstance(x, Sum):
-        return None
-    k, term, low, d = opened(x)
-    if low != 0 or d is sp.oo or term.func is not binomial or term.args[1] != k:
-        return None
-    n = term.args[0]
-    if n.has(k) or not all(region.sign(gap) in (0, 1) for gap in (d - 1, n - d)):
-        return None
-    return d * sp.log(sp.E * n / d)

@@ -12,8 +12,8 @@ from boundcalc.orders.forms.terms import distributed, split
 from boundcalc.orders.rules import taylor
 from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Split, Stuck
-from boundcalc.orders.sums.spans import OrderEstimator, is_bounded, written
-from boundcalc.orders.sums.summation import Accumulation, term_at
+from boundcalc.orders.sums.spans import OrderEstimator, is_bounded, term_at, written
+from boundcalc.orders.sums.summation import Accumulation
 from boundcalc.syntax import to_text
 
 # Σ f over a ≤ t < b is the change of ∫f − f/2 + f′/12 − …, up to ∫|f⁽ᵏ⁾| for the next k.
@@ -57,11 +57,12 @@ class EulerMaclaurin:
 
     def _of_part(self, term: sp.Expr, expand: bool) -> sp.Expr:
         t = self.of.index
-        if not term.has(Binding) and not term.has(t) and self.end is not sp.oo:
+        is_exact = not (taylor.has_remainder(term) or term.has(Binding))
+        if is_exact and not term.has(t) and self.end is not sp.oo:
             return term * (self.end - self.of.low)
         if self.is_summable(term):
             return ZERO
-        if not (taylor.has_remainder(term) or term.has(Binding)):
+        if is_exact:
             if (found := self._by_integral(term)) is not None:
                 return found
             for depth in range(1, _DEEPEST_EXPANSION + 1) if expand else ():
@@ -95,13 +96,14 @@ class EulerMaclaurin:
     def _change(self, primitive: sp.Expr) -> sp.Expr | None:
         of = self.of._replace(term=primitive)
         if self.end is sp.oo or of.low == 0:
-            # At an open end only a power is known to vanish.
+            # Only a power is known to vanish at an end where it has no value.
             _, power = split(primitive, lambda part: not part.has(of.index))
             base, exponent = power.as_base_exp()
             way = self.inner.sign(exponent) if base == of.index else None
             if self.end is sp.oo:
                 return -term_at(of, of.low) if way == -1 and of.low != 0 else None
-            return term_at(of, self.end) if way == 1 else None
+            if base == of.index:
+                return term_at(of, self.end) if way == 1 else None
         return term_at(of, self.end) - term_at(of, of.low)
 
     def _rate(self, term: sp.Expr) -> sp.Expr | None:

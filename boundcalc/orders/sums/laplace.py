@@ -38,7 +38,7 @@ def over_span(estimator: OrderEstimator, span: IndexRange, masses: Term) -> sp.E
     rest = tuple(mono / own for mono, own in zip(masses, steep, strict=True))
     exponent = _exponent(max(steep, key=len))
     if exponent == 0:
-        estimator.rules.append("dyadic blocks")
+        estimator.rules.append("summing over dyadic blocks")
         return _scaled(span.share, over_blocks(span, rest, span.low, span.top))
     if not is_smooth(exponent, t):
         raise _no_rule(span, exponent)
@@ -53,7 +53,8 @@ def over_span(estimator: OrderEstimator, span: IndexRange, masses: Term) -> sp.E
     elif not slope.has(t) and not rest[1:]:
         estimator.rules.append("comparison with the integral of a power")
         return _of_power(span, rest[0], exponent, slope)
-    estimator.rules.append("Laplace's method")
+    is_geometric = not sp.expand_mul(slope / t).has(t)
+    estimator.rules.append("a geometric series" if is_geometric else "Laplace's method")
     return _windowed(span, rest, exponent, slope)
 
 

@@ -12,13 +12,14 @@ from boundcalc.expr.relation import ONE, ZERO
 from boundcalc.expr.structure import unfolded
 from boundcalc.facts.domain import requirements
 from boundcalc.orders.forms import monomials
+from boundcalc.orders.forms.monomials import Form
 from boundcalc.orders.forms.terms import distributed
 from boundcalc.orders.rules.base import BaseRegion
 from boundcalc.orders.setting import Stuck
 from boundcalc.orders.sums import spans
 from boundcalc.orders.sums.euler_maclaurin import EulerMaclaurin
-from boundcalc.orders.sums.spans import OrderEstimator, is_bounded, is_infinite, plain
-from boundcalc.orders.sums.summation import Accumulation, multiplied, term_at
+from boundcalc.orders.sums.spans import OrderEstimator, is_bounded, is_infinite, plain, term_at
+from boundcalc.orders.sums.summation import Accumulation, multiplied
 from boundcalc.syntax import to_text
 
 _MOST_TAKEN_OFF = 2
@@ -58,7 +59,7 @@ def _of_positive(estimator: OrderEstimator, region: BaseRegion, of: Opened) -> s
         return build.power(of.term, spans.length(region, of))
     sums = EulerMaclaurin(estimator, region, of)
     factor = unfolded(of.term, sums.inner.setting.variables)
-    if factor.has(Binding) or not sums.inner.is_positive(factor):
+    if factor.has(Binding) or _size(sums, factor) is None:
         raise Stuck(f"the factor {to_text(factor)} may be zero or negative")
     try:
         return _near_a_level(sums, factor)
@@ -68,6 +69,13 @@ def _of_positive(estimator: OrderEstimator, region: BaseRegion, of: Opened) -> s
                 parts = sp.Mul.make_args(factor if factor.is_Mul else sp.together(factor))
                 return build.multiply(_of_part(sums, part, len(parts) > 1) for part in parts)
         raise stuck from None
+
+
+def _size(sums: EulerMaclaurin, factor: sp.Expr) -> Form | None:
+    """The order of a factor, if it is positive."""
+    inner = sums.inner
+    found = next(filter(inner.is_positive, (factor, sp.together(factor))), None)
+    return spans.eventual_form(inner, sums.of.index, factor) if found is None else inner.form(found)
 
 
 def _near_a_level(sums: EulerMaclaurin, factor: sp.Expr) -> sp.Expr:
@@ -82,7 +90,8 @@ def _near_a_level(sums: EulerMaclaurin, factor: sp.Expr) -> sp.Expr:
     if level == 0 or of.high is sp.oo:
         level = ONE
     x = sp.Add(*(term / level for term in distributed(factor - level, lambda p: not p.has(t))))
-    if not (region.is_positive(level) and inner.same(inner.form(1 + x), monomials.ONE)):
+    size = region.is_positive(level) and _size(sums, 1 + x)
+    if not size or not inner.same(size, monomials.ONE):
         raise Stuck(
             f"the factor {to_text(factor)} does not stay between two positive constants; "
             "name in --vars only the symbols that must be tracked"
@@ -94,7 +103,9 @@ def _near_a_level(sums: EulerMaclaurin, factor: sp.Expr) -> sp.Expr:
             return sp.oo if series is sp.oo else ZERO
     scale = ONE if level == 1 else build.power(level, spans.count(of))
     if estimator.is_rough and not sums.is_summable(x**2) and inner.sign(x):
-        return scale * build.exponential(estimator.unknown_constant() * sums.total(x))
+        theta = estimator.unknown_constant()
+        estimator.rules.append(f"log(1 + x) ≍ x, where {to_text(theta)} is between two constants")
+        return scale * build.exponential(theta * sums.total(x))
     exponent = ZERO
     for k in range(1, _HIGHEST_DEGREE + 1):
         exponent += sums.total(-((-x) ** k) / k)
@@ -119,12 +130,14 @@ def _of_part(sums: EulerMaclaurin, part: sp.Expr, is_proper: bool) -> sp.Expr:
     if not base.has(t):
         return build.exponential(sums.total(exponent * sp.log(base)))
     line = build.linear(base, t)
-    if line and not exponent.has(t) and sums.region.is_positive(line[0]):
+    way = line and sums.region.sign(line[0])
+    if line and way and not exponent.has(t) and sums.region.is_positive(way * line[0]):
         sums.estimator.rules.append("writing it as a quotient of gamma functions")
-        gamma, shift = node_of(Gamma(t)).build, line[1] / line[0]
-        found = build.power(line[0], spans.count(of)) * gamma(high + 1 + shift) / gamma(low + shift)
+        gamma, step = node_of(Gamma(t)).build, way * line[0]
+        least, most = (line[1] / step + way * end for end in (low, high)[::way])
+        found = build.power(step, spans.count(of)) * gamma(most + 1) / gamma(least)
         return build.power(found, exponent)
-    if exponent != 1 and sums.region.is_constant(exponent):
+    if exponent != 1 and sums.inner.is_constant(exponent):
         return build.power(
             _of_positive(sums.estimator, sums.region, of._replace(term=base)), exponent
         )

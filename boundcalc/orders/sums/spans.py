@@ -1,17 +1,19 @@
 """The range of an index, and the region in which the index is one more variable."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import sympy as sp
 
 from boundcalc.expr import Relation, build, fresh_symbol
+from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.nodes.binders import Opened
 from boundcalc.expr.relation import ONE, ZERO
 from boundcalc.expr.structure import is_whole
 from boundcalc.expr.substitution import replaced
+from boundcalc.facts import Assumptions
 from boundcalc.orders.forms import monomials
 from boundcalc.orders.forms.monomials import Atom, Exp, Form, Log, Mono
 from boundcalc.orders.rules.base import BaseRegion
@@ -24,7 +26,8 @@ _MOST_REGIONS = 80
 class OrderEstimator(ABC):
     """What the rules for one formula share. They call back through it, for the sums in a term."""
 
-    def __init__(self, is_rough: bool) -> None:
+    def __init__(self, is_rough: bool, taken: Iterable[sp.Symbol]) -> None:
+        self.taken = tuple(taken)
         self.is_rough = is_rough  # whether an exponent may be left with an unknown factor
         self.unknowns: list[sp.Symbol] = []
         self.rules: list[str] = []  # in words, for the certificate
@@ -44,7 +47,7 @@ class OrderEstimator(ABC):
 
         The formula is monotone in it, so an order that holds for each constant value is its order.
         """
-        self.unknowns.append(sp.Symbol(f"theta#{len(self.unknowns)}", positive=True))
+        self.unknowns.append(fresh_symbol("theta", (*self.taken, *self.unknowns)))
         return self.unknowns[-1]
 
     def inside(
@@ -110,7 +113,7 @@ def from_one(region: BaseRegion, of: Opened) -> Opened:
     index, term, low, high = of
     t = fresh_index(region, of)
     low, high = (
-        x if is_infinite(x) or is_whole(x, region.setting.integers) else rounded(x)
+        x if is_infinite(x) or is_integer(region, x) else rounded(x)
         for x, rounded in ((low, build.ceiling), (high, build.floor))
     )
     if is_infinite(low):
@@ -118,6 +121,17 @@ def from_one(region: BaseRegion, of: Opened) -> Opened:
     if region.is_positive(low):
         return Opened(t, replaced(term, {index: t}), low, high)
     return Opened(t, replaced(term, {index: t + low - 1}), ONE, count(Opened(t, term, low, high)))
+
+
+def term_at(of: Opened, x: sp.Expr) -> sp.Expr:
+    try:
+        return replaced(of.term, {of.index: x})
+    except Undefined:
+        raise Stuck(f"a term has no value at {to_text(of.index)} = {to_text(x)}") from None
+
+
+def is_integer(region: BaseRegion, x: sp.Expr) -> bool:
+    return is_whole(x, region.setting.integers)
 
 
 def count(of: Opened) -> sp.Expr:
@@ -165,10 +179,30 @@ def leaves(form: Form) -> list[Atom]:
 
 
 def opened_form(region: BaseRegion, form: Form) -> Form:
-    """With log x as min(x − 1, log(e + x)) where x may near 1."""
+    """With log x as min(x − 1, log(e + x)) where x may near 1, and x/y − 1 as (x − y)/y."""
     logs = [x for x in leaves(form) if isinstance(x, sp.log) and x in region.lookalikes]
     values = {x: written(opened_form(region, region.lookalikes[x])) for x in logs}
-    return region.form(written(form, values)) if logs else form
+    sums = (x for x in leaves(form) if isinstance(x, sp.Add))
+    values |= {x: sp.together(x) for x in sums if sp.denom(sp.together(x)).free_symbols}
+    return region.form(written(form, values)) if values else form
+
+
+def for_large_index(region: BaseRegion, t: sp.Symbol) -> BaseRegion:
+    """For a term without other variables. Its first values lie between two constants."""
+    return region.nested(Setting((t,), t, region.cell.relations))
+
+
+def eventual_form(inner: BaseRegion, t: sp.Symbol, term: sp.Expr) -> Form | None:
+    """The order of a positive term of a sum that has no variable but its index."""
+    if term.free_symbols & inner.varying != {t}:
+        return None
+    facts = Assumptions(inner.setting.assume, inner.setting.integers)
+    needs = facts.requirements(term)
+    if not all(need.is_met(facts.exact_signs) for need in needs) or facts.exact_signs(term) != {1}:
+        return None
+    tail = for_large_index(inner, t)
+    form = tail.form(term)
+    return form if all(x == t or isinstance(x, Exp) for x in leaves(form)) else None
 
 
 def plain(region: BaseRegion, x: sp.Expr) -> sp.Expr:
