@@ -329,7 +329,9 @@ class Accumulation:
         for way in ways:
             end = low if way > 0 else high
             values = {
-                x: replaced(x, {t: end}) + size * (t if own == way else step)
+                x: build.maximum(replaced(x, {t: end}), size * t)
+                if own == way
+                else replaced(x, {t: end}) + size * step
                 for x, (own, size) in slopes.items()
             }
             values |= {x: replaced(x.argument, {t: end + way * (t - step)}) for x in steep}

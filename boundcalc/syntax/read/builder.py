@@ -240,7 +240,10 @@ class _Builder:
             notice(f"In {typed}, {last} was read as a part of each factor. Brackets say otherwise.")
         with self.blaming(node):
             result = record.build(index, term, low, high)
+            roots = {x.base for x in term.atoms(sp.Pow) if x.exp.is_Rational and x.exp.q > 1}
+            kept = {sp.sqrt(x) for x in roots}  # The term has a value only where these have.
             lost = [x for x in self.guards[guards:] if x.has(index) and not term.has(x)]
+            lost = [x for x in lost if x not in kept]
             self.guards[guards:] = [x for x in self.guards[guards:] if not x.has(index)]
             for guard in (x for x in lost if not _has_value(x)):
                 if low.is_infinite or high.is_infinite or not record.is_discrete:
