@@ -182,13 +182,13 @@ class FormulaWalk(OrderEstimator):
             pairs = [f.as_base_exp() for f in x.args if f.has(Binding)]
             if all(factorials.sauer(region, base) for base, _ in pairs):
                 rest = sp.log(sp.Mul(*(f for f in x.args if not f.has(Binding))))
-                logs = (power * sp.log(base) for base, power in pairs)
-                return added(region, [rest, *(self.order(region, log) for log in logs)])
+                parts = (self.order(region, power * sp.log(base)) for base, power in pairs)
+                return added(region, [rest, *parts])
         if (found := self.order(region, x)) is sp.oo:
             return found
         if not is_infinite(found) and region.is_positive(found):
-            sides = (region.form(found), monomials.ONE)
-            if any(region.surely_below(*sides[::way], strict=True) for way in (1, -1)):
+            form, one = region.form(found), monomials.ONE
+            if region.surely_below(form, one, True) or region.surely_below(one, form, True):
                 return sp.log(found)
             with suppress(Stuck):
                 if region.sign(excess := self.finite(region, x - 1)) in (0, 1):

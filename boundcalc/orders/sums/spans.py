@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import sympy as sp
 
@@ -55,7 +55,7 @@ class OrderEstimator(ABC):
     ) -> BaseRegion:
         """The index is never the large variable: its small values count."""
         t, _, low, high = of
-        op = "<=" if is_discrete else "<"
+        op: Literal["<", "<="] = "<=" if is_discrete else "<"
         ends = [Relation(low, op, t)] * (low != 0) + [Relation(t, op, high)] * (high is not sp.oo)
         setting = region.setting.assuming(*ends)
         integers = setting.integers | ({t} if is_discrete and is_whole else set())

@@ -245,7 +245,9 @@ class _Builder:
             lost = [x for x in self.guards[guards:] if x.has(index) and not term.has(x)]
             lost = [x for x in lost if x not in kept]
             self.guards[guards:] = [x for x in self.guards[guards:] if not x.has(index)]
-            for guard in (x for x in lost if not _has_value(x)):
+            # A draft knows no signs yet, and is read again with them.
+            is_draft = self.scope.other_signs == ANY and not self.scope.opaque
+            for guard in (x for x in lost if not is_draft and not _has_value(x)):
                 if low.is_infinite or high.is_infinite or not record.is_discrete:
                     raise BoundcalcError("a part that may have no value cancels in its term")
                 self.guards.append(record.build(index, guard, low, high))
