@@ -54,7 +54,7 @@ _WEAK = {"<": "<=", "<=": "<=", "==": "==", ">=": ">=", ">": ">="}
 
 def obligations(statement: Proposition, rule: str, data: Data, ring: Ring) -> list[Proposition]:
     """Those that do not hold at sight."""
-    found = BINDER_RULES[rule](RuleUse(statement, data, ring))
+    found = BINDER_RULES[rule](Invocation(statement, data, ring))
     return [each for each in found if not is_evident(each, ring)]
 
 
@@ -80,7 +80,7 @@ def _ordered(*terms: Term, op: str = "<=") -> list[Assertion]:
     return [Assertion(a, op, b) for a, b in pairwise(terms) if a != BELOW_ALL and b != INFINITY]
 
 
-class RuleUse:
+class Invocation:
     """A rule with its data, on one statement."""
 
     def __init__(self, statement: Proposition, data: Data, ring: Ring) -> None:
@@ -151,7 +151,7 @@ class RuleUse:
         return self.ask(self.statement.claim._replace(left=bound))
 
 
-def by_facts(step: RuleUse) -> Obligations:
+def by_facts(step: Invocation) -> Obligations:
     """Each of the facts follows from those before it, and the claim from all by algebra."""
     facts, statement = [*map(read_fact, listed(step.data["facts"]))], step.statement
     for i, fact in enumerate(facts):
@@ -159,7 +159,7 @@ def by_facts(step: RuleUse) -> Obligations:
     yield abstracted(asking(statement, step.ring, statement.claim, facts), step.ring)[0]
 
 
-def by_dichotomy(step: RuleUse) -> Obligations:
+def by_dichotomy(step: Invocation) -> Obligations:
     """The claim holds where a relation does, and where it does not."""
     case = read_fact(step.data["case"])
     yield from step.ask(valued(case.difference[0]))
@@ -167,7 +167,7 @@ def by_dichotomy(step: RuleUse) -> Obligations:
         yield asking(step.statement, step.ring, step.statement.claim, [each])
 
 
-def by_finiteness(step: RuleUse) -> Obligations:
+def by_finiteness(step: Invocation) -> Obligations:
     """Finitely many values have a sum and a product, and a continuous function has an integral.
 
     The claim is that S has a value, or that a product is positive or not negative.
@@ -190,7 +190,7 @@ def _require_continuous(s: Binder) -> None:
             raise Rejected(f"{write(s.term)} is not seen to be continuous")
 
 
-def by_writing_out(step: RuleUse) -> Obligations:
+def by_writing_out(step: Invocation) -> Obligations:
     """S has just its `first` terms, which may be none."""
     low, high = whole_limits(s := step.binder("sum", "prod"), step.known)
     first = step.indices("first", low, 1)
@@ -198,7 +198,7 @@ def by_writing_out(step: RuleUse) -> Obligations:
     yield from step.then(joined(s, [*map(s.at, first)]))
 
 
-def by_splitting(step: RuleUse) -> Obligations:
+def by_splitting(step: Invocation) -> Obligations:
     """The range is cut `at` a point, or after a whole number."""
     s, m = step.binder(), step.term("at")
     if s.head != "integral" and not step.known.is_whole(m):
@@ -208,7 +208,7 @@ def by_splitting(step: RuleUse) -> Obligations:
     yield from step.then(joined(s, [s.over(s.low, m), s.over(after, s.high)]))
 
 
-def by_reindexing(step: RuleUse) -> Obligations:
+def by_reindexing(step: Invocation) -> Obligations:
     """The variable t gives way to `shift` + t, or to `shift` − t if the range is `reversed`."""
     s, t, shift = step.binder(), step.name(), step.term("shift")
     if s.head != "integral" and not step.known.is_whole(shift):
@@ -227,7 +227,7 @@ def reindexed(s: Binder, t: str, shift: Term, is_reversed: bool) -> Binder:
     return Binder(s.head, s.at(minus(shift, t)), t, low, high)
 
 
-def by_widening(step: RuleUse) -> Obligations:
+def by_widening(step: Invocation) -> Obligations:
     """S is at most the sum or integral over a wider range, on which no term is negative."""
     s = step.binder("sum", "integral")
     wide = s.over(step.term("low"), step.term("high"))
@@ -241,7 +241,7 @@ def by_widening(step: RuleUse) -> Obligations:
     yield from step.then(wide)
 
 
-def by_induction(step: RuleUse) -> Obligations:
+def by_induction(step: Invocation) -> Obligations:
     """The partial sum or product up to t is within the `bound` B(t), after its `first` terms."""
     s, t, bound = step.binder("sum", "prod"), step.name(), step.term("bound")
     (low, high), op = whole_limits(s, step.known), step.op
@@ -255,7 +255,7 @@ def by_induction(step: RuleUse) -> Obligations:
     yield from step.then(substituted(bound, {t: high}))
 
 
-def by_comparison(step: RuleUse) -> Obligations:
+def by_comparison(step: Invocation) -> Obligations:
     """Term by term, with a linear combination of `terms`. A product is compared with one product.
 
     If the range is not empty, a sum or an integral may be compared strictly.
@@ -284,7 +284,7 @@ def by_comparison(step: RuleUse) -> Obligations:
     yield from step.ask(last if op == step.op else last._replace(op=step.op))
 
 
-def by_integral_test(step: RuleUse) -> Obligations:
+def by_integral_test(step: Invocation) -> Obligations:
     """Each term but the `first` and `last` ones is compared with the integral over a unit interval.
 
     That ends at the term's index plus the `shift`.
@@ -305,7 +305,7 @@ def by_integral_test(step: RuleUse) -> Obligations:
     yield from step.then(plus([*map(s.at, first + last), Binder("integral", s.at(x), x, *ends)]))
 
 
-def by_antiderivative(step: RuleUse) -> Obligations:
+def by_antiderivative(step: Invocation) -> Obligations:
     """The fundamental theorem of calculus. The `function` is continuous up to the limits, since it
     has values there, as in `by_mean_value`."""
     s, x, f = step.binder("integral"), step.name(), step.term("function")
@@ -315,7 +315,7 @@ def by_antiderivative(step: RuleUse) -> Obligations:
     yield from step.then(minus(substituted(f, {x: s.high}), substituted(f, {x: s.low})))
 
 
-def by_limit(step: RuleUse) -> Obligations:
+def by_limit(step: Invocation) -> Obligations:
     """With a variable k in the place of one `end`, S is within the `bound` B(k) `from` a point on.
 
     And B(k) tends to the `limit`, as k tends to that end.
@@ -341,13 +341,13 @@ def by_limit(step: RuleUse) -> Obligations:
         raise Rejected(f"{write(bound)} is not seen to tend to {write(limit)}")
 
 
-def by_logarithms(step: RuleUse) -> Obligations:
+def by_logarithms(step: Invocation) -> Obligations:
     """A product is the exponential of the sum of the logarithms, if that has a value."""
     s = step.binder("prod")
     yield from step.then(("exp", s._replace(head="sum", term=("log", s.term))))
 
 
-def by_table(step: RuleUse) -> Obligations:
+def by_table(step: Invocation) -> Obligations:
     """S is an instance of an `entry` of the `TABLE`."""
     entry, s = TABLE[step.data["entry"]], step.binder()
     values = {x: step.ring.weighed(read_term(text)) for x, text in step.data["at"].items()}
@@ -360,7 +360,7 @@ def by_table(step: RuleUse) -> Obligations:
     yield from step.then(right)
 
 
-BINDER_RULES: dict[str, Callable[[RuleUse], Obligations]] = {
+BINDER_RULES: dict[str, Callable[[Invocation], Obligations]] = {
     "facts": by_facts,
     "dichotomy": by_dichotomy,
     "finiteness": by_finiteness,

@@ -9,7 +9,7 @@ from boundcalc.certifier import RuledProof
 from boundcalc.checker import FORMAT, check
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Rejected, binders
+from boundcalc.checker.terms import BINDERS, Rejected, binders, subterms
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
@@ -72,7 +72,9 @@ def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Deci
     hunt.descend()
     if found := judge.first(chain(hunt.failing(), hunt.ties(), hunt.doubtful())):
         return found
-    if not statement.domains and judge.holds():
+    parts = subterms(statement.claim.difference[0], enters=False)
+    is_alone = sum(isinstance(part, tuple) and part[0] in BINDERS for part in parts) == 1
+    if not statement.domains and not statement.assume and judge.holds(is_alone):
         on_trust = RuledProof.trusting(typed, str(statement.claim), "enclosures", CELLS)
         return Verdict("proved", certificate=on_trust)
     scalars.is_thorough, scalars.failures = True, 0

@@ -11,7 +11,7 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import Diverges, Undefined, enclose, holds
-from boundcalc.expr.nodes.binders import Exists, bindings
+from boundcalc.expr.nodes.binders import Binding, Exists, bindings
 from boundcalc.expr.relation import SIGNS_OF, ZERO
 from boundcalc.facts.points import Point, as_formula
 from boundcalc.prover.binders.refutation import exactly
@@ -43,11 +43,16 @@ class Confirmation:
                         return found
         return None
 
-    def holds(self) -> bool:
-        """Whether a claim with no symbols is certain to hold."""
+    def holds(self, is_alone: bool) -> bool:
+        """Whether a claim with no symbols is certain to hold.
+
+        A binder may diverge if it `is_alone` in the claim as typed, since ∞ − ∞ has no value.
+        """
         with suppress(BoundcalcError):
             gap = self._gap({})
+            is_alone &= self.claim.left.has(Binding) or self.claim.right.has(Binding)
             is_valued = not any(enclose(*with_infinities(x, {})).partial for x in self._formulas)
+            is_valued &= is_alone or not self._diverges({})
             return is_valued and gap.sign in SIGNS_OF[self.claim.op]
         return False
 

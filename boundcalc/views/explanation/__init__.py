@@ -1,26 +1,30 @@
 """A certificate as a proof that one can read: numbered lines, each a statement with its reason.
 
 `steps` reads the certificate as the checker did. `outline` makes sentences of the steps, with the
-words of `reasons`, the citations of `grounds`, and the formulas of `phrasing` and `tidy`. The
-certificate may come from any file, so none of its text is shown but what a trusted step rests on.
+words of `reasons`, the citations of `grounds`, and the formulas of `phrasing` and `tidy`.
+`binders` does the same for the steps on sums, products and integrals. The certificate may come from
+any file, so none of its text is shown but what a trusted step rests on.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from boundcalc.checker import TRUSTED
+from boundcalc.checker.binders.obligations import has_binders
+from boundcalc.checker.binders.rules import BINDER_RULES
 from boundcalc.checker.opaque.statement import is_opaque
 from boundcalc.checker.polynomials import MOST_WORK, Ring
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Rejected, symbols
+from boundcalc.checker.terms import Rejected
 from boundcalc.report.document import Block, Document, Inline, ProofLine, ProofText, joined, leaves
 from boundcalc.views.certificates import by_domain, by_kind
+from boundcalc.views.explanation.binders import BinderOutline
 from boundcalc.views.explanation.grounds import Referral, Sentence, Sifter
 from boundcalc.views.explanation.laws import LawLines
 from boundcalc.views.explanation.outline import Outline
 from boundcalc.views.explanation.phrasing import Phrasing, formula, listing
 from boundcalc.views.explanation.reasons import for_trust
-from boundcalc.views.explanation.steps import ReadCase, ReadStep, read_step
+from boundcalc.views.explanation.steps import letters_of, read_step
 
 
 def proof_blocks(typed: Mapping[str, Any] | None, root: Mapping[str, Any]) -> Document:
@@ -48,30 +52,30 @@ def proof_text(typed: Mapping[str, Any] | None, root: Mapping[str, Any]) -> Proo
 
 def _written(typed: Mapping[str, Any], root: Mapping[str, Any]) -> ProofText:
     statement = Proposition.read(typed, ring := Ring(3 * MOST_WORK))
+    if has_binders(statement.claim, *statement.assume) or root["rule"] in BINDER_RULES:
+        steps = BinderOutline(ring).assuming(statement.assume)
+        return _text(statement, steps.sentences, [steps.establish(statement, root), *steps.trusted])
     step = read_step(root, statement.context(ring), statement)
-    words = Phrasing(frozenset({*statement.domains, *typed["values"], *_letters(step)}))
+    words = Phrasing(frozenset({*statement.domains, *typed["values"], *letters_of(step)}))
     outline = Outline(Sifter(statement, ring), words)
     for fact in statement.assume:
         outline.assume(fact)
     claim = words.fact(statement.claim) if typed["values"] else statement.claim
     last = outline.conclude(step, statement.claim, formula(*claim))
-    needed = {last, *outline.trusted}
-    for sentence in reversed(outline.sentences):
+    return _text(statement, outline.sentences, [last, *outline.trusted])
+
+
+def _text(statement: Proposition, sentences: list[Sentence], wanted: list[Sentence]) -> ProofText:
+    """The sentences that are wanted, and those that they need."""
+    needed = set(wanted)
+    for sentence in reversed(sentences):
         needed.update(sentence.needs if sentence in needed else ())
-    kept = (sentence for sentence in outline.sentences if sentence in needed)
+    kept = (sentence for sentence in sentences if sentence in needed)
     numbers = {sentence: number for number, sentence in enumerate(kept, 1)}
     return ProofText(
         _opening(by_domain(statement.domains, statement.integers)),
         tuple(_line(each, numbers) for each in numbers),
     )
-
-
-def _letters(step: ReadStep) -> Iterator[str]:
-    yield from symbols(step.claim.left, step.claim.right)
-    for premise in step.premises:
-        if isinstance(premise, ReadCase):
-            yield from symbols(*(fact.difference[0] for fact in premise.where))
-        yield from _letters(premise.step if isinstance(premise, ReadCase) else premise)
 
 
 def _opening(groups: Mapping[str, list[str]]) -> Inline:

@@ -3,12 +3,12 @@
 It must be one that the checker did not reject. No rule is applied again.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from boundcalc.checker.context import Context
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import Assertion, read_fact
+from boundcalc.checker.terms import Assertion, read_fact, symbols
 
 
 class ReadStep(NamedTuple):
@@ -46,3 +46,11 @@ def read_step(step: Mapping[str, Any], known: Context, statement: Proposition) -
             known = read.after
     claim, data = read_fact(step["claim"]), step.get("data")
     return ReadStep(claim, step["rule"], data, tuple(premises), known, known.assuming(claim))
+
+
+def letters_of(step: ReadStep) -> Iterator[str]:
+    yield from symbols(step.claim.left, step.claim.right)
+    for premise in step.premises:
+        if isinstance(premise, ReadCase):
+            yield from symbols(*(fact.difference[0] for fact in premise.where))
+        yield from letters_of(premise.step if isinstance(premise, ReadCase) else premise)
