@@ -92,7 +92,7 @@ def test_the_counterexamples_in_the_docs():
 def shrunk(expr):
     """`expr` with one of its terms or constant factors 1% smaller, in every way."""
     factor = sp.Rational(99, 100)
-    if expr.is_number or expr.is_Symbol:
+    if expr.is_number or expr.is_Symbol or node_of(expr).binds:
         yield factor * expr
     elif expr.func is not sp.floor and not (expr.is_Pow and expr.exp.is_negative):
         for index, arg in enumerate(expr.args[:1] if expr.is_Pow else expr.args):
@@ -115,8 +115,10 @@ def test_shrinking_a_constant_by_one_percent_is_caught(id_):
     result = CATALOG[id_]
     mutants = sorted(set(shrunk(result.expr)), key=str)
     assert mutants
-    for bound in random.Random(id_).sample(mutants, min(len(mutants), 3)):
-        mutant = replace(result, expr=bound, stated=bound, rate=None, sharpens=None)
+    tried = 3 if result.schedule is None else 1  # Sums are slower to refute.
+    for bound in random.Random(id_).sample(mutants, min(len(mutants), tried)):
+        typed = replace(result.wording, bound=bound)
+        mutant = replace(result, expr=bound, stated=bound, wording=typed, rate=None, sharpens=None)
         faults = VERIFIER.verify(mutant).faults
         assert [(c.kind, c.verdict.status) for c in faults] == [("bound", "refuted")], bound
 
