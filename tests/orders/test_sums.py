@@ -88,6 +88,7 @@ def test_claims_about_series(case):
         ("integral(p (1 - p)^n, p, 0, 1)", ["1/n**2"]),
         ("integral(exp(-(x - mu)^2/s^2), x, -inf, inf)", ["s"]),
         ("integral(1/x, x, 0, 1)", ["inf"]),
+        ("-integral(abs(x - n), x, n, 0)", ["n**2"]),
     ],
 )
 def test_standard_orders(text, expected):

@@ -37,21 +37,27 @@ _Rule: TypeAlias = Callable[[BaseRegion, sp.Expr], sp.Expr]
 def estimated(region: AsymptoticRegion, expr: sp.Expr) -> tuple[sp.Expr, list[Rewriting]]:
     """An elementary formula of the sign and the order of `expr`, or ±∞, and the steps to it."""
     try:
-        rough = FormulaWalk(region, expr, is_rough=True)
-        try:
-            found = rough.order(region, expr)
-            if rough.unknowns:
-                found = plain(region, found)
-            if found.free_symbols.isdisjoint(rough.unknowns):
-                return found, rough.steps
-        except (Stuck, Split) as stop:
-            has_split = isinstance(stop, Split) and not stop.boundary.has(*rough.unknowns)
-            if not rough.unknowns or has_split:
-                raise
-        exact = FormulaWalk(region, expr, is_rough=False)
-        return exact.order(region, expr), exact.steps
+        walk = FormulaWalk(region, expr, is_rough=False)
+        return _roughly(region, expr) or (walk.order(region, expr), walk.steps)
     except BoundcalcError as error:
         raise Stuck(str(error).rstrip(".")) from None
+    except Stuck as stuck:
+        if stuck.needs and not stuck.needs.free_symbols <= expr.free_symbols:
+            stuck.needs = None  # Nothing can be assumed of an index.
+        raise
+
+
+def _roughly(region: AsymptoticRegion, expr: sp.Expr) -> tuple[sp.Expr, list[Rewriting]] | None:
+    """With unknown constants in the exponents of products. None if the answer depends on them."""
+    walk = FormulaWalk(region, expr, is_rough=True)
+    try:
+        found = walk.order(region, expr)
+        found = plain(region, found) if walk.unknowns else found
+    except (Stuck, Split) as stop:
+        if not walk.unknowns or (isinstance(stop, Split) and not stop.boundary.has(*walk.unknowns)):
+            raise
+        return None
+    return (found, walk.steps) if found.free_symbols.isdisjoint(walk.unknowns) else None
 
 
 class FormulaWalk(OrderEstimator):

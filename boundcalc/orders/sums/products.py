@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import sympy as sp
 
-from boundcalc.expr import build
+from boundcalc.expr import Relation, build
 from boundcalc.expr.node import node_of
 from boundcalc.expr.nodes.binders import Binding, Opened
 from boundcalc.expr.nodes.gamma import Gamma
@@ -60,7 +60,8 @@ def _of_positive(estimator: OrderEstimator, region: BaseRegion, of: Opened) -> s
     sums = EulerMaclaurin(estimator, region, of)
     factor = unfolded(of.term, sums.inner.setting.variables)
     if factor.has(Binding) or _size(sums, factor) is None:
-        raise Stuck(f"the factor {to_text(factor)} may be zero or negative")
+        reason = f"the factor {to_text(factor)} may be zero or negative{_advice(sums, factor)}"
+        raise Stuck(reason, Relation(ZERO, "<", term_at(of, of.low)))
     try:
         return _near_a_level(sums, factor)
     except Stuck as stuck:
@@ -69,6 +70,12 @@ def _of_positive(estimator: OrderEstimator, region: BaseRegion, of: Opened) -> s
                 parts = sp.Mul.make_args(factor if factor.is_Mul else sp.together(factor))
                 return build.multiply(_of_part(sums, part, len(parts) > 1) for part in parts)
         raise stuck from None
+
+
+def _advice(sums: EulerMaclaurin, factor: sp.Expr) -> str:
+    tracked = [x for x in sums.region.setting.variables if x not in sums.region.setting.integers]
+    names = ", ".join(to_text(x) for x in tracked if factor.has(x))
+    return f" (to hold {names} fixed, name the variables with --vars)" if names else ""
 
 
 def _size(sums: EulerMaclaurin, factor: sp.Expr) -> Form | None:
@@ -93,8 +100,8 @@ def _near_a_level(sums: EulerMaclaurin, factor: sp.Expr) -> sp.Expr:
     size = region.is_positive(level) and _size(sums, 1 + x)
     if not size or not inner.same(size, monomials.ONE):
         raise Stuck(
-            f"the factor {to_text(factor)} does not stay between two positive constants; "
-            "name in --vars only the symbols that must be tracked"
+            f"the factor {to_text(factor)} does not stay between two positive constants"
+            + _advice(sums, factor)
         )
     estimator.rules.append("Taylor's theorem for the logarithms of the factors")
     if of.high is sp.oo and not sums.is_summable(x):
@@ -131,6 +138,8 @@ def _of_part(sums: EulerMaclaurin, part: sp.Expr, is_proper: bool) -> sp.Expr:
         return build.exponential(sums.total(exponent * sp.log(base)))
     line = build.linear(base, t)
     way = line and sums.region.sign(line[0])
+    if sums.region.depth and not base.free_symbols.isdisjoint(sums.region.varying):
+        way = None  # No rule would add up such gamma functions.
     if line and way and not exponent.has(t) and sums.region.is_positive(way * line[0]):
         sums.estimator.rules.append("writing it as a quotient of gamma functions")
         gamma, step = node_of(Gamma(t)).build, way * line[0]

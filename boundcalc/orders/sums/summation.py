@@ -101,6 +101,8 @@ class Accumulation:
     def _without_a_modulus(self, of: Opened) -> list[Opened] | None:
         """The pieces on either side of m, for a term with |t − m| whose m lies in the range."""
         region, (t, term, low, high) = self.region, of
+        if not (self.is_discrete or is_infinite(low) or spans.has_terms(region, of)):
+            return None  # The limits may be reversed.
         for modulus in sorted(term.atoms(sp.Abs), key=str):
             line = modulus.has(t) and build.linear(modulus.args[0], t)
             if not line or not line[0].is_number or not (way := build.sign(line[0])):
@@ -138,12 +140,18 @@ class Accumulation:
 
     def _taken_off(self, of: Opened, end: int, order: Callable[[Opened], sp.Expr]) -> sp.Expr:
         """The first term (1) or the last (−1), and the others."""
-        region = self.region
-        own = self.estimator.order(region, term_at(of, of.low if end > 0 else of.high))
+        region, term = self.region, term_at(of, of.low if end > 0 else of.high)
+        rest = of._replace(low=of.low + 1) if end > 0 else of._replace(high=of.high - 1)
+        try:
+            others = order(rest)
+        except Stuck:
+            if term.free_symbols & region.varying <= region.setting.integers:
+                self.estimator.order(region, term)  # Raises Split if the constants decide its sign.
+            raise
+        own = self.estimator.order(region, term)
         if not spans.has_terms(region, of):
             own = multiplied(region, [own, build.minimum(ONE, spans.length(region, of))])
-        rest = of._replace(low=of.low + 1) if end > 0 else of._replace(high=of.high - 1)
-        return added(region, [own, order(rest)])
+        return added(region, [own, others])
 
     def _of_integral(self, of: Opened) -> sp.Expr:
         region, (index, term, low, high) = self.region, of
@@ -188,10 +196,9 @@ class Accumulation:
         term = self.estimator.finite(inner, unfolded(of.term, inner.setting.variables))
         try:
             sign, form = inner.signed(term)
-        except Stuck as stuck:
+        except Stuck:
             if not self.is_discrete or (late := spans.eventual_form(inner, t, term)) is None:
-                needs = stuck.needs if stuck.needs and t not in stuck.needs.free_symbols else None
-                raise Stuck(str(stuck), needs) from None
+                raise
             sign, form = inner.signed(written(late))
         form = inner.pruned(spans.opened_form(inner, form))
         if any(isinstance(x, sp.Add) and x.has(t) for x in leaves(form)):
@@ -201,7 +208,8 @@ class Accumulation:
             try:
                 found = spans.total(*(self._of_minimum(span, (each,)) for each in form))
             except Stuck as stuck:
-                if (moved := self._moved(of._replace(term=term))) is None:
+                moved = self._moved(of._replace(term=term))
+                if moved is None or self._moved(moved):
                     raise stuck from None
                 return self.order(moved)
         return multiplied(self.region, [sp.Integer(sign), found])
