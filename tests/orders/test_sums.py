@@ -68,7 +68,7 @@ def test_claims_about_series(case):
         ("sum(gamma^abs(t), t, -inf, inf) | | gamma < 1", ["1/(1 - gamma)"]),
         ("sum(min(2^k, n 2^-k), k, 0, inf)", ["sqrt(n)"]),
         ("sum(1/t^2, t, T/2, T)", ["1/T"]),
-        ("sum(exp(-sqrt(T - t)), t, 1, T)", ["1"]),
+        ("sum(exp(-sqrt(T - t))/t, t, 1, T)", ["1/T"]),
         ("sum(t^-a, t, 1, inf)", ["inf", "1"]),
         ("sum(-1/t, t, 1, inf)", ["-inf"]),
         ("sum(1/t, t, n, 100)", ["0"]),

@@ -329,6 +329,8 @@ class Accumulation:
         region, (t, _, low, high), step = self.region, of, sp.Integer(self.is_discrete)
         steep = [x for x in leaves(form) if isinstance(x, Exp) and t in x.free_symbols]
         ways = sorted({way for way, _ in slopes.values()}, reverse=True)
+        if ways == [-1] and not all(build.linear(x.argument, t) for x in steep):
+            ways = [1, -1]  # A curved exponent is plain only when counted from the start.
         half = width = high if high is sp.oo else high - low + step
         if steep and ways[1:]:  # Otherwise the whole range has the order of its half.
             half = build.ceiling(width / 2) if step else width / 2
