@@ -97,8 +97,9 @@ def _by_rules(claim: Relation, region: Assumptions, guards: Sequence[sp.Expr]) -
     if verdict := decide_briefly(claim, region, guards):
         return verdict
     typed = _as_shown(claim, region)
-    found = unaided(typed, claim, *first_searches(typed))
-    return found and Verdict("proved", Step(claim, "derivatives", rests_on=ENGINE))
+    if unaided(typed, claim, *first_searches(typed)):
+        return Verdict("proved", Step(claim, "derivatives", rests_on=ENGINE))
+    return None
 
 
 def checked(verdict: Verdict, region: Assumptions, typed: Typed) -> Verdict:
