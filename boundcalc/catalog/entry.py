@@ -28,6 +28,7 @@ from boundcalc.catalog.roles import Declaration
 from boundcalc.catalog.theorem_file import Contents
 from boundcalc.errors import BoundcalcError, Undecided, did_you_mean
 from boundcalc.expr import Relation, substitute
+from boundcalc.expr.nodes.binders import whole_limits
 from boundcalc.expr.relation import ANY, DOMAIN_WORDS, declared_signs, symbols_of
 from boundcalc.expr.structure import is_whole
 from boundcalc.facts import Assumptions
@@ -253,6 +254,8 @@ class Entry:
         for name, x in self.symbols(catalog).items():
             if name in found:
                 found[name] = replace(found[name], domain=DOMAIN_WORDS[declared_signs(x)])
+        for name in _limits(result.expr, derivation) & found.keys():
+            found[name] = replace(found[name], integer=True)
         if "vars" in self.keys:
             for name, declared in found.items():
                 role = roles.VARIABLE if name in self.keys["vars"] else roles.CONSTANT
@@ -292,6 +295,14 @@ def _walk(reading: Reading | None) -> Iterator[Reading]:
         for call in reading.calls:
             for argument in call.arguments.values():
                 yield from _walk(argument)
+
+
+def _limits(bound: sp.Expr, derivation: Derivation | None) -> set[str]:
+    """The symbols that are whole as limits of a sum or a product, also in the results cited."""
+    parts = list(derivation.walk()) if derivation else []
+    uses = (use for part in parts for use in part.uses)
+    cited = (use.expr for use in uses if whole_limits(use.result.expr))
+    return whole_limits(bound, *(part.shape for part in parts), *cited)
 
 
 def _names(derivation: Derivation | None) -> set[str]:
