@@ -11,7 +11,7 @@ from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
 from boundcalc.catalog.formulas import named
 from boundcalc.catalog.recursion_question import pose_recursion
 from boundcalc.errors import Undecided
-from boundcalc.recursions import SequenceVerdict, decide_entry
+from boundcalc.recursions.decision import SequenceVerdict, decide_entry
 from boundcalc.report.document import Document
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
 from boundcalc.views.recur import EntryClaimView

@@ -8,6 +8,7 @@ refutes nothing: `refutation` needs a sequence, which `scan` suggests and `runs`
 >>> from boundcalc.expr import Relation, symbol
 >>> from boundcalc.expr.relation import NONNEGATIVE, ONE
 >>> from boundcalc.facts import Assumptions
+>>> from boundcalc.recursions.decision import decide_entry
 >>> t, T, x = symbol("t"), symbol("T"), symbol("x", NONNEGATIVE)
 >>> recursion = Recursion("a", t, x, x - x**2, first=ONE, start=ONE)
 >>> region = Assumptions((), frozenset({T}))
@@ -17,7 +18,7 @@ refutes nothing: `refutation` needs a sequence, which `scan` suggests and `runs`
 3
 """
 
-from boundcalc.recursions.decision import SequenceVerdict, decide_entry
+# Only the model: every theorem file needs it, and should not load the prover.
 from boundcalc.recursions.model import EntryClaim, Recursion
 
-__all__ = ["EntryClaim", "Recursion", "SequenceVerdict", "decide_entry"]
+__all__ = ["EntryClaim", "Recursion"]

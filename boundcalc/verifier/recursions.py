@@ -7,7 +7,8 @@ from boundcalc.catalog.recursion_text import with_whole_start
 from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
 from boundcalc.prover import Verdict, decide_checked
-from boundcalc.recursions import EntryClaim, decide_entry
+from boundcalc.recursions import EntryClaim
+from boundcalc.recursions.decision import decide_entry
 from boundcalc.verifier.findings import Check, Sentence, Trust, judged
 
 

@@ -11,7 +11,8 @@ from boundcalc.catalog.recursion_question import RecursionQuestion
 from boundcalc.expr import Relation, substitute
 from boundcalc.expr.relation import DOMAIN_WORDS, declared_signs, symbols_of
 from boundcalc.prover import Witness
-from boundcalc.recursions import Recursion, SequenceVerdict
+from boundcalc.recursions import Recursion
+from boundcalc.recursions.decision import SequenceVerdict
 from boundcalc.recursions.induction import InductionProof
 from boundcalc.recursions.obligations import Obligation
 from boundcalc.recursions.refutation import BreakingRun

@@ -24,6 +24,7 @@ SLIPS = {
     "thm4_printed": "needs",
 }
 REPLAYED = "thm1 thm3 thm3_excess thm4 thm6 thm6_excess prop7 prop8 prop9 cor10 cor11 cor12"
+REPLAYED += " lemC3 sgd_optimization sgd_decay_stability sgd_decay_gap sgd_decay_excess"
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +108,7 @@ def shrunk(expr):
 
 
 VERIFIER = Verifier(None)
-DERIVED = [id_ for id_ in CATALOG if CATALOG[id_].derivation and id_ not in SLIPS]
+DERIVED = [x for x, r in CATALOG.items() if (r.derivation or r.recursion) and x not in SLIPS]
 
 
 @pytest.mark.parametrize("id_", DERIVED)
