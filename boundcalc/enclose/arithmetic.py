@@ -25,6 +25,7 @@ EVERYTHING: Ends = (fninf, finf)
 EXACT_BITS = 1 << 14  # Longer rationals become intervals.
 _GUARD_BITS = 20
 _LARGEST_ROOT = 16
+_LARGEST_DENOMINATOR = 1 << 20
 _LARGEST_EXPONENT = libmp.mpf_shift(fone, 2048)
 
 # A search moves one symbol at a time, and both ends of a point are the same number.
@@ -177,6 +178,8 @@ class Arithmetic:
 
     def power(self, x: Value, exponent: Fraction) -> Value:
         p, q = exponent.numerator, exponent.denominator
+        if q > _LARGEST_DENOMINATOR and signs(x)[0] > 0:  # A root would lose the bits of p.
+            return self.exp(self.multiply(exponent, self.log(x)))
         if q > 1:
             x = self._nonnegative(x, "it takes a root of a negative number")
             x = self._root(x, q)

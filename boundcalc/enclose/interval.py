@@ -6,7 +6,16 @@ from fractions import Fraction
 
 from mpmath import libmp
 
-from boundcalc.enclose.arithmetic import EXACT_BITS, UP, Mpf, Value, approximate, signs, to_fraction
+from boundcalc.enclose.arithmetic import (
+    EXACT_BITS,
+    UP,
+    Mpf,
+    Value,
+    approximate,
+    is_bounded,
+    signs,
+    to_fraction,
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,16 @@ class Interval:
     def __float__(self) -> float:
         """The middle, rounded: not certified."""
         return approximate(self.value)
+
+
+def known_bits(x: Value) -> float:
+    """In how many leading bits the ends agree. It is −∞ if only one of them is infinite."""
+    if not isinstance(x, tuple) or x[0] == x[1]:
+        return math.inf
+    if not is_bounded(x):
+        return -math.inf
+    width = libmp.mpf_sub(x[1], x[0], 32)
+    return int(max(end[2] + end[3] for end in x if end[1]) - width[2] - width[3])
 
 
 def _outward(end: Mpf, direction: int) -> Fraction | float:

@@ -1,12 +1,13 @@
 """Slope forms: enclosures whose error shrinks with the square of the box."""
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from boundcalc.enclose.arithmetic import ONE, ZERO, Arithmetic, Undefined, Value, is_bounded, signs
-from boundcalc.enclose.interval import Interval
+from boundcalc.enclose.interval import Interval, known_bits
 from boundcalc.enclose.program import Program, constant_steps
 
 _HALF = Fraction(1, 2)
@@ -177,7 +178,12 @@ class _Forms:
         ]
         centres = {n: place(x, operator.slope, n, *starts, between) for n, x in values.items()}
         if form.slopes is not self._flat:
-            form.centre = operator.over(a, *starts, centres)
+            # The form errs by the square of the width, so a wide box needs few digits of this.
+            moving = [x for x in ranges.values() if isinstance(x, tuple)]
+            wanted = known_bits(span) + min(map(known_bits, moving), default=math.inf) + 24
+            rough = Arithmetic(int(min(a.precision, 32 + 32 * (min(wanted, a.precision) // 16))))
+            form.centre = operator.over(rough, *starts, centres)
+            a.partial |= rough.partial
         return form
 
     def _steps_by_ones(self, x: SlopeForm) -> bool:

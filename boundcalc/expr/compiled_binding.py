@@ -1,15 +1,17 @@
 """A sum, a product or an integral, compiled: its term, its slopes and its tails."""
 
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 
 import sympy as sp
 
-from boundcalc.enclose.arithmetic import Value
+from boundcalc.enclose.arithmetic import Arithmetic, Diverges, Value, signs, to_fraction
 from boundcalc.enclose.program import Program
+from boundcalc.enclose.sums.estimates import End, value_of
 from boundcalc.enclose.sums.operators import HIGH, LOW, RangeOperator
-from boundcalc.enclose.sums.pieces import End
 from boundcalc.errors import BoundcalcError
+from boundcalc.expr.enclosure import PRECISION
 from boundcalc.expr.node import node_named, node_of
 from boundcalc.expr.program import compile_formula
 from boundcalc.expr.structure import derivative, parts
@@ -39,9 +41,44 @@ class CompiledBinding(RangeOperator):
         return CompiledBinding(expr)
 
     def tail(self, values: Mapping[str, Value], end: End, bits: int) -> Value | None:
+        """Where the term is monotone in the parameters, it is between its values at two corners."""
         from boundcalc.expr.expansions.sums import tail
 
-        return tail(self, values, end, bits)
+        corners = self._corners(values, end)
+        if corners is None:
+            return tail(self, values, end, bits)
+        found, errors = [], []
+        for corner in corners:
+            try:
+                found.append(tail(self, corner, end, bits))
+            except Diverges as error:
+                errors.append(error)
+        if len(errors) == 2 and errors[0].sign == errors[1].sign:
+            raise errors[0]
+        return None if errors or None in found else Arithmetic(PRECISION + bits).hull(*found)
+
+    def _corners(self, values: Mapping[str, Value], end: End) -> list[dict[str, Value]] | None:
+        """Those with the least and the greatest term, if a parameter has a range."""
+        a, corners = Arithmetic(PRECISION), [dict(values), dict(values)]
+        if self.is_product or end.pole is not None or end.side < 0:
+            return None
+        box = {
+            **{k: a.rounded(x) for k, x in values.items()},
+            self.index: a.span(end.start, value_of(math.inf)),
+        }
+        try:
+            for x in self._symbols:
+                if isinstance(value := values[x.name], tuple):
+                    rate = compile_formula(derivative(self._expr.args[1], x)).run(a, box)
+                    low, high = signs(rate)
+                    ends = [to_fraction(y) for y in value][:: 1 if low >= 0 else -1]
+                    if low < 0 < high or None in ends:
+                        return None
+                    corners[0][x.name], corners[1][x.name] = ends
+            self.term.run(a, box)
+        except BoundcalcError:
+            return None
+        return None if a.partial or corners[0] == corners[1] else corners
 
     def derivative(self, parameter: str) -> Program | None:
         return _derivative(self._expr, parameter)

@@ -74,10 +74,11 @@ def refine(
     values = values or {}
     points = [_as_constant(value) for value in values.values()]
     rationals = [fraction(p) for p in points if p is not None and p.is_Rational]
+    is_rough_first = bits <= PRECISION
     bits += 32 * (max(map(bit_size, rationals), default=0) // 32)
     if None in points:
         return enclose(expr, values, bits)
-    for result in _finer_and_finer(expr, values, bits):
+    for result in _finer_and_finer(expr, values, bits, is_rough_first):
         if not result.partial and enough(result):
             return result
     try:
@@ -90,19 +91,20 @@ def refine(
     return settled
 
 
-def _finer_and_finer(expr: sp.Expr, point: Values, bits: int) -> Iterator[Interval]:
-    """A long sum is tried roughly at first, and no further once more bits do not help."""
+def _finer_and_finer(
+    expr: sp.Expr, point: Values, bits: int, is_rough_first: bool = True
+) -> Iterator[Interval]:
+    """A long sum may be tried roughly at first, and is left once more bits do not help."""
     if not compile_formula(expr).has_binding:
         yield from (enclose(expr, point, bits + extra) for extra in _EXTRA_BITS)
         return
-    yield (last := enclose(expr, point, _ROUGH_PRECISION))
-    for extra in _EXTRA_BITS:
-        yield (found := enclose(expr, point, bits + extra))
-        widths = (Arithmetic(bits + extra).subtract(x.value, x.value) for x in (last, found))
-        before, now = (Interval(width).upper for width in widths)
-        if now and not now < before / 256:
+    before: Fraction | float | None = None
+    for precision in (*[_ROUGH_PRECISION] * is_rough_first, *(bits + x for x in _EXTRA_BITS)):
+        yield (found := enclose(expr, point, precision))
+        width = Interval(Arithmetic(precision).subtract(found.value, found.value)).upper
+        if before and precision > bits and not width < before / 256:
             return
-        last = found
+        before = width
 
 
 def sign_at(expr: sp.Expr, values: Values | None = None) -> int | None:

@@ -80,7 +80,7 @@ def decimal_text(number: Decimal | int) -> str:
 
 
 def _enclosed(expr: sp.Expr, point: Any) -> Interval:
-    wanted, bits = (44, 128) if compile_formula(expr).has_binding else (_BITS, _BITS + 48)
+    wanted, bits = (44, 112) if compile_formula(expr).has_binding else (_BITS, _BITS + 48)
     try:
         return refine(expr, point, lambda x: x.sign == 0 or x.is_narrow(wanted), bits)
     except Diverges as error:

@@ -65,6 +65,8 @@ def tail(
         if found is not None:
             return Tail(found[0], 1 << found[1], order)
     if verdict is None:
+        if claim.slack.has(sp.oo):
+            obstacle = f"keep {x} by assumptions to a bounded range, on which each series converges"
         raise Undecided(f"the inequality could not be settled for large {x}: {obstacle}")
     return Tail(verdict, None)
 

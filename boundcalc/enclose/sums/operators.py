@@ -10,8 +10,6 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from mpmath import libmp
-
 from boundcalc.enclose.arithmetic import (
     ONE,
     ZERO,
@@ -22,10 +20,11 @@ from boundcalc.enclose.arithmetic import (
     is_bounded,
     signs,
 )
-from boundcalc.enclose.interval import Interval
+from boundcalc.enclose.interval import Interval, known_bits
 from boundcalc.enclose.program import Program
-from boundcalc.enclose.sums.pieces import End, InsideTerm, Place, RangeTask, Work, value_of
-from boundcalc.enclose.sums.subdivision import Part, Subdivision
+from boundcalc.enclose.sums.estimates import End, InsideTerm, Place, RangeTask, Work, value_of
+from boundcalc.enclose.sums.pieces import Part
+from boundcalc.enclose.sums.subdivision import Subdivision
 
 _T = TypeVar("_T")
 
@@ -122,8 +121,8 @@ class RangeOperator(ABC):
         a = Arithmetic(precision)
         if self.is_discrete:
             low, high = a.ceiling(a.rounded(low)), a.floor(a.rounded(high))
-        known = min(map(_known_bits, values.values()), default=math.inf)
-        of_limits = min(map(_known_bits, (low, high)))
+        known = min(map(known_bits, values.values()), default=math.inf)
+        of_limits = min(map(known_bits, (low, high)))
         tolerance = int(max(0, min(bits, known, max(of_limits + 6, 6))))
         if known < 2 or of_limits == -math.inf:
             bits = 0
@@ -147,7 +146,7 @@ class RangeOperator(ABC):
             ending = {1: "to ∞", -1: "to −∞", None: "without a limit"}[way]
             raise Diverges(f"the {self.noun} diverges {ending}", way) from None
         if sign == 0:
-            a = Arithmetic(precision + 32)
+            a = task.adder()
             value = a.hull(value, a.negate(value))
         return (a.negate(value) if sign < 0 else value), partial
 
@@ -187,16 +186,6 @@ def _places(x: Value) -> tuple[Place, Place]:
     )
 
 
-def _known_bits(x: Value) -> float:
-    """In how many leading bits the ends agree. It is −∞ if only one of them is infinite."""
-    if not isinstance(x, tuple) or x[0] == x[1]:
-        return math.inf
-    if not is_bounded(x):
-        return -math.inf
-    width = libmp.mpf_sub(x[1], x[0], 32)
-    return int(max(end[2] + end[3] for end in x if end[1]) - width[2] - width[3])
-
-
 class ExistenceTest:
     """1 where the `operator` has a finite value, and 0 elsewhere."""
 
@@ -207,12 +196,14 @@ class ExistenceTest:
         self._operator = operator
 
     def enclosure(self, arithmetic: Arithmetic, *args: Value) -> Value:
-        trial = Arithmetic(arithmetic.precision)
-        try:
-            self._operator.enclosure(trial, *args)
-        except Undefined:
-            return ZERO
-        return trial.span(ZERO, ONE) if trial.partial else ONE
+        for trial in map(Arithmetic, (_ROUGH_BITS + 8, arithmetic.precision)):
+            try:
+                self._operator.enclosure(trial, *args)
+            except Undefined:
+                return ZERO
+            if not trial.partial:
+                return ONE
+        return trial.span(ZERO, ONE)
 
     def estimate(self, *args: float) -> float:
         return math.nan

@@ -1,203 +1,225 @@
-"""The sum, the product or the integral of a term over one piece of its range."""
+"""The tree of pieces of a range. It grows on demand, and ranges with other limits share it."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from mpmath.libmp import finf, fninf
+from mpmath import libmp
 
 from boundcalc.enclose.arithmetic import (
     EVERYTHING,
     ONE,
     ZERO,
-    Arithmetic,
     Diverges,
+    Mpf,
     Undefined,
     Value,
-    is_bounded,
     signs,
 )
-from boundcalc.enclose.program import Program
-from boundcalc.enclose.sums.models import Models, Stretch
-from boundcalc.enclose.sums.polynomials import NoModel
+from boundcalc.enclose.sums import estimates
+from boundcalc.enclose.sums.estimates import End, Estimate, Place, RangeTask, length
 
-Place: TypeAlias = Fraction | float  # Only ±∞ is a float.
-
-_GUARD_BITS = 32
-_MODEL_COST = 8  # The unit of work is one run of the term on intervals.
-_TAIL_COST = 60
+_FEW_TERMS = 16
+_FARTHEST_BITS = 1024  # No cut is farther out, or closer to the last.
+_HUGE = 1e18  # A limit on the logarithm of a size, which keeps it a double.
+_UNKNOWN = Estimate(EVERYTHING, EVERYTHING, partial=True)
 
 
-class End(NamedTuple):
-    """The index is side·t for t ≥ start, or with a `pole`, pole + side/t."""
+class Part(NamedTuple):
+    """A stretch of the range. If it `is_optional`, a limit may lie anywhere in it.
 
-    side: int
-    start: Fraction
-    pole: Fraction | None = None
-
-
-class TermOverRange(Protocol):
-    """What the pieces need of a sum, a product or an integral."""
-
-    term: Program
-    index: str
-    is_discrete: bool
-    is_product: bool
-
-    def tail(self, values: Mapping[str, Value], end: End, bits: int) -> Value | None:
-        """Its value over `end`, or None. Raises Diverges if it has none there."""
-
-
-class Work:
-    """What is left for one enclosure, with all that is nested in it."""
-
-    def __init__(self, left: int, is_nested: bool) -> None:
-        self.left, self.is_nested = left, is_nested
-
-
-class InsideTerm(Arithmetic):
-    """The arithmetic of a term. A sum in that term takes its aim and its work from here."""
-
-    def __init__(self, precision: int, task: "RangeTask") -> None:
-        super().__init__(precision)
-        self.task = task
-
-    def binding(self, *operands: Any) -> Value:
-        try:
-            return super().binding(*operands)
-        except Diverges:  # The outer sum may be infinite too, but perhaps with the other sign.
-            self.partial = True
-            return EVERYTHING
-
-
-class Estimate(NamedTuple):
-    """The `value` over a piece, and a range that holds each term."""
-
-    value: Value
-    terms: Value
-    partial: bool = False
-
-
-@dataclass(frozen=True)
-class RangeTask:
-    """A summand with `values` for its parameters, wanted to about so many `bits`.
-
-    A piece runs from `start` to `end`. That of a sum or a product leaves `end` out.
+    An infinite end that `is_endless` belongs to it. Any other only stands for a large limit.
     """
 
-    summand: TermOverRange
-    values: tuple[tuple[str, Value], ...]
-    bits: int
-    precision: int
-    work: Work = field(compare=False)
+    start: Place
+    end: Place
+    is_optional: bool = False
+    is_endless: tuple[bool, bool] = False, False
 
-    def run(self, a: Arithmetic, index: Value, constants: list[Any] | None = None) -> Value:
-        self.work.left -= 1
-        found: Value = self.summand.term.run(a, self.inputs(a, index), constants)
-        return found
 
-    def inputs(self, a: Arithmetic, index: Any) -> dict[str, Any]:
-        return {**{name: a.rounded(x) for name, x in self.values}, self.summand.index: index}
+class RangePiece:
+    """What a part adds to the total, or multiplies it by.
 
-    def arithmetic(self, start: Place, end: Place, least: int) -> Arithmetic:
-        """With more bits for a piece that is far out, or narrow for its place."""
-        far = max(abs(x) for x in (start, end, ONE) if isinstance(x, Fraction))
-        extra = int(far / min(1, length(start, end))).bit_length() if start or end > 1 else 0
-        return InsideTerm(least + _GUARD_BITS * (1 + extra // _GUARD_BITS), self)
+    `size` and `error` are logarithms to base 2. Of a product they measure its logarithm.
+    """
 
-    def without_value(self, error: Undefined, start: Place, end: Place) -> Undefined:
-        name = self.summand.index.partition("#")[0]
-        if self.summand.is_discrete:
-            return Undefined(
-                f"at {name} = {_text(end - 1 if start == -math.inf else start)} {error}"
+    def __init__(
+        self,
+        task: RangeTask,
+        part: Part,
+        estimate: Estimate,
+        *,
+        is_modelled: bool = False,
+        is_final: bool = False,
+        divergence: Diverges | None = None,
+    ) -> None:
+        self.part, self.estimate, self.divergence = part, estimate, divergence
+        self.is_modelled, self.is_final = is_modelled, is_final
+        self._a, self._is_product = task.adder(), task.summand.is_product
+        self._closer: RangePiece | None = None
+        self._halves: list[RangePiece] | None = None
+
+    @staticmethod
+    @lru_cache(maxsize=1 << 13)
+    def of(task: RangeTask, part: Part) -> "RangePiece":
+        """A first look. Raises Undefined if a term that is sure to be there has no value."""
+        start, end, is_optional, is_endless = part
+        count = length(start, end) if task.summand.is_discrete else math.inf
+        try:
+            estimate = estimates.by_range(task, start, end)
+        except Undefined:
+            if not is_optional:
+                raise
+            return RangePiece(task, part, _UNKNOWN, is_final=True)
+        if not ((start == -math.inf and is_endless[0]) or (end == math.inf and is_endless[1])):
+            return RangePiece(task, part, estimate, is_final=count == 1)
+        far = (1, start) if end == math.inf else (-1, task.summand.is_discrete - end)
+        return _by_expansion(task, part, End(*far), estimate.terms)
+
+    @cached_property
+    def is_monotone(self) -> bool:
+        """Whether each further term moves the total the same way."""
+        terms = self._a.rounded(self.estimate.terms)
+        low, high = signs(self._a.subtract(terms, ONE) if self._is_product else terms)
+        return low * high >= 0 and not (self._is_product and signs(terms)[0] < 0)
+
+    @cached_property
+    def share(self) -> Value:
+        a, (start, end, is_optional, _) = self._a, self.part
+        value, neutral = a.rounded(self.estimate.value), ONE if self._is_product else ZERO
+        if not is_optional or self.is_monotone:
+            return a.hull(value, neutral) if is_optional else value
+        terms = a.hull(a.rounded(self.estimate.terms), neutral)
+        return estimates.repeated(a, terms, length(start, end), self._is_product)
+
+    @cached_property
+    def size(self) -> float:
+        value = self.estimate.value
+        if self.estimate.partial or self.divergence:
+            return -math.inf
+        least = _log2(self._a.ends(self._a.absolute(value))[0])
+        if not self._is_product:
+            return least
+        if value == ZERO:
+            return _HUGE  # It only remains to show that the other factors have values.
+        return math.log2(max(1, abs(least))) if self.error < 0 else 0.0
+
+    @cached_property
+    def error(self) -> float:
+        """Not counting that a limit is uncertain, since no cut helps against that."""
+        if self.estimate.partial:
+            return math.inf
+        value = (
+            self.share if self.part.is_optional and not self.is_monotone else self.estimate.value
+        )
+        if not isinstance(value, tuple) or value[0] == value[1]:
+            return -math.inf
+        width = libmp.mpf_sub(value[1], value[0], 32)
+        if not self._is_product:
+            return _log2(width)
+        least = libmp.mpi_abs(value)[0]
+        return min(_log2(libmp.mpf_div(width, least, 32)) if least[1] else math.inf, _HUGE / 2)
+
+    def closer(self, task: RangeTask) -> "RangePiece":
+        """A second look, by single terms or by a model. It is itself if it is too long for that."""
+        if self._closer is None:
+            is_due = task.bits and not (self.is_modelled or self.is_final)
+            self._closer = self._second_look(task) if is_due else self
+        return self._closer
+
+    def halves(self, task: RangeTask) -> list["RangePiece"]:
+        """There are none if it is too narrow or too far out to be cut."""
+        if self._halves is None:
+            middle = _middle(self.part.start, self.part.end, task.bits)
+            cut = (
+                [self.part._replace(end=middle), self.part._replace(start=middle)]
+                if middle is not None
+                else []
             )
-        return Undefined(f"for {name} from {_text(start)} to {_text(end)} {error}")
+            self._halves = [RangePiece.of(task, part) for part in cut]
+        return self._halves
+
+    def _second_look(self, task: RangeTask) -> "RangePiece":
+        part, (start, end, is_optional, _) = self.part, self.part
+        if isinstance(start, float) or isinstance(end, float):
+            return self
+        if task.summand.is_discrete and end - start <= _FEW_TERMS:
+            try:
+                found = RangePiece(
+                    task, part, estimates.by_terms(task, start, end), is_modelled=True
+                )
+            except Undefined:
+                if not is_optional:
+                    raise
+                return self
+            found.is_final = not is_optional or found.is_monotone
+            return found
+        if start * end > 0 and max(start / end, end / start) > 3:
+            return self
+        if (estimate := estimates.by_model(task, start, end)) is not None:
+            found = RangePiece(task, part, estimate, is_modelled=True)
+            if self.estimate.partial or found.error < self.error:
+                return found
+        elif self.estimate.partial and not (is_optional or task.summand.is_discrete):
+            for pole, side in ((start, 1), (end, -1)):
+                if _may_be_pole(task, pole, end - start):
+                    near = End(side, 1 / (end - start), pole)
+                    return _by_expansion(task, part, near, self.estimate.terms)
+        return RangePiece(task, part, self.estimate, is_modelled=True)
 
 
-def _text(x: Place) -> str:
-    is_short = isinstance(x, float) or max(abs(x.numerator), x.denominator) < 10**30
-    return str(x) if is_short else "a far-off place"
-
-
-def length(start: Place, end: Place) -> Place:
-    return end - start if isinstance(start, Fraction) and isinstance(end, Fraction) else math.inf
-
-
-def value_of(x: Place) -> Value:
-    return x if isinstance(x, Fraction) else (finf, finf) if x > 0 else (fninf, fninf)
-
-
-def repeated(a: Arithmetic, terms: Value, count: Place, is_product: bool) -> Value:
-    """What `count` terms in that range add or multiply up to. An infinite count is any number."""
-    if isinstance(count, float):
-        times = a.span(ONE, value_of(count))
-        if not is_product:
-            return a.multiply(terms, times)
-        size = Arithmetic(a.precision).real_power(a.absolute(terms), times)
-        return size if signs(terms)[0] >= 0 else a.hull(size, a.negate(size))
-    if not is_product:
-        return a.multiply(terms, count)
-    if signs(terms)[0] < 0 < signs(terms)[1] and count > 1:
-        size = a.power(a.absolute(terms), count)
-        return a.hull(size, a.negate(size))
-    return a.power(terms, count)
-
-
-@lru_cache(maxsize=1 << 13)
-def by_range(task: RangeTask, start: Place, end: Place) -> Estimate:
-    """From the range of the term. Raises Undefined if it has no value anywhere on the piece."""
-    summand, a = task.summand, task.arithmetic(start, end, task.precision)
-    last = end - summand.is_discrete
+def _by_expansion(task: RangeTask, part: Part, end: End, terms: Value) -> RangePiece:
     try:
-        terms = task.run(a, start if start == last else a.span(value_of(start), value_of(last)))
-    except Undefined as error:
-        raise task.without_value(error, start, end) from None
-    value = repeated(a, terms, length(start, end), summand.is_product)
-    return Estimate(value, terms, a.partial or not (summand.is_discrete or is_bounded(terms)))
+        value = estimates.by_expansion(task, end) if end.start >= 4 else None
+    except Diverges as error:
+        return RangePiece(task, part, Estimate(ONE, terms), is_final=True, divergence=error)
+    estimate = Estimate(EVERYTHING if value is None else value, terms, value is None)
+    return RangePiece(task, part, estimate, is_modelled=True)
 
 
-@lru_cache(maxsize=1 << 12)
-def by_terms(task: RangeTask, start: Fraction, end: Fraction) -> Estimate:
-    """Term by term, and so exact where they are rational."""
-    a, is_product = task.arithmetic(start, end, task.precision), task.summand.is_product
-    total: Value = ONE if is_product else ZERO
-    found: list[Value] = []
-    try:
-        constants = task.summand.term.constants(a)
-        for k in range(int(start), int(end)):
-            found.append(task.run(a, Fraction(k), constants))
-    except Undefined as error:
-        raise task.without_value(error, start + len(found), end) from None
-    terms = found[0]
-    for term in found:
-        total, terms = (a.multiply if is_product else a.add)(total, term), a.hull(terms, term)
-    return Estimate(total, terms, a.partial)
+def _may_be_pole(task: RangeTask, x: Fraction, width: Fraction) -> bool:
+    """Whether an integrand may have no value at x, or none just beside it."""
+    margin = width / (1 << 40)
+    with suppress(Undefined):
+        return estimates.by_range(task, x - margin, x + margin).partial
+    return True
 
 
-@lru_cache(maxsize=1 << 12)
-def by_model(task: RangeTask, start: Fraction, end: Fraction) -> Estimate | None:
-    summand, a = task.summand, task.arithmetic(start, end, task.bits)
-    task.work.left -= _MODEL_COST
-    # A power of the index gains log₂ 3 bits from each order, on a piece from k to 2k.
-    order = 4 + 2 * task.bits // 3
-    models = Models(a, order, Stretch(start, end - summand.is_discrete, summand.is_discrete))
-    try:
-        term = models.run(summand.term, task.inputs(a, models.index))
-        if not summand.is_product:
-            return Estimate(models.total(term.model), term.range)
-        if signs(term.range) not in ((1, 1), (-1, -1)):
-            return None
-        size = a.exp(models.total(models.log_size(term)))
-    except (NoModel, Undefined):
+def _middle(start: Place, end: Place, bits: int) -> Fraction | None:
+    """Where to cut: at a round number, and geometrically where the ends differ much in size."""
+    if start < 0 < end:
+        return ZERO
+    if end <= 0:
+        mirrored = _middle(-end, -start, bits)
+        return mirrored and -mirrored
+    assert isinstance(start, Fraction)
+    if start < 1 and end > 2:
+        return ONE
+    if isinstance(end, float):
+        reach = _floor_log2(start)
+        return Fraction(2) ** (reach + min(max(reach, 4), 64)) if reach < _FARTHEST_BITS else None
+    width = end - start
+    if width < 1 and width < min(start, ONE) / (1 << bits + 32) + Fraction(1, 1 << _FARTHEST_BITS):
         return None
-    is_negative = signs(term.range)[0] < 0 and (end - start) % 2
-    return Estimate(a.negate(size) if is_negative else size, term.range)
+    if not start:
+        return Fraction(2) ** (_floor_log2(end) - 1 - min(32, max(0, -_floor_log2(end) // 2)))
+    if end > 4 * start:
+        return Fraction(2) ** ((_floor_log2(start) + _floor_log2(end) + 1) // 2)
+    step = Fraction(2) ** _floor_log2(width * 3 / 4)
+    first = math.ceil((start + width / 8) / step)
+    return step * (first + 1 if first % 2 and (first + 1) * step <= end - width / 8 else first)
 
 
-@lru_cache(maxsize=1 << 10)
-def by_expansion(task: RangeTask, end: End) -> Value | None:
-    task.work.left -= _TAIL_COST
-    return task.summand.tail(dict(task.values), end, task.bits)
+def _log2(x: Mpf) -> float:
+    """Of its size."""
+    if not x[1]:
+        return -math.inf if x == libmp.fzero else math.inf
+    return math.log2(x[1]) + float(max(-_HUGE, min(x[2], _HUGE)))
+
+
+def _floor_log2(x: Fraction) -> int:
+    p, q = x.as_integer_ratio()
+    guess = p.bit_length() - q.bit_length()
+    return guess - (p << max(0, -guess) < q << max(0, guess))

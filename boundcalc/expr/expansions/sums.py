@@ -14,8 +14,8 @@ import sympy as sp
 
 from boundcalc.enclose.arithmetic import ONE, ZERO, Diverges, Undefined, Value, is_bounded
 from boundcalc.enclose.interval import Interval
+from boundcalc.enclose.sums.estimates import End, value_of
 from boundcalc.enclose.sums.operators import RangeOperator
-from boundcalc.enclose.sums.pieces import End, value_of
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.expansions.arithmetic import Expansions
 from boundcalc.expr.expansions.coefficient import Coefficient
@@ -40,7 +40,7 @@ _FARTHEST_ANCHOR = Fraction(1 << 128)  # Up to here a sum is enclosed piece by p
 def tail(operator: RangeOperator, values: Mapping[str, Value], end: End, bits: int) -> Value | None:
     """As `RangeOperator.tail`."""
     reach = int(end.start).bit_length()
-    order = 2 if bits <= 16 else 4 if reach <= 128 else 10
+    order = 10 if reach > 129 else 2 if bits <= 24 else 5 if end.pole or reach > 65 else 3
     kind = SumExpansions(Window(end.start, None, bits + 64), order, operator.is_discrete)
     try:
         given = {

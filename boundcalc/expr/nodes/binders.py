@@ -344,6 +344,12 @@ class Existence(Node):
     def inputs(self, expr: sp.Expr) -> tuple[sp.Expr, ...]:
         return node_of(expr.args[0]).inputs(expr.args[0])
 
+    def computed(self, expr: sp.Expr) -> sp.Expr:
+        simpler = node_of(expr.args[0]).computed(expr.args[0])
+        if simpler == expr.args[0]:
+            return expr
+        return sp.Mul(*(Exists(each, evaluate=False) for each in bindings(simpler)))
+
     def computable(self, expr: sp.Expr) -> ExistenceTest:
         record = node_of(expr.args[0])
         assert isinstance(record, Operator)

@@ -21,7 +21,6 @@ from boundcalc.numerics.claim import rational
 from boundcalc.numerics.minimize.attainment import approached
 from boundcalc.numerics.minimize.polish import polish
 from boundcalc.numerics.minimize.problem import (
-    PRECISION,
     MinimisationProblem,
     Minimum,
     Point,
@@ -58,7 +57,7 @@ class BranchAndBound:
         self._around: dict[sp.Expr, End] = {}
         self._problem = problem
         self._tolerance = Fraction(1, 1 << bits)
-        self._arithmetic = Arithmetic(max(128, min(PRECISION, 2 * bits)))
+        self._arithmetic = Arithmetic(min(problem.precision, max(128, 2 * bits)))
         self._objective = compile_formula(problem.expr)
         self._whole = [x in problem.integers for x in problem.over]
         self._best: tuple[Point, Interval] | None = None

@@ -42,7 +42,7 @@ def _descend(problem: MinimisationProblem, start: Point, free: Sequence[sp.Symbo
     ) -> Callable[[Any], float]:
         def function(steps: Any) -> float:
             try:
-                value = enclose(expr, moved(steps), _PRECISION).value
+                value = enclose(expr, moved(steps), min(_PRECISION, problem.precision)).value
             except Undefined:
                 return undefined
             result = approximate(arithmetic.divide(arithmetic.subtract(value, origin), size))

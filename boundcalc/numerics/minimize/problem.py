@@ -13,6 +13,7 @@ from boundcalc.enclose.bisection import Range
 from boundcalc.enclose.interval import Interval
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined, Values, enclose, refine
+from boundcalc.expr.program import compile_formula
 from boundcalc.expr.relation import Relation
 from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.domain import having_values
@@ -22,7 +23,9 @@ from boundcalc.numerics.claim import SignCondition, all_hold
 Point: TypeAlias = Mapping[str, sp.Expr]  # exact constants
 
 PRECISION = 256
+COSTLY_BITS = 36  # Of the value, where each step of the search encloses a sum anew.
 
+_COSTLY_PRECISION = 88
 _SETTLED_BITS = 100  # A wider enclosure at a point may span a jump, or hide an exact 0.
 
 
@@ -42,6 +45,17 @@ class MinimisationProblem:
     @cached_property
     def claims(self) -> tuple[SignCondition, ...]:
         return tuple(claim for relation in self.assume for claim in SignCondition.all_of(relation))
+
+    @cached_property
+    def is_costly(self) -> bool:
+        """Whether a real parameter stands in a sum or an integral, so that fewer bits must do."""
+        formulas = self.expr, *(claim.slack for claim in self.claims)
+        steps = (step for formula in formulas for step in compile_formula(formula).steps)
+        return bool(self.reals) and any(x.operation == "binding" and not x.constant for x in steps)
+
+    @property
+    def precision(self) -> int:
+        return _COSTLY_PRECISION if self.is_costly else PRECISION
 
     def limits(self, x: sp.Symbol) -> tuple[sp.Expr | None, sp.Expr | None]:
         """The exact lower and upper limit that assumptions on x alone set, where they set one."""
@@ -79,10 +93,11 @@ class MinimisationProblem:
         """The value at a point that is certainly feasible; None at any other."""
         if not self.allows(point):
             return None
+        bits = COSTLY_BITS if self.is_costly else _SETTLED_BITS
         try:
-            value = enclose(self.expr, point, PRECISION)
-            if value.partial or not value.is_narrow(_SETTLED_BITS):
-                value = refine(self.expr, point, lambda v: v.is_narrow(_SETTLED_BITS), PRECISION)
+            value = enclose(self.expr, point, self.precision)
+            if value.partial or not value.is_narrow(bits):
+                value = refine(self.expr, point, lambda v: v.is_narrow(bits), self.precision)
         except Undefined:
             return None
         return None if value.partial else value

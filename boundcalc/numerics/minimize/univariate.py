@@ -16,7 +16,7 @@ from boundcalc.numerics.claim import SignCondition, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
 from boundcalc.numerics.minimize.attainment import tidied
 from boundcalc.numerics.minimize.branch_and_bound import BranchAndBound
-from boundcalc.numerics.minimize.problem import PRECISION, MinimisationProblem, Minimum
+from boundcalc.numerics.minimize.problem import COSTLY_BITS, PRECISION, MinimisationProblem, Minimum
 from boundcalc.numerics.tail import limit
 from boundcalc.numerics.thresholds.partition import Piece, far_out
 from boundcalc.numerics.thresholds.solution_set import SolutionSet
@@ -133,7 +133,7 @@ def _inside(problem: MinimisationProblem, allowed: SolutionSet, seeds: list[sp.E
     """Branch and bound on a bounded range, once a point beats the limits at 0 and infinity."""
     axis, x = allowed.axis, allowed.axis.x
     first, last = allowed.pieces[0], allowed.pieces[-1]
-    heights = {seed: enclose(problem.expr, {x.name: seed}, PRECISION) for seed in seeds}
+    heights = {seed: enclose(problem.expr, {x.name: seed}, problem.precision) for seed in seeds}
     seed = min(heights, key=lambda each: heights[each].upper)
     if heights[seed].upper == math.inf:
         raise Undecided(f"the bound is too large to work with at each {x} that was tried")
@@ -144,7 +144,7 @@ def _inside(problem: MinimisationProblem, allowed: SolutionSet, seeds: list[sp.E
         low = Fraction(_beyond(higher, axis, -1).lower)
     if last.high is None:
         high = _beyond(higher, axis, 1).upper
-    bits = _BITS
+    bits = COSTLY_BITS if problem.is_costly else _BITS
     if axis.whole:  # Neighbours of the best T differ by about 1/T² of the value.
         bits = min(_MOST_BITS, _BITS + 2 * int(last.high or high).bit_length())
     search = BranchAndBound(problem, bits, allowed.hull())
