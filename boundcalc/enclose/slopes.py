@@ -153,7 +153,8 @@ class _Forms:
         limits = [self.lift(low), self.lift(high)]
         ranges = {name: x.range for name, x in values.items()}
         span = operator.over(self.whole, limits[0].range, limits[1].range, ranges)
-        if self.whole.partial or not is_bounded(span):
+        width = min(map(known_bits, ranges.values()), default=math.inf)
+        if self.whole.partial or not is_bounded(span) or max(width - 4, known_bits(span)) < 2:
             return self.lift(span)
         between = {name: a.hull(x.range, x.centre) for name, x in values.items()}
         ends = [a.hull(x.range, x.centre) for x in limits]
@@ -179,8 +180,7 @@ class _Forms:
         centres = {n: place(x, operator.slope, n, *starts, between) for n, x in values.items()}
         if form.slopes is not self._flat:
             # The form errs by the square of the width, so a wide box needs few digits of this.
-            moving = [x for x in ranges.values() if isinstance(x, tuple)]
-            wanted = known_bits(span) + min(map(known_bits, moving), default=math.inf) + 24
+            wanted = known_bits(span) + width + 16
             rough = Arithmetic(int(min(a.precision, 32 + 32 * (min(wanted, a.precision) // 16))))
             form.centre = operator.over(rough, *starts, centres)
             a.partial |= rough.partial

@@ -11,6 +11,7 @@ from boundcalc.exact.crossing import crossing
 from boundcalc.exact.provisos import Provisos, under_provisos
 from boundcalc.exact.tidying import tidy, tidy_relation
 from boundcalc.expr import Relation, substitute
+from boundcalc.expr.nodes.binders import stands_in_binding, with_factors_out
 from boundcalc.expr.structure import parts
 
 
@@ -37,7 +38,10 @@ def boundary(
     integers: frozenset[sp.Symbol] = frozenset(),
 ) -> Boundary | None:
     """None if no formula is found. The allowed x meet the assumptions and give `guards` values."""
-    assume, formulas = tuple(assume), (bound, target, *guards)
+    assume, formulas = tuple(assume), [*map(with_factors_out, (bound, target, *guards))]
+    bound, target, *_ = formulas
+    if stands_in_binding(x, *formulas, *(r.right - r.left for r in assume)):
+        return None
 
     def work(facts: Provisos) -> Boundary | None:
         for formula in formulas:

@@ -16,6 +16,7 @@ from boundcalc.expr.expansions.scale import NoExpansion, Window
 from boundcalc.expr.expansions.series import Series, relative_range
 from boundcalc.expr.expansions.sums import SumExpansions
 from boundcalc.expr.program import compile_formula
+from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.numerics.claim import SignCondition
 
 LARGEST_BITS = 13_000  # About 3,900 digits: Python refuses to print many more.
@@ -136,7 +137,7 @@ def _first_window(
 
 
 def _stepped(claim: SignCondition) -> list[sp.Expr]:
-    return [step.args[0] for step in claim.slack.atoms(sp.floor, sp.ceiling)]
+    return [step.args[0] for step in parts(claim.slack) if step.func in JUMPS]
 
 
 def _by_residues(claim: SignCondition, n: sp.Symbol) -> Tail | None:

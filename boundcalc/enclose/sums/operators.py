@@ -136,7 +136,7 @@ class RangeOperator(ABC):
             min(tolerance, bits - _NESTING_LOSS * self.is_nested) if bits else 2,
             work.left if bits else _CRUDE_STEPS,
             min(work.left, singly if is_sharp else 4),
-            0 if known < bits else bits // 2 if self.is_nested else None,
+            _stall(known, bits, self.is_nested),
         )
         sign, parts = self._parts(low, high)
         try:
@@ -174,6 +174,13 @@ def _remembered(
     bits = attainable_bits(precision)
     work = Work(_WORK_PER_BIT * bits * (4 if operator.is_nested else 1), operator.is_nested)
     return operator._total(args, bits, precision, work)
+
+
+def _stall(known: float, bits: int, is_nested: bool) -> float:
+    """From how many bits on the error may be that of the parameters or of an inner sum."""
+    if known < bits:
+        return known - _ROUGH_BITS if known > _ROUGH_BITS else -math.inf
+    return bits // 2 if is_nested else math.inf
 
 
 def _places(x: Value) -> tuple[Place, Place]:

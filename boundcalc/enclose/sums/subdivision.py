@@ -21,7 +21,7 @@ class Subdivision:
     """
 
     def __init__(
-        self, task: RangeTask, tolerance: int, most: int, term_by_term: int, stall: int | None
+        self, task: RangeTask, tolerance: int, most: int, term_by_term: int, stall: float
     ) -> None:
         self._task, self._tolerance, self._most = task, tolerance, most
         self._term_by_term, self._stall = term_by_term, stall
@@ -66,17 +66,20 @@ class Subdivision:
         if (closer := piece.closer(self._task)) is not piece:
             self._add(closer)
             return
-        halves, is_stalled = piece.halves(self._task), False
-        if self._stall == 0 and halves and piece.part.end == math.inf and piece.part.start > _FAR:
-            is_stalled = piece.error - 0.3 < halves[1].error < math.inf
-        elif (
-            self._stall is not None and piece.is_modelled and piece.error < self._size - self._stall
-        ):
+        halves = piece.halves(self._task)
+        is_stalled = False
+        if halves and piece.is_modelled and self._may_stall(piece):
             halves = [half.closer(self._task) for half in halves]
             errors = [2 ** min(9, half.error - piece.error) for half in halves]
-            is_stalled = sum(errors) > 0.8 and min(errors) > 0.05
+            is_far = piece.part.end == math.inf and piece.part.start > _FAR
+            is_stalled = sum(errors) > 0.8 and (is_far or min(errors) > 0.05)
         for each in halves or [piece]:
             self._add(each, is_stalled or not halves)
+
+    def _may_stall(self, piece: RangePiece) -> bool:
+        if self._stall == -math.inf:
+            return piece.error < math.inf
+        return piece.error < self._size - self._stall
 
     def _combined(self, found: list[RangePiece]) -> tuple[Value, bool]:
         a, is_product = self._task.adder(), self._task.summand.is_product

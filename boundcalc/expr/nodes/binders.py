@@ -127,6 +127,17 @@ def bindings(expr: sp.Expr) -> list[sp.Expr]:
     return [part for part in parts(expr) if isinstance(part, Binding)]
 
 
+def with_factors_out(expr: sp.Expr) -> sp.Expr:
+    """An equal formula, in which factors free of the index stand before their sum or integral."""
+    found = (part for part in parts(expr) if isinstance(part, Binding | Exists))
+    return replaced(expr, {each: node_of(each).computed(each) for each in found})
+
+
+def stands_in_binding(x: sp.Symbol, *formulas: sp.Expr) -> bool:
+    """Whether x is in the term or a limit of a sum, a product or an integral."""
+    return any(each.has(x) for formula in formulas for each in formula.atoms(Binding))
+
+
 def whole_limits(*formulas: sp.Expr) -> set[str]:
     """The symbols that are a limit of a sum or a product, alone or plus a whole number."""
     found = (each for formula in formulas for each in formula.atoms(Sum, Prod))

@@ -10,7 +10,9 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import substitute
 from boundcalc.expr.enclosure import Undefined, Values, enclose, refine, sign_at
-from boundcalc.expr.structure import JUMPS, may_jump
+from boundcalc.expr.node import operands
+from boundcalc.expr.nodes.binders import Binding, Prod, Sum
+from boundcalc.expr.structure import JUMPS, may_jump, parts
 from boundcalc.numerics.claim import SignCondition, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
 from boundcalc.numerics.minimize.problem import PRECISION, MinimisationProblem, Minimum, Point
@@ -66,7 +68,7 @@ def _simple(point: Point, reals: list[sp.Symbol]) -> Iterator[Point]:
 
 def _nearby(problem: MinimisationProblem, x: sp.Symbol, point: Point) -> Iterator[Point]:
     formulas = [*(claim.slack for claim in problem.claims), problem.expr]
-    own = [part for f in formulas for part in (f, *f.args) if part.free_symbols == {x}]
+    own = [part for f in formulas for part in (f, *operands(f)) if part.free_symbols == {x}]
     for choice in breakpoints(own, x, point[x.name], _NEAR_BITS):
         yield {**point, x.name: choice}
 
@@ -110,8 +112,10 @@ def _attained(
         **{x.name: (point[x.name] * (1 - _NEAR), point[x.name] * (1 + _NEAR)) for x in reals},
     }
     active = [claim for claim in problem.claims if not claim.at(around)]
+    formulas = [problem.expr, *(claim.slack for claim in active)]
+    if any(_may_jump_inside(each, reals) for x in formulas for each in x.atoms(Binding)):
+        return None
     try:
-        formulas = [problem.expr, *(claim.slack for claim in active)]
         jumping = [step for formula in formulas for step in _jumping(formula, around)]
         if any(sign_at(step - step.args[0], point) != 0 for step in jumping):
             return None  # ⌊x⌋ + 1/x nears its infimum as x rises to 1, and jumps away just there.
@@ -124,7 +128,17 @@ def _attained(
 
 
 def _jumping(formula: sp.Expr, box: Values) -> list[sp.Expr]:
-    return [step for step in formula.atoms(*JUMPS) if enclose(step, box, PRECISION).exact is None]
+    steps = [part for part in parts(formula) if part.func in JUMPS]
+    for each in (x for x in parts(formula) if isinstance(x, Sum | Prod)):
+        ends = zip((sp.ceiling, sp.floor), each.args[2:], strict=True)
+        steps += [to_whole(x, evaluate=False) for to_whole, x in ends if x.free_symbols]
+    return [step for step in steps if enclose(step, box, PRECISION).exact is None]
+
+
+def _may_jump_inside(binding: sp.Expr, reals: list[sp.Symbol]) -> bool:
+    term = binding.args[1]
+    limits = (limit for each in term.atoms(Sum, Prod) for limit in each.args[2:])
+    return any(x.has(*reals) for x in (*term.atoms(*JUMPS), *limits))
 
 
 def _runs_off(problem: MinimisationProblem, point: Point, x: sp.Symbol, level: Fraction) -> bool:

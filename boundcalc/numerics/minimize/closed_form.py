@@ -15,6 +15,7 @@ from boundcalc.exact.tidying import tidy, tidy_relation
 from boundcalc.exact.turning import peeled, turning
 from boundcalc.expr import build, substitute
 from boundcalc.expr.enclosure import holds
+from boundcalc.expr.nodes.binders import stands_in_binding, with_factors_out
 from boundcalc.expr.relation import SIGNS_OF, ZERO, Relation
 from boundcalc.expr.structure import is_whole, may_jump, parts
 from boundcalc.expr.substitution import replaced
@@ -73,7 +74,8 @@ def exact_optimum(
     maximize: bool = False,
 ) -> ClosedForm | None:
     """As `closed_form`, but tidied, and only where the `guards` have values. Or the maximum."""
-    sign, guards = -1 if maximize else 1, tuple(guards)
+    sign, guards = -1 if maximize else 1, tuple(map(with_factors_out, guards))
+    expr = with_factors_out(expr)
     own = having_values(guard for guard in guards if guard.has(*over))
     if (best := closed_form(sign * expr, over, (*assume, *own), integers)) is None:
         return None
@@ -98,6 +100,8 @@ def missing_limits(
     expr: sp.Expr, x: sp.Symbol, assume: Sequence[Relation]
 ) -> tuple[Relation, ...] | None:
     """Limits that would keep x on one side of the poles of `expr`."""
+    if stands_in_binding(x, expr):
+        return None
 
     def work(facts: Provisos) -> tuple[Relation, ...] | None:
         confined = confine(x, assume, [expr], facts)
@@ -111,6 +115,10 @@ def eliminate(
 ) -> tuple[ClosedForm, tuple[Relation, ...]] | None:
     """The minimum over x alone, and what the assumptions ask of the other symbols."""
     require_language(expr, *assume)
+    expr = with_factors_out(expr)
+    assume = [Relation(with_factors_out(r.left), r.op, with_factors_out(r.right)) for r in assume]
+    if stands_in_binding(x, expr, *(side for r in assume for side in (r.left, r.right))):
+        return None
     others = [relation for relation in assume if x not in relation.free_symbols]
 
     def work(facts: Provisos) -> tuple[ClosedForm, tuple[Relation, ...]] | None:

@@ -13,7 +13,7 @@ from boundcalc.enclose.bisection import Range
 from boundcalc.enclose.interval import Interval
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined, Values, enclose, refine
-from boundcalc.expr.program import compile_formula
+from boundcalc.expr.nodes.binders import stands_in_binding, with_factors_out
 from boundcalc.expr.relation import Relation
 from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.facts.domain import having_values
@@ -23,9 +23,9 @@ from boundcalc.numerics.claim import SignCondition, all_hold
 Point: TypeAlias = Mapping[str, sp.Expr]  # exact constants
 
 PRECISION = 256
-COSTLY_BITS = 36  # Of the value, where each step of the search encloses a sum anew.
+COSTLY_BITS = 40  # Of the value, where each step of the search encloses a sum anew.
 
-_COSTLY_PRECISION = 88
+_COSTLY_PRECISION = 96
 _SETTLED_BITS = 100  # A wider enclosure at a point may span a jump, or hide an exact 0.
 
 
@@ -49,9 +49,8 @@ class MinimisationProblem:
     @cached_property
     def is_costly(self) -> bool:
         """Whether a real parameter stands in a sum or an integral, so that fewer bits must do."""
-        formulas = self.expr, *(claim.slack for claim in self.claims)
-        steps = (step for formula in formulas for step in compile_formula(formula).steps)
-        return bool(self.reals) and any(x.operation == "binding" and not x.constant for x in steps)
+        formulas = [*map(with_factors_out, (self.expr, *(claim.slack for claim in self.claims)))]
+        return any(stands_in_binding(x, *formulas) for x in self.reals)
 
     @property
     def precision(self) -> int:

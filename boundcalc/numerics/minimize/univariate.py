@@ -10,7 +10,7 @@ from mpmath.libmp import fninf
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import Undecided
 from boundcalc.expr import build
-from boundcalc.expr.enclosure import constant_sign, enclose, refine
+from boundcalc.expr.enclosure import constant_sign, enclose, holds, refine
 from boundcalc.expr.relation import Relation
 from boundcalc.numerics.claim import SignCondition, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
@@ -45,6 +45,10 @@ def minimise_on_line(problem: MinimisationProblem) -> Minimum:
     if at_end is -sp.oo:
         bottomless = Interval((fninf, fninf))
         return Minimum(bottomless, bottomless, {x.name: end}, False)
+    if problem.is_costly and at_end is not sp.oo:  # One good seed saves a sweep of the whole axis.
+        seeds = [x for piece in allowed.certain for x in _seeds(axis, piece)]
+        if any(holds(Relation(problem.expr, "<", at_end), {x.name: seed}) for seed in seeds):
+            return _inside(problem, allowed, seeds)
     below = allowed if at_end is sp.oo else allowed.meeting(Relation(problem.expr, "<", at_end))
     if not below.certain:
         return _at_limit(problem, allowed, below, end, at_end)
@@ -170,6 +174,8 @@ def _with_plateau(
     problem: MinimisationProblem, allowed: SolutionSet, best: Minimum, bits: int
 ) -> Minimum:
     """Extend a minimum to the whole interval of minimisers."""
+    if problem.is_costly:  # Too few bits are known to tell a plateau from a flat minimum.
+        return best
     axis, name = allowed.axis, allowed.axis.x.name
     here, top = best.argmin[name], Fraction(best.value.upper)
     level = top + abs(top) / (1 << bits)

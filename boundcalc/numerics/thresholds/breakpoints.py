@@ -18,7 +18,7 @@ from boundcalc.expr.enclosure import Undefined, enclose
 from boundcalc.expr.expansions.scale import NoExpansion, Window
 from boundcalc.expr.expansions.series import Series, SeriesRing, relative_range
 from boundcalc.expr.program import compile_formula
-from boundcalc.expr.structure import JUMPS
+from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.facts.solving import guess_root
 from boundcalc.numerics.claim import SignCondition, all_hold, rational
 from boundcalc.numerics.decimals import as_formula, to_decimal
@@ -111,7 +111,8 @@ def _proposals(formulas: Iterable[sp.Expr], x: sp.Symbol, near: sp.Expr) -> Iter
 
 def _switches(formula: sp.Expr, x: sp.Symbol, near: sp.Expr) -> Iterator[sp.Expr]:
     """What vanishes where a part of the formula jumps, bends or ceases to have a value."""
-    for part in sp.preorder_traversal(formula):
+    outside = {*parts(formula)}  # The term of a sum is not among these.
+    for part in filter(outside.__contains__, sp.preorder_traversal(formula)):
         if part.func in JUMPS:
             with suppress(Undefined):
                 height = enclose(part.args[0], {x.name: near}, _PRECISION).lower
