@@ -60,7 +60,7 @@ def boundary(
         return Boundary(
             tidy(found.point, facts),
             "least" if found.way == -1 else "largest",
-            tuple(tidy_relation(relation, given) for relation in facts.stated()),
+            tuple(tidy_relation(relation, given) for relation in facts.stated(integers)),
             tuple(cut.on(x) for cut in confined.cuts),
         )
 

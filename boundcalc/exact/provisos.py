@@ -12,6 +12,7 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.exact.factoring import factored
 from boundcalc.expr import Relation, build
 from boundcalc.expr.enclosure import enclose
+from boundcalc.expr.nodes.binders import bindings
 from boundcalc.expr.relation import ANY, ONE, POSITIVE, SIGNS_OF, ZERO, Signs, side
 from boundcalc.expr.structure import CORNERS, parts
 from boundcalc.facts import Assumptions, Contradiction
@@ -147,9 +148,14 @@ class Provisos:
         vars(self).update(kept)
         return best[0] if best else None
 
-    def stated(self) -> tuple[Relation, ...]:
-        """`provided`, without those that follow from the others."""
-        kept = list(dict.fromkeys(self.provided))
+    def stated(self, integers: frozenset[sp.Symbol] = frozenset()) -> tuple[Relation, ...]:
+        """`provided`, without those that follow from the others, or from limits being whole."""
+        whole = Assumptions(self.known.assume, integers)
+
+        def is_evident(gap: sp.Expr) -> bool:
+            return bool(bindings(gap)) and whole.is_defined(gap) and whole.is_positive(gap)
+
+        kept = [r for r in dict.fromkeys(self.provided) if not is_evident(r.right - r.left)]
         for relation in list(kept):
             # A later one may have a value only because of this one, and would then hide it.
             place = kept.index(relation)

@@ -74,7 +74,7 @@ def refine(
     values = values or {}
     points = [_as_constant(value) for value in values.values()]
     rationals = [fraction(p) for p in points if p is not None and p.is_Rational]
-    is_rough_first = bits <= PRECISION
+    is_rough_first = _ROUGH_PRECISION < bits <= PRECISION
     bits += 32 * (max(map(bit_size, rationals), default=0) // 32)
     if None in points:
         return enclose(expr, values, bits)

@@ -8,9 +8,10 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from boundcalc.errors import BoundcalcError
+from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
-from boundcalc.expr.enclosure import holds
+from boundcalc.expr.enclosure import Undefined, enclose, holds
+from boundcalc.expr.program import compile_formula
 from boundcalc.numerics.arrays import as_array, evaluate_array, exact_entry
 from boundcalc.numerics.projection import project
 from boundcalc.syntax import to_ascii
@@ -43,7 +44,9 @@ def evaluate_checked(
 
 def sampled(expr: sp.Expr, x: sp.Symbol, grid: Floats) -> Floats:
     with np.errstate(all="ignore"):
-        return np.broadcast_to(evaluate_array(expr, {x.name: grid}), grid.shape).astype(float)
+        return np.broadcast_to(
+            evaluate_array(expr, {x.name: grid}, is_rough=True), grid.shape
+        ).astype(float)
 
 
 def allowed(
@@ -93,7 +96,15 @@ def _check(relation: Relation, arrays: Mapping[str, Any]) -> None:
 def _defined(expr: sp.Expr, arrays: Mapping[str, Any]) -> Floats:
     value = evaluate_array(expr, arrays)
     for index in map(tuple, np.argwhere(np.isnan(value))):
-        raise BoundcalcError(f"The formula has no real value at {_point(arrays, index)}.")
+        where, cause = _point(arrays, index), ""
+        if compile_formula(expr).has_binding:
+            try:
+                enclose(expr, {name: exact_entry(a[index]) for name, a in arrays.items()})
+            except Undefined as error:
+                cause = f": {error}"
+            else:
+                raise Undecided(f"the value at {where} could not be found to 12 digits")
+        raise BoundcalcError(f"The formula has no real value at {where}{cause}.")
     return value
 
 

@@ -9,7 +9,7 @@ import sympy as sp
 from boundcalc.enclose.arithmetic import approximate
 from boundcalc.enclose.doubles import Doubles
 from boundcalc.enclose.interval import Interval
-from boundcalc.expr.enclosure import Undefined, refine
+from boundcalc.expr.enclosure import PRECISION, Undefined, refine
 from boundcalc.expr.program import compile_formula
 
 if TYPE_CHECKING:
@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 _TRUSTED = 1e-12  # An entry whose relative error may be larger is computed again with intervals.
 
 
-def evaluate_array(expr: sp.Expr, values: Mapping[str, Any]) -> "NDArray[np.float64]":
+def evaluate_array(
+    expr: sp.Expr, values: Mapping[str, Any], is_rough: bool = False
+) -> "NDArray[np.float64]":
     """`expr` at each point of the broadcast arrays, to about 12 digits; NaN where undefined.
 
     Doubles do the work and track their error. Entries in doubt, as at a jump, after cancellation
-    or on overflow, are enclosed one by one.
+    or on overflow, are enclosed one by one. So are sums, which with `is_rough` get 4 digits.
 
     >>> k = sp.Symbol("k", positive=True)
     >>> evaluate_array(sp.ceiling(sp.log(k) / sp.log(2)), {"k": [2**29, 2**29 + 1]})
@@ -40,7 +42,8 @@ def evaluate_array(expr: sp.Expr, values: Mapping[str, Any]) -> "NDArray[np.floa
         doubtful = ~(np.isfinite(value) & (error <= _TRUSTED * np.abs(value)))
     result = np.array(np.broadcast_to(value, shape), dtype=float)
     for index in map(tuple, np.argwhere(np.broadcast_to(doubtful, shape))):
-        result[index] = _enclosed(expr, {name: array[index] for name, array in arrays.items()})
+        entries = {name: array[index] for name, array in arrays.items()}
+        result[index] = _enclosed(expr, entries, is_rough)
     return result
 
 
@@ -65,14 +68,19 @@ def _doubles(array: Any) -> Any:
     return np.array(entries, dtype=float).reshape(array.shape)
 
 
-def _enclosed(expr: sp.Expr, entries: Mapping[str, Any]) -> float:
+def _enclosed(expr: sp.Expr, entries: Mapping[str, Any], is_rough: bool) -> float:
+    is_long = compile_formula(expr).has_binding
+    bits, precision = (56, PRECISION) if not is_long else (14, 40) if is_rough else (40, 104)
+
     def is_enough(found: Interval) -> bool:
-        return found.sign == 0 or found.is_narrow(56)
+        return found.sign == 0 or found.is_narrow(bits)
 
     if not all(abs(entry) < float("inf") for entry in entries.values()):
         return float("nan")
     try:
-        found = refine(expr, {name: exact_entry(x) for name, x in entries.items()}, is_enough)
+        found = refine(
+            expr, {name: exact_entry(x) for name, x in entries.items()}, is_enough, precision
+        )
     except Undefined:
         return float("nan")
-    return float("nan") if found.partial else float(found)
+    return float("nan") if found.partial or (is_long and not is_enough(found)) else float(found)

@@ -13,6 +13,7 @@ from boundcalc.catalog import Question
 from boundcalc.catalog.sweeps import Member, ParameterSweep
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, maximum, minimum, symbol
+from boundcalc.expr.nodes.binders import stands_in_binding, with_factors_out
 from boundcalc.numerics.array_evaluation import allowed, sampled
 from boundcalc.numerics.minimize.rounding import RoundedMinimum
 from boundcalc.orders.outcome import RateCase
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from boundcalc.simulation.claim import Claim
 
 _SAMPLES = 700
+_SAMPLES_OF_SUMS = 120
 EXTREME = 1e250  # Nearer to the ends of the doubles, the margins of a log axis overflow.
 _MOST_TERMS = 5
 _EXPONENT_SAMPLES = 1201
@@ -67,15 +69,17 @@ def _axis_name(question: Question, x: sp.Symbol) -> Inline:
 
 def _grid(question: Question, x: sp.Symbol, span: tuple[float, float]) -> Array:
     """Evenly spaced in log scale, or on a linear axis if x may be 0 or less and goes there."""
+    is_costly = any(stands_in_binding(x, with_factors_out(b.expr)) for b in question.bounds)
+    samples = _SAMPLES_OF_SUMS if is_costly else _SAMPLES
     if span[0] <= 0 and not x.is_positive:
         if max(-span[0], span[1]) > EXTREME:
             raise BoundcalcError(f"The range of {x} must lie within -1e250..1e250.")
-        grid = np.linspace(*span, _SAMPLES)
+        grid = np.linspace(*span, samples)
         grid = np.union1d(grid, [min(span[1], 0.0)])
         return np.unique(np.round(grid)) if x in question.integers else grid
     if not 1 / EXTREME <= span[0] < span[1] <= EXTREME:
         raise BoundcalcError(f"On a log axis the range of {x} must lie within 1e-250..1e250.")
-    grid = np.geomspace(*span, _SAMPLES)
+    grid = np.geomspace(*span, samples)
     return np.unique(np.maximum(np.round(grid), 1)) if x in question.integers else grid
 
 

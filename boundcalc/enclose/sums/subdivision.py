@@ -67,14 +67,18 @@ class Subdivision:
             self._add(closer)
             return
         halves = piece.halves(self._task)
-        is_stalled = False
-        if halves and piece.is_modelled and self._may_stall(piece):
-            halves = [half.closer(self._task) for half in halves]
-            errors = [2 ** min(9, half.error - piece.error) for half in halves]
-            is_far = piece.part.end == math.inf and piece.part.start > _FAR
-            is_stalled = sum(errors) > 0.8 and (is_far or min(errors) > 0.05)
-        for each in halves or [piece]:
-            self._add(each, is_stalled or not halves)
+        if not halves or not piece.is_modelled or not self._may_stall(piece):
+            for each in halves or [piece]:
+                self._add(each, is_done=not halves)
+            return
+        near, far = (half.closer(self._task) for half in halves)
+        shares = [2 ** min(9, half.error - piece.error) for half in (near, far)]
+        if piece.part.end == math.inf:
+            self._add(near)
+            self._add(far, is_done=piece.part.start > _FAR and 0.8 < shares[1] < 2)
+        else:
+            for half in (near, far):
+                self._add(half, is_done=0.8 < sum(shares) < 4 and min(shares) > 0.05)
 
     def _may_stall(self, piece: RangePiece) -> bool:
         if self._stall == -math.inf:

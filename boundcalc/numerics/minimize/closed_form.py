@@ -88,7 +88,7 @@ def exact_optimum(
         return ClosedForm(
             MappingProxyType({x: tidy(best.argmin[x], facts) for x in over}),
             tidy(sign * best.value, facts),
-            tuple(tidy_relation(relation, given) for relation in facts.stated()),
+            tuple(tidy_relation(relation, given) for relation in facts.stated(integers)),
             best.relaxed,
         )
 
