@@ -25,6 +25,7 @@ from boundcalc.catalog.result import (
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.enclosure import Undefined, holds
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import declared_signs
 from boundcalc.facts.domain import having_values
 from boundcalc.syntax import Scope, names, read_name, to_ascii
@@ -211,7 +212,18 @@ def _guards(derivation: Derivation) -> Iterator[sp.Expr]:
     inherited = [
         substitute(g, use.values) for use in derivation.all_uses for g in use.result.guards
     ]
-    return (guard for guard in derivation.all_guards + inherited if not guard.is_number)
+    for guard in derivation.all_guards + inherited:
+        if not guard.is_number:
+            yield guard
+        elif guard.has(Binding) and not _has_value(guard):  # No constructor has worked it out.
+            raise BoundcalcError(
+                f"A part that cancels must still have a value, and {to_ascii(guard)} was not "
+                "found to have one. Write the formula without that part."
+            )
+
+
+def _has_value(constant: sp.Expr) -> bool:
+    return bool(holds(Relation(sp.S.Zero, "<=", sp.Abs(constant, evaluate=False))))
 
 
 def _check_needs(use: Use) -> None:

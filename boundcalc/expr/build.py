@@ -46,6 +46,11 @@ def evident_signs(expr: sp.Expr) -> Signs:
     return ANY if found is None else frozenset({found})
 
 
+def plain_signs(expr: sp.Expr) -> Signs:
+    """What the rules of all nodes make of the declared signs. No constructor may use it."""
+    return evident_signs(expr) if expr.is_number else node_of(expr).signs(expr, plain_signs)
+
+
 def linear(expr: sp.Expr, x: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | None:
     """The a and b for which `expr` is a·x + b, if its form shows that it is."""
 

@@ -28,6 +28,7 @@ READ = r"""
 \left(\sum_{t=1}^{T} t\right)^2 \log\sum_{j=1}^n j ==> sum(t, t, 1, T)^2 log(sum(j, j, 1, n))
 Σ_{t=1}^T t/n ==> sum(t/n, t, 1, T)
 ∑_(d=−∞)^(−1) 2^d ==> sum(2^d, d, -inf, -1)
+integral(min(1, x)^-2 min(1, x)^-1, x, 1, 2) ==> integral(min(1, x)^-3, x, 1, 2)
 Sum(1/t^2, (t, 1, oo)) ==> sum(1/t^2, t, 1, inf)
 \int_0^\infty e^{-x^2}\,dx + 1 ==> integral(exp(-x^2), x, 0, inf) + 1
 \int_{\epsilon}^1 \sqrt{d/u} \, \mathrm{d}u ==> integral(sqrt(d/u), u, eps, 1)
@@ -44,6 +45,8 @@ sum(1/t) ==> an index, both limits and a term
 sum(1/e, e, 1, T) ==> cannot be an index
 sum(lemB2, t, 1, T) ==> A result cannot stand in a sum
 sum((t - 3)/(t - 3), t, 1, inf) ==> cancels
+sum((t - 3)/(t - 3), t, 1, 9) ==> must still have a value
+sum(1/t, t, 1, inf) - sum(1/t, t, 1, inf) ==> must still have a value
 \sum_{t=1}^T \eta_t ==> unknown sequence
 \sum_{t=1}^10 t ==> in braces
 \int x \, dx ==> both limits

@@ -256,11 +256,7 @@ def _is_above_zero(x: sp.Expr, strictly: bool = False) -> bool:
     """By the declared signs of its symbols alone."""
     if x.is_infinite:
         return x is sp.oo
-
-    def signs(part: sp.Expr) -> Signs:
-        return build.evident_signs(part) if part.is_number else node_of(part).signs(part, signs)
-
-    return signs(x) <= (POSITIVE if strictly else NONNEGATIVE)
+    return build.plain_signs(x) <= (POSITIVE if strictly else NONNEGATIVE)
 
 
 @register

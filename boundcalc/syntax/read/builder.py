@@ -14,7 +14,7 @@ from boundcalc.expr import build
 from boundcalc.expr.enclosure import Undefined, enclose
 from boundcalc.expr.node import EVERYWHERE, node_named, node_of
 from boundcalc.expr.nodes.binders import Binding, Operator
-from boundcalc.expr.relation import ANY, symbol
+from boundcalc.expr.relation import ANY, SIGNS_OF, symbol
 from boundcalc.expr.substitution import within_limits
 from boundcalc.notices import notice
 from boundcalc.syntax import names
@@ -96,7 +96,9 @@ def _holds(node: Node, name: str) -> bool:
 def _has_value(guard: sp.Expr) -> bool:
     """Whether the declared signs of the symbols show it, given that its arguments have values."""
     ways = node_of(guard).domain(guard, lambda _: False)
-    return any(all(r.op != "==" and build.sign(r.right - r.left) == 1 for r in way) for way in ways)
+    return any(
+        all(build.plain_signs(r.right - r.left) <= SIGNS_OF[r.op] for r in way) for way in ways
+    )
 
 
 class _Builder:
