@@ -20,6 +20,9 @@ TABLE = {
         "integral(t**(u - 1)*exp(-v*t**k), t, 0, inf) == Gamma(u/k)/(k*v**(u/k))",
         ("u > 0", "v > 0", "k > 0"),
     ),
+    "Euler's integral of logarithms": Lemma(
+        "integral(log(k/t)**u, t, 0, k) == k*Gamma(u + 1)", ("u > 0", "k > 0")
+    ),
     "the beta integral": Lemma(
         "integral(t**(u - 1)*(k - t)**(v - 1), t, 0, k)"
         " == k**(u + v - 1)*Gamma(u)*Gamma(v)/Gamma(u + v)",

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 from boundcalc.certifier.draft import unit, written
@@ -38,7 +38,7 @@ from boundcalc.checker.terms import (
 )
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.enclosure import enclose
-from boundcalc.prover.binders.majorants import crossovers, variants
+from boundcalc.prover.binders.majorants import crossovers, instead, variants
 from boundcalc.prover.binders.plans import (
     HOLE,
     OPPOSITE,
@@ -66,7 +66,6 @@ Plans = Iterator[Plan]
 
 ANY_NEED = Assertion(0, "<=", 1)
 SHORT, _LONGEST = 12, 150  # Terms that are written out at once, and as a last resort.
-_PREFIXES = 0, 1, 2, 3, 6, 11  # Terms that are added up before an estimate starts.
 _FEW = 4
 _HALF: Term = ("/", 1, 2)
 
@@ -80,6 +79,7 @@ class Bounds:
     need: Assertion
     scope: SampledScope
     depth: int = 0
+    prefixes: tuple[int, ...] = (0, 1)  # Terms that are added up before an estimate starts.
     tried: frozenset[str] = frozenset()  # The methods that led here, and are not to be repeated.
 
     def __iter__(self) -> Plans:
@@ -94,7 +94,7 @@ class Bounds:
             case _:
                 methods += [exact.integrating, self.standard, self.by_parts, self.by_ends]
         methods += (
-            [self.termwise, self.linear, self.cut] if self.depth else [self.long, self.enclosed]
+            [self.cut, self.termwise, self.linear] if self.depth else [self.long, self.enclosed]
         )
         for method in methods:
             with suppress(Rejected):
@@ -136,10 +136,6 @@ class Bounds:
     @cached_property
     def antiderivatives(self) -> list[Primitive]:
         return primitives(self.f, self.t, self.inner, is_discrete=False)
-
-    @property
-    def prefixes(self) -> tuple[int, ...]:
-        return _PREFIXES[:2] if self.depth else _PREFIXES
 
     def index(self, k: int) -> Term:
         """That of term k, from 1 on."""
@@ -192,6 +188,8 @@ class Bounds:
             rest = replace(self, scope=self.scope.given(*plan.provisos))
             for value, plans in rest.replacing(substituted(shape, {HOLE: plan.value}), parts[1:]):
                 yield value, [plan, *plans]
+            if plan.claim.op == "==" and not plan.provisos:
+                return
 
     def compared(self, pairs: list[tuple[Term, Term]], op: str = "") -> Plan:
         """Term by term with a linear combination. Raises Rejected if a sample speaks against it."""
@@ -373,13 +371,27 @@ class Bounds:
         """With a plainer term, or with a bound in the place of a binder in the term."""
         nested = [s for s in binders(self.f) if not is_free(s, self.t)]
         seen = {self.f}
-        for g in self.inner_bounds(nested[0]) if nested else variants(self.f, self.t, self.s):
+        plainer = chain(variants(self.f, self.t, self.s), self.tangents())
+        for g in self.inner_bounds(nested[0]) if nested else plainer:
             with suppress(Rejected):
                 if g not in seen and not seen.add(g):  # type: ignore[func-returns-value]
                     is_equal = self.inner.seems(Assertion(self.f, "==", g))
                     plan = self.compared([(1, g)], "==" if is_equal else self.op)
                     yield from self.through(plan, 1)
             self.scope.ring.spend(0)
+
+    def tangents(self) -> Iterator[Term]:
+        """At the mean of what stands under a root or a logarithm, as in Jensen's inequality."""
+        s, (low, high) = self.s, self.ends
+        size = minus(high, low) if s.head == "integral" else minus(plus([high, 1]), low)
+        for part in _factors(self.f) if s.head != "prod" and self.scope.has_values(size) else ():
+            if isinstance(part, tuple) and part[0] in ("sqrt", "log") and part[1] != self.t:
+                whole = s._replace(term=part[1], variable=self.t)
+                for plan in islice(Bounds(whole, "==", ANY_NEED, self.scope), 1):
+                    mean = self.scope.simple(("/", plan.value, size))
+                    slope = derivative((part[0], HOLE), HOLE) or 0
+                    line = plus([(part[0], HOLE), times([slope, minus(part[1], HOLE)])])
+                    yield instead(self.f, part, substituted(line, {HOLE: mean}))
 
     def inner_bounds(self, s: Binder) -> Iterator[Term]:
         shape = with_hole(self.f, s)
@@ -411,7 +423,7 @@ class Bounds:
         for x in dict.fromkeys(points) if self.s.head != "prod" else ():
             is_exact = self.s.head == "integral" or self.scope.known.is_whole(x)
             if self.scope.has_values(x):
-                yield from self.through(self.split(x if is_exact else ("floor", x)), 1, "cut")
+                yield from self.through(self.split(x if is_exact else ("floor", x)), 0, "cut")
 
     # Sums and products
 
@@ -448,11 +460,10 @@ class Bounds:
                 later = substituted(target, values)
                 bounds.append(("/", target, later) if s.head == "prod" else minus(target, later))
         for bound in bounds:
-            firsts = (0, 1, 2, 3, 6)
             if self.need.op in ("<", ">"):
-                plans = (self.induction(self.following(bound, k), k) for k in firsts[1:])
+                plans = (self.induction(self.following(bound, k), k) for k in self.prefixes if k)
             else:
-                plans = (self.induction(bound, k) for k in firsts)
+                plans = (self.induction(bound, k) for k in self.prefixes)
             yield from self.first_of(plans, 2)
 
     def weight(self, values: dict[str, Term]) -> Term:
@@ -495,17 +506,15 @@ class Bounds:
             yield from self.through(plan)
 
     def euler_maclaurin(self) -> Plans:
-        """The midpoint rule, the trapezoid rule, and that with its first correction."""
+        """The midpoint rule, the trapezoid rule, and that with its first corrections."""
         t, f = self.t, self.f
         for g, is_exact in self.antiderivatives if self.op != "==" else ():
             trapezoid = plus([g, ("/", f, 2)])
             corrected = plus([trapezoid, ("/", derivative(f, t) or 0, 12)])
+            third = derivative(derivative(derivative(f, t) or 0, t) or 0, t) or 0
+            again = [minus(corrected, ("/", third, 720))] if max(self.prefixes) > 2 else []
             midpoint = substituted(g, {t: plus([t, _HALF])})
-            for h in (
-                self.inner.simple(trapezoid),
-                midpoint,
-                self.inner.simple(corrected),
-            ) * is_exact:
+            for h in map(self.inner.simple, (trapezoid, midpoint, corrected, *again) * is_exact):
                 plans = (self.induction(self.following(h, k), k) for k in self.prefixes)
                 yield from self.first_of(plans)
 

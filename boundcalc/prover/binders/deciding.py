@@ -1,7 +1,5 @@
 """Decide a claim with binders: a certificate, a confirmed counterexample, or what stopped both."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -10,62 +8,28 @@ from boundcalc.checker import FORMAT, check
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import BINDERS, Rejected, binders, subterms
-from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation
-from boundcalc.facts import Assumptions
 from boundcalc.prover.binders.refutation import Hunt
-from boundcalc.prover.binders.search import BinderSearch, Json
+from boundcalc.prover.binders.scalars import Decide, ScalarProver
+from boundcalc.prover.binders.search import BinderSearch
 from boundcalc.prover.binders.witnesses import Confirmation
-from boundcalc.prover.certification import first_searches, unaided
 from boundcalc.prover.goal import CELLS
 from boundcalc.prover.inequality import Verdict
 from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax.print.chains import Chain
 
-Decide = Callable[[Relation, Assumptions, dict[str, Any]], Verdict]
-
 _PLANNING = 600_000  # In the checker's units of work, for each round.
-_HASTY, _THOROUGH = 5, 1  # The ordinary claims that may fail in each round.
 _LONGEST = 100  # Characters of a claim that a reason quotes.
-
-
-class _Scalars:
-    """Certificates of claims with no binders: by a short search, and later by the whole prover."""
-
-    def __init__(self, decide: Decide) -> None:
-        self.decide, self.is_thorough, self.failures = decide, False, 0
-        self.found: dict[str, Json] = {}
-        self.stuck: list[Proposition] = []
-
-    def __call__(self, goal: Proposition) -> Json | None:
-        if (key := str(typed := goal.typed())) in self.found:
-            return self.found[key]
-        if self.failures >= (_THOROUGH if self.is_thorough else _HASTY):
-            return None
-        proof = None if goal in self.stuck else unaided(typed, None, *first_searches(typed))
-        if proof is None and self.is_thorough:
-            with suppress(BoundcalcError):
-                posed = PosedClaim.stated(goal)
-                proof = self.decide(posed.claim, posed.region, typed).certificate
-            if proof and proof.typed != typed and check(typed, proof.root).status == "rejected":
-                proof = None
-        if proof is None:
-            self.failures += 1
-            self.stuck.append(goal)
-            return None
-        self.found[key] = {name: part for name, part in proof.root.items() if name != "format"}
-        return self.found[key]
 
 
 def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Decide) -> Verdict:
     """`typed` covers the problem. `decide` is for the claims with no binders that it comes to."""
     try:
-        statement, scalars = Proposition.read(typed), _Scalars(decide)
+        statement, scalars = Proposition.read(typed), ScalarProver(decide)
         search = BinderSearch(statement.assume, scalars, Ring(_PLANNING), may_enclose=False)
         hunt, judge = Hunt(statement, search.scope(statement).points), Confirmation(problem)
     except (Rejected, RecursionError) as limit:
         return Verdict("unknown", reason=f"the claim is past the checker's limits: {limit}")
-    if found := judge.first(chain(hunt.failing(), hunt.ties())):
+    if found := judge.first(chain(hunt.failing(), hunt.ties(), hunt.singular())):
         return found
     if found := _proved(search, typed, problem):
         return found
@@ -77,7 +41,7 @@ def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Deci
     if not statement.domains and not statement.assume and judge.holds(is_alone):
         on_trust = RuledProof.trusting(typed, str(statement.claim), "enclosures", CELLS)
         return Verdict("proved", certificate=on_trust)
-    scalars.is_thorough, scalars.failures = True, 0
+    scalars.become_thorough()
     if scalars.stuck or search.has_constants:
         search = BinderSearch(statement.assume, scalars, Ring(_PLANNING), may_enclose=True)
         if found := _proved(search, typed, problem):

@@ -18,6 +18,7 @@ from boundcalc.checker.terms import (
     subterms,
     times,
 )
+from boundcalc.prover.binders.plans import root
 from boundcalc.prover.binders.scope import SampledScope, is_free
 
 
@@ -68,11 +69,13 @@ def instead(term: Term, old: Term, new: Term) -> Term:
 
 
 def crossovers(f: Term, x: str, scope: SampledScope) -> Iterator[Term]:
-    """Where two parts that are added or compared are equal, if their ratio is a power of x."""
+    """Where two parts that are added or compared are equal, if their ratio is plain."""
     for part in subterms(f, enters=False):
         match part:
             case ("Abs", ("+", a, ("-", b))):
                 pairs = [(a, b)]
+            case ("Abs", a):
+                pairs = [(a, 0)]
             case ("Min" | "Max" | "+", *args):
                 pairs = list(combinations(args, 2))
             case _:
@@ -86,3 +89,7 @@ def crossovers(f: Term, x: str, scope: SampledScope) -> Iterator[Term]:
                 if is_free(power, x):
                     start = substituted(ratio, {x: 1})
                     yield scope.simple(("**", start, ("-", ("/", 1, power))))
+                elif is_free(rate := scope.simple(("/", slope, ratio)), x):
+                    yield scope.simple(("-", ("/", ("log", substituted(ratio, {x: 0})), rate)))
+            if part[0] != "+" and (zero := root(minus(a, b), x, scope)) is not None:  # type: ignore[index]
+                yield zero

@@ -101,7 +101,9 @@ def root(term: Term, x: str, scope: SampledScope) -> Term | None:
         groups = by_factors_with(scope.normal(term), x)
         rest = with_powers(scaled(groups.pop((), {}), -1))
         for k in (k for k in (1, -1) if groups.keys() == {((Atom.of(x), k),)}):
-            scale = with_powers(*groups.values())
+            scale = with_powers(scope.ring.factored(*groups.values()))
+            if scale == 0:
+                return None
             above, below = (rest, scale)[::k]
             return (
                 scope.simple(("/", above, below))

@@ -9,7 +9,10 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from boundcalc.certifier.draft import names_in, nested_atoms, unit
+import sympy as sp
+from sympy.polys.polyerrors import BasePolynomialError
+
+from boundcalc.certifier.draft import atoms_of, names_in, nested_atoms, unit
 from boundcalc.checker.binders.limits import vanishes
 from boundcalc.checker.binders.rules import approach
 from boundcalc.checker.calculus import derivative
@@ -23,11 +26,15 @@ from boundcalc.checker.terms import (
     minus,
     plus,
     substituted,
+    symbols,
     times,
 )
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr.relation import symbol
 from boundcalc.prover.binders.scope import SampledScope, by_factors_with, is_free, with_powers
+from boundcalc.syntax.translation import formula_of, term_of
 
-_MOST_STEPS, _MOST_GUESSES = 12, 2
+_MOST_STEPS, _MOST_GUESSES, _MOST_ATOMS = 12, 2, 6
 
 
 class Primitive(NamedTuple):
@@ -48,10 +55,38 @@ def primitives(f: Term, x: str, scope: SampledScope, is_discrete: bool) -> list[
 
     The antidifference G has G(x) − G(x − 1) = f(x).
     """
+    if (key := (primitives, f, x, is_discrete)) not in scope.ring.memory:
+        scope.ring.memory[key] = [] if binders(f) else _primitives(f, x, scope, is_discrete)
+    return list(scope.ring.memory[key])
+
+
+def _primitives(f: Term, x: str, scope: SampledScope, is_discrete: bool) -> list[Primitive]:
+    found = _guessed(f, x, scope, is_discrete)
+    if not any(each.is_exact for each in found) and (parted := _parted(f, x, scope)) != f:
+        return [each for each in _guessed(parted, x, scope, is_discrete) if each.is_exact] or found
+    return found
+
+
+def _parted(f: Term, x: str, scope: SampledScope) -> Term:
+    """A rational function in partial fractions, or the logarithm of one in linear factors."""
+    is_log = isinstance(f, tuple) and f[0] == "log"
+    with suppress(Rejected, BoundcalcError, BasePolynomialError, NotImplementedError):
+        p = scope.normal(f[1] if is_log else f)  # type: ignore[index]
+        atoms, inner = nested_atoms(p), nested_atoms(*(a.args[0] for a in atoms_of(p) if a.args))
+        is_rational = all(a.head in ("symbol", "sum", "pi") for a in atoms)
+        if is_rational and len(atoms) <= _MOST_ATOMS and x in (atoms if is_log else inner):
+            known = {name: symbol(name) for name in symbols(f)}
+            expr = formula_of(as_term(p), known)
+            if expr.is_rational_function(known[x]):
+                return (
+                    ("log", term_of(sp.factor(expr))) if is_log else term_of(expr.apart(known[x]))
+                )
+    return f
+
+
+def _guessed(f: Term, x: str, scope: SampledScope, is_discrete: bool) -> list[Primitive]:
     found: list[Primitive] = []
     with suppress(Rejected):
-        if binders(f):
-            return []
         guesser, parts = _Guesser(x, scope, is_discrete), list[Term]()
         rest = guesser.start(f)
         for _ in range(_MOST_STEPS):
@@ -151,9 +186,10 @@ class _Guesser:
 def limit_of(bound: Term, k: str, s: Binder, end: str, scope: SampledScope) -> Term:
     """As k tends to this end of `s`. Raises Rejected if the checker would not see it."""
     near = substituted(bound, {k: approach(s, end, k)})
-    known = scope.given().known.assuming(Assertion(2, "<=", k))
+    known = scope.known.assuming(Assertion(2, "<=", k))
     late = SampledScope(scope.names, known, ()).hoping(near)
-    found = with_powers(by_factors_with(late.ring.divided(late.normal(near)), k).get((), {}))
-    if not vanishes(minus(near, found), k, late):
-        raise Rejected("it has no limit")
-    return found
+    for p in (late.normal(near), late.ring.divided(late.normal(near))):
+        found = with_powers(by_factors_with(p, k).get((), {}))
+        if vanishes(minus(near, found), k, late):
+            return found
+    raise Rejected("it has no limit")

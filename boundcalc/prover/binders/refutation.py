@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from boundcalc.certifier.samples import FloatPoint
 from boundcalc.checker.statement import DOMAINS, Proposition
-from boundcalc.checker.terms import symbols
+from boundcalc.checker.terms import INFINITY, binders, subterms, symbols
 from boundcalc.prover.binders.estimates import estimate
 from boundcalc.prover.binders.scope import holds_at
 
@@ -87,6 +87,14 @@ class Hunt:
         for group in (sorted(each, key=_length) for each in (close, blank) if each):
             far = [point for point in group if max(point.values(), default=0) <= 1e12]
             yield from (group[0], *far[len(far) // 2 :][:1], *far[-1:])
+
+    def singular(self) -> Iterator[FloatPoint]:
+        """A plain point at which a short sum or product may have no value."""
+        parts = binders(self.claim.difference[0])
+        if all(s.head != "integral" and INFINITY not in subterms(s) for s in parts):
+            blank = (dict(key) for key, margin in self.seen.items() if math.isnan(margin))
+            small = (point for point in blank if max(map(abs, point.values()), default=0) < 10)
+            yield from sorted(small, key=_length)[:1]
 
     def ties(self) -> Iterator[FloatPoint]:
         """A plain point at which the sides of a strict claim may be equal."""

@@ -123,6 +123,13 @@ class SampledScope:
         self.ring.spend(len(facts) * len(self.points))
         return not any(fails_at(fact, point) for fact in facts for point in self.points)
 
+    def suits(self, fact: Assertion) -> bool:
+        """Whether it seems to hold, and its sides to have values wherever the symbols are small."""
+        small = (p for p in self.points if all(0.1 < abs(x) < 10 or not x for x in p.values()))
+        return self.seems(fact) and not any(
+            math.isnan(estimate(fact.difference[0], p)) for p in small
+        )
+
     def has_values(self, term: Term) -> bool:
         """Whether it has one at most points. Floats overflow at some."""
         return 2 * sum(math.isfinite(x) for x in self.values(term)) >= len(self.points)
@@ -144,6 +151,8 @@ class SampledScope:
                 return known
             except Unmet as unmet:
                 known = known.assuming(unmet.need._replace(op=unmet.need.op.replace(">=", ">")))
+                if known.is_empty:
+                    break
         raise Rejected("it has no value")
 
     def normal(self, term: Term) -> Polynomial:

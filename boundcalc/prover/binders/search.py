@@ -4,10 +4,10 @@ It takes out one binder at a time, for a closed form or a bound, until the claim
 with none go to the prover of ordinary inequalities.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from boundcalc.certifier.draft import sides_of
 from boundcalc.checker import TRUSTED
@@ -40,13 +40,11 @@ from boundcalc.prover.binders.plans import (
     trend,
     with_hole,
 )
+from boundcalc.prover.binders.scalars import Json, ScalarProver, focused
 from boundcalc.prover.binders.scope import SampledScope, holds_at, masked, with_powers
 
-Json = dict[str, Any]
-Scalar = Callable[[Proposition], Json | None]
-
-_MOST_NESTING = 9
-_DEEPEST = 2
+_MOST_NESTING = 12
+_LEVELS = (0, (0, 1, 2, 3)), (1, (0, 1)), (0, (6, 11)), (2, (0, 1))  # Depths and prefixes.
 
 
 class _Outline(NamedTuple):
@@ -67,7 +65,7 @@ class BinderSearch:
     """`scalar` finds certificates of claims with no binders. `assumed` are the user's."""
 
     def __init__(
-        self, assumed: tuple[Assertion, ...], scalar: Scalar, ring: Ring, may_enclose: bool
+        self, assumed: tuple[Assertion, ...], scalar: ScalarProver, ring: Ring, may_enclose: bool
     ) -> None:
         self.scalar, self.ring, self.may_enclose = scalar, ring, may_enclose
         self.has_constants = False  # Whether it passed over a plan that trusts an enclosure.
@@ -105,8 +103,12 @@ class BinderSearch:
             return None
         if not has_binders(goal.claim):
             alone = plain(goal, self.ring)
-            if self.scope(alone).seems(goal.claim) and (found := self.scalar(alone)):
-                return found
+            for form in (x for x in (focused(alone), alone) if self.scope(x).suits(goal.claim)):
+                if found := self.scalar.proof(alone, form):
+                    return found
+                break
+            if self.scalar.is_spent:
+                self.ring.spend(self.ring.work + 1)
             if not any(fact in goal.assume for fact in self.assumed):
                 return None
         for plan in _Moves(goal, scope, self.assumed):
@@ -220,7 +222,7 @@ class _Moves:
             counts = self.scope.values(minus(plus([high, 1]), low))
             if not all(abs(count) <= SHORT or count < 0 for count in counts):
                 continue
-            last = own.index(max(round(min(counts)), 0))
+            last = own.index(round(max(min(counts), 0) + max(*counts, 0)) // 2)
             if own.count is None:
                 yield Plan(self.claim, "dichotomy", {"case": str(Assertion(high, "<=", last))})
             elif len(set(counts)) == 1 and min(counts) >= 0:
@@ -256,7 +258,9 @@ class _Moves:
         signs = [] if is_linear or plan.claim.op == "==" else [self.sign(s) for s in self.own]
         if not is_linear and self.scope.seems(positive := Assertion(plan.value, ">", 0)):
             signs += [positive] if plan.claim.op == ">=" and plan.value != 0 else []
-        return Plan.from_facts(self.claim, plan, *signs, rest)
+        kept = binders(plan.claim.difference[0], rest.difference[0])
+        lost = [valued(s) for s in self.own if not any(is_same(s, x) for x in kept)]
+        return Plan.from_facts(self.claim, plan, *(signs or lost), rest)
 
     def is_linear(self, need: Assertion) -> bool:
         with suppress(Rejected):
@@ -284,16 +288,16 @@ class _Moves:
             ]
             if others and s not in self.assumed:
                 own = self.bounds(s)
-                for plan in _related(own, others):
+                for plan in _related(own, others, self.is_linear(own.need)):
                     if own.meets(plan.value, plan.provisos):
                         yield self.with_bound(own, plan)
 
     def eliminating(self) -> Plans:
         seen: set[Assertion] = set()
         free = sorted(self.own, key=lambda s: s in self.assumed)
-        for depth in range(_DEEPEST + 1):
+        for depth, prefixes in _LEVELS:
             for own in map(self.bounds, free[:1]):
-                for plan in replace(own, depth=depth):
+                for plan in replace(own, depth=depth, prefixes=prefixes):
                     if (plan.claim, plan.rule, str(plan.data)) not in seen:
                         seen.add((plan.claim, plan.rule, str(plan.data)))  # type: ignore[arg-type]
                         yield self.with_bound(own, plan)
@@ -311,7 +315,7 @@ def _distinct(found: list[Binder]) -> list[Binder]:
     return [s for i, s in enumerate(found) if not any(is_same(s, other) for other in found[:i])]
 
 
-def _related(own: Bounds, others: list[Binder]) -> Plans:
+def _related(own: Bounds, others: list[Binder], is_linear: bool) -> Plans:
     s, t, scope = own.s, own.t, own.scope
     for other in (x for x in others if is_same(x.at(t), own.f)):
         cuts = [other.high] if is_same(other.low, s.low) else []
@@ -329,7 +333,7 @@ def _related(own: Bounds, others: list[Binder]) -> Plans:
     for other in alike:
         with suppress(Rejected):
             yield own.compared([(1, other.at(t))], "==")
-    if pairs := _combination(own, alike):
+    if is_linear and (pairs := _combination(own, alike)):
         with suppress(Rejected):
             plan = own.compared(pairs)
             yield plan

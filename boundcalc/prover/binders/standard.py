@@ -36,7 +36,7 @@ class Match(NamedTuple):
 
 def matches(s: Binder, t: str, scope: SampledScope) -> Iterator[Match]:
     """`scope` has t."""
-    if binders(s.term):
+    if binders(s.term) or is_free(s.term, s.variable):
         return
     guesses = _of_integral if s.head == "integral" else _of_sum
     with suppress(Rejected):
@@ -79,6 +79,8 @@ def _of_integral(s: Binder, x: str, scope: SampledScope) -> Iterator[tuple[str, 
     power = plus([as_term(groups.pop((), {})), 1])
     rest = plus(times([as_term(c), as_term({m: 1})]) for m, c in groups.items())  # type: ignore[dict-item]
     if s.high != INFINITY:
+        order = ("-", ("/", times([x, slope, ("log", ("/", s.high, x))]), f))
+        yield "Euler's integral of logarithms", {"u": order, "k": s.high}
         total = ("/", times([x, minus(s.high, x), slope]), f)  # (u − 1)(k − x) − (v − 1)x
         line = as_term(scope.ring.expanded(scope.product(total)))
         u, v = (("/", substituted(line, {x: end}), s.high) for end in (0, s.high))

@@ -1,0 +1,76 @@
+"""Certificates of the claims with no binders that the search comes to."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from boundcalc.checker import check
+from boundcalc.checker.statement import Proposition
+from boundcalc.checker.terms import symbols
+from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation
+from boundcalc.facts import Assumptions
+from boundcalc.prover.certification import GLANCE, first_searches, unaided
+from boundcalc.prover.inequality import Verdict
+from boundcalc.prover.posing import PosedClaim
+
+Json = dict[str, Any]
+Decide = Callable[[Relation, Assumptions, Json], Verdict]
+
+_HASTY, _THOROUGH = 4, 1  # The claims that may fail in each round.
+
+
+def focused(goal: Proposition) -> Proposition:
+    """With only the assumptions that speak of no other symbols than the claim does."""
+    own = symbols(goal.claim.difference[0])
+    assume = tuple(fact for fact in goal.assume if symbols(fact.difference[0]) <= own)
+    domains = {x: domain for x, domain in goal.domains.items() if x in own}
+    return replace(goal, assume=assume, domains=domains, integers=goal.integers & own)
+
+
+class ScalarProver:
+    """At first by the short searches in the checker's rules, and later by `decide`."""
+
+    def __init__(self, decide: Decide) -> None:
+        self.stuck: list[Proposition] = []
+        self._decide, self._is_thorough, self._failures = decide, False, _HASTY
+        self._found: dict[str, Json | None] = {}
+
+    def become_thorough(self) -> None:
+        self._is_thorough, self._failures = True, _THOROUGH
+        self._found = {key: proof for key, proof in self._found.items() if proof}
+
+    @property
+    def is_spent(self) -> bool:
+        return self._failures <= 0
+
+    def proof(self, goal: Proposition, plainer: Proposition) -> Json | None:
+        """`plainer` is the same claim with assumptions left out that seem to be of no use."""
+        found = self._of(plainer)
+        if plainer == goal or (found and check(goal.typed(), found).status != "rejected"):
+            return found
+        if found is None and (glance := unaided(goal.typed(), None, GLANCE)) is None:
+            return None
+        return self._of(goal) if found or glance is None else _as_step(glance.root)
+
+    def _of(self, goal: Proposition) -> Json | None:
+        if (key := str(typed := goal.typed())) in self._found:
+            return self._found[key]
+        searches = first_searches(typed)
+        proof = None if goal in self.stuck else unaided(typed, None, *searches)
+        if proof is None and (self._is_thorough or searches == [GLANCE]):
+            with suppress(BoundcalcError):
+                posed = PosedClaim.stated(goal)
+                proof = self._decide(posed.claim, posed.region, typed).certificate
+            if proof and proof.typed != typed and check(typed, proof.root).status == "rejected":
+                proof = None
+        if proof is None:
+            self._failures -= 1
+            self.stuck.append(goal)
+        self._found[key] = proof and _as_step(proof.root)
+        return self._found[key]
+
+
+def _as_step(root: Json) -> Json:
+    return {name: part for name, part in root.items() if name != "format"}
