@@ -1,8 +1,8 @@
 """Sums, products and integrals of explicit terms.
 
 Each of the `rules` reduces a statement that has them to other statements, its obligations. In the
-end these have none, and the ordinary rules apply. `obligations` makes the statements, `limits` sees
-that a term tends to 0, and `table` has the standard series and integrals.
+end these have none, and the ordinary rules apply. `obligations` makes the statements, `limits`
+finds the limit of a term, and `table` has the standard series and integrals.
 
 >>> from boundcalc.checker.binders.rules import obligations
 >>> from boundcalc.checker.polynomials import Ring

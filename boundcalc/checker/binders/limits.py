@@ -1,33 +1,51 @@
-"""Whether a term tends to 0 as a symbol n tends to infinity, by orders of growth.
+"""The limit of a term as a symbol n tends to infinity, by orders of growth.
 
 >>> from boundcalc.checker.polynomials import Ring
->>> from boundcalc.checker.terms import read_fact, read_term
+>>> from boundcalc.checker.terms import read_fact, read_term, write
 >>> known = Context(Ring()).assuming(*map(read_fact, ["n >= 2", "q > 0", "q < 1"]))
->>> [vanishes(read_term(text), "n", known) for text in ("n**5*q**n", "n/(n + 1) - 1", "q**(1/n)")]
-[True, True, False]
+>>> [write(limit(read_term(text), "n", known)) for text in ("n**5*q**n", "log(n/(n + 1) + q)")]
+['0', 'log(q + 1)']
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from typing import TypeAlias
 
 from boundcalc.checker.context import Context
 from boundcalc.checker.polynomials import ONE, Atom, Exponent, Monomial, Polynomial, add
-from boundcalc.checker.terms import NEGATIVE, POSITIVE, ZERO, Rejected, Signs, Term, symbols
+from boundcalc.checker.terms import (
+    BINDERS,
+    NEGATIVE,
+    POSITIVE,
+    ZERO,
+    Rejected,
+    Signs,
+    Term,
+    symbols,
+)
 
 # The logarithm of a size, up to a bounded term: the coefficient of each nʲ with j > 0, that of
 # log n under the key 0, and that of log log n under −1.
 Growth: TypeAlias = dict[Exponent, Polynomial]
 
 
-def vanishes(term: Term, n: str, known: Context) -> bool:
-    """For any values of the other symbols, what is `known` must hold once n is large enough."""
-    orders, p = _Orders(n, known), known.normal(term)
-    for form in (p, known.ring.factored(p)):
-        with suppress(Rejected):
-            if all(orders.sign(orders.of_monomial(m)) == NEGATIVE for m in form):
-                return True
-    return False
+def limit(term: Term, n: str, known: Context) -> Term:
+    """It is the limit if it has a value, since the functions are continuous on their domains.
+
+    For any values of the other symbols, what is `known` must hold once n is large enough.
+    """
+    if n not in symbols(known.ring.weighed(term)):
+        return term
+    with suppress(Rejected):
+        orders, p = _Orders(n, known), known.normal(term)
+        for form in (p, known.ring.divided(p), known.ring.factored(p)):
+            fixed = {m: c for m, c in form.items() if not orders.parted(m)[0]}
+            if orders.vanish(m for m in form if m not in fixed):
+                return known.ring.written(fixed)
+    if not isinstance(term, tuple) or term[0] in ("ceiling", "floor", *BINDERS):
+        raise Rejected("its bound is not seen to have a limit")
+    return (term[0], *(limit(part, n, known) for part in term[1:]))
 
 
 def _combined(a: Growth, b: Growth, k: Exponent) -> Growth:
@@ -40,6 +58,11 @@ class _Orders:
 
     def sign(self, growth: Growth) -> Signs:
         return self.known.polynomial_signs(growth[max(growth)]) if growth else ZERO
+
+    def vanish(self, terms: Iterable[Monomial]) -> bool:
+        with suppress(Rejected):
+            return all(self.sign(self.of_monomial(m)) == NEGATIVE for m in terms)
+        return False
 
     def parted(self, m: Monomial) -> tuple[Monomial, Monomial]:
         """The factors with n, and the others."""

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from boundcalc.checker.binders.limits import vanishes
+from boundcalc.checker.binders.limits import limit
 from boundcalc.checker.binders.obligations import (
     abstracted,
     asking,
@@ -318,10 +318,10 @@ def by_antiderivative(step: Invocation) -> Obligations:
 def by_limit(step: Invocation) -> Obligations:
     """With a variable k in the place of one `end`, S is within the `bound` B(k) `from` a point on.
 
-    And B(k) tends to the `limit`, as k tends to that end.
+    So it is within the limit of B(k), as k tends to that end.
     """
     s, k, end, start = step.binder(), step.name(), step.data["end"], step.term("from")
-    bound, limit, is_high = step.term("bound"), step.term("limit"), end == "high"
+    bound, is_high = step.term("bound"), end == "high"
     near = approach(s, end, k)
     if s.head != "integral" and near not in (k, ("-", k)):
         raise Rejected("that limit is not infinite")
@@ -334,11 +334,9 @@ def by_limit(step: Invocation) -> Obligations:
     yield from step.ask(valued(start), *before_end(start))
     yield from step.for_all(s, where, Assertion(part, step.op, bound))
     yield from step.converges(s, where)
-    yield from step.then(limit)
-    gap = substituted(minus(bound, limit), {k: near})
+    far = substituted(bound, {k: near})
     late = step.known.assuming(Assertion(2, "<=", k), *(fact.at({k: near}) for fact in where))
-    if not vanishes(gap, k, late.knowing(gap, ANY)):
-        raise Rejected(f"{write(bound)} is not seen to tend to {write(limit)}")
+    yield from step.then(limit(far, k, late.knowing(far, ANY)))
 
 
 def by_logarithms(step: Invocation) -> Obligations:

@@ -12,6 +12,11 @@ TABLE = {
     "the binomial theorem": Lemma(
         "sum(binomial(n, t)*u**t, t, 0, n) == (1 + u)**n", ("n >= 0", "u != 0"), whole=("n",)
     ),
+    "the derivative of the binomial theorem": Lemma(
+        "sum(t*binomial(n, t)*u**t, t, 0, n) == n*u*(1 + u)**(n - 1)",
+        ("n >= 0", "u > 0"),
+        whole=("n",),
+    ),
     # The sum counts the subsets of at most d among n things. By the binomial theorem it is at most
     # (1 + d/n)ⁿ·(n/d)ᵈ, and each subset is the set of entries of a list of d things or blanks.
     "Sauer's bound": Lemma(f"{_SAUER} <= (e*n/d)**d", ("1 <= d", "d <= n"), whole=("n", "d")),

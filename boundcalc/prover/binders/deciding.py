@@ -7,7 +7,7 @@ from boundcalc.certifier import RuledProof
 from boundcalc.checker import FORMAT, check
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import BINDERS, Rejected, binders, subterms
+from boundcalc.checker.terms import BINDERS, Rejected, binders, subterms, symbols
 from boundcalc.prover.binders.refutation import Hunt
 from boundcalc.prover.binders.scalars import Decide, ScalarProver
 from boundcalc.prover.binders.search import BinderSearch
@@ -42,7 +42,8 @@ def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Deci
         on_trust = RuledProof.trusting(typed, str(statement.claim), "enclosures", CELLS)
         return Verdict("proved", certificate=on_trust)
     scalars.become_thorough()
-    if scalars.stuck or search.has_constants:
+    own = binders(statement.claim.difference[0])
+    if scalars.stuck or any(not symbols(s.over(s.low, 0)) for s in own):
         search = BinderSearch(statement.assume, scalars, Ring(_PLANNING), may_enclose=True)
         if found := _proved(search, typed, problem):
             return found

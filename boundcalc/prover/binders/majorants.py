@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations
+from typing import Any
 
 from boundcalc.checker.binders.rules import BELOW_ALL
-from boundcalc.checker.calculus import derivative
+from boundcalc.checker.polynomials import Polynomial, as_term
 from boundcalc.checker.terms import (
     BINDERS,
     INFINITY,
@@ -13,13 +15,15 @@ from boundcalc.checker.terms import (
     Rejected,
     Term,
     minus,
+    number,
     plus,
     substituted,
     subterms,
+    symbols,
     times,
 )
 from boundcalc.prover.binders.plans import root
-from boundcalc.prover.binders.scope import SampledScope, is_free
+from boundcalc.prover.binders.scope import SampledScope, by_factors_with, is_free
 
 
 def variants(f: Term, x: str, s: Binder) -> Iterator[Term]:
@@ -31,6 +35,10 @@ def variants(f: Term, x: str, s: Binder) -> Iterator[Term]:
     for part in parts[1:]:
         for end in (end for end in (s.high, s.low) if end not in (INFINITY, BELOW_ALL)):
             yield instead(f, part, substituted(part, {x: end}))
+    if s.head == "sum" and symbols(s.high) & symbols(f):
+        age = minus(plus([s.high, 1]), x)  # From 1 to T, age/T ≥ 1/x.
+        for below in (each for each in (x, ("sqrt", x)) if ("/", 1, each) in factors_of(f)):
+            yield ("/", times([f, below, age]), substituted(below, {x: s.high}))
 
 
 def _standard(part: Term, x: str) -> Iterator[Term]:
@@ -50,6 +58,8 @@ def _standard(part: Term, x: str) -> Iterator[Term]:
             yield ("**", 2, minus(a, 1))
         case ("sqrt", ("+", *args)):
             yield plus(("sqrt", a) for a in args)
+        case ("sqrt", a):
+            yield from (a, ("/", plus([1, a]), 2))
         case ("+", *args):
             yield from (plus(args[:i] + args[i + 1 :]) for i in range(len(args)))
             yield from [times([2, ("sqrt", times(args))])] if len(args) == 2 else ()
@@ -68,28 +78,43 @@ def instead(term: Term, old: Term, new: Term) -> Term:
     return (term[0], *(instead(part, old, new) for part in term[1:]))
 
 
+def applying(head: str, term: Term) -> list[tuple[Any, ...]]:
+    """The parts with this head that lie in no binder."""
+    return [p for p in subterms(term, enters=False) if isinstance(p, tuple) and p[0] == head]
+
+
+def factors_of(term: Term) -> list[Term]:
+    match term:
+        case ("*", *args):
+            return [each for arg in args for each in factors_of(arg)]
+        case ("/", a, b):
+            return [*factors_of(a), *(("/", 1, each) for each in factors_of(b))]
+    return [term]
+
+
 def crossovers(f: Term, x: str, scope: SampledScope) -> Iterator[Term]:
-    """Where two parts that are added or compared are equal, if their ratio is plain."""
-    for part in subterms(f, enters=False):
-        match part:
-            case ("Abs", ("+", a, ("-", b))):
-                pairs = [(a, b)]
-            case ("Abs", a):
-                pairs = [(a, 0)]
-            case ("Min" | "Max" | "+", *args):
-                pairs = list(combinations(args, 2))
-            case _:
-                pairs = []
-        for a, b in pairs:
-            with suppress(Rejected):
-                ratio = ("/", a, b)
-                if is_free(ratio, x) or (slope := derivative(ratio, x, scope.ring)) is None:
-                    continue
-                power = scope.simple(("/", times([x, slope]), ratio))
-                if is_free(power, x):
-                    start = substituted(ratio, {x: 1})
-                    yield scope.simple(("**", start, ("-", ("/", 1, power))))
-                elif is_free(rate := scope.simple(("/", slope, ratio)), x):
-                    yield scope.simple(("-", ("/", ("log", substituted(ratio, {x: 0})), rate)))
-            if part[0] != "+" and (zero := root(minus(a, b), x, scope)) is not None:  # type: ignore[index]
-                yield zero
+    """Where two parts that are compared or added are equal, if that is plain."""
+    corners = [(part[1], 0) for part in applying("Abs", f)]
+    corners += [p for head in ("Min", "Max") for part in applying(head, f) for p in _pairs(part)]
+    for a, b in corners:
+        if (zero := root(minus(a, b), x, scope)) is not None:
+            yield zero
+    for a, b in (*corners, *(pair for part in applying("+", f) for pair in _pairs(part))):
+        with suppress(Rejected):
+            yield from _roots(scope.normal(("log", ("/", a, b))), x, scope)
+
+
+def _pairs(term: tuple[Any, ...]) -> Iterator[tuple[Term, Term]]:
+    return combinations(term[1:], 2)
+
+
+def _roots(p: Polynomial, x: str, scope: SampledScope) -> Iterator[Term]:
+    """Of a + b·log x, or of a + b·xᵏ."""
+    groups = by_factors_with(p, x)
+    rest = as_term(groups.pop((), {}))
+    for m, c in groups.items() if len(groups) == 1 else ():
+        (atom, k), value = m[0], scope.simple(("-", ("/", rest, as_term(c))))
+        if not m[1:] and (atom.term, k) == (("log", x), 1):
+            yield scope.simple(("exp", value))
+        elif not m[1:] and atom == x:
+            yield scope.simple(("**", value, number(1 / Fraction(k))))

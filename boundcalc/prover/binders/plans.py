@@ -1,12 +1,11 @@
 """How a claim is to be shown, and what a bound on one of its binders must achieve."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from boundcalc.certifier.draft import atoms_of, names_in
-from boundcalc.checker import TRUSTED
 from boundcalc.checker.binders.obligations import canonical, rewritten
 from boundcalc.checker.polynomials import Atom, Ring, rational, scaled
 from boundcalc.checker.terms import Assertion, Binder, Rejected, Term, minus, plus, substituted
@@ -47,9 +46,8 @@ class Plan:
     def value(self) -> Term:
         return self.claim.right
 
-    @property
-    def is_trusting(self) -> bool:
-        return self.rule == TRUSTED or any(part.is_trusting for part in self.parts)
+
+Plans = Iterator[Plan]
 
 
 def is_same(a: Term, b: Term) -> bool:

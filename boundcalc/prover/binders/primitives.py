@@ -13,7 +13,7 @@ import sympy as sp
 from sympy.polys.polyerrors import BasePolynomialError
 
 from boundcalc.certifier.draft import atoms_of, names_in, nested_atoms, unit
-from boundcalc.checker.binders.limits import vanishes
+from boundcalc.checker.binders.limits import limit
 from boundcalc.checker.binders.rules import approach
 from boundcalc.checker.calculus import derivative
 from boundcalc.checker.polynomials import Monomial, Polynomial, add, as_term, collected
@@ -31,7 +31,7 @@ from boundcalc.checker.terms import (
 )
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.relation import symbol
-from boundcalc.prover.binders.scope import SampledScope, by_factors_with, is_free, with_powers
+from boundcalc.prover.binders.scope import SampledScope, by_factors_with, is_free
 from boundcalc.syntax.translation import formula_of, term_of
 
 _MOST_STEPS, _MOST_GUESSES, _MOST_ATOMS = 12, 2, 6
@@ -62,12 +62,12 @@ def primitives(f: Term, x: str, scope: SampledScope, is_discrete: bool) -> list[
 
 def _primitives(f: Term, x: str, scope: SampledScope, is_discrete: bool) -> list[Primitive]:
     found = _guessed(f, x, scope, is_discrete)
-    if not any(each.is_exact for each in found) and (parted := _parted(f, x, scope)) != f:
+    if not any(each.is_exact for each in found) and (parted := partial_fractions(f, x, scope)) != f:
         return [each for each in _guessed(parted, x, scope, is_discrete) if each.is_exact] or found
     return found
 
 
-def _parted(f: Term, x: str, scope: SampledScope) -> Term:
+def partial_fractions(f: Term, x: str, scope: SampledScope) -> Term:
     """A rational function in partial fractions, or the logarithm of one in linear factors."""
     is_log = isinstance(f, tuple) and f[0] == "log"
     with suppress(Rejected, BoundcalcError, BasePolynomialError, NotImplementedError):
@@ -188,8 +188,4 @@ def limit_of(bound: Term, k: str, s: Binder, end: str, scope: SampledScope) -> T
     near = substituted(bound, {k: approach(s, end, k)})
     known = scope.known.assuming(Assertion(2, "<=", k))
     late = SampledScope(scope.names, known, ()).hoping(near)
-    for p in (late.normal(near), late.ring.divided(late.normal(near))):
-        found = with_powers(by_factors_with(p, k).get((), {}))
-        if vanishes(minus(near, found), k, late):
-            return found
-    raise Rejected("it has no limit")
+    return scope.simple(limit(near, k, late))
