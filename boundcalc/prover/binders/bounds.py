@@ -130,7 +130,8 @@ class Bounds:
     def meets(self, value: Term, provisos: Iterable[Assertion] = ()) -> bool:
         scope = self.scope.given(*provisos)
         is_reached = bool(scope.points) or not self.scope.points
-        return is_reached and scope.seems(filled(self.need, value))
+        is_valued = bool(binders(value)) or scope.has_values(value)
+        return is_reached and is_valued and scope.seems(filled(self.need, value))
 
     # Plans of one rule. Each raises Rejected if a sample speaks against it.
 
@@ -188,7 +189,7 @@ class Bounds:
             claim = Assertion(self.s, "==" if is_exact else self.op, value)
             then = Plan.from_facts(claim._replace(left=middle), *plans)
             then = plans[0] if plans and plans[0].claim == then.claim else then
-            if start.rule == "facts":
+            if start.rule == "facts" or (start.rule == "comparison" and start.claim.op != claim.op):
                 yield Plan.from_facts(claim, then, start)
             else:
                 provisos = (*start.provisos, *then.provisos)

@@ -31,7 +31,7 @@ from boundcalc.checker.terms import (
 )
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.relation import symbol
-from boundcalc.prover.binders.scope import SampledScope, by_factors_with, is_free
+from boundcalc.prover.binders.scope import SampledScope, by_factors_with, is_free, with_powers
 from boundcalc.syntax.translation import formula_of, term_of
 
 _MOST_STEPS, _MOST_GUESSES, _MOST_ATOMS = 12, 2, 6
@@ -62,9 +62,22 @@ def primitives(f: Term, x: str, scope: SampledScope, is_discrete: bool) -> list[
 
 def _primitives(f: Term, x: str, scope: SampledScope, is_discrete: bool) -> list[Primitive]:
     found = _guessed(f, x, scope, is_discrete)
+    if not is_discrete and not any(each.is_exact for each in found):
+        found = [*_logarithms(f, x, scope)] or found
     if not any(each.is_exact for each in found) and (parted := partial_fractions(f, x, scope)) != f:
         return [each for each in _guessed(parted, x, scope, is_discrete) if each.is_exact] or found
     return found
+
+
+def _logarithms(f: Term, x: str, scope: SampledScope) -> Iterator[Primitive]:
+    """Of a/(a + b), where a/b is an exponential. It is written so that its limits can be seen."""
+    with suppress(Rejected):
+        for atom in (a for a in atoms_of(scope.product(f)) if a.head == "sum"):
+            for m, c in atom.args[0].items():
+                rest = as_term(scope.ring.product(atom.args[0], scope.ring.power({m: c}, -1)))
+                if slope := derivative(("log", rest), x):
+                    scale = with_powers(scope.product(("/", f, slope)))
+                    yield from [Primitive(times([scale, ("log", rest)]), True)] * is_free(scale, x)
 
 
 def partial_fractions(f: Term, x: str, scope: SampledScope) -> Term:

@@ -1,13 +1,13 @@
 """Certificates of the claims with no binders that the search comes to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from boundcalc.checker import check
 from boundcalc.checker.statement import Proposition
-from boundcalc.checker.terms import symbols
+from boundcalc.checker.terms import Assertion, length, symbols, write
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
@@ -18,6 +18,7 @@ from boundcalc.prover.posing import PosedClaim
 Json = dict[str, Any]
 Decide = Callable[[Relation, Assumptions, Json], Verdict]
 
+_LONGEST = 120  # Parts times symbols, of a claim that the whole prover is given.
 _HASTY, _THOROUGH = 4, 1  # The claims that may fail in each round.
 
 
@@ -57,9 +58,16 @@ class ScalarProver:
     def _of(self, goal: Proposition) -> Json | None:
         if (key := str(typed := goal.typed())) in self._found:
             return self._found[key]
+        for step in (x for x in _tangents(goal.claim) if check(typed, x).status == "checked"):
+            return self._found.setdefault(key, step)
         searches = first_searches(typed)
+        is_rounded, share = searches == [GLANCE], 3 if self.stuck else 1
+        searches = [
+            (max(work // share, min(work, GLANCE[0])), *depths) for work, *depths in searches
+        ]
         proof = None if goal in self.stuck else unaided(typed, None, *searches)
-        if proof is None and (self._is_thorough or searches == [GLANCE]):
+        is_short = length(goal.claim.difference[0]) * len(goal.domains) <= _LONGEST
+        if proof is None and is_short and (self._is_thorough or is_rounded):
             with suppress(BoundcalcError):
                 posed = PosedClaim.stated(goal)
                 proof = self._decide(posed.claim, posed.region, typed).certificate
@@ -70,6 +78,16 @@ class ScalarProver:
             self.stuck.append(goal)
         self._found[key] = proof and _as_step(proof.root)
         return self._found[key]
+
+
+def _tangents(claim: Assertion) -> Iterator[Json]:
+    """A side as it stands may be that of a lemma, which the normal form would hide."""
+    for side in (x for x in claim[::2] if isinstance(x, tuple) and x[0] in ("log", "exp")):
+        name = f"tangent of {side[0]}"
+        for u in (side[1], ("/", 1, side[1])) if side[0] == "log" else side[1:]:
+            data = {"lemma": name, "at": {"u": write(u)}}
+            step = {"claim": str(claim), "where": [], "by": name, "rule": "lemma", "data": data}
+            yield step | {"steps": []}
 
 
 def _as_step(root: Json) -> Json:

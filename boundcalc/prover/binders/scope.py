@@ -23,6 +23,7 @@ from boundcalc.checker.terms import (
     Term,
     plus,
     substituted,
+    subterms,
     symbols,
     times,
     unused,
@@ -33,7 +34,8 @@ from boundcalc.prover.binders.estimates import estimate
 _SIZES = 1.0, 2.0, 3.0, 5.0, 30.0, 1e3, 1e6, 1e12  # Of whole symbols.
 _STEPS = 0, 1, 2, 3, 9, 40, 1e3, 1e6  # From an end of a range.
 _SHARES = 0.5, 0.1, 0.9, 1e-3, 0.999, 1e-7
-_ERROR = 1e-5  # Of the estimate of a binder, at most.
+_ERROR, _ROUGH_ERROR = 1e-5, 1e-2  # Of the estimate of a binder, with a smooth term or not.
+_ROUGH = "Min", "Max", "Abs", "ceiling", "floor"
 _MOST_NEEDS = 12
 
 
@@ -56,7 +58,8 @@ def fails_at(fact: Assertion, point: FloatPoint) -> bool:
 
     def boxed(binder: Binder) -> str:
         value = estimate(binder, point)
-        error = _ERROR * abs(value) + 1e-200
+        is_rough = any(isinstance(x, tuple) and x[0] in _ROUGH for x in subterms(binder.term))
+        error = (_ROUGH_ERROR if is_rough else _ERROR) * abs(value) + 1e-200
         box[write(binder)] = Fraction(value - error), Fraction(value + error)
         return write(binder)
 

@@ -55,7 +55,7 @@ class BinderSearch:
         self.assumed = [fact for fact in assumed if has_binders(fact)]
         self._found: dict[object, Json | None] = {}
         self._scopes: dict[object, SampledScope] = {}
-        self._nesting = 0
+        self._open: list[object] = []
 
     def scope(self, goal: Proposition) -> SampledScope:
         assumed = tuple(fact for fact in self.assumed if fact in goal.assume)
@@ -69,13 +69,13 @@ class BinderSearch:
     def show(self, goal: Proposition) -> Json:
         """Raises Rejected if no certificate is found."""
         key = goal.claim, goal.assume, tuple(goal.domains.items()), goal.integers
-        if key not in self._found and self._nesting < _MOST_NESTING:
-            self._found[key] = None  # Nor may it rest on itself.
-            self._nesting += 1
+        place = goal.claim, plain(goal, self.ring).assume  # It may not rest on itself.
+        if key not in self._found and place not in self._open and len(self._open) < _MOST_NESTING:
+            self._open.append(place)
             try:
                 self._found[key] = self._searched(goal)
             finally:
-                self._nesting -= 1
+                self._open.pop()
         if (found := self._found.get(key)) is None:
             raise Rejected("no rule gives it")
         return found

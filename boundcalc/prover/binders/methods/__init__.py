@@ -24,7 +24,8 @@ _BY_HEAD: dict[str, list[Method]] = {
     "integral": [integrals.exactly, standard.from_table, integrals.by_parts, termwise.by_ends],
 }
 _DEEPER: list[Method] = [
-    *(series.by_logarithms, ranges.cut, termwise.by_majorants, termwise.linear, ranges.from_zero)
+    *(series.by_logarithms, ranges.at_crossovers, termwise.by_majorants, termwise.linear),
+    *(ranges.from_zero, ranges.in_halves),
 ]
 
 

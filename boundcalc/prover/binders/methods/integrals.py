@@ -16,7 +16,7 @@ def exactly(own: Bounds) -> Plans:
             yield plan
 
 
-def _integrated(own: Bounds, g: Term) -> Plan:
+def _integrated(own: Bounds, g: Term, is_partial: bool = False) -> Plan:
     """With this antiderivative, and with its limit at an end where it has no value."""
     s, t, scope = own.s, own.t, own.scope
     for end, x, other in (("high", s.high, s.low), ("low", s.low, s.high)):
@@ -32,9 +32,10 @@ def _integrated(own: Bounds, g: Term) -> Plan:
         if end == "low":
             part, near = s.over(k, s.high), s.over(x, start)
         inside = replace(own, s=part, scope=scope.inside(near, k))
-        plan = _integrated(inside, substituted(g, {t: inside.t}))
+        plan = _integrated(inside, substituted(g, {t: inside.t}), is_partial=True)
         return own.limit(plan, k, end, start, limit_of(plan.value, k, s, end, scope))
-    value = scope.simple(minus(substituted(g, {t: s.high}), substituted(g, {t: s.low})))
+    value = minus(substituted(g, {t: s.high}), substituted(g, {t: s.low}))
+    value = value if is_partial else scope.simple(value)
     return own.plan(value, "antiderivative", variable=t, function=write(g))
 
 

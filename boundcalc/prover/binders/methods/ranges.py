@@ -1,5 +1,6 @@
 """Bounds by changing the range: writing it out, cutting, widening and moving it."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -57,15 +58,20 @@ def to_infinity(own: Bounds) -> Plans:
         yield from own.through(plan) if own.scope.has_values(plan.value) else ()
 
 
-def cut(own: Bounds) -> Plans:
-    """At a crossover, or in the middle if the term has T − t."""
-    s, t = own.s, own.t
-    if s.head == "prod" or "cut" in own.barred:
-        return
-    points = [*crossovers(own.f, t, own.inner)]
-    if any(("-", t) in part and symbols(part) & symbols(s.high) for part in applying("+", own.f)):
-        points.append(("/", s.high, 2))
-    for x in dict.fromkeys(points):
+def at_crossovers(own: Bounds) -> Plans:
+    return _cut(own, crossovers(own.f, own.t, own.inner))
+
+
+def in_halves(own: Bounds) -> Plans:
+    """Where the term has T − t."""
+    high, sums = own.s.high, applying("+", own.f)
+    looks_back = any(("-", own.t) in part and symbols(part) & symbols(high) for part in sums)
+    return _cut(own, [("/", high, 2)] * looks_back)
+
+
+def _cut(own: Bounds, points: Iterable[Term]) -> Plans:
+    s = own.s
+    for x in dict.fromkeys(points) if s.head != "prod" and "cut" not in own.barred else ():
         inside = Assertion(s.low, "<", x), Assertion(x, "<", s.high)
         if any(all(holds_at(fact, point) for fact in inside) for point in own.scope.points):
             yield from own.through(own.split(x), "cut")
@@ -117,4 +123,5 @@ def from_zero(own: Bounds) -> Plans:
         term = instead(moved.term, part, ("exp", own.inner.simple(part[1])))
         same = replace(own.exact, s=moved).compared((1, term))
         plan = own.exact.plan(same.value, "reindexing", same, variable=t, shift=write(s.low))
-        yield from own.through(Plan.from_facts(plan.claim, plan), "shift")
+        uncut = replace(own, barred=own.barred | {"cut"})
+        yield from uncut.through(Plan.from_facts(plan.claim, plan), "shift")

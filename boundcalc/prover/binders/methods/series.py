@@ -151,7 +151,7 @@ def by_exponentials(own: Bounds) -> Plans:
     exponents = {"<=": [gap], ">=": [("/", gap, f), minus(gap, ("**", gap, 2))]}.get(own.op, [])
     if is_exact := isinstance(f, tuple) and f[0] == "exp":
         exponents = [f[1]]  # type: ignore[index]
-    for g in exponents:
+    for g in exponents if is_exact or all(map(is_finite, own.ends)) else ():
         with suppress(Rejected):
             start = (own.exact if is_exact else own).compared((1, ("exp", g)))
             total = Binder("sum", g, t, own.s.low, own.s.high)
