@@ -13,10 +13,20 @@ from typing import Any
 from boundcalc.catalog.domains import flagged, from_files
 from boundcalc.catalog.library import Catalog
 from boundcalc.catalog.opaque_reading import OpaqueReading, read_opaque
+from boundcalc.catalog.opaque_sums import Ranges, with_plain_ranges
 from boundcalc.catalog.question import listed, symbol_names
 from boundcalc.catalog.result import no_such_symbol
 from boundcalc.catalog.roles import SIZES
-from boundcalc.checker.opaque.spelling import EXTREMA, having, head_of, opened, put, sealed, within
+from boundcalc.checker.opaque.spelling import (
+    BINDING,
+    EXTREMA,
+    having,
+    head_of,
+    opened,
+    put,
+    sealed,
+    within,
+)
 from boundcalc.checker.terms import Assertion, Rejected, Term, subterms, symbols
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.relation import ANY
@@ -73,17 +83,23 @@ def _statements(
     named = {flag: _covered(names, renaming, before) for flag, names in flags.items()}
     _refuse_bound(facts, [x for flag in (*_WIDENED, "whole") for x in flags[flag]])
     results = {x for result in read.results for x in result.symbols}
+    facts = with_plain_ranges(facts)
     kinds = Kinds(facts)
     facts = [_as_numbers(fact, kinds) for fact in facts]
     claims, assume = facts[: len(read.claims)], facts[len(read.claims) :]
     domains = _domains(kinds.found, assume, read, renaming, named, catalog)
     assume += [Assertion(x, ">", 0) for x in sorted(results) if domains.get(x) in _WIDENED]
     assume += _positive_norms(claims, assume, [*named["real"], *named["nonnegative"]])
-    random = may_be_random(claims, assume) - {*named["nonrandom"]}
-    nonrandom = {*(domains.keys() - random), *named["nonrandom"]}
+    ranges = Ranges(claims, assume)
+    fixed = {name_of(x) if within(x) & ranges.indices else x for x in named["nonrandom"]}
+    random = may_be_random(claims, assume, ranges.fixed()) - fixed
+    nonrandom = {*(domains.keys() - random), *fixed}
     files = {x for x in catalog.own_symbols if catalog.symbols[x].integer}
     counts = {x.name for result in read.results for x in result.integers}
     whole = {*map(name_of, named["whole"]), *files, *counts, *({*SIZES} - {*named["real"]})}
+    whole |= ranges.whole()
+    assume = ranges.quantified()
+    claims, assume = ([ranges.rounded(x, whole) for x in each] for each in (claims, assume))
     found = []
     for claim in claims:
         used = within(*_sides([claim, *assume]))
@@ -131,7 +147,7 @@ def _with_values(facts: list[Assertion], values: Mapping[str, Term]) -> list[Ass
 
 
 def _refuse_bound(facts: Sequence[Assertion], flagged: Sequence[str]) -> None:
-    bound = {opened(x)[2] for x in having(EXTREMA, within(*_sides(facts)))}
+    bound = {opened(x)[2] for x in having(BINDING, within(*_sides(facts)))}
     for x in bound.intersection(flagged):
         if all(put(side, {x: 0}) == side for side in _sides(facts)):
             raise BoundcalcError(

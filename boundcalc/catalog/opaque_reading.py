@@ -10,7 +10,7 @@ from boundcalc.catalog.formulas import as_derivation, as_values, from_reading, s
 from boundcalc.catalog.library import Catalog
 from boundcalc.catalog.result import Result
 from boundcalc.catalog.typed import typed_assumptions, typed_term
-from boundcalc.checker.opaque.spelling import head_of, opened
+from boundcalc.checker.opaque.spelling import INDEXED, head_of, opened
 from boundcalc.checker.terms import Assertion, Term
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
@@ -57,8 +57,18 @@ def read_opaque(
             return None
     else:
         nodes = [node for tree in trees for node in tree.find_data("opaque")]
-        if not nodes or _plain_symbols_serve(nodes, trees, _plain_trees(texts, plain)):
+        plain_trees = _plain_trees(texts, plain) if nodes else []
+        nodes = _beyond_ranges(nodes) if plain_trees else nodes
+        if not any(map(_sums_entries, trees)) and (
+            not nodes or _plain_symbols_serve(nodes, trees, plain_trees)
+        ):
             return None
+        if any(True for tree in trees for _ in tree.find_data("binder")):
+            raise BoundcalcError(
+                "With unknown sequences, norms and the like, a sum must be finite, since nothing "
+                "shows that it converges. End it at a symbol such as T, and give an integral a "
+                "letter of its own."
+            )
     scope = _opaque_scope(plain, texts, catalog, functions, sequences, nests=True)
     expected = "Write one like ‖u + v‖ <= ‖u‖ + ‖v‖."
     links, *others = (read_links(text, scope, expected) for text in relations)
@@ -112,6 +122,26 @@ def _plain_trees(texts: Sequence[str], scope: Scope) -> list[Node]:
         return [parse(Source(text), scope) for text in texts]
     except BoundcalcError:
         return []
+
+
+def _beyond_ranges(nodes: list[Node]) -> list[Node]:
+    """Less the sums and their conditions, which need no opaque term."""
+    sums = [node for node in nodes if node.children[0] in INDEXED]
+    own = {id(part) for node in sums for part in (node, *node.children[6:])}
+    return [node for node in nodes if id(node) not in own]
+
+
+def _sums_entries(tree: Node) -> bool:
+    """Whether the index of a sum or a product stands in the name of a symbol under it."""
+    sums = [(x.children[4], x) for x in tree.find_data("opaque") if x.children[0] in INDEXED]
+    sums += [(x.children[1], x) for x in tree.find_data("binder") if x.children[0] != "integral"]
+    return any(
+        index in (word, word.strip("0123456789"))
+        for index, node in sums
+        for token in _tokens(node)
+        if token.type == "SYMBOL"
+        for word in names.indices(token, {index})
+    )
 
 
 def _plain_symbols_serve(nodes: list[Node], trees: list[Node], plain: list[Node]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from boundcalc.checker.binders.obligations import has_binders, plain
 from boundcalc.checker.binders.rules import BINDER_RULES, obligations
 from boundcalc.checker.context import Context
-from boundcalc.checker.opaque.laws import ALGEBRA, LAWS, Ledger
+from boundcalc.checker.opaque.laws import ALGEBRA, SCOPED, Ledger
 from boundcalc.checker.opaque.statement import OpaqueStatement, is_opaque
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.rules import RULES, Supposition, listed
@@ -71,20 +71,25 @@ class _Walk:
             self.by_rules(typed, certificate, ring)
 
     def by_laws(self, statement: OpaqueStatement, certificate: Json, ring: Ring) -> None:
-        ledger = Ledger(statement, ring)
-        for step in listed(certificate["steps"]):
+        self.fill(ledger := Ledger(statement, ring), certificate, ring)
+        ledger.fact(str(statement.claim))
+
+    def fill(self, ledger: Ledger, parent: Json, ring: Ring) -> None:
+        """With the claims of the steps of `parent`."""
+        for step in listed(parent["steps"]):
             self.step, claim = step, read_fact(step["claim"])
             if step["rule"] == ALGEBRA:
                 parts = ledger.obligations(claim, step["data"])
                 for typed, proof in zip(parts, listed(step["steps"]), strict=True):
                     self.by_rules(typed, proof, ring)
                 ledger.facts.add(step["claim"])
-            elif step["rule"] not in LAWS:
-                raise Rejected("there is no such law")
-            elif str(ledger.conclude(step["rule"], step["data"])) != step["claim"]:
+                continue
+            inner = ledger.inside(step["rule"], step["data"]) if step["rule"] in SCOPED else None
+            if inner:
+                self.fill(inner, step, ring)
+            if str(ledger.conclude(step["rule"], step["data"], inner)) != step["claim"]:
                 raise Rejected("it is not what its law gives")
-        self.step = certificate
-        ledger.fact(str(statement.claim))
+        self.step = parent
 
     def by_rules(self, typed: Json, certificate: Json, ring: Ring) -> None:
         self.establish(Proposition.read(typed, ring), certificate, ring)

@@ -307,6 +307,7 @@ OPAQUE = {
     **dict.fromkeys(["inner", "lt", "le", "eq", "ne", "ge", "gt", "in", "sim"], (2, 2)),
     **dict.fromkeys(["E", "Pr", "grad", "given"], (1, 20)),
     **dict.fromkeys(["call", "entry", "sup", "inf", "or", "and"], (2, 20)),
+    **dict.fromkeys(["sum_of", "prod_of", "all"], (3, 20)),
     "norm": (1, 2),
 }
 _DEFINED = {name: read_term(text) for name, text in _DEFINITIONS.items()}

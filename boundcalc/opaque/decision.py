@@ -7,12 +7,14 @@ from typing import Any, Literal
 from boundcalc.certifier import RuledProof
 from boundcalc.checker import check
 from boundcalc.checker.context import Unmet
-from boundcalc.checker.opaque.spelling import MEANS, having, opened, within
+from boundcalc.checker.opaque.spelling import INDEXED, MEANS, having, opened, within
 from boundcalc.checker.opaque.statement import OpaqueStatement
 from boundcalc.checker.terms import Rejected, TooLarge, symbols
 from boundcalc.opaque.models import Realisation, realisation
 from boundcalc.opaque.randomness import standing
 from boundcalc.opaque.search import LawSearch
+from boundcalc.opaque.summation import SumSearch
+from boundcalc.opaque.unrolling import short_realisation
 from boundcalc.opaque.writer import EFFORT, ProofWriter
 from boundcalc.syntax.print.chains import Chain
 
@@ -38,23 +40,27 @@ def decide_opaque(typed: dict[str, Any]) -> OpaqueVerdict:
 
 
 def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:
-    claim, search = statement.claim, LawSearch(writer := ProofWriter(statement))
+    claim, writer = statement.claim, ProofWriter.of(statement)
+    has_sums = bool(having(INDEXED, within(*statement.sides)))
+    search, model = (
+        (SumSearch(writer), short_realisation) if has_sums else (LawSearch(writer), realisation)
+    )
     for is_thorough in (False, True):
         with suppress(TooLarge):
             if search.show(claim, with_lemmas=is_thorough):
                 break
-        if witness := realisation(statement, is_thorough):
+        if witness := model(statement, is_thorough):
             return OpaqueVerdict("refuted", witness=witness)
-    if not writer.has(claim) and writer.was_hasty:
-        writer.patience, writer.effort = 2, EFFORT // 4
+    if not writer.has(claim) and writer.allowance.was_hasty:
+        writer.allowance.patience, writer.allowance.effort = 2, EFFORT // 4
         search.forget_failures()
         search.show(claim)
-    if (root := writer.certificate(claim)) is None:
-        return OpaqueVerdict("unknown", reason=_reason(statement, writer))
-    ruling = check(typed, root)
-    if ruling.status == "rejected":
-        return OpaqueVerdict("unknown", reason=f"the checker rejected its proof: {ruling.reason}")
-    return OpaqueVerdict("proved", RuledProof(typed, root, ruling))
+    for is_lean in (True, False) if has_sums else (True,):
+        if (root := writer.certificate(claim, is_lean)) is None:
+            return OpaqueVerdict("unknown", reason=_reason(statement, writer))
+        if (ruling := check(typed, root)).status != "rejected":
+            return OpaqueVerdict("proved", RuledProof(typed, root, ruling))
+    return OpaqueVerdict("unknown", reason=f"the checker rejected its proof: {ruling.reason}")
 
 
 def _reason(statement: OpaqueStatement, writer: ProofWriter) -> str:

@@ -16,6 +16,9 @@ from collections.abc import Sequence
 from boundcalc.checker.opaque.spelling import (
     COMPARISONS,
     EXTREMA,
+    INDEXED,
+    PRODUCT,
+    SUM,
     having,
     head_of,
     opened,
@@ -29,6 +32,7 @@ from boundcalc.syntax.print.chains import Chain
 _VECTOR_LETTERS = {*"guvwxyz"}
 _STEP_SIZES = {"alpha", "beta", "gamma", "eta", "lam"}
 _EQUATIONS = ("==", "!=")
+_LINEAR = ("E", SUM)  # They are of the kind of their body.
 
 
 def name_of(x: str) -> str:
@@ -76,7 +80,7 @@ class Kinds:
     def is_vector(self, term: Term) -> bool:
         return any(
             self.is_vector(opened(x)[1])
-            if head_of(x) == "E"
+            if head_of(x) in _LINEAR
             else head_of(name_of(x)) == "grad" or self._kinds.get(name_of(x)) == "vector"
             for x in symbols(term)
         )
@@ -86,7 +90,7 @@ class Kinds:
             is_algebraic = term[0] in ("+", "-", "*", "/", "**")
             parts = term[1:2] if term[0] in ("/", "**") else term[1:]
             return not is_algebraic or all(map(self._is_number, parts))
-        if head_of(term) == "E":
+        if head_of(term) in _LINEAR:
             return self._is_number(opened(term)[1])
         if not isinstance(term, str):
             return True
@@ -132,6 +136,9 @@ class Kinds:
             elif head in EXTREMA or head == "entry":
                 for arg in args[1:] if head == "entry" else args[:1]:
                     self._number(arg)
+            elif head in INDEXED:
+                for arg in args[head != PRODUCT : 2]:
+                    self._number(arg)
             elif head == "call":
                 function = name_of(args[0])
                 function = name_of(opened(function)[1]) if opened(function) else function
@@ -141,7 +148,7 @@ class Kinds:
 
     def _number(self, term: Term) -> None:
         for x in sorted(symbols(term)):
-            if head_of(x) == "E":
+            if head_of(x) in _LINEAR:
                 self._number(opened(x)[1])
             elif head_of(name_of(x)) in ("", "grad"):
                 self._mark(x, "number")
@@ -162,7 +169,7 @@ class Kinds:
             case ("/" | "**", a, b), _:
                 self._number(b)
                 self._vector(a)
-            case _, ("E", body, *_):
+            case _, (head, body, *_) if head in _LINEAR:
                 self._vector(body)
             case str(), _ if head_of(name_of(term)) in ("", "grad"):
                 self._mark(term, "vector")
@@ -188,7 +195,8 @@ class Kinds:
     def _letters(self, term: Term) -> set[str]:
         """Those of its symbols that are not known to be numbers."""
         plain = (x for x in map(name_of, symbols(term)) if not opened(x))
-        return {names.parts(x).stem for x in plain if self._kinds.get(x) != "number"}
+        own = {names.parts(x).stem for x in plain if self._kinds.get(x) != "number"}
+        return own.union(*(self._letters(opened(x)[1]) for x in having([SUM], symbols(term))))
 
     def _may_be_matrix(self, term: Term) -> bool:
         is_hessian = any(len(opened(name_of(x))) > 2 for x in symbols(term))

@@ -74,13 +74,15 @@ class Realisation:
     right: Interval
 
 
-def realisation(statement: OpaqueStatement, thorough: bool) -> Realisation | None:
+def realisation(
+    statement: OpaqueStatement, thorough: bool, most_outcomes: int = 2
+) -> Realisation | None:
     found = within(*statement.sides)
     if not has_models(statement):
         return None
     has_vectors = "vector" in statement.domains.values()
     for dimension in (1, 2) if has_vectors else (1,):
-        for outcomes in (1, 2) if having(MEANS, found) else (1,):
+        for outcomes in (1, 2)[: most_outcomes if having(MEANS, found) else 1]:
             with suppress(Rejected, BoundcalcError):
                 if witness := _Model(statement, dimension, outcomes).search(thorough):
                     return witness
@@ -252,6 +254,12 @@ class _Model:
                 places = [[c for value in key[2] for c in value] for key in (a, b)]
                 if len(places[0]) != len(places[1]):
                     raise Rejected("the arguments of a function are of two kinds")
+                if any(
+                    c != d
+                    for c, d in zip(*places, strict=True)
+                    if isinstance(c, int) and isinstance(d, int)
+                ):
+                    continue
                 rise, run = (
                     plus(("**", minus(c, d), 2) for c, d in zip(*pair, strict=True) if c != d)
                     for pair in ((u, v), places)

@@ -22,11 +22,13 @@ from boundcalc.syntax import names
 _WORD = re.compile("F|[A-Za-z]{2,}")
 
 
-def may_be_random(claims: Sequence[Assertion], assume: Sequence[Assertion]) -> set[str]:
+def may_be_random(
+    claims: Sequence[Assertion], assume: Sequence[Assertion], fixed: Collection[str] = ()
+) -> set[str]:
     """The plain symbols inside an expectation or a probability, and those tied to them.
 
     Tied are the symbols of the same letter or with a random subscript, and those that an assumed
-    equation defines by random ones.
+    equation defines by random ones. Those that are `fixed` are not random, and tie nothing.
     """
     sides = [side for a, _, b in (*claims, *assume) for side in (a, b)]
     indexed = {x: names.parts(x) for x in within(*sides) if not opened(x)}
@@ -34,11 +36,13 @@ def may_be_random(claims: Sequence[Assertion], assume: Sequence[Assertion]) -> s
     outside = set(standing(*sides, closed=MEANS))
     outside -= set(standing(*having(["E"], within(*sides))))
     found = {x for mean in having(MEANS, within(*sides)) for x in _averaged(mean, outside)}
+    found.difference_update(fixed)
     while True:
         letters = {parts.stem for x, parts in indexed.items() if x in found}
         more = {x for x, p in indexed.items() if p.stem in letters or found & {*p.subscripts}}
         for fact in assume:
             more.update(standing(fact.difference[0]) if _is_definition(fact, found) else ())
+        more.difference_update(fixed)
         if more <= found:
             return found
         found |= more

@@ -30,13 +30,13 @@ def has_models(statement: OpaqueStatement) -> bool:
     return (
         not any(_has_a_meaning(x, statement, found) for x in statement.domains)
         and len(laws) <= 1
-        and all(map(_is_any, laws))
+        and all(map(is_any, laws))
         and differentiated <= {"function"}
         and _has_small_ranges(statement)
     )
 
 
-def _is_any(term: Term) -> bool:
+def is_any(term: Term) -> bool:
     """Whether it is a letter for any set or distribution: not so ℝ, N or B(0, 1)."""
     stem = names.parts(term).stem if isinstance(term, str) and not opened(term) else ""
     return (len(stem) == 1 or stem in names.GREEK) and stem not in ("N", "U")
@@ -107,13 +107,13 @@ def _has_small_ranges(statement: OpaqueStatement) -> bool:
     if bound & {*within(*statement.sides, binders=False), *(table[1] for table in tables)}:
         return False
     sets = [[opened(c)[2] for c in parts[3:] if head_of(c) == "in"] for parts in extrema]
-    if all(len(p) == 4 and s and _is_any(*s) for p, s in zip(extrema, sets, strict=True)):
+    if all(len(p) == 4 and s and is_any(*s) for p, s in zip(extrema, sets, strict=True)):
         return True
     ranges = {tuple(put(c, {parts[2]: 0}) for c in parts[3:]) for parts in extrema}
     places = {(table[1], tuple(arg in bound for arg in table[2:])) for table in tables}
     return not (
         len(ranges) > 1
-        or not all(_is_any(x) or x in ("RR", WHOLE) for each in sets for x in each)
+        or not all(is_any(x) or x in ("RR", WHOLE) for each in sets for x in each)
         or any(f == g and a != b for f, a in places for g, b in places)
         or any(bound & {*_beyond_tables(parts[1])} for parts in extrema)
         or having(["grad"], found)

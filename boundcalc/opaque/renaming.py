@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from boundcalc.checker.opaque.spelling import EXTREMA, having, opened, sealed, within
+from boundcalc.checker.opaque.spelling import BINDING, having, opened, sealed, within
 from boundcalc.checker.terms import Term, symbols
 from boundcalc.errors import BoundcalcError
 from boundcalc.syntax import names
@@ -37,7 +37,7 @@ def _letter(name: str) -> str:
 class Renaming:
     def __init__(self, terms: Sequence[Term], sequences: Iterable[str] = ()) -> None:
         found = within(*terms)
-        self.bound = {opened(x)[2] for x in having(EXTREMA, found)}
+        self.bound = {opened(x)[2] for x in having(BINDING, found)}
         plain = [x for x in found if not opened(x)]
         indices = {x: {*names.indices(x, self.bound)} for x in plain}
         shared = Counter(_letter(x) for x in plain if indices[x] & {*plain})
@@ -68,7 +68,8 @@ class Renaming:
     def _entry(self, name: str, indices: list[Term]) -> Term:
         """A word such as max or 2t names no index for certain, so a_max stays a symbol."""
         words = names.indices(name, self.bound)
-        if not all(re.fullmatch("[0-9]+|[A-Za-df-z]", x) or x in names.GREEK for x in words):
+        certain = {*names.GREEK, *self.bound}
+        if not all(re.fullmatch("[0-9]+|[A-Za-df-z]", x) or x in certain for x in words):
             return (
                 sealed("entry", self._free(name) + "_", *indices) if indices else self._free(name)
             )

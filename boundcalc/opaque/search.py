@@ -23,7 +23,11 @@ class LawSearch:
         if self.writer.has(claim) or key in self._failed or depth < 0:
             return self.writer.has(claim)
         self._failed.add(key)  # Nor may it rest on itself.
-        given = self._given(claim)
+        return self._attempt(claim, self._given(claim), with_lemmas, depth)
+
+    def _attempt(
+        self, claim: Assertion, given: Sequence[Assertion], with_lemmas: bool, depth: int
+    ) -> bool:
         if with_lemmas:
             return self._by_lemmas(claim, given, depth - 1) or self._both_ways(claim, True, depth)
         return (

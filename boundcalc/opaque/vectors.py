@@ -11,12 +11,14 @@ import sympy as sp
 from boundcalc.checker.context import Unmet
 from boundcalc.checker.opaque.expansion import Expansion, Vector, Word, factored, spelt
 from boundcalc.checker.opaque.spelling import (
+    INDEXED,
     MEANS,
     comparison,
     having,
     is_euclidean,
     opened,
     sealed,
+    within,
 )
 from boundcalc.checker.polynomials import Monomial, add, as_term, merged, scaled
 from boundcalc.checker.terms import Assertion, Term, symbols, times, write
@@ -105,7 +107,8 @@ class VectorLaws:
             for v in opened(x)[1 : 2 if x.startswith("norm") else 3]:
                 with suppress(Unmet):
                     self.vectors[v] = base.vector(v)
-        self.basis = None if has_means else Basis(list(self.vectors.values()))
+        has_sums = bool(having(INDEXED, within(*base.statement.sides)))
+        self.basis = None if has_means or has_sums else Basis(list(self.vectors.values()))
         letters = dict.fromkeys(times(word) for v in self.vectors.values() for word in v)
         self.members = (self.basis.members if self.basis else list(letters))[:_MOST_VECTORS]
         self.norms = [x for x in having(["norm"], self.terms) if opened(x)[1] in self.vectors]

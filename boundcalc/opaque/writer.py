@@ -7,11 +7,12 @@ gets its certificate only if the finished proof needs it.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from boundcalc.checker import FORMAT
 from boundcalc.checker.context import Unmet
-from boundcalc.checker.opaque.expansion import Expansion
+from boundcalc.checker.opaque.indexed import IndexedExpansion
 from boundcalc.checker.opaque.laws import ALGEBRA, MOST_EVENTS, Ledger, replaced
 from boundcalc.checker.opaque.spelling import comparison, having, is_euclidean, opened
 from boundcalc.checker.opaque.statement import OpaqueStatement
@@ -108,18 +109,52 @@ class _Deduction:
         return core.step(patient=True) or (self.step(patient=False) if core != self else None)
 
 
-class ProofWriter:
+@dataclass
+class Allowance:
     """`patience` is how often the prover may still search at length where z3 has no opinion."""
 
-    def __init__(self, statement: OpaqueStatement) -> None:
-        self.ledger = Ledger(statement, Ring(_WORK))
-        self.patience = 0
-        self.was_hasty = False  # Whether patience might have helped.
-        self._steps: dict[str, Json | Callable[[], Json | None]] = {}
-        self.effort = EFFORT
+    effort: int = EFFORT
+    patience: int = 0
+    was_hasty: bool = False  # Whether patience might have helped.
+
+
+class ProofWriter:
+    """One that writes the steps of a scoped law has that law and its data as its `scope`."""
+
+    def __init__(
+        self, ledger: Ledger, allowance: Allowance, scope: tuple[str, Json] = ("", {})
+    ) -> None:
+        self.ledger, self.allowance, self.scope = ledger, allowance, scope
+        self._steps: dict[str, Json | Callable[[bool], Json | None]] = {}
+
+    @classmethod
+    def of(cls, statement: OpaqueStatement) -> "ProofWriter":
+        return cls(Ledger(statement, Ring(_WORK)), Allowance())
+
+    def inside(self, law: str, **data: Any) -> "ProofWriter":
+        data = {key: _written(value) for key, value in data.items()}
+        return ProofWriter(self.ledger.inside(law, data), self.allowance, (law, data))
+
+    def from_inside(self, inner: "ProofWriter", fact: Assertion, **more: Any) -> list[Assertion]:
+        """The instance of its scoped law, given this fact of the `inner` writer."""
+        law, data = inner.scope
+        data = data | {key: _written(value) for key, value in (more | {"fact": fact}).items()}
+        known = set(self.ledger.facts)
+        try:
+            claim = self.ledger.conclude(law, data, inner.ledger)
+        except Rejected:
+            return []
+
+        def step(is_lean: bool) -> Json | None:
+            proof = inner.certificate(fact, is_lean)
+            return proof and _step(claim, law, data, proof["steps"])
+
+        if str(claim) not in known:
+            self._steps[str(claim)] = step
+        return [claim]
 
     @property
-    def expansion(self) -> Expansion:
+    def expansion(self) -> IndexedExpansion:
         return self.ledger.expansion
 
     def has(self, fact: Assertion) -> bool:
@@ -151,8 +186,9 @@ class ProofWriter:
 
         Opaque terms are rewritten by `expand`, and squared norms only if `squares`.
         """
-        self.effort -= 1
-        if self.has(claim) or self.effort < 0:
+        left = self.allowance
+        left.effort -= 1
+        if self.has(claim) or left.effort < 0:
             return self.has(claim)
         pairs = _pairs([claim, *facts], expand or self.expansion.scalar, squares)
         deduction = _Deduction(self.ledger, claim, tuple(dict.fromkeys(facts)), pairs)
@@ -160,20 +196,24 @@ class ProofWriter:
             opinion = deduction.opinion()
             step = None
             if opinion is None:
-                step = deduction.step(self.patience > 0)
-                self.was_hasty, self.patience = True, self.patience - 1
-                self.effort -= 0 if step else _DOUBT
+                step = deduction.step(left.patience > 0)
+                left.was_hasty, left.patience = True, left.patience - 1
+                left.effort -= 0 if step else _DOUBT
             if step or opinion:
-                self._steps[str(claim)] = step or deduction.finished
+                finished = cache(deduction.finished)
+                self._steps[str(claim)] = step or (lambda _: finished())
                 self.ledger.facts.add(str(claim))
         return self.has(claim)
 
-    def certificate(self, claim: Assertion) -> Json | None:
-        """The steps that the claim needs. A point may be needed for its range alone."""
+    def certificate(self, claim: Assertion, is_lean: bool) -> Json | None:
+        """The steps that the claim needs. A point may be needed for its range alone.
+
+        So may an instance of an assumption, for what it shows at sight. Unless `is_lean`, all stay.
+        """
         needed, steps = {str(claim)}, list[Json]()
         for text, pending in reversed(self._steps.items()):
-            if text in needed or (not callable(pending) and _opens(pending, steps)):
-                if (step := pending() if callable(pending) else pending) is None:
+            if text in needed or (not callable(pending) and _opens(pending, steps, is_lean)):
+                if (step := pending(is_lean) if callable(pending) else pending) is None:
                     return None
                 steps.append(step)
                 needed.update([*step["data"].get("from", []), step["data"].get("fact")])
@@ -181,10 +221,10 @@ class ProofWriter:
         return root if self.has(claim) else None
 
 
-def _opens(step: Json, later: Iterable[Json]) -> bool:
+def _opens(step: Json, later: Iterable[Json], is_lean: bool) -> bool:
     """Whether the step brings in a point, or an extremum that a later one is about."""
     if step["rule"] != "value":
-        return bool(step["rule"] == "point")
+        return bool(step["rule"] == "point" or (step["rule"] == "instance" and not is_lean))
     inner = {each["data"].get("of") for each in later} - {None, step["data"]["of"]}
     return any(extremum in step["claim"] for extremum in inner)
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 from boundcalc.checker import Ruling
-from boundcalc.checker.opaque.spelling import EXTREMA, having, opened, within
+from boundcalc.checker.opaque.spelling import BINDING, having, is_free, opened, within
 from boundcalc.checker.opaque.statement import OpaqueStatement
 from boundcalc.report.document import Inline, Styled
 
@@ -50,8 +50,8 @@ def by_kind(statement: OpaqueStatement) -> dict[str, list[str]]:
     for kind, words in _KINDS.items():
         names = [x for x, its in statement.domains.items() if its == kind]
         groups[words[bool(names[1:])]] = names
-    bound = {opened(x)[2] for x in having(EXTREMA, within(*statement.sides))}
-    bound -= within(*statement.sides, binders=False)
+    bound = {opened(x)[2] for x in having(BINDING, within(*statement.sides))}
+    bound = {x for x in bound if not is_free(x, *statement.sides)}
     free = {x: kind for x, kind in statement.domains.items() if x not in bound}
     return groups | by_domain(free, statement.integers - bound)
 

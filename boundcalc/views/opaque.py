@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from boundcalc.checker.opaque.spelling import MEANS, having, head_of, is_euclidean, opened, within
+from boundcalc.checker.opaque.spelling import (
+    INDEX_SET,
+    INDEXED,
+    MEANS,
+    having,
+    head_of,
+    is_euclidean,
+    opened,
+    universal,
+    within,
+)
 from boundcalc.checker.opaque.statement import OpaqueStatement
 from boundcalc.checker.terms import Assertion
 from boundcalc.report.document import Document, Inline, joined
@@ -28,7 +38,7 @@ def as_chain(fact: Assertion) -> Chain:
     match fact, opened(fact.left):
         case (_, "==", 0), ("norm", ("+", a, ("-", b))):
             return Chain(a, "==", b)
-        case (_, "==", 1), ("ind", event) if head_of(event) == "in":
+        case (_, "==", 1), ("ind", event) if head_of(event) in ("in", "all"):
             return Chain(event)
     return Chain(*fact)
 
@@ -74,8 +84,13 @@ class OpaqueView:
             scope.append(("random", (joined(map(Chain, random)), but)))
         if any(map(is_euclidean, within(*statement.sides))):
             scope.append(("norm", "Euclidean, where it has no subscript"))
+        ranges = (opened(x)[3:] for x in having(INDEXED, within(*statement.sides)))
+        if sets := {opened(each[0])[2] for each in ranges if not each[1:]}:
+            bare = "; those with no range run over the same one" * (INDEX_SET in sets)
+            scope.append(("sums", "over finite sets" + bare))
         if statement.assume:
-            scope.append(("assuming", joined(map(as_chain, statement.assume))))
+            separator = "; " if any(map(universal, statement.assume)) else ", "
+            scope.append(("assuming", joined(map(as_chain, statement.assume), separator)))
         findings = list(_rows(verdict.witness)) if verdict.witness else []
         findings += [standing(verdict.certificate)] if verdict.certificate else []
         findings += [("stopped", verdict.reason)] if verdict.reason else []

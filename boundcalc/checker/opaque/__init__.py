@@ -3,7 +3,8 @@
 To the rest of the checker such a term is a symbol, whose name is its spelling (`spelling`). Only
 the `laws` look inside one. A proof is a list of facts, each by a law or by algebra from earlier
 ones, and a step by algebra has a certificate of its own about real numbers. `expansion` has the
-identities: bilinearity, linearity, and equal values at equal arguments.
+identities: bilinearity, linearity, and equal values at equal arguments. `indexed` adds those of
+sums, and `sum_laws` has their laws.
 
 >>> from boundcalc.checker.opaque.laws import Ledger
 >>> from boundcalc.checker.opaque.statement import OpaqueStatement

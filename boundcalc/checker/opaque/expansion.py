@@ -7,6 +7,7 @@ An assumed equation with one symbol alone on a side is used as a definition. Ext
 Each result equals its term almost surely. `Unmet` is raised unless that is seen to have a value.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
@@ -15,6 +16,7 @@ from typing import TypeAlias
 from boundcalc.checker.context import Context, Unmet
 from boundcalc.checker.opaque.spelling import (
     EXTREMA,
+    INDEXED,
     MEANS,
     comparison,
     head_of,
@@ -76,7 +78,7 @@ def factored(v: Vector) -> tuple[Polynomial, Vector]:
     return constant(first[lead]), {word: scaled(p, 1 / first[lead]) for word, p in v.items()}
 
 
-def _total(a: Vector, b: Vector) -> Vector:
+def total(a: Vector, b: Vector) -> Vector:
     found = {word: add(a.get(word, {}), b.get(word, {})) for word in {**a, **b}}
     return {word: p for word, p in found.items() if p}
 
@@ -90,13 +92,16 @@ class Expansion:
         self.definitions: dict[Term, Term] = {}
         self._signs: dict[str, Signs] = {}
         self._unfolding: set[Term] = set()
-        ordered = sorted(statement.assume, key=lambda f: any(map(opened, symbols(f.left, f.right))))
+        self.learn(statement.assume)
+
+    def learn(self, facts: Sequence[Assertion]) -> None:
+        ordered = sorted(facts, key=lambda f: any(map(opened, symbols(f.left, f.right))))
         for fact in ordered * 2:  # One may have a value only by a later one.
             self.assume(fact)
-        for fact in statement.assume:
+        for fact in facts:
             with suppress(Unmet):
                 self._define(fact)
-        for fact in statement.assume:
+        for fact in facts:
             with suppress(Unmet):
                 self.assume(self.expanded(fact))
 
@@ -137,27 +142,32 @@ class Expansion:
         for x in sorted(symbols(term) - self._signs.keys()):
             if self.statement.kind(x) not in DOMAINS:
                 raise Rejected(f"{x} is not a number")
-            signs = self._signs_anywhere(x, ())
-            if head_of(x) == "E":
-                with suppress(Unmet):
-                    self._meet(body := opened(x)[1])
-                    found = self.known.signs(body)
-                    signs = found if len(found) == 1 or 0 in found else ANY
-            self._signs[x] = signs
+            self._signs[x] = signs = self._signs_here(x)
             self.known = self.known if signs == ANY else self.known.knowing(x, signs)
+
+    def _signs_here(self, x: str) -> Signs:
+        if head_of(x) == "E":
+            with suppress(Unmet):
+                found = self.signs(opened(x)[1])
+                return found if len(found) == 1 or 0 in found else ANY
+        return self._signs_anywhere(x, ())
+
+    def signs(self, term: Term) -> Signs:
+        self._meet(term)
+        return self.known.signs(term)
 
     def _signs_anywhere(self, x: str, bound: tuple[str, ...]) -> Signs:
         """With no assumption, and whatever the `bound` variables are. A limit may be 0."""
         head, *args = opened(x) or ("",)
         if head in ("entry", "call") and isinstance(args[0], str):
             return self._signs_anywhere(args[0], bound)
-        if head in EXTREMA:
+        if head in (*EXTREMA, *INDEXED):
             known = Context(self.ring)
             for y in sorted(symbols(args[0])):
                 known = known.knowing(y, self._signs_anywhere(y, (*bound, args[1])))
             with suppress(Unmet):
                 if -1 not in (signs := known.signs(args[0])):
-                    return signs if head == "sup" else signs | ZERO
+                    return {"sup": signs, "inf": signs | ZERO}.get(head, NONNEGATIVE)
         if head in ("norm", "ind", "Pr"):
             return NONNEGATIVE
         return ANY if x in bound else DOMAINS.get(self.statement.kind(x), ANY)
@@ -287,10 +297,10 @@ class Expansion:
     def vector(self, term: Term) -> Vector:
         self.ring.weighed(term)
         if self._is_scalar(term):
-            return _total({}, {(): self.normal(self.scalar(term))})
+            return total({}, {(): self.normal(self.scalar(term))})
         match term, opened(term):
             case ("+", *args), _:
-                return reduce(_total, map(self.vector, args))
+                return reduce(total, map(self.vector, args))
             case ("-", a), _:
                 return self._product(self.vector(("-", 1)), self.vector(a))
             case ("*", *args), _:
@@ -305,10 +315,10 @@ class Expansion:
 
     def _product(self, u: Vector, v: Vector) -> Vector:
         parts = ({a + b: self.ring.multiply(p, q)} for a, p in u.items() for b, q in v.items())
-        return reduce(_total, parts, {})
+        return reduce(total, parts, {})
 
     def _vector_mean(self, v: Vector, label: Label) -> Vector:
-        total: Vector = {}
+        found: Vector = {}
         for word, p in v.items():
             for m, c in p.items():
                 fixed, rest = self._split(m, c, label)
@@ -317,5 +327,5 @@ class Expansion:
                     mean = self._product(self.vector(self._mean(rest, ONE[()], label)), {word: ONE})
                 else:
                     mean = self._letter(sealed("E", body, *label))
-                total = _total(total, self._product(self.vector(fixed), mean))
-        return total
+                found = total(found, self._product(self.vector(fixed), mean))
+        return found

@@ -2,20 +2,29 @@
 
 A point is a new symbol for a value of a bound variable. Every fact holds for every choice of the
 points within their ranges. The choice is random only if the range is.
+
+The range of a sum may be empty. So what is shown of one of its indices has a ledger of its own,
+and only a `SCOPED` law brings anything out of that.
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
 from itertools import count, product
 from typing import Any
 
-from boundcalc.checker.opaque.expansion import Expansion
+from boundcalc.checker.opaque.indexed import IndexedExpansion
 from boundcalc.checker.opaque.spelling import (
     EXTREMA,
+    INDEXED,
     MEANS,
+    SUM,
     WHOLE,
     comparison,
     having,
     head_of,
+    interval,
+    limits,
     negation,
     opened,
     put,
@@ -23,6 +32,7 @@ from boundcalc.checker.opaque.spelling import (
     within,
 )
 from boundcalc.checker.opaque.statement import OpaqueStatement
+from boundcalc.checker.opaque.sum_laws import SUM_LAWS
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.rules import Data, listed
 from boundcalc.checker.statement import DOMAINS
@@ -30,6 +40,7 @@ from boundcalc.checker.terms import (
     Assertion,
     Rejected,
     Term,
+    minus,
     plus,
     read_fact,
     read_term,
@@ -38,27 +49,77 @@ from boundcalc.checker.terms import (
 
 ALGEBRA = "algebra"
 MOST_EVENTS = 6
+_TRUE = Assertion(0, "<", 1)
 
 
 class Ledger:
     """The facts so far, the `points` with their ranges, and the `extrema` that a law may open."""
 
     def __init__(self, statement: OpaqueStatement, ring: Ring) -> None:
-        self.expansion = Expansion(statement, ring)
+        self.expansion = IndexedExpansion(statement, ring)
         self.facts = set(map(str, statement.assume))
         self.points: dict[str, list[Term]] = {}
         self.extrema = set(having(EXTREMA, within(*statement.sides, binders=False)))
+        self._sums = set(having(INDEXED, within(*statement.sides, binders=False)))
 
     @property
     def statement(self) -> OpaqueStatement:
         return self.expansion.statement
 
-    def conclude(self, law: str, data: Data) -> Assertion:
-        """The instance of the law that `data` describes, which is a fact from now on."""
-        fact = LAWS[law](self, data)
+    def conclude(self, law: str, data: Data, inner: "Ledger | None" = None) -> Assertion:
+        """The instance of the law that `data` describes, which is a fact from now on.
+
+        A scoped law needs the `inner` ledger that `inside` has made for the same data.
+        """
+        if inner is not None:
+            fact = SCOPED[law](self, data, inner)
+        elif law in SUM_LAWS:
+            fact = SUM_LAWS[law](self.expansion, data)
+        elif law in LAWS:
+            fact = LAWS[law](self, data)
+        else:
+            raise Rejected("there is no such law")
         self.expansion.normal(self.expansion.scalar(fact.difference[0]))  # Its sides have values.
         self.facts.add(str(fact))
         return fact
+
+    def inside(self, law: str, data: Data) -> "Ledger":
+        """With a new symbol for any index of the `range`. An induction adds its hypothesis."""
+        name, conditions, inner = self.new_symbol(data), _terms(data, "range"), copy(self)
+        inner.expansion = self.expansion.inside(name, conditions)
+        supposed = [*filter(None, map(comparison, conditions))]
+        if law == "induction":
+            supposed.append(self.about(name, read_fact(data["hypothesis"])))
+            inner.expansion.learn(supposed[-1:])
+        assume = (*self.statement.assume, *supposed)
+        inner.expansion.statement = replace(inner.statement, claim=_TRUE, assume=assume)
+        inner.facts = self.facts | {*map(str, supposed)}
+        inner.points = {}  # Those from outside are no longer arbitrary.
+        inner.extrema, inner._sums = set(self.extrema), set(self._sums)
+        for _, body, x, *its in map(opened, sorted(self._sums)):
+            if all(inner.expansion.meets(put(condition, {x: name})) for condition in its):
+                inner.open(body, x, name)
+        return inner
+
+    def new_symbol(self, data: Data) -> str:
+        name = read_term(data["at"])
+        if not isinstance(name, str) or opened(name) or name in self.statement.domains:
+            raise Rejected("its point is not a new symbol")
+        return name
+
+    def about(self, name: str, fact: Assertion) -> Assertion:
+        """The fact, if this is its only new symbol."""
+        for x in within(fact.left, fact.right) - {name, *self.statement.domains}:
+            if not opened(x):
+                raise Rejected(f"{x} has no meaning here")
+        return fact
+
+    def open(self, body: Term, x: str, at: Term) -> None:
+        """The extrema of a body at a point. One whose range depends on x may be empty there."""
+        if not any(x in within(*opened(inner)[3:]) for inner in having(EXTREMA, within(body))):
+            found = within(put(body, {x: at}), binders=False)
+            self.extrema.update(having(EXTREMA, found))
+            self._sums.update(having(INDEXED, found))
 
     def fact(self, text: str) -> Assertion:
         if text not in self.facts:
@@ -214,12 +275,13 @@ def _bounding(extremum: str, value: Term, bound: Term) -> Assertion:
 
 def _point(ledger: Ledger, data: Data) -> Assertion:
     """A new symbol for any point of the range, at which the extremum bounds its body."""
-    name, expansion = read_term(data["at"]), ledger.expansion
-    if not isinstance(name, str) or opened(name) or name in ledger.statement.domains:
-        raise Rejected("its point is not a new symbol")
+    name, expansion = ledger.new_symbol(data), ledger.expansion
     is_random = ledger.statement.is_random(ledger.range(data))
     expansion.statement = ledger.statement.with_point(name, ledger.extremum(data)[2], is_random)
     ledger.points[name] = ledger.instance(data)[1]
+    expansion.memberships.update(having(["in"], symbols(*ledger.points[name])))
+    if sealed("in", name, WHOLE) in ledger.points[name] and not is_random:
+        expansion.statement = ledger.statement.with_index(name, "real", is_whole=True)
     for fact in filter(None, map(comparison, ledger.points[name])):
         ledger.facts.add(str(fact))
         expansion.assume(fact)
@@ -230,19 +292,14 @@ def _point(ledger: Ledger, data: Data) -> Assertion:
 def _value(ledger: Ledger, data: Data) -> Assertion:
     """A supremum is at least each value in its range."""
     value, conditions = ledger.instance(data)
-    met = ledger.points.get(data["at"], [])
-    if ledger.statement.is_whole(at := read_term(data["at"])):
-        met = [*met, sealed("in", at, WHOLE)]
     for condition in conditions:
-        is_assumed = Assertion(sealed("ind", condition), "==", 1) in ledger.statement.assume
-        if condition not in met and not is_assumed:
+        is_given = condition in ledger.points.get(data["at"], [])
+        if not is_given and not ledger.expansion.meets(condition):
             if (fact := comparison(condition)) is None:
                 raise Rejected("its point is not seen to lie in the range")
             ledger.require(fact)
     _, body, x, *_ = ledger.extremum(data)
-    # A range that depends on x may be empty at this x, so such an extremum stays closed.
-    if not any(x in within(*opened(inner)[3:]) for inner in having(EXTREMA, within(body))):
-        ledger.extrema.update(having(EXTREMA, within(value, binders=False)))
+    ledger.open(body, x, read_term(data["at"]))
     return _bounding(data["of"], value, data["of"])
 
 
@@ -257,6 +314,35 @@ def _least_bound(ledger: Ledger, data: Data) -> Assertion:
     return _bounding(data["of"], data["of"], bound)
 
 
+def _term_by_term(ledger: Ledger, data: Data, inner: Ledger) -> Assertion:
+    """What holds at each index holds of the sums. It stays strict only if there is an index."""
+    name, conditions, expansion = ledger.new_symbol(data), _terms(data, "range"), ledger.expansion
+    left, op, right = ledger.about(name, inner.fact(data["fact"]))
+    if op == "!=":
+        raise Rejected("terms that differ may have the same sum")
+    ends = limits(name, conditions)
+    op += "=" * (op in ("<", ">") and not (ends and expansion.is_ordered(*ends)))
+    a, b = (expansion.closed(SUM, side, name, conditions) for side in (left, right))
+    return Assertion(a, op, b)
+
+
+def _induction(ledger: Ledger, data: Data, inner: Ledger) -> Assertion:
+    """The step leads from each index of the range to the next, and so to one past the last."""
+    name, (left, op, right) = ledger.new_symbol(data), read_fact(data["hypothesis"])
+    low, high = _terms(data, "limits")
+
+    def at(index: Term) -> Assertion:
+        return Assertion(put(left, {name: index}), op, put(right, {name: index}))
+
+    if (*_terms(data, "range"),) != interval(name, low, minus(high, 1)):
+        raise Rejected("its steps do not lead from its start to its end")
+    ledger.expansion.require_order(low, high)
+    ledger.fact(str(at(low)))
+    inner.fact(str(at(("+", name, 1))))
+    return at(high)
+
+
+SCOPED = {"term by term": _term_by_term, "induction": _induction}
 LAWS: dict[str, Callable[[Ledger, Data], Assertion]] = {
     "sign": _sign,
     "Euclidean norm": _euclidean,

@@ -7,6 +7,8 @@
 | `inner(u, v)` | The Euclidean inner product |
 | `E(x, label…)`, `Pr(event, label…)`, `ind(event)` | Expectation, probability and indicator |
 | `sup(body, x, condition…)`, `inf(…)` | Over the x that meet the conditions, which are events |
+| `sum_of(body, t, condition…)`, `prod_of(…)` | Over an `interval`, or a finite set: `in(t, S)` |
+| `all(event, t, condition…)` | The event that this one holds for each such t |
 | `call(f, x…)`, `entry(a, t…)`, `grad(f, label…)` | f(x), a_t and ∇f |
 | `le(a, b)` and its like, `in`, `or`, `and`, `not` | Events. So is a plain symbol. |
 | `given(event…)`, `sim(x, D)` | Labels. So is any term. |
@@ -17,7 +19,7 @@
 'sup(call(f, x, 2), x)'
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -33,7 +35,10 @@ from boundcalc.checker.terms import (
 )
 
 EXTREMA, MEANS = ("sup", "inf"), ("E", "Pr")
+SUM, PRODUCT = INDEXED = ("sum_of", "prod_of")
+BINDING = (*EXTREMA, *INDEXED, "all")
 WHOLE = "ZZ"  # The set of the integers.
+INDEX_SET = "II"  # That of the sums which are typed with no range.
 COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 NEGATIONS = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
 
@@ -66,12 +71,12 @@ def having(heads: Collection[str], found: Iterable[str]) -> list[str]:
 
 
 def within(*terms: Term, binders: bool = True) -> set[str]:
-    """The symbols at every depth, the bound ones too. Without `binders`, none in an extremum."""
+    """The symbols at every depth, the bound ones too. Without `binders`, none under one."""
     found: set[str] = set()
     pending = symbols(*terms)
     while pending:
         found.add(x := pending.pop())
-        if binders or head_of(x) not in EXTREMA:
+        if binders or head_of(x) not in BINDING:
             pending |= symbols(*opened(x)[1:]) - found
     return found
 
@@ -83,12 +88,35 @@ def put(term: Term, values: Mapping[str, Term]) -> Term:
     if not isinstance(term, str) or term in values or not opened(term):
         return values.get(term, term) if isinstance(term, str) else term
     head, *args = opened(term)
-    if head in EXTREMA:
+    if head in BINDING:
         inside = within(term)
         values = {x: v for x, v in values.items() if x in inside and args[1] not in within(x)}
-        if args[1] in within(*values.values()):
+        if is_free(args[1], *values.values()):
             raise Rejected(f"{args[1]} is bound in {term}, so no value may hold it")
     return sealed(head, *(put(arg, values) for arg in args))
+
+
+def is_free(x: str, *terms: Term) -> bool:
+    return x in within(*terms) and any(put(term, {x: 0}) != term for term in terms)
+
+
+def interval(x: Term, low: Term, high: Term) -> tuple[str, ...]:
+    """The conditions of x = low, …, high."""
+    return sealed("le", low, x), sealed("le", x, high), sealed("in", x, WHOLE)
+
+
+def limits(x: Term, conditions: Sequence[Term]) -> tuple[Term, Term] | None:
+    """Of an `interval`."""
+    match [opened(condition) for condition in conditions]:
+        case [("le", low, _), ("le", _, high), _] if (*conditions,) == interval(x, low, high):
+            return low, high
+    return None
+
+
+def universal(fact: Assertion) -> str | None:
+    """The `all(…)` of which the fact says that it holds."""
+    is_true = fact[1:] == ("==", 1) and head_of(fact.left) == "ind"
+    return opened(fact.left)[1] if is_true and head_of(opened(fact.left)[1]) == "all" else None
 
 
 def comparison(event: Term) -> Assertion | None:

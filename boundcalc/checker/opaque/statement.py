@@ -4,7 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from boundcalc.checker.opaque.spelling import EXTREMA, MEANS, having, head_of, opened, within
+from boundcalc.checker.opaque.spelling import (
+    EXTREMA,
+    INDEXED,
+    MEANS,
+    having,
+    head_of,
+    opened,
+    within,
+)
 from boundcalc.checker.rules import listed
 from boundcalc.checker.statement import DOMAINS
 from boundcalc.checker.terms import Assertion, Rejected, Term, read_fact, symbols
@@ -12,6 +20,7 @@ from boundcalc.checker.terms import Assertion, Rejected, Term, read_fact, symbol
 # A function has real values, unless it is of the kind of its values. A matrix is a vector.
 KINDS = (*DOMAINS, "vector", "function", "event", "label")
 _NUMBERS = ("norm", "inner", "Pr", "ind", *EXTREMA)
+_KEEP_WHOLE = ("+", "-", "*", "Min", "Max")
 
 
 def is_opaque(typed: Mapping[str, Any]) -> bool:
@@ -24,7 +33,8 @@ class OpaqueStatement:
     """The `claim` holds wherever its sides have values, if all of `assume` holds almost surely.
 
     Each symbol may be random, unless it is `nonrandom`. Every expectation and extremum is finite,
-    as on a finite sample space and a finite range. A bound variable may have any sign.
+    as on a finite sample space and a finite range. A bound variable may have any sign. The set over
+    which a sum runs is finite, and may be empty.
     """
 
     claim: Assertion
@@ -56,6 +66,15 @@ class OpaqueStatement:
         nonrandom = self.nonrandom if is_random else self.nonrandom | {name}
         return replace(self, domains={**self.domains, name: kind}, nonrandom=nonrandom)
 
+    def with_index(self, name: str, kind: str, is_whole: bool) -> "OpaqueStatement":
+        """With a new number that is not random."""
+        return replace(
+            self,
+            domains={**self.domains, name: kind},
+            integers=self.integers | {name} if is_whole else self.integers,
+            nonrandom=self.nonrandom | {name},
+        )
+
     def kind(self, x: str) -> str:
         """An entry is of the kind of its sequence."""
         match opened(x):
@@ -65,7 +84,7 @@ class OpaqueStatement:
                 return self.kind(sequence)
             case ("call", str() as function, *_):
                 return "real" if (kind := self.kind(function)) == "function" else kind
-            case ("E", body, *_):
+            case (head, body, *_) if head in ("E", *INDEXED):
                 return "real" if self.is_scalar(body) else "vector"
             case (head, *_) if head in _NUMBERS:
                 return "real"
@@ -76,7 +95,8 @@ class OpaqueStatement:
 
     def is_whole(self, term: Term) -> bool:
         if isinstance(term, tuple):
-            return term[0] in ("+", "-", "*") and all(map(self.is_whole, term[1:]))
+            keeps = term[0] in _KEEP_WHOLE and all(map(self.is_whole, term[1:]))
+            return keeps or term[0] in ("floor", "ceiling")
         x = opened(term)[1] if head_of(term) == "entry" else term
         return isinstance(x, int) or x in self.integers
 
@@ -89,14 +109,22 @@ class OpaqueStatement:
         plain = (x for x in given if isinstance(x, str) and head_of(x) in ("", "entry", "call"))
         return self._varies(term, label, {x for x in plain if self.kind(x) != "event"})
 
-    def _varies(self, term: Term, label: tuple[Term, ...], known: set[str]) -> bool:
-        """In E_S[E[X]], the inner one may hold S fixed. In E[E[X] | Y], it averages everything."""
+    def _varies(
+        self, term: Term, label: tuple[Term, ...], known: set[str], indices: tuple[str, ...] = ()
+    ) -> bool:
+        """In E_S[E[X]], the inner one may hold S fixed. In E[E[X] | Y], it averages everything.
+
+        Under a sum over t, which is among the `indices`, a_t is not the a_t outside it.
+        """
         constant = (label, ()) if all(head_of(each) == "given" for each in label) else (label,)
-        for x in symbols(term) - self.nonrandom - known:
+        for x in symbols(term).difference(indices):
             head, *args = opened(x) or ("",)
-            if head in MEANS and tuple(args[1:]) in constant:
+            if (x in self.nonrandom or x in known) and within(x).isdisjoint(indices):
                 continue
-            inside = set() if head in (*MEANS, *EXTREMA) else known
-            if not head or self._varies(("+", *args), label, inside):
+            if head in MEANS and (*args[1:],) in constant and within(*args[1:]).isdisjoint(indices):
+                continue
+            inside = set() if head in (*MEANS, *EXTREMA, "all") else known
+            bound = (*indices, args[1]) if head in INDEXED else indices
+            if not head or self._varies(("+", *args), label, inside, bound):
                 return True
         return False

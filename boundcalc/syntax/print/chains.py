@@ -13,7 +13,7 @@ from decimal import Decimal
 
 import sympy as sp
 
-from boundcalc.checker.opaque.spelling import EXTREMA, having, head_of, opened, within
+from boundcalc.checker.opaque.spelling import BINDING, EXTREMA, having, head_of, opened, within
 from boundcalc.checker.terms import BINDERS, Binder, Term, symbols
 from boundcalc.syntax import names
 from boundcalc.syntax.print import opaque
@@ -124,7 +124,7 @@ class _AsciiTerms:
         match term:
             case str() if opened(term):
                 text = self.opaque(term)
-                is_open = head_of(term) in EXTREMA  # It would take the factors after it.
+                is_open = head_of(term) in BINDING  # It would take the factors after it.
                 return PrintedFactor(self.notation.bracket(text) if is_open else text)
             case str():
                 return self.symbol(term)._replace(symbol=term)

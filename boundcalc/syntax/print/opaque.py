@@ -4,8 +4,16 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Protocol
 
-from boundcalc.checker.opaque.spelling import COMPARISONS, having, head_of, opened, within
-from boundcalc.checker.terms import Term
+from boundcalc.checker.opaque.spelling import (
+    COMPARISONS,
+    INDEX_SET,
+    having,
+    head_of,
+    limits,
+    opened,
+    within,
+)
+from boundcalc.checker.terms import Binder, Term
 from boundcalc.syntax.print.text import PrintedFactor, Printer
 
 # For each thing its plain spelling, its Unicode and its LaTeX. A # stands for an argument.
@@ -17,6 +25,9 @@ _SPELLINGS = {
     "ind": ("ind(#)", "𝟙[#]", r"\mathbf{1}[#]"),
     "sup": ("sup# #", "sup# #", r"\sup# #"),
     "inf": ("inf# #", "inf# #", r"\inf# #"),
+    "sum_of": ("sum# #", "∑# #", r"\sum# #"),
+    "prod_of": ("prod# #", "∏# #", r"\prod# #"),
+    "all": ("# for all #", "# for all #", r"# \text{ for all } #"),
     "grad": ("grad# #", "∇##", r"\nabla# #"),
     "not": ("not #", "¬#", r"\neg #"),
     "script": ("_(#)", "_(#)", "_{#}"),
@@ -41,6 +52,8 @@ class TermPrinter(Protocol):
     def sum(self, term: Term) -> str: ...
 
     def product(self, term: Term) -> str: ...
+
+    def binder(self, term: Binder) -> str: ...
 
     def factor(self, term: Term) -> PrintedFactor: ...
 
@@ -93,9 +106,20 @@ class OpaquePrinter:
                 labels = self._listed([each for each in args[1:] if each not in given])
                 inside = self.spelling["given"].join(map(self.terms.sum, [args[0], *given]))
                 return self._filled(head, self._script(labels), inside)
-            case "sup" | "inf":
+            case "sum_of" | "prod_of" if ends := limits(args[1], args[2:]):
+                return self.terms.binder(Binder(head.removesuffix("_of"), *args[:2], *ends))
+            case "all":
+                ranges = []
+                while head_of(x) == "all":
+                    _, x, index, *conditions = opened(x)
+                    own = 3 if limits(index, conditions[:3]) else 1
+                    ranges += [self._range(index, conditions[:own])]
+                    ranges += map(self.terms.sum, conditions[own:])
+                return self._filled(head, self._equation(x), ", ".join(ranges))
+            case "sup" | "inf" | "sum_of" | "prod_of":
                 body, script = args[0], self._script(self._range(args[1], args[2:]))
-                is_signed = isinstance(body, tuple) and body[0] in ("+", "-")
+                loose = ("+", "-", "*") if head == "prod_of" else ("+", "-")
+                is_signed = isinstance(body, tuple) and body[0] in loose
                 text = self.terms.factor(body).text if is_signed else self.terms.product(body)
                 return self._filled(head, script, text)
             case "entry":
@@ -120,6 +144,13 @@ class OpaquePrinter:
                 return self.spelling[head].join(map(self.terms.sum, args))
         return f" {self._sign(head)} ".join(map(self.terms.sum, args))
 
+    def _equation(self, event: Term) -> str:
+        """One of vectors is kept as a distance of 0."""
+        match opened(event), opened(opened(event)[1]):
+            case ("eq", _, 0), ("norm", ("+", a, ("-", b))):
+                return f" {self._sign('eq')} ".join(map(self.terms.sum, (a, b)))
+        return self.terms.sum(event)
+
     def _sign(self, head: str) -> str:
         sign = COMPARISONS[head]
         return self.spelling.get(sign) or self.terms.notation.signs.get(sign, sign)
@@ -138,6 +169,8 @@ class OpaquePrinter:
     def _range(self, x: Term, conditions: Sequence[Term]) -> str:
         match [opened(condition) for condition in conditions]:
             case []:
+                return self.terms.sum(x)
+            case [("in", _, whole)] if whole == INDEX_SET:
                 return self.terms.sum(x)
             case [(head, left, _)] if left == x and head != "ne":
                 return self._listed(conditions)

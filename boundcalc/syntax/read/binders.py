@@ -1,7 +1,8 @@
 r"""The index, the limits and the reach of each sum, product and integral.
 
 The lexer leaves `sum(f, t, 1, T)` and `\sum_{t=1}^T f` as they stand. Both become the tokens
-BINDER, the index, and three brackets: the limits and the term.
+BINDER, the index, and three brackets: the limits and the term. Among opaque terms a sum may have
+another range, such as i ∈ S. That stands for the lower limit, and the upper one is empty.
 """
 
 import re
@@ -35,10 +36,10 @@ _EXAMPLES = {
 }
 
 
-def with_binders(tokens: list[Token], source: Source) -> list[Token]:
+def with_binders(tokens: list[Token], source: Source, any_range: bool = False) -> list[Token]:
     if all(token.type != "BINDER" for token in tokens):
         return tokens
-    return list(flat(BinderReader(source).folded(nested(tokens, source.text))))
+    return list(flat(BinderReader(source, any_range).folded(nested(tokens, source.text))))
 
 
 def reach(items: Items, ends: tuple[str, ...]) -> int:
@@ -63,8 +64,8 @@ def _index_of(item: Item) -> "Item | None":
 
 
 class BinderReader:
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, any_range: bool) -> None:
+        self.source, self.any_range = source, any_range
 
     def error(self, message: str, place: Items) -> BoundcalcError:
         return self.source.error(message, *extent(place))
@@ -108,10 +109,19 @@ class BinderReader:
                     length = i - (before in _OPERATORS)
             term = after[:length]
         place = [*head, *after[:length]]
-        if not (low and high and term):
+        if not (low and term and (high or self.is_set(scripts.get("from"), scripts.get("to")))):
             raise self.unlike(sign, place)
-        parts = [_braced(low), _braced(high), _braced(term, *place)]
+        parts = [_braced(low), _braced(high, *(high or low)), _braced(term, *place)]
         return [_braced([sign, index, *parts], *place), *after[length:]]
+
+    def is_set(self, below: Bracket | None, above: Bracket | None) -> bool:
+        """Whether the range is one like i, i ∈ S or i = 1, …, n, and may be."""
+        kinds = [kind_of(unbraced(x)) for x in below.items] if below and not above else []
+        return (
+            self.any_range
+            and kinds[:1] == ["SYMBOL"]
+            and ("RELATION" not in kinds or "dots" in kinds)
+        )
 
     def unlike(self, sign: Token, place: Items) -> BoundcalcError:
         message = f"This needs an index, both limits and a term, as in {_EXAMPLES[sign]}."
@@ -132,6 +142,8 @@ class BinderReader:
         """From t = 1 with an upper limit, 1 ≤ t ≤ T, or t ≥ 1."""
         place: list[Item] = [sign, *(x for x in (below, above) if x)]
         items = below.items if below else []
+        if self.is_set(below, above):
+            return unbraced(items[0]), [unbraced(items[0]), *items[1:]], []
         sides = split(items, "RELATION")
         signs = [str(x) for x in items if kind_of(x) == "RELATION"]
         if not all(sides):

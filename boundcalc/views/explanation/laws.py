@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from boundcalc.checker.opaque.laws import ALGEBRA, Ledger
-from boundcalc.checker.opaque.spelling import comparison, head_of, opened
+from boundcalc.checker.opaque.laws import ALGEBRA, SCOPED, Ledger
+from boundcalc.checker.opaque.spelling import INDEX_SET, comparison, head_of, limits, opened
 from boundcalc.checker.opaque.statement import OpaqueStatement
 from boundcalc.checker.polynomials import MOST_WORK, Ring
 from boundcalc.checker.terms import read_fact, read_term
@@ -23,6 +23,15 @@ _REASONS = {
     "Cauchy-Schwarz for means": ", by the Cauchy–Schwarz inequality and ",
     "value": ", as the point lies in the range",
     "least bound": ", as the point is arbitrary in ",
+    "instance": ", by assumption, as the index lies in its range",
+    "split": ", by splitting the range",
+    "shift": ", by shifting the index",
+    "reversal": ", by summing in the reverse order",
+    "telescoping": ", as the sum telescopes",
+    "exchange": ", by exchanging the order of summation",
+    "one term": ", as no term is negative",
+    "Cauchy-Schwarz for sums": ", by the Cauchy–Schwarz inequality",
+    "triangle inequality for sums": ", by the triangle inequality",
 }
 
 
@@ -35,14 +44,18 @@ class LawLines:
         self.algebra: list[tuple[int, Json, Json]] = []
         self._numbers: dict[str, int] = {}
         self._ledger = Ledger(self.statement, Ring(3 * MOST_WORK))
-        for step in root["steps"]:
+        self._depth = 0
+        self._tell(root)
+        self._cited([str(self.statement.claim)])
+
+    def _tell(self, parent: Json) -> None:
+        for step in parent["steps"]:
             for content in self._said(step):
                 self._say(step["claim"], content)
-        self._cited([str(self.statement.claim)])
 
     def _say(self, fact: str, content: Inline) -> None:
         self._numbers[fact] = len(self.lines) + 1
-        self.lines.append(ProofLine(len(self.lines) + 1, (content, ".")))
+        self.lines.append(ProofLine(len(self.lines) + 1, (content, "."), self._depth))
 
     def _cited(self, facts: list[str]) -> Inline:
         for fact in (fact for fact in facts if fact not in self._numbers):
@@ -53,6 +66,9 @@ class LawLines:
         claim, rule, data = read_fact(step["claim"]), step["rule"], step["data"]
         if rule == ALGEBRA:
             yield formula(*claim), self._by_algebra(step)
+            return
+        if rule in SCOPED:
+            yield formula(*claim), self._by_scoped_law(step)
             return
         self._ledger.conclude(rule, data)
         if rule == "point":
@@ -65,6 +81,33 @@ class LawLines:
             premise = data.get("fact") if _REASONS[rule].endswith(" ") else None
             cited = self._cited([premise]) if premise in self._ledger.facts else "the lines above"
             yield formula(*claim), _REASONS[rule], cited if _REASONS[rule].endswith(" ") else ()
+
+    def _by_scoped_law(self, step: Json) -> Inline:
+        """Its own steps come first, one level in."""
+        rule, data, outer, numbers = step["rule"], step["data"], self._ledger, dict(self._numbers)
+        conditions = [*map(read_term, data["range"])]
+        start = self._cited([x for x in data.get("from", []) if x in outer.facts])
+        self._ledger = inner = outer.inside(rule, data)
+        if ends := limits(data["at"], conditions):
+            where = "whole ", formula(ends[0], "<=", data["at"], "<=", ends[1])
+        else:
+            where = (
+                "index ",
+                formula(data["at"] if INDEX_SET in opened(conditions[0]) else conditions[0]),
+            )
+        supposed = [data["hypothesis"]] if rule == "induction" else []
+        more = [(", and suppose that ", formula(*read_fact(x))) for x in supposed]
+        self._say("", ("Take any ", where, *more))
+        for fact in (*filter(None, map(comparison, conditions)), *supposed):
+            self._numbers[str(fact)] = len(self.lines)
+        self._depth += 1
+        self._tell(step)
+        last = self._cited([data["fact"]]) if data.get("fact") in inner.facts else "the lines above"
+        self._depth, self._ledger, self._numbers = self._depth - 1, outer, numbers
+        outer.conclude(rule, data, inner)
+        if supposed:
+            return ", by induction from ", (start, " and ") if start else (), last
+        return ", by summing ", last
 
     def _by_algebra(self, step: Json) -> Inline:
         data = step["data"]

@@ -112,6 +112,12 @@ class _OpaqueLexer(Lexer):
         if not (is_free and (self.operator(start) or self.mark(start) or self.bracket(start))):
             super().item()
 
+    def limit(self, end: str, start: int) -> None:
+        """The range of a sum may be a set."""
+        self.in_operand += end == "from"
+        super().limit(end, start)
+        self.in_operand -= end == "from"
+
     def operator(self, start: int) -> bool:
         for name, pattern in _OPERATORS.items():
             if (match := self.peek(pattern)) and match[0] not in self.scope.symbols:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lark import Token
 
+from boundcalc.checker.opaque.spelling import INDEX_SET, PRODUCT, SUM
 from boundcalc.syntax import names
 from boundcalc.syntax.read.binders import reach, with_binders
 from boundcalc.syntax.read.brackets import (
@@ -37,7 +38,7 @@ _CONDITIONS = "This cannot be read. Write E[X | Y] or Pr(A | B)."
 
 def folded_tokens(source: Source, scope: Scope) -> list[Token]:
     """Only tokens of the grammar."""
-    items = nested(with_binders(opaque_tokens(source, scope), source), source.text)
+    items = nested(with_binders(opaque_tokens(source, scope), source, any_range=True), source.text)
     return list(flat(_Operators(source, scope).statement(items)))
 
 
@@ -104,6 +105,8 @@ class _Operators(EventReader):
                 return item, 1
             method = {"sup": self.extremum, "inf": self.extremum, "grad": self.gradient}
             return method.get(item.value, self.operator)(item.value, head, items[i + len(head) :])
+        if _is_finite_sum(item):
+            return self.indexed(item, items[i + 1 :]), 1
         if item.shape == "norm":
             label = self.norm_label(script) if script else []
             return applied("norm", head, self.operand(item.items, head), *label), len(head)
@@ -267,6 +270,36 @@ class _Operators(EventReader):
         conditions = ([applied("given", place, *self.labels(x, place))] for x in given)
         return body, [*labels, *conditions]
 
+    def indexed(self, folded: Bracket, rest: Items) -> Item:
+        """A sum or a product, as `binders` has left it."""
+        sign, index, low, high, term = folded.items
+        assert isinstance(index, Token) and isinstance(low, Bracket) and isinstance(high, Bracket)
+        if high.items:
+            if _mentions([low, high], index):
+                message = f"{index} is the index, so it cannot stand in a limit. Rename the index."
+                raise self.error(message, [folded])
+            less = at("RELATION", "<=", folded)
+            ranges = {
+                index: [*self.conditions([low, less, index, less, high]), self.whole([index])]
+            }
+        else:
+            variables, conditions = self.range(low)
+            ranges = {x: [c for c in conditions if _mentions(c, x)] for x in variables}
+        later = rest[: reach(rest, ("RELATION", "COMMA", "given"))]
+        body = self.formula([term])
+        for x, own in reversed(ranges.items()):
+            if _mentions([item for item in later if not _holds_binder(item)], x):
+                raise self.error(
+                    f"It is unclear whether the later {x} is bound here. A sum ends at the next + "
+                    "or -, so put brackets around all that it takes, or rename its index.",
+                    [folded, *later],
+                )
+            own = own or [[applied("in", [x], [x], [at("SYMBOL", INDEX_SET, x)])]]
+            if [kind_of(c[0]) for c in own] not in (["in"], ["le", "le", "in"]):
+                raise self.error("Write this range as i = 1, …, n or as i ∈ S.", [low])
+            body = [applied(SUM if sign == "sum" else PRODUCT, [folded], body, [x], *own)]
+        return body[0]
+
     def extremum(self, name: str, head: Items, rest: Items) -> tuple[Item, int]:
         script = head[1]
         assert isinstance(script, Bracket)
@@ -288,7 +321,7 @@ class _Operators(EventReader):
                     f"What follows does not hold {x}. Show how it depends on it, as in f({x})."
                 )
                 raise self.error(message, place)
-            if _mentions([item for item in beyond if not _holds_extremum(item)], x):
+            if _mentions([item for item in beyond if not _holds_binder(item)], x):
                 raise self.error(
                     f"It is unclear whether the later {x} is bound here. Put brackets around all "
                     "that the operator takes, or around the operator with its operand.",
@@ -318,13 +351,23 @@ def _holds_extremum(item: Item) -> bool:
     return any(map(_is_extremum, flat([item])))
 
 
+def _holds_binder(item: Item) -> bool:
+    return _holds_extremum(item) or any(token.type == "BINDER" for token in flat([item]))
+
+
+def _is_finite_sum(item: Bracket) -> bool:
+    """Or a finite product. Anything else that `binders` has folded is left to the grammar."""
+    is_sum = [*map(kind_of, item.items[:1])] == ["BINDER"] and item.items[0] != "integral"
+    return is_sum and all(token.type != "INFINITY" for token in flat(item.items[2:4]))
+
+
 def _may_be_matrix(item: Item) -> bool:
     """Whether the last factor of a term of it is a capital, or a second derivative."""
     if isinstance(item, Token):
         return item.type == "SYMBOL" and names.parts(item).stem[0].isupper()
     if item.head == "grad":
         return "other" in map(kind_of, item.items)
-    if item.head in ("call", "entry", "E"):
+    if item.head in ("call", "entry", "E", SUM):
         return _may_be_matrix(item.items[0])
     terms = split(item.items, lambda each: kind_of(each) in ("PLUS", "MINUS"))
     return not item.head and any(_may_be_matrix(term[-1]) for term in terms if term)

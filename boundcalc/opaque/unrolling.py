@@ -1,0 +1,183 @@
+"""Counterexamples to claims with sums: small limits, at which each sum is written out.
+
+What is left has no sums, and `models` looks for a table of entries at which it fails.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, product
+
+import sympy as sp
+
+from boundcalc.checker.context import Context
+from boundcalc.checker.opaque.spelling import (
+    BINDING,
+    INDEX_SET,
+    INDEXED,
+    SUM,
+    comparison,
+    having,
+    head_of,
+    is_free,
+    limits,
+    opened,
+    put,
+    sealed,
+    universal,
+    within,
+)
+from boundcalc.checker.opaque.statement import OpaqueStatement
+from boundcalc.checker.polynomials import Ring, rational
+from boundcalc.checker.terms import Assertion, Rejected, Term, number, plus, symbols, times
+from boundcalc.opaque.models import ModelValue, Realisation, realisation
+from boundcalc.opaque.realisability import is_any, varying
+
+_LARGEST = 12  # Of a limit,
+_MOST_TERMS = 40  # and of a sum.
+_SIZES = {*"dkKmMnNT"}  # Beside a sum with no range, they may count its terms.
+
+
+def short_realisation(statement: OpaqueStatement, thorough: bool) -> Realisation | None:
+    if not _has_models(statement):
+        return None
+    try:
+        varying(statement)
+        outcomes = 2
+    except Rejected:
+        outcomes = 1
+    for unrolling, short in islice(_unrollings(statement), 4 if thorough else 2):
+        if found := realisation(short, thorough, outcomes):
+            sizes = (
+                ModelValue(x, (), (), None, (sp.Integer(k),)) for x, k in unrolling.sizes.items()
+            )
+            members = tuple((sp.Integer(k + 1),) for k in range(unrolling.members))
+            ranges = (*found.ranges, *((x, members) for x in sorted(unrolling.in_sets)))
+            return replace(found, entries=(*sizes, *found.entries), ranges=ranges)
+    return None
+
+
+def _sets(statement: OpaqueStatement) -> set[Term]:
+    sums = map(opened, having(INDEXED, within(*statement.sides)))
+    return {opened(parts[3])[2] for parts in sums if not parts[4:]}
+
+
+def _has_models(statement: OpaqueStatement) -> bool:
+    """Not so where a range is left to the reader, or an assumption may be meant of every index."""
+    found, sets = within(*statement.sides), _sets(statement)
+    bound = {opened(x)[2] for x in having(BINDING, found)}
+    free = {x for x in statement.domains if x not in bound or is_free(x, *statement.sides)}
+    indices = [index for x in having(["entry"], found) for index in opened(x)[2:]]
+    ends = [
+        end for x in having(INDEXED, found) for end in limits(opened(x)[2], opened(x)[3:]) or ()
+    ]
+    strays = (free & within(*indices)) - within(statement.claim.left, statement.claim.right, *ends)
+    if INDEX_SET in sets and (ends or free & _SIZES or not {*indices} <= bound - free):
+        return False
+    has_own_use = any(statement.domains.get(str(x)) != "label" for x in sets)
+    return not strays and not has_own_use and all(is_any(x) or x == INDEX_SET for x in sets)
+
+
+class _Unrolling:
+    """With these `sizes` for the symbols of the limits, and so many `members` in each set."""
+
+    def __init__(self, sizes: Mapping[str, int], members: int, sets: set[Term]) -> None:
+        self.sizes, self.members, self.sets = sizes, members, sets
+        self.in_sets: set[str] = set()
+        self.known = Context(Ring())
+
+    def whole(self, term: Term) -> int:
+        value = rational(self.known.normal(term))
+        if value is None or value.denominator > 1:
+            raise Rejected("a limit is not a whole number")
+        return int(value)
+
+    def points(self, x: str, conditions: Sequence[Term]) -> list[Term] | None:
+        """None for a range that is not that of a sum. Further conditions must be on numbers."""
+        if ends := limits(x, conditions[:3]):
+            if symbols(*ends):
+                return None
+            values, more = range(self.whole(ends[0]), self.whole(ends[1]) + 1), conditions[3:]
+        elif (
+            conditions
+            and opened(conditions[0])[:2] == ("in", x)
+            and opened(conditions[0])[2] in self.sets
+        ):
+            values, more = range(1, self.members + 1), conditions[1:]
+            self.in_sets.add(x)
+        else:
+            return None
+        if values[_MOST_TERMS:]:
+            raise Rejected("a sum is too long")
+        return [k for k in map(number, values) if all(self.holds(put(c, {x: k})) for c in more)]
+
+    def holds(self, condition: Term) -> bool:
+        if (fact := comparison(condition)) is None or symbols(fact.left, fact.right):
+            raise Rejected("a condition is not one on numbers")
+        return self.known.shows(fact)
+
+    def term(self, term: Term) -> Term:
+        if isinstance(term, tuple):
+            parts = [*map(self.term, term[1:])]
+            return plus(parts) if term[0] == "+" else (term[0], *parts)
+        head, *args = opened(term) or ("",)
+        if head in BINDING and (points := self.points(args[1], args[2:])) is not None:
+            each = [self.term(put(args[0], {args[1]: k})) for k in points]
+            if head in INDEXED:
+                return plus(each) if head == SUM else times(each)
+            if not each:
+                raise Rejected("an extremum has an empty range")
+            return ("Max" if head == "sup" else "Min", *each) if each[1:] else each[0]
+        if head in (*INDEXED, "all"):
+            raise Rejected("a sum has no fixed range")
+        args = [*map(self.term, args)]
+        if head in ("entry", "call"):
+            args = [self.folded(arg) for arg in args]
+        return sealed(head, *args) if head else term
+
+    def folded(self, index: Term) -> Term:
+        value = None if symbols(index) else rational(self.known.normal(index))
+        return index if value is None else number(value)
+
+    def facts(self, event: Term) -> Iterator[Assertion]:
+        if head_of(event) == "all":
+            _, inner, x, *conditions = opened(event)
+            if (points := self.points(x, conditions)) is None:
+                raise Rejected("an assumption has no fixed range")
+            yield from (fact for k in points for fact in self.facts(put(inner, {x: k})))
+        elif fact := comparison(event):
+            yield self.fact(fact)
+
+    def fact(self, fact: Assertion) -> Assertion:
+        return Assertion(self.term(fact.left), fact.op, self.term(fact.right))
+
+    def statement(self, old: OpaqueStatement) -> OpaqueStatement:
+        claim, *given = (
+            Assertion(put(a, self.sizes), op, put(b, self.sizes))
+            for a, op, b in (old.claim, *old.assume)
+        )
+        if not all(self.known.shows(x) for x in given if not symbols(x.left, x.right)):
+            raise Rejected("the limits break an assumption")
+        assume = [self.fact(fact) for fact in given if not universal(fact)]
+        assume += [x for rule in filter(None, map(universal, given)) for x in self.facts(rule)]
+        new = replace(old, claim=self.fact(claim), assume=(*assume,))
+        used = within(*new.sides)
+        return replace(new, domains={x: kind for x, kind in old.domains.items() if x in used})
+
+
+def _unrollings(statement: OpaqueStatement) -> Iterator[tuple[_Unrolling, OpaqueStatement]]:
+    """The shortest first, but two terms before one, with which most claims hold."""
+    found, sets = within(*statement.sides), _sets(statement)
+    ends = [
+        end for x in having(INDEXED, found) for end in limits(opened(x)[2], opened(x)[3:]) or ()
+    ]
+    names = sorted(x for x in symbols(*ends) if is_free(x, *statement.sides))
+    if any(map(opened, names)) or len(names) > 3:
+        return
+    order = [2, 1, 3, 0, *range(4, _LARGEST + 1)]
+    each = [[k for k in order if k or statement.domains[x] != "positive"] for x in names]
+    choices = product(*each, order[:3] if sets else [0])
+    for *values, members in sorted(choices, key=lambda ks: sum(map(order.index, ks)))[:200]:
+        unrolling = _Unrolling(dict(zip(names, values, strict=True)), members, sets)
+        with suppress(Rejected):
+            yield unrolling, unrolling.statement(statement)
