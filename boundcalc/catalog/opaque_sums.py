@@ -101,6 +101,13 @@ class Ranges:
         self.chains = [*dict.fromkeys([*own, *(c for c in others if c[-1][0] not in taken)])]
         self.bound = {str(chain[-1][0]) for chain in self.chains}
         self.indices = {x for x in self.bound if not is_free(x, *_sides(claims))}
+        for a, op, b in assume:  # In i ≠ j, the j runs where i does.
+            for x, y in ((a, b), (b, a)) if op == "!=" and within(a, b) == {a, b} else ():
+                if x in self.indices and y not in within(*_sides(self.claims), *self.bound):
+                    self.indices.add(str(y))
+                    self.bound.add(str(y))
+                    own = [chain for chain in self.chains if chain[-1][0] == x]
+                    self.chains += [(*c[:-1], (*(put(p, {x: y}) for p in c[-1]),)) for c in own]
         self._limits = [end for *_, (x, *its) in (*own, *others) for end in limits(x, its) or ()]
 
     def whole(self) -> set[str]:
@@ -140,12 +147,6 @@ class Ranges:
     def quantified(self) -> list[Assertion]:
         """The assumptions. One that holds an index is for each index of each sum over that."""
         narrowing = [fact for fact in self.assume if self._is_condition(fact)]
-        for a, op, b in narrowing:  # In i ≠ j, the j runs where i does.
-            for x, y in ((a, b), (b, a)) if op == "!=" and symbols(a, b) == {a, b} else ():
-                if x in self.indices and y not in within(*_sides(self.claims), *self.bound):
-                    self.indices.add(str(y))
-                    own = [chain for chain in self.chains if chain[-1][0] == x]
-                    self.chains += [(*c[:-1], (*(put(p, {x: y}) for p in c[-1]),)) for c in own]
         found = []
         for fact in (fact for fact in self.assume if fact not in narrowing):
             found += self._for_all(fact, narrowing) if self._held(fact) else [fact]

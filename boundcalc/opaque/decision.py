@@ -45,11 +45,14 @@ def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:
     search, model = (
         (SumSearch(writer), short_realisation) if has_sums else (LawSearch(writer), realisation)
     )
+    is_early = has_sums and not statement.assume  # Then a model is quicker than the search.
+    if is_early and (witness := model(statement, False)):
+        return OpaqueVerdict("refuted", witness=witness)
     for is_thorough in (False, True):
         with suppress(TooLarge):
             if search.show(claim, with_lemmas=is_thorough):
                 break
-        if witness := model(statement, is_thorough):
+        if (is_thorough or not is_early) and (witness := model(statement, is_thorough)):
             return OpaqueVerdict("refuted", witness=witness)
     if not writer.has(claim) and writer.allowance.was_hasty:
         writer.allowance.patience, writer.allowance.effort = 2, EFFORT // 4

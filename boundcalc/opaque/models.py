@@ -40,7 +40,7 @@ from boundcalc.checker.terms import (
     times,
 )
 from boundcalc.enclose.interval import Interval
-from boundcalc.errors import BoundcalcError
+from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.opaque.algebra import posed
 from boundcalc.opaque.realisability import conditioning_events, has_models, varying
 from boundcalc.prover.inequality import find_counterexample
@@ -83,7 +83,7 @@ def realisation(
     has_vectors = "vector" in statement.domains.values()
     for dimension in (1, 2) if has_vectors else (1,):
         for outcomes in (1, 2)[: most_outcomes if having(MEANS, found) else 1]:
-            with suppress(Rejected, BoundcalcError):
+            with suppress(Rejected, BoundcalcError, Undecided):
                 if witness := _Model(statement, dimension, outcomes).search(thorough):
                     return witness
     return None

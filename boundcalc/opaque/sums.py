@@ -102,6 +102,7 @@ class SumLaws:
         stem = writer.expansion.letters[0].partition("_")[0].rstrip("0123456789")
         self.point = next(x for k in count() if (x := f"{stem}{k}") not in statement.domains)
         self._scopes: dict[Range, ProofWriter] = {}
+        self._assumed: dict[Range, list[Assertion]] = {}
 
     def scope(self, over: Range) -> ProofWriter:
         """In which a claim about each index is written."""
@@ -139,6 +140,19 @@ class SumLaws:
 
     def at(self, term: Term, index: Term) -> Term:
         return put(term, {self.point: index})
+
+    def fact_at(self, fact: Assertion, index: Term) -> Assertion:
+        return Assertion(self.at(fact.left, index), fact.op, self.at(fact.right, index))
+
+    def assumed(self, over: Range) -> list[Assertion]:
+        """The assumptions on one index, at the point."""
+        inner = self.scope(over)
+        if over not in self._assumed:
+            each = (
+                inner.law("instance", of=x, at=[self.point]) for x in inner.expansion.universals
+            )
+            self._assumed[over] = [fact for found in each for fact in found]
+        return self._assumed[over]
 
     def varies(self, term: Term) -> bool:
         return self.point in within(term)
@@ -229,7 +243,7 @@ class SumLaws:
     def telescopes(self, each: Iterable[Series]) -> list[Assertion]:
         """For each sum of a_{t+1} or of a_{t−1}."""
         found = []
-        for series in each:
+        for series in dict.fromkeys(each):
             if self.ends(series.range) and (ks := self.offsets(series)):
                 if (first := rational(self.writer.expansion.normal(ks[0]))) in (1, -1):
                     before = self.at(series.body, minus(self.point, int(first > 0)))
@@ -310,21 +324,6 @@ class SumLaws:
                         pending += [x for x in pieces if x not in pending and x[0] != x[1]]
                         break
         return found
-
-    def cauchy_schwarz(self, each: Sequence[Series]) -> Iterator[tuple[Series, Term, Term]]:
-        """A sum of a, with b and c such that a² = b·c. Two of the three occur, or are 1."""
-        for over in dict.fromkeys(series.range for series in each):
-            inner = self.scope(over).expansion
-            bodies = [series.body for series in each if series.range == over]
-            sizes = [1, *(x for x in bodies if inner.shows(Assertion(x, ">=", 0)))][:7]
-            for i, b in enumerate(sizes):
-                for c in sizes[i + 1 :]:
-                    with suppress(Unmet):
-                        root = as_term(inner.normal(("sqrt", ("*", b, c))))
-                        signed = (
-                            x for x in bodies if not inner.normal(minus(("**", x, 2), ("*", b, c)))
-                        )
-                        yield Series(next(signed, root), over), b, c
 
 
 def _parts(*terms: Term) -> Iterator[tuple[Term, ...]]:

@@ -15,6 +15,7 @@ from boundcalc.checker.opaque.spelling import (
     BINDING,
     INDEX_SET,
     INDEXED,
+    MEANS,
     SUM,
     comparison,
     having,
@@ -35,6 +36,7 @@ from boundcalc.opaque.realisability import is_any, varying
 
 _LARGEST = 12  # Of a limit,
 _MOST_TERMS = 40  # and of a sum.
+_MOST_MOMENTS = 2  # Assumptions on expectations. With more, two outcomes take too long to find.
 _SIZES = {*"dkKmMnNT"}  # Beside a sum with no range, they may count its terms.
 
 
@@ -46,8 +48,9 @@ def short_realisation(statement: OpaqueStatement, thorough: bool) -> Realisation
         outcomes = 2
     except Rejected:
         outcomes = 1
-    for unrolling, short in islice(_unrollings(statement), 4 if thorough else 2):
-        if found := realisation(short, thorough, outcomes):
+    for unrolling, short in islice(_unrollings(statement), 4 if thorough else 3):
+        moments = sum(bool(having(MEANS, within(*fact[::2]))) for fact in short.assume)
+        if found := realisation(short, thorough, outcomes if moments <= _MOST_MOMENTS else 1):
             sizes = (
                 ModelValue(x, (), (), None, (sp.Integer(k),)) for x, k in unrolling.sizes.items()
             )

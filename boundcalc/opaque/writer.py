@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from boundcalc.checker import FORMAT
+from boundcalc.checker import FORMAT, check
 from boundcalc.checker.context import Unmet
 from boundcalc.checker.opaque.indexed import IndexedExpansion
 from boundcalc.checker.opaque.laws import ALGEBRA, MOST_EVENTS, Ledger, replaced
@@ -20,6 +20,7 @@ from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.terms import Assertion, Rejected, Term, subterms, symbols, write
 from boundcalc.facts import Contradiction
 from boundcalc.opaque.algebra import certificate, follows, is_contradictory
+from boundcalc.opaque.combination import combination
 
 _WORK = 4_000_000
 EFFORT = 200  # A step of algebra that is tried takes 1,
@@ -103,6 +104,20 @@ class _Deduction:
                 return proof
         return None
 
+    def combined(self) -> Json | None:
+        """The step, if the claim is a linear combination of some of the facts."""
+        if "events" in (data := self.data()):
+            return None
+        (typed,) = self.ledger.obligations(self.claim, data)
+        if (found := combination(typed)) is None:
+            return None
+        used = replace(self, facts=tuple(self.facts[i] for i in sorted(found.used)))
+        for each in (used, self):
+            (typed,) = self.ledger.obligations(self.claim, data := each.data())
+            if check(typed, found.root).status == "checked":
+                return _step(self.claim, ALGEBRA, data, [found.root])
+        return None
+
     def finished(self) -> Json | None:
         self.refuse_contradiction()
         core = self.core()
@@ -174,6 +189,21 @@ class ProofWriter:
 
     def expanded(self, fact: Assertion) -> Assertion:
         return replaced(fact, _pairs([fact], self.expansion.scalar, squares=True))
+
+    def combine(self, claim: Assertion, facts: Sequence[Assertion]) -> bool:
+        """As `algebra`, but only by adding up the facts. That is quick even if they are many."""
+        pairs = _pairs([claim, *facts], self.expansion.scalar, squares=True)
+        deduction = _Deduction(self.ledger, claim, tuple(dict.fromkeys(facts)), pairs)
+        with suppress(Rejected):
+            if not self.has(claim) and (step := deduction.combined()):
+
+                def finished(_: bool) -> Json | None:
+                    deduction.refuse_contradiction()
+                    return step
+
+                self._steps[str(claim)] = finished
+                self.ledger.facts.add(str(claim))
+        return self.has(claim)
 
     def algebra(
         self,
