@@ -41,7 +41,7 @@ def decide_opaque(typed: dict[str, Any]) -> OpaqueVerdict:
 
 def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:
     claim, writer = statement.claim, ProofWriter.of(statement)
-    has_sums = bool(having(INDEXED, within(*statement.sides)))
+    has_sums = bool(having((*INDEXED, "all"), within(*statement.sides)))
     search, model = (
         (SumSearch(writer), short_realisation) if has_sums else (LawSearch(writer), realisation)
     )

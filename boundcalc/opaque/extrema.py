@@ -8,6 +8,7 @@ from boundcalc.checker.calculus import derivative
 from boundcalc.checker.context import Unmet
 from boundcalc.checker.opaque.spelling import (
     EXTREMA,
+    INDEXED,
     comparison,
     having,
     head_of,
@@ -45,6 +46,7 @@ def values(writer: ProofWriter, claim: Assertion, given: Sequence[Assertion]) ->
     found: list[Assertion] = []
     facts = [claim, *given]
     free = within(*(fact.difference[0] for fact in facts), binders=False)
+    free |= within(*having(INDEXED, free))
     pending = [(x, 2) for x in extrema_in(*facts)]
     for extremum, depth in pending:
         for at in _places(writer, extremum, free):

@@ -7,7 +7,7 @@ from boundcalc.certifier.draft import not_negative
 from boundcalc.checker.calculus import derivative
 from boundcalc.checker.context import Unmet
 from boundcalc.checker.opaque.spelling import INDEXED, having, head_of, limits, opened, put, within
-from boundcalc.checker.polynomials import Monomial, as_term, merged
+from boundcalc.checker.polynomials import as_term, merged
 from boundcalc.checker.terms import (
     Assertion,
     Term,
@@ -69,7 +69,7 @@ def weighted(laws: SumLaws, target: Series) -> Iterator[Assertion]:
     with suppress(Unmet):
         for wanted in (m for body in bodies for m in inner.normal(body)):
             for fact in (x for x in laws.assumed(target.range) if x.op not in ("==", "!=")):
-                if bounded := _bounded(laws, wanted, fact):
+                if bounded := _bounded(laws, target.range, lone(wanted), fact):
                     yield bounded
                     continue
                 for m in inner.normal(fact.difference[0]):
@@ -79,15 +79,31 @@ def weighted(laws: SumLaws, target: Series) -> Iterator[Assertion]:
                         yield Assertion(("*", w, fact.left), fact.op[0] + "=", ("*", w, fact.right))
 
 
-def _bounded(laws: SumLaws, wanted: Monomial, fact: Assertion) -> Assertion | None:
-    """The monomial against itself with a bound in place of a factor, as η·‖g‖² ≤ η·G²."""
-    powers, body = {atom.term: k for atom, k in wanted}, lone(wanted)
+def _bounded(laws: SumLaws, over: Range, body: Term, fact: Assertion) -> Assertion | None:
+    """A term against itself with a bound in place of a part, as η·‖g‖² ≤ η·G²."""
     for x, bound in ((fact.left, fact.right), (fact.right, fact.left)):
-        if isinstance(x, str) and x in powers and x != body and laws.varies(x):
-            if not any(laws.varies(y) for y in symbols(bound) if opened(y)):
-                is_above = ((fact.op[0] == "<") == (x == fact.left)) == (powers[x] > 0)
+        if isinstance(x, str) and x in symbols(body) and x != body and laws.varies(x):
+            slope = derivative(body, x)
+            if slope is not None and not any(laws.varies(y) for y in symbols(bound) if opened(y)):
+                is_falling = laws.scope(over).expansion.shows(Assertion(slope, "<=", 0))
+                is_above = ((fact.op[0] == "<") == (x == fact.left)) != is_falling
                 return Assertion(body, "<=" if is_above else ">=", substituted(body, {x: bound}))
     return None
+
+
+def logarithms(laws: SumLaws, claim: Assertion) -> Iterator[Assertion]:
+    """For a sum of w·log x, Jensen's inequality for 1/x. It bounds entropies and divergences."""
+    for series in laws.typed([claim]):
+        match series.body:
+            case ("*", *factors) if len(logs := [*filter(_is_log, factors)]) == 1:
+                w, x = times(y for y in factors if y != logs[0]), logs[0][1]
+                whole, inverse = (laws.closed(series._replace(body=y)) for y in (w, ("/", w, x)))
+                least = ("*", whole, ("log", ("/", whole, inverse)))
+                yield read_fact(str(Assertion(least, "<=", laws.closed(series))))
+
+
+def _is_log(term: Term) -> bool:
+    return isinstance(term, tuple) and term[0] == "log"
 
 
 def products(laws: SumLaws, each: Sequence[Series]) -> Iterator[tuple[Series, Term, Term]]:
@@ -110,8 +126,8 @@ def strengthened(laws: SumLaws, claim: Assertion) -> Iterator[Assertion]:
         series, slope = laws.series(x), derivative(slack, x)
         if series and slope is not None and (ends := laws.ends(series.range)):
             with suppress(Unmet):
-                for m, c in laws.polynomial(series).items():
-                    if 1 in laws.offsets(series._replace(body=lone(m))):
+                for m, c in (terms := laws.polynomial(series)).items():
+                    if len(terms) > 1 and 1 in laws.offsets(series._replace(body=lone(m))):
                         last.append(times([slope, laws.at(as_term({m: c}), ends[1])]))
     with suppress(Unmet):
         if last and laws.writer.expansion.shows(Assertion(extra := laws.tidy(plus(last)), ">=", 0)):

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from boundcalc.checker.opaque.spelling import (
     INDEXED,
+    MEANS,
     SUM,
     having,
     head_of,
@@ -21,9 +22,9 @@ from boundcalc.checker.opaque.spelling import (
 )
 from boundcalc.checker.terms import Assertion, Term, minus, read_fact, symbols
 from boundcalc.opaque import sum_lemmas
-from boundcalc.opaque.means import MeanLaws, means_in
+from boundcalc.opaque.means import MeanLaws
 from boundcalc.opaque.search import LawSearch
-from boundcalc.opaque.sums import Range, Series, SumLaws, instances, places, sides
+from boundcalc.opaque.sums import Range, Series, SumLaws, instances, sides
 from boundcalc.opaque.writer import ProofWriter
 
 _MOST_LEMMAS = 8  # In one round of weights.
@@ -65,7 +66,7 @@ class SumSearch(LawSearch):
         newest = writer.expansion.indices[-1:]
         if not sums or law == "induction" or (law and within(*sums).isdisjoint(newest)):
             if law != "induction":
-                facts += self.laws.single_terms(self.laws.typed([claim]), newest)
+                facts += self.laws.single_terms(self.laws.typed([claim]), claim)
             is_plain = not with_lemmas and writer.combine(claim, facts)
             return is_plain or super()._attempt(claim, facts, with_lemmas, depth)
         if with_lemmas:
@@ -89,12 +90,19 @@ class SumSearch(LawSearch):
     def _by_adding(self, claim: Assertion, given: Facts) -> bool:
         """With the expectations of the facts, and the squares that an expansion would hide."""
         writer, facts = self.writer, list(given)
-        for label in means_in(claim):
-            facts += MeanLaws(writer, [claim, *facts], label).at_sight()
         for x in filter(is_euclidean, sorted(symbols(*sides([claim, *facts])))):
             if writer.expanded(square := Assertion(("**", x, 2), ">=", 0)) != square:
                 facts += writer.law("sign", fact=square)
                 facts += writer.law("Euclidean norm", vectors=[opened(x)[1]])
+        means = having(MEANS, within(claim.left, claim.right))
+        labels = {
+            opened(x)[2:] for x in means if not within(*opened(x)[2:]) & {*writer.expansion.letters}
+        }
+        for fact in (x for x in given if labels and x.op == "<=" and head_of(x.left) == "norm"):
+            square = Assertion(("**", fact.left, 2), "<=", ("**", fact.right, 2))
+            facts += [square] * writer.combine(square, [fact], squares=False)
+        for label in sorted(labels, key=str):
+            facts += MeanLaws(writer, [claim, *facts], label).at_sight()
         return (writer.combine if claim.op in ("<=", ">=") else writer.algebra)(claim, facts)
 
     def _summed(self, lemma: Assertion, over: Range, depth: int, hard: bool = False) -> Facts:
@@ -106,28 +114,23 @@ class SumSearch(LawSearch):
     def _at_sight(self, claim: Assertion, given: Facts) -> list[Assertion]:
         laws, facts = self.laws, list(given)
         each = laws.summands([claim, *facts])
-        facts += laws.triangles([claim, *facts], each)
         own = (laws.range_of(x) for x in self.writer.expansion.universals if not opened(x)[6:])
         for over in dict.fromkeys([*(series.range for series in each), *own]):
             inner = laws.scope(over)
             for fact in (x for x in laws.assumed(over) if not _is_absorbed(inner, x)):
                 facts += self.writer.from_inside(inner, fact)
             facts += laws.potentials([claim, *given], over)
+        facts += laws.triangles([claim, *given], laws.summands([claim, *facts]))
         return self._rearranged(claim, facts)
 
     def _rearranged(self, claim: Assertion, given: Facts) -> list[Assertion]:
         """With the identities that relate the sums in them."""
         laws, facts, own = self.laws, list(given), self.laws.summands([claim])
-        near = dict.fromkeys(
-            [*self.writer.expansion.indices, *places(self.writer.expansion, [claim])]
-        )
-        at = [x for x in near if not self.writer.ledger.statement.is_random(x)][:3]
         facts += laws.telescopes([*laws.monomials(laws.typed([claim, *facts])), *own])
         facts += laws.moves(laws.summands([claim, *given]))
         each = laws.summands([claim, *facts])
-        facts += laws.single_terms(dict.fromkeys([*laws.typed([claim]), *own]), at)
-        is_shifted = any(laws.offsets(x)[:1] not in ([], [0]) for x in own)
-        splits = laws.splits(each, [] if is_shifted else at)
+        facts += laws.single_terms(dict.fromkeys([*laws.typed([claim]), *own]), claim)
+        splits = laws.splits(each, claim)
         splits += laws.signs(having([SUM], symbols(*sides(splits))))
         return [*dict.fromkeys([*facts, *splits, *instances(self.writer, splits)])]
 
@@ -148,7 +151,11 @@ class SumSearch(LawSearch):
         return False
 
     def _by_tangent_plane(self, claim: Assertion, given: Facts, depth: int) -> bool:
-        return self._by_termwise(claim, given, False, depth)
+        if self._by_termwise(claim, given, False, depth):
+            return True
+        lemmas = sum_lemmas.logarithms(self.laws, claim)
+        found = [lemma for lemma in lemmas if self._by_termwise(lemma, given, False, depth)]
+        return bool(found) and self.writer.algebra(claim, [*given, *found])
 
     def _by_termwise(self, claim: Assertion, given: Facts, is_linear: bool, depth: int) -> bool:
         writer = self.writer

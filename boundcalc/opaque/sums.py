@@ -9,6 +9,7 @@ from typing import NamedTuple
 from boundcalc.checker.context import Unmet
 from boundcalc.checker.opaque.indexed import SHORT, IndexedExpansion
 from boundcalc.checker.opaque.spelling import (
+    EXTREMA,
     INDEXED,
     SUM,
     having,
@@ -145,13 +146,17 @@ class SumLaws:
         return Assertion(self.at(fact.left, index), fact.op, self.at(fact.right, index))
 
     def assumed(self, over: Range) -> list[Assertion]:
-        """The assumptions on one index, at the point."""
+        """The assumptions on one index, and the extrema of the claim, at the point."""
         inner = self.scope(over)
         if over not in self._assumed:
             each = (
                 inner.law("instance", of=x, at=[self.point]) for x in inner.expansion.universals
             )
-            self._assumed[over] = [fact for found in each for fact in found]
+            extrema = having(EXTREMA, self.writer.ledger.extrema)
+            values = (
+                inner.law("value", of=x, at=self.point) for x in extrema if _is_over_entries(x)
+            )
+            self._assumed[over] = [fact for found in (*each, *values) for fact in found]
         return self._assumed[over]
 
     def varies(self, term: Term) -> bool:
@@ -296,14 +301,23 @@ class SumLaws:
                         found += law("shift", of=self.closed(new), by=ks[0])
         return found
 
-    def single_terms(self, each: Iterable[Series], at: Sequence[Term]) -> list[Assertion]:
-        law = self.writer.law
-        return [
-            x for s in each for index in at for x in law("one term", of=self.closed(s), at=index)
-        ]
+    def apart(self, body: Term, claim: Assertion) -> list[Term]:
+        """The indices at which the term of a sum also stands by itself in the claim."""
+        writer, found = self.writer, [*self.writer.expansion.indices]
+        outside = within(*sides([claim, writer.expanded(claim)]), binders=False)
+        for index in places(writer.expansion, [claim])[:_MOST_PLACES]:
+            with suppress(Rejected):
+                term = writer.expanded(Assertion(self.at(body, index), "==", 0)).left
+                own = {*filter(opened, symbols(term))}
+                found += [index] * (bool(own) and own <= outside)
+        return [*dict.fromkeys(found)]
 
-    def splits(self, each: Sequence[Series], at: Sequence[Term]) -> list[Assertion]:
-        """Of sums with one term, at each other's limits. With only one sum, around each place."""
+    def single_terms(self, each: Iterable[Series], claim: Assertion) -> list[Assertion]:
+        pairs = ((self.closed(x), index) for x in each for index in self.apart(x.body, claim))
+        return [fact for x, index in pairs for fact in self.writer.law("one term", of=x, at=index)]
+
+    def splits(self, each: Sequence[Series], claim: Assertion) -> list[Assertion]:
+        """Of sums with one term, at each other's limits and around the terms that stand apart."""
         groups: dict[Term, list[tuple[Term, Term]]] = {}
         for series in each:
             if ends := self.ends(series.range):
@@ -311,7 +325,7 @@ class SumLaws:
         found: list[Assertion] = []
         for body, ranges in groups.items():
             cuts = [x for low, high in ranges for x in (minus(low, 1), high)]
-            cuts += [x for index in at for x in (minus(index, 1), index)]
+            cuts += [x for index in self.apart(body, claim) for x in (minus(index, 1), index)]
             cuts = [*dict.fromkeys(map(self.tidy, cuts))]
             pending = [*dict.fromkeys(ranges)]
             for low, high in pending:
@@ -324,6 +338,11 @@ class SumLaws:
                         pending += [x for x in pieces if x not in pending and x[0] != x[1]]
                         break
         return found
+
+
+def _is_over_entries(extremum: str) -> bool:
+    _, body, x, *_ = opened(extremum)
+    return any(x in opened(entry)[2:] for entry in having(["entry"], within(body)))
 
 
 def _parts(*terms: Term) -> Iterator[tuple[Term, ...]]:

@@ -120,6 +120,8 @@ class _Deduction:
 
     def finished(self) -> Json | None:
         self.refuse_contradiction()
+        if self.ledger.expansion.letters and (step := self.combined()):
+            return step
         core = self.core()
         return core.step(patient=True) or (self.step(patient=False) if core != self else None)
 
@@ -148,7 +150,11 @@ class ProofWriter:
 
     def inside(self, law: str, **data: Any) -> "ProofWriter":
         data = {key: _written(value) for key, value in data.items()}
-        return ProofWriter(self.ledger.inside(law, data), self.allowance, (law, data))
+        ledger = self.ledger.inside(law, data)
+        ledger.facts -= self._steps.keys() - {
+            *map(str, ledger.statement.assume)
+        }  # They may be dropped.
+        return ProofWriter(ledger, self.allowance, (law, data))
 
     def from_inside(self, inner: "ProofWriter", fact: Assertion, **more: Any) -> list[Assertion]:
         """The instance of its scoped law, given this fact of the `inner` writer."""
@@ -190,9 +196,9 @@ class ProofWriter:
     def expanded(self, fact: Assertion) -> Assertion:
         return replaced(fact, _pairs([fact], self.expansion.scalar, squares=True))
 
-    def combine(self, claim: Assertion, facts: Sequence[Assertion]) -> bool:
+    def combine(self, claim: Assertion, facts: Sequence[Assertion], squares: bool = True) -> bool:
         """As `algebra`, but only by adding up the facts. That is quick even if they are many."""
-        pairs = _pairs([claim, *facts], self.expansion.scalar, squares=True)
+        pairs = _pairs([claim, *facts], self.expansion.scalar, squares)
         deduction = _Deduction(self.ledger, claim, tuple(dict.fromkeys(facts)), pairs)
         with suppress(Rejected):
             if not self.has(claim) and (step := deduction.combined()):

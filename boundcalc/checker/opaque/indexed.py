@@ -60,7 +60,7 @@ class IndexedExpansion(Expansion):
     """`indices` are the symbols that `inside` has brought in, and `letters` name those of sums."""
 
     def __init__(self, statement: OpaqueStatement, ring: Ring) -> None:
-        sums = having(INDEXED, within(*statement.sides))
+        sums = having((*INDEXED, "all"), within(*statement.sides))
         typed = [opened(x)[2] for x in sorted(sums, key=len)]
         spare = [x for x in "jklrs" if sums and x not in statement.domains]
         self.letters = [x for x in typed if statement.domains.get(x) in DOMAINS] + spare
@@ -73,6 +73,9 @@ class IndexedExpansion(Expansion):
         self._gaps: dict[Term, None] = {}  # Whole numbers that are not negative.
         self._scopes: dict[object, IndexedExpansion] = {}
         super().__init__(statement, ring)
+
+    def learn(self, facts: Sequence[Assertion]) -> None:
+        super().learn([fact for fact in facts if not universal(fact)])
 
     def assume(self, fact: Assertion) -> None:
         super().assume(fact)
