@@ -53,7 +53,7 @@ def read_opaque(
         scope = _opaque_scope(plain, texts, catalog, functions, sequences)
         trees = [parse(Source(text), scope) for text in texts]
     except BoundcalcError:
-        if _plain_trees(texts, plain):
+        if (trees := _plain_trees(texts, plain)) and not any(map(_sums_entries, trees)):
             return None
     else:
         nodes = [node for tree in trees for node in tree.find_data("opaque")]

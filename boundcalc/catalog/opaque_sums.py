@@ -27,7 +27,7 @@ from boundcalc.checker.opaque.spelling import (
     within,
 )
 from boundcalc.checker.opaque.statement import OpaqueStatement
-from boundcalc.checker.terms import Assertion, Term, symbols
+from boundcalc.checker.terms import Assertion, Term, minus, symbols
 from boundcalc.errors import BoundcalcError
 from boundcalc.notices import notice
 from boundcalc.opaque.kinds import name_of
@@ -187,12 +187,27 @@ class Ranges:
             yield chosen
             return
         for *outer, last in (chain for chain in self.chains if chain[-1][0] == held[0]):
+            for each in (
+                x for x in reversed(outer) if x[0] not in (*held, *(c[0] for c in chosen))
+            ):
+                last = _united(last, each)
             needed = [last]
             for each in reversed(outer):
                 needed[:0] = [each] * any(each[0] in within(*later[1:]) for later in needed)
             new = [each for each in needed if each not in chosen]
             if len({each[0] for each in (*chosen, *new)}) == len(chosen) + len(new):
                 yield from self._choices(held, (*chosen, *new))
+
+
+def _united(inner: Range, outer: Range) -> Range:
+    """For s = 1, …, t and t = 1, …, T, the range s = 1, …, T. So too for s = t, …, T."""
+    (x, *its), (t, *others) = inner, outer
+    if (ends := limits(x, its)) and (wide := limits(t, others)):
+        if ends in ((wide[0], t), (t, wide[1])):
+            return (x, *interval(x, *wide))
+        if ends == (wide[0], minus(t, 1)):
+            return (x, *interval(x, wide[0], minus(wide[1], 1)))
+    return inner
 
 
 def _event(fact: Assertion) -> str:

@@ -1,5 +1,6 @@
 """Decide a claim about opaque terms: quick ways of proof and of refutation first, then the rest."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -13,8 +14,6 @@ from boundcalc.checker.terms import Rejected, TooLarge, symbols
 from boundcalc.opaque.models import Realisation, realisation
 from boundcalc.opaque.randomness import standing
 from boundcalc.opaque.search import LawSearch
-from boundcalc.opaque.summation import SumSearch
-from boundcalc.opaque.unrolling import short_realisation
 from boundcalc.opaque.writer import EFFORT, ProofWriter
 from boundcalc.syntax.print.chains import Chain
 
@@ -42,9 +41,7 @@ def decide_opaque(typed: dict[str, Any]) -> OpaqueVerdict:
 def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:
     claim, writer = statement.claim, ProofWriter.of(statement)
     has_sums = bool(having((*INDEXED, "all"), within(*statement.sides)))
-    search, model = (
-        (SumSearch(writer), short_realisation) if has_sums else (LawSearch(writer), realisation)
-    )
+    search, model = _engines(writer, has_sums)
     is_early = has_sums and not statement.assume  # Then a model is quicker than the search.
     if is_early and (witness := model(statement, False)):
         return OpaqueVerdict("refuted", witness=witness)
@@ -66,6 +63,17 @@ def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:
     return OpaqueVerdict("unknown", reason=f"the checker rejected its proof: {ruling.reason}")
 
 
+def _engines(
+    writer: ProofWriter, has_sums: bool
+) -> tuple[LawSearch, Callable[[OpaqueStatement, bool], Realisation | None]]:
+    if not has_sums:
+        return LawSearch(writer), realisation
+    from boundcalc.opaque.summation import SumSearch  # Few questions need these.
+    from boundcalc.opaque.unrolling import short_realisation
+
+    return SumSearch(writer), short_realisation
+
+
 def _reason(statement: OpaqueStatement, writer: ProofWriter) -> str:
     slack = statement.claim.difference[0]
     try:
@@ -77,6 +85,11 @@ def _reason(statement: OpaqueStatement, writer: ProofWriter) -> str:
     terms = [Chain(x).text() for x in sorted(filter(opened, symbols(slack)), key=len)[-3:]]
     reason = f"the laws do not give it from what is known of {', '.join(terms) or 'its symbols'}"
     reason += ", and no vectors, distribution or table were found at which it fails"
+    if having(INDEXED, within(slack)):
+        from boundcalc.opaque.unrolling import strays
+
+        for x in strays(statement)[:1]:
+            reason += f". What is assumed at {x} holds there alone: for every term, use its index"
     inside = set(standing(*having(MEANS, within(slack)))) - statement.nonrandom
     if both := sorted(inside.intersection(standing(slack, closed=MEANS))):
         listed = ",".join(x.rstrip("_") for x in both)

@@ -9,7 +9,7 @@ from boundcalc.opaque.means import MeanLaws, means_in, tangent
 from boundcalc.opaque.vectors import VectorLaws, squared
 from boundcalc.opaque.writer import ProofWriter
 
-_DEEPEST = 4  # Operators, one inside the other.
+DEEPEST = 4  # Operators, one inside the other.
 
 
 class LawSearch:
@@ -17,7 +17,7 @@ class LawSearch:
         self.writer = writer
         self._failed: set[tuple[Assertion, bool]] = set()
 
-    def show(self, claim: Assertion, with_lemmas: bool = False, depth: int = _DEEPEST) -> bool:
+    def show(self, claim: Assertion, with_lemmas: bool = False, depth: int = DEEPEST) -> bool:
         """Whether the claim has become a fact. Lemmas are guessed only `with_lemmas`."""
         key = claim, with_lemmas
         if self.writer.has(claim) or key in self._failed or depth < 0:

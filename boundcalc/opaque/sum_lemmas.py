@@ -2,13 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any, TypeGuard
 
 from boundcalc.certifier.draft import not_negative
 from boundcalc.checker.calculus import derivative
 from boundcalc.checker.context import Unmet
-from boundcalc.checker.opaque.spelling import INDEXED, having, head_of, limits, opened, put, within
+from boundcalc.checker.opaque.spelling import (
+    INDEXED,
+    having,
+    head_of,
+    limits,
+    opened,
+    put,
+    unsealed,
+    within,
+)
 from boundcalc.checker.polynomials import as_term, merged
 from boundcalc.checker.terms import (
+    ZERO,
     Assertion,
     Term,
     minus,
@@ -91,19 +102,46 @@ def _bounded(laws: SumLaws, over: Range, body: Term, fact: Assertion) -> Asserti
     return None
 
 
+def explicit(laws: SumLaws, claim: Assertion, facts: Sequence[Assertion]) -> Assertion | None:
+    """The claim with bounds in place of its opaque terms, if explicit sums are all that is left."""
+
+    def unknowns(term: Term) -> list[str]:
+        return sorted(filter(opened, symbols(unsealed(term))))
+
+    writer = laws.writer
+    slack = writer.expanded(claim).difference[0]
+    gaps = [writer.expanded(fact).difference for fact in facts if fact.op != "!="]
+    with suppress(Unmet):
+        for x in unknowns(slack := laws.tidy(slack)):
+            for gap, signs in (each for each in gaps if unknowns(each[0]) == [x]):
+                rate, slope = derivative(slack, x), derivative(gap, x)
+                if rate is None or slope is None or unknowns(slope):
+                    continue
+                if signs == ZERO or writer.expansion.shows(Assertion(("*", rate, slope), ">", 0)):
+                    bound = ("-", ("/", substituted(gap, {x: 0}), slope))
+                    slack = laws.tidy(substituted(slack, {x: bound}))
+                    break
+        if not unknowns(slack) and having(INDEXED, symbols(slack)) and claim.op != "!=":
+            lemma = not_negative(writer.expansion.normal(slack), len(claim.op) == 1)
+            return lemma._replace(op="==") if claim.op == "==" else lemma
+    return None
+
+
 def logarithms(laws: SumLaws, claim: Assertion) -> Iterator[Assertion]:
     """For a sum of w·log x, Jensen's inequality for 1/x. It bounds entropies and divergences."""
     for series in laws.typed([claim]):
-        match series.body:
-            case ("*", *factors) if len(logs := [*filter(_is_log, factors)]) == 1:
+        factors = series.body[1:] if _is(series.body, "*") else ()
+        if len(logs := [x for x in factors if _is(x, "log")]) == 1:
+            with suppress(Unmet):
                 w, x = times(y for y in factors if y != logs[0]), logs[0][1]
-                whole, inverse = (laws.closed(series._replace(body=y)) for y in (w, ("/", w, x)))
+                bodies = (laws.polynomial(series._replace(body=y)) for y in (w, ("/", w, x)))
+                whole, inverse = (laws.closed(series._replace(body=as_term(p))) for p in bodies)
                 least = ("*", whole, ("log", ("/", whole, inverse)))
                 yield read_fact(str(Assertion(least, "<=", laws.closed(series))))
 
 
-def _is_log(term: Term) -> bool:
-    return isinstance(term, tuple) and term[0] == "log"
+def _is(term: Term, operation: str) -> TypeGuard[tuple[Any, ...]]:
+    return isinstance(term, tuple) and term[0] == operation
 
 
 def products(laws: SumLaws, each: Sequence[Series]) -> Iterator[tuple[Series, Term, Term]]:

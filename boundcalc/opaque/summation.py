@@ -6,7 +6,9 @@ Jensen's inequality, and induction on an upper limit.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from boundcalc.checker.context import Unmet
 from boundcalc.checker.opaque.spelling import (
     INDEXED,
     MEANS,
@@ -23,7 +25,7 @@ from boundcalc.checker.opaque.spelling import (
 from boundcalc.checker.terms import Assertion, Term, minus, read_fact, symbols
 from boundcalc.opaque import sum_lemmas
 from boundcalc.opaque.means import MeanLaws
-from boundcalc.opaque.search import LawSearch
+from boundcalc.opaque.search import DEEPEST, LawSearch
 from boundcalc.opaque.sums import Range, Series, SumLaws, instances, sides
 from boundcalc.opaque.writer import ProofWriter
 
@@ -37,6 +39,7 @@ class SumSearch(LawSearch):
         super().__init__(writer)
         self._laws: dict[tuple[int, int], SumLaws] = {}
         self._inner: dict[ProofWriter, SumSearch] = {}
+        self._gathered: dict[Assertion, list[Assertion]] = {}  # The facts of a first attempt.
 
     @property
     def laws(self) -> SumLaws:
@@ -46,6 +49,11 @@ class SumSearch(LawSearch):
         if key not in self._laws:
             self._laws[key] = SumLaws(self.writer)
         return self._laws[key]
+
+    def show(self, claim: Assertion, with_lemmas: bool = False, depth: int = DEEPEST) -> bool:
+        with suppress(Unmet):  # A guess has a term that is not seen to have a value.
+            return super().show(claim, with_lemmas, depth)
+        return False
 
     def forget_failures(self) -> None:
         super().forget_failures()
@@ -65,18 +73,27 @@ class SumSearch(LawSearch):
         facts = [*given, *self.laws.signs(having(INDEXED, symbols(*sides([claim, *given]))))]
         newest = writer.expansion.indices[-1:]
         if not sums or law == "induction" or (law and within(*sums).isdisjoint(newest)):
-            if law != "induction":
+            if law == "induction":  # So that the norms in a last term are seen.
+                for x in having(["norm"], symbols(*sides([writer.expanded(claim)]))):
+                    facts += writer.law("sign", fact=Assertion(x, ">=", 0))
+            else:
                 facts += self.laws.single_terms(self.laws.typed([claim]), claim)
             is_plain = not with_lemmas and writer.combine(claim, facts)
-            return is_plain or super()._attempt(claim, facts, with_lemmas, depth)
+            if is_plain or super()._attempt(claim, facts, with_lemmas, depth):
+                return True
+            is_nested = law == "induction" and _is_recursive(sums)
+            return is_nested and self._by_adding(claim, self._at_sight(claim, facts))
         if with_lemmas:
             ways = [self._by_tangent_plane, self._by_induction][:: -1 if _is_recursive(sums) else 1]
-            return any(way(claim, facts, depth - 1) for way in ways) or super()._attempt(
-                claim, self._at_sight(claim, facts), True, depth
+            more = self._gathered.get(claim, facts)
+            return (
+                self._by_explicit_sums(claim, more)
+                or any(way(claim, facts, depth - 1) for way in ways)
+                or super()._attempt(claim, more, True, depth)
             )
         if self._by_adding(claim, facts):
             return True
-        more = self._at_sight(claim, facts)
+        more = self._gathered[claim] = self._at_sight(claim, facts)
         return (
             (more != facts and self._by_adding(claim, more))
             or self._by_least_bound(claim, given, False, depth - 1)
@@ -149,6 +166,13 @@ class SumSearch(LawSearch):
             if self._by_adding(claim, facts):
                 return True
         return False
+
+    def _by_explicit_sums(self, claim: Assertion, facts: Facts) -> bool:
+        writer, lemma = self.writer, sum_lemmas.explicit(self.laws, claim, facts)
+        plain = [fact for fact in facts if not any(map(opened, symbols(fact.left, fact.right)))]
+        if lemma is None or not writer.explicit(lemma, plain):
+            return False
+        return writer.combine(claim, [lemma, *facts]) or writer.algebra(claim, [lemma, *facts])
 
     def _by_tangent_plane(self, claim: Assertion, given: Facts, depth: int) -> bool:
         if self._by_termwise(claim, given, False, depth):

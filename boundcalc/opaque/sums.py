@@ -24,11 +24,25 @@ from boundcalc.checker.opaque.spelling import (
     within,
 )
 from boundcalc.checker.polynomials import Monomial, Polynomial, as_term, rational
-from boundcalc.checker.terms import Assertion, Rejected, Term, minus, plus, symbols, times
+from boundcalc.checker.terms import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    Assertion,
+    Rejected,
+    Term,
+    minus,
+    number,
+    plus,
+    symbols,
+    times,
+)
 from boundcalc.opaque.writer import ProofWriter
 
 Range = tuple[Term, ...]  # Conditions on the point.
 
+_SIGNS = {POSITIVE: ">", NONNEGATIVE: ">=", NEGATIVE: "<", NONPOSITIVE: "<="}
 _MOST_SUMS = 24
 _MOST_PLACES = 6
 _MOST_SPLITS = 12
@@ -57,22 +71,15 @@ def subscripts(*terms: Term, binders: bool = True) -> list[Term]:
 
 def places(expansion: IndexedExpansion, facts: Sequence[Assertion]) -> list[Term]:
     """The indices outside any sum, and those of the terms that the normal form takes out of one."""
+    sums = [opened(x) for x in having(INDEXED, within(*sides(facts)))]
+    bound = {x for _, _, x, *_ in sums if not is_free(x, *sides(facts))}
     found = subscripts(*sides(facts), binders=False)
-    for x in having(INDEXED, within(*sides(facts))):
-        with suppress(Rejected, KeyError):
-            if ends := limits(opened(x)[2], opened(x)[3:]):
-                width = rational(expansion.normal(minus(ends[1], ends[0])))
-                is_short = width is not None and width < SHORT
-                taken = (
-                    width + 1
-                    if width is not None and is_short
-                    else expansion.normal(ends[1]).get((), 0)
-                )
-                found += [minus(ends[1], k) for k in range(int(taken) * (taken <= SHORT))]
-    bound = {opened(x)[2] for x in having(INDEXED, within(*sides(facts)))}
-    bound = {x for x in bound if not is_free(x, *sides(facts))}
-    statement = expansion.statement
-    usable = (x for x in found if statement.is_scalar(x) and not bound & within(x))
+    for low, high in filter(None, (limits(parts[2], parts[3:]) for parts in sums)):
+        with suppress(Rejected):
+            size = rational(expansion.normal(plus([minus(high, low), 1])))
+            taken = expansion.normal(high).get((), 0) if size is None else size
+            found += [minus(high, k) for k in range(int(taken) if taken <= SHORT else 0)]
+    usable = (x for x in found if expansion.statement.is_scalar(x) and not bound & within(x))
     return [*dict.fromkeys(usable)]
 
 
@@ -146,11 +153,14 @@ class SumLaws:
         return Assertion(self.at(fact.left, index), fact.op, self.at(fact.right, index))
 
     def assumed(self, over: Range) -> list[Assertion]:
-        """The assumptions on one index, and the extrema of the claim, at the point."""
+        """The assumptions on every index, and the extrema of the claim, at the point."""
         inner = self.scope(over)
         if over not in self._assumed:
             each = (
-                inner.law("instance", of=x, at=[self.point]) for x in inner.expansion.universals
+                inner.law("instance", of=x, at=[*at])
+                for x in inner.expansion.universals
+                for at in product(inner.expansion.indices, repeat=len(having(["all"], within(x))))
+                if self.point in at
             )
             extrema = having(EXTREMA, self.writer.ledger.extrema)
             values = (
@@ -192,11 +202,9 @@ class SumLaws:
         """The k of its entries at turn·t + k, the least first."""
         inner, found = self.scope(series.range).expansion, []
         for index in (x for x in subscripts(series.body) if self.point in symbols(x)):
-            with suppress(Rejected, KeyError):
-                rest = inner.normal(
-                    minus(index, self.point) if turn > 0 else plus([index, self.point])
-                )
-                if not self.varies(k := as_term(rest)) and self.writer.ledger.statement.is_whole(k):
+            with suppress(Unmet):
+                rest = inner.normal(minus(index, times([number(turn), self.point])))
+                if not self.varies(k := as_term(rest)) and inner.statement.is_whole(k):
                     found.append((rest.get((), 0), k))
         return [k for _, k in sorted(found, key=lambda pair: pair[0])]
 
@@ -206,16 +214,10 @@ class SumLaws:
         """Of those in which the normal form would hide them."""
         writer, found = self.writer, []
         for term in terms:
-            with suppress(Rejected):
-                expanded = writer.expanded(Assertion(term, ">=", 0)).left
-                if expanded != term:
-                    if (signs := writer.expansion.signs(term)) != writer.expansion.signs(
-                        expanded
-                    ) or isinstance(expanded, tuple):
-                        op = {(1,): ">", (0, 1): ">=", (-1,): "<", (-1, 0): "<="}.get(
-                            (*sorted(signs),)
-                        )
-                        found += writer.law("sign", fact=Assertion(term, op, 0)) if op else []
+            with suppress(Unmet):
+                op = _SIGNS.get(writer.expansion.signs(term))
+                if op and writer.expanded(fact := Assertion(term, op, 0)) != fact:
+                    found += writer.law("sign", fact=fact)
         return found
 
     def triangles(self, facts: Sequence[Assertion], each: Sequence[Series]) -> list[Assertion]:
@@ -249,18 +251,16 @@ class SumLaws:
         """For each sum of a_{t+1} or of a_{t−1}."""
         found = []
         for series in dict.fromkeys(each):
-            if self.ends(series.range) and (ks := self.offsets(series)):
-                if (first := rational(self.writer.expansion.normal(ks[0]))) in (1, -1):
-                    before = self.at(series.body, minus(self.point, int(first > 0)))
-                    found += self.telescope(series._replace(body=before))
+            first = self.offsets(series)[:1]
+            if self.ends(series.range) and first in ([1], [number(-1)]):
+                before = self.at(series.body, minus(self.point, int(first == [1])))
+                found += self.telescope(series._replace(body=before))
         return found
 
     def telescope(self, series: Series) -> list[Assertion]:
         """With the signs of its ends."""
-        found, ends = (
-            self.writer.law("telescoping", of=self.closed(series)),
-            self.ends(series.range),
-        )
+        found = self.writer.law("telescoping", of=self.closed(series))
+        ends = self.ends(series.range)
         if not found or ends is None:
             return []
         return found + self.signs(self.at(series.body, x) for x in (ends[0], plus([ends[1], 1])))
@@ -286,12 +286,8 @@ class SumLaws:
         has_other_ranges = len({series.range for series in each}) > 1
         for series in each:
             x = self.closed(series)
-            if having([SUM], symbols(series.body)):
-                found += (
-                    law("exchange", of=x)
-                    if any(head_of(s.body) == SUM for s in each if s != series)
-                    else []
-                )
+            if head_of(series.body) == SUM and sum(head_of(y.body) == SUM for y in each) > 1:
+                found += law("exchange", of=x)
             if ks := self.offsets(series):
                 found += law("shift", of=x, by=ks[0]) if ks[0] != 0 and has_other_ranges else []
             if self.offsets(series, -1):

@@ -48,7 +48,8 @@ def short_realisation(statement: OpaqueStatement, thorough: bool) -> Realisation
         outcomes = 2
     except Rejected:
         outcomes = 1
-    for unrolling, short in islice(_unrollings(statement), 4 if thorough else 3):
+    most = 9 if thorough and len(_size_names(statement)) > 1 else 3
+    for unrolling, short in islice(_unrollings(statement), most):
         moments = sum(bool(having(MEANS, within(*fact[::2]))) for fact in short.assume)
         if found := realisation(short, thorough, outcomes if moments <= _MOST_MOMENTS else 1):
             sizes = (
@@ -65,20 +66,43 @@ def _sets(statement: OpaqueStatement) -> set[Term]:
     return {opened(parts[3])[2] for parts in sums if not parts[4:]}
 
 
+def _limits(statement: OpaqueStatement) -> list[Term]:
+    found = map(opened, having((*INDEXED, "all"), within(*statement.sides)))
+    return [end for parts in found for end in limits(parts[2], parts[3:6]) or ()]
+
+
+def _size_names(statement: OpaqueStatement) -> list[str]:
+    return sorted(x for x in symbols(*_limits(statement)) if is_free(x, *statement.sides))
+
+
+def _indices(statement: OpaqueStatement) -> set[Term]:
+    """Of the entries, and of the functions that are applied to the index of a sum."""
+    found = within(*statement.sides)
+    bound = {opened(x)[2] for x in having(INDEXED, found)}
+    tables = [opened(x) for x in having(("entry", "call"), found)]
+    summed = {parts[1] for parts in tables if parts[0] == "entry" or bound & {*parts[2:]}}
+    return {index for parts in tables if parts[1] in summed for index in parts[2:]}
+
+
+def strays(statement: OpaqueStatement) -> list[str]:
+    """The indices that stand only in assumptions. They may have been meant to run."""
+    others = (*statement.claim[::2], *_limits(statement))
+    plain = (x for x in symbols(*_indices(statement)) if not opened(x))
+    return sorted(x for x in plain if is_free(x, *statement.sides) and not is_free(x, *others))
+
+
 def _has_models(statement: OpaqueStatement) -> bool:
     """Not so where a range is left to the reader, or an assumption may be meant of every index."""
-    found, sets = within(*statement.sides), _sets(statement)
-    bound = {opened(x)[2] for x in having(BINDING, found)}
-    free = {x for x in statement.domains if x not in bound or is_free(x, *statement.sides)}
-    indices = [index for x in having(["entry"], found) for index in opened(x)[2:]]
-    ends = [
-        end for x in having(INDEXED, found) for end in limits(opened(x)[2], opened(x)[3:]) or ()
-    ]
-    strays = (free & within(*indices)) - within(statement.claim.left, statement.claim.right, *ends)
-    if INDEX_SET in sets and (ends or free & _SIZES or not {*indices} <= bound - free):
+    free = {x for x in statement.domains if is_free(x, *statement.sides)}
+    is_shifted = not _indices(statement) <= statement.domains.keys() - free
+    if INDEX_SET in (sets := _sets(statement)) and (
+        _limits(statement) or free & _SIZES or is_shifted
+    ):
         return False
-    has_own_use = any(statement.domains.get(str(x)) != "label" for x in sets)
-    return not strays and not has_own_use and all(is_any(x) or x == INDEX_SET for x in sets)
+    is_unknown = (
+        statement.domains.get(str(x)) == "label" and (is_any(x) or x == INDEX_SET) for x in sets
+    )
+    return all(is_unknown) and not strays(statement)
 
 
 class _Unrolling:
@@ -170,17 +194,13 @@ class _Unrolling:
 
 def _unrollings(statement: OpaqueStatement) -> Iterator[tuple[_Unrolling, OpaqueStatement]]:
     """The shortest first, but two terms before one, with which most claims hold."""
-    found, sets = within(*statement.sides), _sets(statement)
-    ends = [
-        end for x in having(INDEXED, found) for end in limits(opened(x)[2], opened(x)[3:]) or ()
-    ]
-    names = sorted(x for x in symbols(*ends) if is_free(x, *statement.sides))
+    sets, names = _sets(statement), _size_names(statement)
     if any(map(opened, names)) or len(names) > 3:
         return
     order = [2, 1, 3, 0, *range(4, _LARGEST + 1)]
     each = [[k for k in order if k or statement.domains[x] != "positive"] for x in names]
     choices = product(*each, order[:3] if sets else [0])
-    for *values, members in sorted(choices, key=lambda ks: sum(map(order.index, ks)))[:200]:
+    for *values, members in sorted(choices, key=lambda ks: max(map(order.index, ks)))[:200]:
         unrolling = _Unrolling(dict(zip(names, values, strict=True)), members, sets)
         with suppress(Rejected):
             yield unrolling, unrolling.statement(statement)

@@ -37,6 +37,7 @@ class _Deduction:
     claim: Assertion
     facts: tuple[Assertion, ...]
     pairs: Mapping[Term, Term]
+    is_explicit: bool = False
 
     def data(self) -> Json:
         used: dict[Term, Term] = {}
@@ -52,6 +53,7 @@ class _Deduction:
             "from": list(map(str, self.facts)),
             "replaced": {write(a): write(b) for a, b in used.items()},
             **({"events": events} if 0 < len(events) <= MOST_EVENTS else {}),
+            **({"explicit": True} if self.is_explicit else {}),
         }
 
     def opinion(self) -> bool | None:
@@ -208,6 +210,14 @@ class ProofWriter:
                     return step
 
                 self._steps[str(claim)] = finished
+                self.ledger.facts.add(str(claim))
+        return self.has(claim)
+
+    def explicit(self, claim: Assertion, facts: Sequence[Assertion]) -> bool:
+        """As `algebra`, for a claim whose sums hold no opaque term. The prover sees those."""
+        with suppress(Rejected):
+            if step := _Deduction(self.ledger, claim, tuple(facts), {}, True).step(patient=True):
+                self._steps.setdefault(str(claim), step)
                 self.ledger.facts.add(str(claim))
         return self.has(claim)
 

@@ -29,6 +29,7 @@ from boundcalc.checker.opaque.spelling import (
     opened,
     put,
     sealed,
+    unsealed,
     within,
 )
 from boundcalc.checker.opaque.statement import OpaqueStatement
@@ -137,6 +138,7 @@ class Ledger:
         There is one statement for each way in which the `events` can turn out, unless the claim is
         then a true one about numbers. Where that way is `impossible`, it says that the event with
         that number turns out otherwise. Any claim but the last must be seen to have a value.
+        If it is `explicit`, a sum with no opaque term in it is no symbol, but stands as it is.
         """
         expansion = self.expansion
         pairs = {read_term(a): read_term(b) for a, b in data["replaced"].items()}
@@ -146,6 +148,8 @@ class Ledger:
         if claim != self.statement.claim:
             expansion.normal(expansion.scalar(claim.difference[0]))
         facts = [replaced(fact, pairs) for fact in (claim, *map(self.fact, listed(data["from"])))]
+        if data.get("explicit"):
+            facts = [Assertion(unsealed(a), op, unsealed(b)) for a, op, b in facts]
         events = [read_term(text) for text in listed(data.get("events", []))]
         if len(set(events)) != len(events) or len(events) > MOST_EVENTS:
             raise Rejected(f"its events must be at most {MOST_EVENTS}, and all different")

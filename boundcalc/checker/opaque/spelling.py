@@ -113,6 +113,18 @@ def limits(x: Term, conditions: Sequence[Term]) -> tuple[Term, Term] | None:
     return None
 
 
+def unsealed(term: Term) -> Term:
+    """With each sum or product that holds no opaque term as a `Binder`, which the rules know."""
+    if isinstance(term, tuple):
+        return (term[0], *map(unsealed, term[1:]))
+    if head_of(term) in INDEXED:
+        head, body, x, *conditions = opened(term)
+        if (ends := limits(x, conditions)) is not None:
+            found = (head.removesuffix("_of"), unsealed(body), x, *ends)
+            return term if any(map(opened, symbols(found))) else found
+    return term
+
+
 def universal(fact: Assertion) -> str | None:
     """The `all(…)` of which the fact says that it holds."""
     is_true = fact[1:] == ("==", 1) and head_of(fact.left) == "ind"

@@ -115,8 +115,11 @@ class BinderReader:
         return [_braced([sign, index, *parts], *place), *after[length:]]
 
     def is_set(self, below: Bracket | None, above: Bracket | None) -> bool:
-        """Whether the range is one like i, i ∈ S or i = 1, …, n, and may be."""
-        kinds = [kind_of(unbraced(x)) for x in below.items] if below and not above else []
+        """Whether the range is one like i, i ∈ S, i = 1, …, n or i, j = 1, and may be."""
+        kinds = [kind_of(unbraced(x)) for x in below.items] if below else []
+        if above:
+            signs = [x for x in below.items if kind_of(x) == "RELATION"] if below else []
+            return self.any_range and kinds[:2] == ["SYMBOL", "COMMA"] and signs == ["=="]
         return (
             self.any_range
             and kinds[:1] == ["SYMBOL"]
@@ -142,6 +145,10 @@ class BinderReader:
         """From t = 1 with an upper limit, 1 ≤ t ≤ T, or t ≥ 1."""
         place: list[Item] = [sign, *(x for x in (below, above) if x)]
         items = below.items if below else []
+        if below and above and self.is_set(below, above):  # From i, j = 1 up to n.
+            variables, first = split(items, "RELATION")
+            members = _braced([*first, at("SIGN", "dots", above), *above.items])
+            return items[0], [*variables, at("SIGN", "in", below), members], []
         if self.is_set(below, above):
             return unbraced(items[0]), [unbraced(items[0]), *items[1:]], []
         sides = split(items, "RELATION")

@@ -1,15 +1,27 @@
 """A proof by the laws of opaque terms, in numbered lines."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
+from boundcalc.checker.context import Context
 from boundcalc.checker.opaque.laws import ALGEBRA, SCOPED, Ledger
-from boundcalc.checker.opaque.spelling import INDEX_SET, comparison, head_of, limits, opened
+from boundcalc.checker.opaque.spelling import (
+    INDEX_SET,
+    INDEXED,
+    comparison,
+    head_of,
+    interval,
+    limits,
+    opened,
+    sealed,
+)
 from boundcalc.checker.opaque.statement import OpaqueStatement
-from boundcalc.checker.polynomials import MOST_WORK, Ring
-from boundcalc.checker.terms import read_fact, read_term
+from boundcalc.checker.polynomials import MOST_WORK, Ring, as_term
+from boundcalc.checker.terms import Rejected, Term, read_fact, read_term
 from boundcalc.report.document import Inline, ProofLine, joined
-from boundcalc.views.explanation.phrasing import formula, listing
+from boundcalc.views.explanation import phrasing
+from boundcalc.views.explanation.phrasing import listing
 
 Json = Mapping[str, Any]
 
@@ -33,6 +45,33 @@ _REASONS = {
     "Cauchy-Schwarz for sums": ", by the Cauchy–Schwarz inequality",
     "triangle inequality for sums": ", by the triangle inequality",
 }
+
+
+def _index(term: Term) -> Term:
+    with suppress(Rejected):
+        return as_term(Context(Ring()).normal(term))
+    return term
+
+
+def _tidied(term: Term) -> Term:
+    """With a_t for a_(t + 1 − 1), and likewise in the limits of a sum."""
+    if isinstance(term, tuple):
+        return (term[0], *map(_tidied, term[1:]))
+    head, *args = opened(term) or ("",)
+    args = [*map(_tidied, args)]
+    if head == "entry":
+        args[1:] = map(_index, args[1:])
+    elif head in INDEXED and (ends := limits(args[1], args[2:])):
+        args[2:] = interval(args[1], *map(_index, ends))
+    return sealed(head, *args) if head else term
+
+
+def formula(*parts: Term) -> Inline:
+    """An equation of vectors is shown as one, and not as a distance of 0."""
+    match parts[1:], opened(parts[0]):
+        case ("==", 0), ("norm", ("+", a, ("-", b))):
+            parts = (a, "==", b)
+    return phrasing.formula(*map(_tidied, parts))
 
 
 class LawLines:
@@ -86,7 +125,8 @@ class LawLines:
         """Its own steps come first, one level in."""
         rule, data, outer, numbers = step["rule"], step["data"], self._ledger, dict(self._numbers)
         conditions = [*map(read_term, data["range"])]
-        start = self._cited([x for x in data.get("from", []) if x in outer.facts])
+        first = [x for x in data.get("from", []) if x in outer.facts]
+        start = (self._cited(first), " and ") if first else ()
         self._ledger = inner = outer.inside(rule, data)
         if ends := limits(data["at"], conditions):
             where = "whole ", formula(ends[0], "<=", data["at"], "<=", ends[1])
@@ -106,7 +146,7 @@ class LawLines:
         self._depth, self._ledger, self._numbers = self._depth - 1, outer, numbers
         outer.conclude(rule, data, inner)
         if supposed:
-            return ", by induction from ", (start, " and ") if start else (), last
+            return ", by induction from ", start, last
         return ", by summing ", last
 
     def _by_algebra(self, step: Json) -> Inline:
@@ -124,5 +164,6 @@ class LawLines:
 
 
 def _is_notation(a: Any, b: Any) -> bool:
-    """Pr(A) and E[1(A)] are printed alike."""
-    return head_of(a) == "Pr" and head_of(b) == "E" and head_of(opened(b)[1]) == "ind"
+    """Whether they are printed alike, as Pr(A) and E[1(A)] are."""
+    is_event = head_of(a) == "Pr" and head_of(b) == "E" and head_of(opened(b)[1]) == "ind"
+    return is_event or _tidied(a) == _tidied(b)

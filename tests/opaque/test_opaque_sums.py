@@ -1,0 +1,143 @@
+"""Steps of proofs with sums of unknown sequences, and claims that only look like them."""
+
+import json
+from collections import Counter
+from fractions import Fraction
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import boundcalc as bc
+
+T, N = r"\sum_{t=1}^T", r"\sum_{i=1}^n"
+TRUE = [
+    (f"{T} g_t <= a_1", {"assume": "a_{t+1} <= a_t - g_t"}),
+    (f"{T} η_t ‖g_t‖^2 <= G^2 {T} η_t", {"assume": "‖g_t‖ <= G"}),
+    (rf"{T} a_{{T+1-t}} = \sum_{{s=0}}^{{T-1}} a_{{s+1}}", {}),
+    (rf"{T} a_t = \sum_{{t=1}}^m a_t + \sum_{{t=m+1}}^T a_t", {"assume": "m <= T"}),
+    (rf"{N} \sum_{{j=1}}^m a_{{ij}} = \sum_{{j=1}}^m {N} a_{{ij}}", {}),
+    (f"({N} a_i b_i)^2 <= ({N} a_i^2)({N} b_i^2)", {"real": "a,b"}),
+    (f"‖{N} v_i‖_1 <= {N} ‖v_i‖_1", {}),
+    (f"E[⟨u, {N} v_i⟩] = {N} ⟨u, E[v_i]⟩", {"nonrandom": "u"}),
+    (rf"\max_{{i \in [n]}} a_i <= {N} a_i <= n \max_{{1 \le i \le n}} a_i", {}),
+    (rf"\sup_w {N} f_i(w) <= {N} \sup_w f_i(w)", {}),
+    (r"\sum_i p_i \log(p_i/q_i) >= 0", {"assume": r"\sum_i p_i = 1, \sum_i q_i = 1"}),
+    (r"\sum_{i \in S} a_i <= |S| B", {"assume": "a_i <= B"}),
+    (r"\sum_{i,j=1}^n a_i a_j >= 0", {"real": "a"}),
+    (r"\prod_{i=1}^n (1 - p_i) >= 1 - \sum_{i=1}^n p_i", {"assume": "p_i <= 1"}),
+    (f"{T} γ^t r_t <= 1/(1 - γ)", {"assume": "r_t <= 1, γ < 1"}),
+]
+FALSE = [
+    (f"{T} a_{{t+1}} <= T", {"assume": "a_t <= 1"}),
+    (f"{T} a_t <= T", {"assume": "a_t <= 1, t >= 2"}),
+    (r"\sum_{t=2}^T a_t < \sum_{t=2}^T b_t", {"assume": "a_t < b_t"}),
+    (r"\sum_{t=3}^T a_t <= (T - 2) B", {"assume": "a_t <= B"}),
+    (f"a_1 <= {N} a_i", {"real": "a"}),
+    (f"{T} a_t <= T a_t", {}),
+    (f"E[{N} X_i Y_i] = {N} E[X_i] E[Y_i]", {}),
+    (f"‖{N} v_i‖^2 <= {N} ‖v_i‖^2", {}),
+    (r"(\sum_i a_i)^2 <= \sum_i a_i^2", {}),
+]
+
+
+@pytest.mark.parametrize(("claim", "options"), TRUE)
+def test_a_true_claim_is_proved_and_explained(claim, options):
+    answer = bc.prove(claim, **options)
+    assert answer.status == "proved" and answer.checked
+    assert "Proof." in str(answer.explain())
+
+
+@pytest.mark.parametrize(("claim", "options"), FALSE)
+def test_a_false_claim_is_refuted(claim, options):
+    assert bc.prove(claim, **options).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "reason"),
+    [
+        (r"E[\sum_{i=1}^N X_i] = E[N] m", "E[X_i] = m", "may be random"),
+        (f"{T} a_t <= T", "a_k <= 1", "at k holds there alone"),
+        (r"\sum_i a_i <= n B", "a_i <= B", "the laws do not give it"),
+        (f"{T} a_t/(t - 1) >= 0", (), "has a value only if"),
+    ],
+)
+def test_what_is_left_open_is_unknown(claim, assume, reason):
+    assert reason in bc.prove(claim, assume=assume).reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "message"),
+    [
+        (f"{T} a_t + b_t <= 1", (), "unclear whether the later t"),
+        (r"\sum_{t=1}^\infty a_t >= a_1", (), "must be finite"),
+        (r"\sum_{t \in \mathbb{N}} a_t >= 0", (), "not finite"),
+        (r"\sum_{t=1}^t a_t >= a_1", (), "cannot stand in a limit"),
+        (f"{T} a_{{2t}} >= 0", (), "cannot be taken apart"),
+        (f"{T} a_t <= 0", "2 <= a_t <= 1", "contradict"),
+    ],
+)
+def test_bad_input(claim, assume, message):
+    with pytest.raises(bc.BoundcalcError, match=message):
+        bc.prove(claim, assume=assume)
+
+
+def test_the_answer_says_where_an_assumption_holds():
+    answer = bc.prove(r"\sum_{t=2}^T a_t >= 0", assume="a_t <= 1")
+    assert answer.to_json()["assume"] == ["a_t <= 1 for all t = 2, ..., T"]
+    with pytest.warns(UserWarning, match="also free in the claim"):
+        assert bc.prove(f"a_t + {T} a_t <= T + 1", assume="a_t <= 1").status == "refuted"
+
+
+def test_a_saved_proof_is_replayed_but_not_for_a_wider_sum(tmp_path):
+    saved, path = bc.prove(f"{T} a_t <= T", assume="a_t <= 1").to_json(), tmp_path / "proof.json"
+    path.write_text(json.dumps(saved))
+    assert bc.replay(path).status == "checked"
+    saved["typed"]["assume"] = [x.replace("le(1, t)", "le(2, t)") for x in saved["typed"]["assume"]]
+    path.write_text(json.dumps(saved))
+    assert bc.replay(path).status == "rejected"
+
+
+def total(term, low, high):
+    return sum(term(t) for t in range(low, high + 1))
+
+
+# Each gives the text of a claim, and its right side less its left.
+FAMILIES = [
+    lambda i, j, k: (
+        f"sum(a_(t+1) - a_t, t, {i + 1}, T + {j}) <= a_(T+{j + 1}) - {k} a_({i + 1})",
+        lambda a, T: a[T + j + 1] - k * a[i + 1] - total(lambda t: a[t + 1] - a[t], i + 1, T + j),
+    ),
+    lambda i, j, k: (
+        f"sum(a_(t+{k}), t, {i}, T) <= sum(a_t, t, {j}, T + 1)",
+        lambda a, T: total(a.__getitem__, j, T + 1) - total(lambda t: a[t + k], i, T),
+    ),
+    lambda i, j, k: (
+        f"sum(a_t, t, {i}, T)^2 <= (T + {k}) sum(a_t^2, t, {i}, T)/{j + 1}",
+        lambda a, T: (
+            (T + k) * total(lambda t: a[t] ** 2, i, T) / Fraction(j + 1)
+            - total(a.__getitem__, i, T) ** 2
+        ),
+    ),
+]
+
+
+def test_verdicts_agree_with_direct_summation():
+    draws, seen = Random(0), Counter()
+    tables = [[Fraction(draws.randint(1, 30), 4) for _ in range(12)] for _ in range(40)]
+
+    @settings(max_examples=14, derandomize=True, deadline=None)
+    @given(st.sampled_from(FAMILIES), st.integers(0, 2), st.integers(0, 2), st.integers(0, 1))
+    def judge(family, i, j, k):
+        claim, slack = family(i, j, k)
+        answer = bc.prove(claim)
+        seen[answer.status] += 1
+        if answer.status == "proved":
+            assert all(slack(a, T) >= 0 for a in tables for T in range(1, 7)), claim
+        elif answer.status == "refuted":
+            a = [Fraction(str(answer.witness.get(f"a_{t}", 1))) for t in range(12)]
+            assert slack(a, int(answer.witness["T"])) < 0, claim
+
+    judge()
+    assert seen["proved"] > 1 < seen["refuted"]
