@@ -107,7 +107,9 @@ class Ranges:
                     self.indices.add(str(y))
                     self.bound.add(str(y))
                     own = [chain for chain in self.chains if chain[-1][0] == x]
-                    self.chains += [(*c[:-1], (*(put(p, {x: y}) for p in c[-1]),)) for c in own]
+                    self.chains += [
+                        (*c[:-1], (*(put(p, {str(x): y}) for p in c[-1]),)) for c in own
+                    ]
         self._limits = [end for *_, (x, *its) in (*own, *others) for end in limits(x, its) or ()]
 
     def whole(self) -> set[str]:
@@ -135,7 +137,9 @@ class Ranges:
         known = OpaqueStatement(fact, (), {}, frozenset({*whole, *self.bound}), frozenset())
 
         def change(term: Term) -> Term:
-            head, body, x, *its = opened(term) if head_of(term) in (*INDEXED, "all") else "..."
+            if head_of(term) not in (*INDEXED, "all"):
+                return term
+            head, body, x, *its = opened(term)
             if (ends := limits(x, its[:3])) is None:
                 return term
             ways = zip(("ceiling", "floor"), ends, strict=True)

@@ -36,14 +36,14 @@ _ROUNDS = 6
 _MOST_MULTIPLIERS = 4  # Of one fact.
 
 
-class Combination(NamedTuple):
+class LinearProof(NamedTuple):
     """The certificate, and the numbers of the assumptions that it has `used`."""
 
     root: dict[str, Any]
     used: set[int]
 
 
-class _Row(NamedTuple):
+class _Premise(NamedTuple):
     """A product that is not negative by the assumption with this number."""
 
     number: int
@@ -51,7 +51,7 @@ class _Row(NamedTuple):
     value: Polynomial
 
 
-def combination(typed: Mapping[str, Any]) -> Combination | None:
+def combination(typed: Mapping[str, Any]) -> LinearProof | None:
     with suppress(Rejected):
         statement = Proposition.read(typed, ring := Ring(_WORK))
         if statement.claim.op in ("<=", ">="):
@@ -63,22 +63,21 @@ def _unknowns(m: Monomial) -> set[object]:
     return {power for power in m if any(map(opened, symbols(power[0].term)))}
 
 
-def _rows(facts: tuple[Assertion, ...], known: Context) -> Iterator[_Row]:
+def _rows(facts: tuple[Assertion, ...], known: Context) -> Iterator[_Premise]:
     """Each fact, and the difference of the squares of two sides that are not negative."""
     for number, fact in enumerate(facts):
         gap = fact.difference[0]
-        ways: list[tuple[Term, ...]] = [(gap,)] * (fact.op != "!=") + [(("-", gap),)] * (
-            fact.op == "=="
-        )
+        turns: list[Term] = [gap, ("-", gap)] if fact.op == "==" else [gap] * (fact.op != "!=")
+        ways: list[tuple[Term, ...]] = [(each,) for each in turns]
         with suppress(Unmet):
             if len(known.normal(gap)) == 2 and all(
                 known.signs(x) <= NONNEGATIVE for x in fact[::2]
             ):
                 ways += [(*factors, plus(fact[::2])) for factors in ways]
-            yield from (_Row(number, each, known.normal(times(each))) for each in ways)
+            yield from (_Premise(number, each, known.normal(times(each))) for each in ways)
 
 
-def _combined(statement: Proposition, known: Context) -> Combination | None:
+def _combined(statement: Proposition, known: Context) -> LinearProof | None:
     def is_nonnegative(m: Monomial) -> bool:
         return known.termwise_signs({m: Fraction(1)}) <= NONNEGATIVE
 
@@ -130,6 +129,6 @@ def _combined(statement: Proposition, known: Context) -> Combination | None:
         "by": "sum",
         "rule": "sum",
     }
-    return Combination(
+    return LinearProof(
         root | {"data": {"terms": terms}, "steps": []}, {row.number for row, *_ in chosen}
     )

@@ -51,8 +51,8 @@ def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:
                 break
         if (is_thorough or not is_early) and (witness := model(statement, is_thorough)):
             return OpaqueVerdict("refuted", witness=witness)
-    if not writer.has(claim) and writer.allowance.was_hasty:
-        writer.allowance.patience, writer.allowance.effort = 2, EFFORT // 4
+    if not writer.has(claim) and writer.budget.was_hasty:
+        writer.budget.patience, writer.budget.effort = 2, EFFORT // 4
         search.forget_failures()
         search.show(claim)
     for is_lean in (True, False) if has_sums else (True,):

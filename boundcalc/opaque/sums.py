@@ -91,7 +91,7 @@ def instances(writer: ProofWriter, facts: Sequence[Assertion]) -> list[Assertion
         event, choices = rule, []
         while head_of(event) == "all":
             _, event, x, *_ = opened(event)
-            at = [*expansion.indices]
+            at: list[Term] = [*expansion.indices]
             for index in (y for y in subscripts(event) if x in symbols(y)):
                 for place in near:
                     with suppress(Rejected):
@@ -299,7 +299,7 @@ class SumLaws:
 
     def apart(self, body: Term, claim: Assertion) -> list[Term]:
         """The indices at which the term of a sum also stands by itself in the claim."""
-        writer, found = self.writer, [*self.writer.expansion.indices]
+        writer, found = self.writer, list[Term](self.writer.expansion.indices)
         outside = within(*sides([claim, writer.expanded(claim)]), binders=False)
         for index in places(writer.expansion, [claim])[:_MOST_PLACES]:
             with suppress(Rejected):

@@ -129,7 +129,7 @@ class _Deduction:
 
 
 @dataclass
-class Allowance:
+class SearchBudget:
     """`patience` is how often the prover may still search at length where z3 has no opinion."""
 
     effort: int = EFFORT
@@ -141,14 +141,14 @@ class ProofWriter:
     """One that writes the steps of a scoped law has that law and its data as its `scope`."""
 
     def __init__(
-        self, ledger: Ledger, allowance: Allowance, scope: tuple[str, Json] = ("", {})
+        self, ledger: Ledger, budget: SearchBudget, scope: tuple[str, Json] = ("", {})
     ) -> None:
-        self.ledger, self.allowance, self.scope = ledger, allowance, scope
+        self.ledger, self.budget, self.scope = ledger, budget, scope
         self._steps: dict[str, Json | Callable[[bool], Json | None]] = {}
 
     @classmethod
     def of(cls, statement: OpaqueStatement) -> "ProofWriter":
-        return cls(Ledger(statement, Ring(_WORK)), Allowance())
+        return cls(Ledger(statement, Ring(_WORK)), SearchBudget())
 
     def inside(self, law: str, **data: Any) -> "ProofWriter":
         data = {key: _written(value) for key, value in data.items()}
@@ -156,7 +156,7 @@ class ProofWriter:
         ledger.facts -= self._steps.keys() - {
             *map(str, ledger.statement.assume)
         }  # They may be dropped.
-        return ProofWriter(ledger, self.allowance, (law, data))
+        return ProofWriter(ledger, self.budget, (law, data))
 
     def from_inside(self, inner: "ProofWriter", fact: Assertion, **more: Any) -> list[Assertion]:
         """The instance of its scoped law, given this fact of the `inner` writer."""
@@ -232,7 +232,7 @@ class ProofWriter:
 
         Opaque terms are rewritten by `expand`, and squared norms only if `squares`.
         """
-        left = self.allowance
+        left = self.budget
         left.effort -= 1
         if self.has(claim) or left.effort < 0:
             return self.has(claim)

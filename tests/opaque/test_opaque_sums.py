@@ -85,18 +85,16 @@ def test_bad_input(claim, assume, message):
 
 def test_the_answer_says_where_an_assumption_holds():
     answer = bc.prove(r"\sum_{t=2}^T a_t >= 0", assume="a_t <= 1")
-    assert answer.to_json()["assume"] == ["a_t <= 1 for all t = 2, ..., T"]
-    with pytest.warns(UserWarning, match="also free in the claim"):
-        assert bc.prove(f"a_t + {T} a_t <= T + 1", assume="a_t <= 1").status == "refuted"
+    assert answer.to_dict()["assume"] == ["a_t <= 1 for all t = 2, ..., T"]
+    answer = bc.prove(f"a_t + {T} a_t <= T + 1", assume="a_t <= 1")
+    assert answer.status == "refuted" and "also free in the claim" in answer.warnings[0]
 
 
-def test_a_saved_proof_is_replayed_but_not_for_a_wider_sum(tmp_path):
-    saved, path = bc.prove(f"{T} a_t <= T", assume="a_t <= 1").to_json(), tmp_path / "proof.json"
-    path.write_text(json.dumps(saved))
-    assert bc.replay(path).status == "checked"
+def test_a_saved_proof_is_replayed_but_not_from_a_narrower_assumption():
+    saved = json.loads(json.dumps(bc.prove(f"{T} a_t <= T", assume="a_t <= 1").to_dict()))
+    assert bc.replay(saved).status == "checked"
     saved["typed"]["assume"] = [x.replace("le(1, t)", "le(2, t)") for x in saved["typed"]["assume"]]
-    path.write_text(json.dumps(saved))
-    assert bc.replay(path).status == "rejected"
+    assert bc.replay(saved).status == "rejected"
 
 
 def total(term, low, high):

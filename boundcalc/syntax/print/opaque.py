@@ -107,7 +107,7 @@ class OpaquePrinter:
                 inside = self.spelling["given"].join(map(self.terms.sum, [args[0], *given]))
                 return self._filled(head, self._script(labels), inside)
             case "sum_of" | "prod_of" if ends := limits(args[1], args[2:]):
-                return self.terms.binder(Binder(head.removesuffix("_of"), *args[:2], *ends))
+                return self.terms.binder(Binder(head.removesuffix("_of"), args[0], args[1], *ends))
             case "all":
                 ranges = []
                 while head_of(x) == "all":

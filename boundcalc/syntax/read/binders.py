@@ -146,8 +146,8 @@ class BinderReader:
         place: list[Item] = [sign, *(x for x in (below, above) if x)]
         items = below.items if below else []
         if below and above and self.is_set(below, above):  # From i, j = 1 up to n.
-            variables, first = split(items, "RELATION")
-            members = _braced([*first, at("SIGN", "dots", above), *above.items])
+            variables, start = split(items, "RELATION")
+            members = _braced([*start, at("SIGN", "dots", above), *above.items])
             return items[0], [*variables, at("SIGN", "in", below), members], []
         if self.is_set(below, above):
             return unbraced(items[0]), [unbraced(items[0]), *items[1:]], []
