@@ -19,7 +19,6 @@ from boundcalc.checker.opaque.spelling import (
 )
 from boundcalc.checker.polynomials import as_term, merged
 from boundcalc.checker.terms import (
-    ZERO,
     Assertion,
     Term,
     minus,
@@ -30,10 +29,11 @@ from boundcalc.checker.terms import (
     symbols,
     times,
 )
-from boundcalc.opaque.sums import Range, Series, SumLaws, lone
+from boundcalc.opaque.sums import Range, SumAtPoint, SumLaws, lone
 
 _MOST_WEIGHTS = 3
 _MOST_SIZES = 7
+_MOST_BOUNDS = 6
 
 
 def planes(laws: SumLaws, claim: Assertion, is_linear: bool) -> Iterator[tuple[Assertion, Range]]:
@@ -58,7 +58,7 @@ def planes(laws: SumLaws, claim: Assertion, is_linear: bool) -> Iterator[tuple[A
         rest = minus(slack, plus(times([slopes[x], x]) for x in chosen))
         for w in _weights(laws, claim, over, [series[x] for x in chosen] if is_flat else []):
             with suppress(Unmet):
-                whole = laws.writer.expansion.scalar(laws.closed(Series(w, over)))
+                whole = laws.writer.expansion.scalar(laws.closed(SumAtPoint(w, over)))
                 share = ("/", times([w, rest]), whole) if inner.normal(rest) else 0
                 lemma = not_negative(inner.normal(plus([rise, share])), len(claim.op) == 1)
                 yield lemma._replace(op="==") if claim.op == "==" else lemma, over
@@ -66,14 +66,14 @@ def planes(laws: SumLaws, claim: Assertion, is_linear: bool) -> Iterator[tuple[A
                     break
 
 
-def _weights(laws: SumLaws, claim: Assertion, over: Range, but: Sequence[Series]) -> list[Term]:
+def _weights(laws: SumLaws, claim: Assertion, over: Range, but: Sequence[SumAtPoint]) -> list[Term]:
     inner, facts = laws.scope(over).expansion, laws.writer.ledger.statement.assume
     others = (x.body for x in laws.typed([*facts, claim]) if x.range == over and x not in but)
     plain = (w for w in others if opened(w) or not any(map(opened, symbols(w))))
     return [1, *(w for w in plain if w != 1 and inner.shows(Assertion(w, ">=", 0)))][:_MOST_WEIGHTS]
 
 
-def weighted(laws: SumLaws, target: Series) -> Iterator[Assertion]:
+def weighted(laws: SumLaws, target: SumAtPoint) -> Iterator[Assertion]:
     """The assumptions that bound the term of a sum, or that hold it once they are multiplied."""
     inner = laws.scope(target.range).expansion
     bodies = [target.body, *opened(target.body)[1:2] * (head_of(target.body) == "E")]
@@ -102,29 +102,48 @@ def _bounded(laws: SumLaws, over: Range, body: Term, fact: Assertion) -> Asserti
     return None
 
 
+def _unknowns(term: Term) -> set[str]:
+    return {*filter(opened, symbols(unsealed(term)))}
+
+
 def explicit(laws: SumLaws, claim: Assertion, facts: Sequence[Assertion]) -> Assertion | None:
     """The claim with bounds in place of its opaque terms, if explicit sums are all that is left."""
-
-    def unknowns(term: Term) -> list[str]:
-        return sorted(filter(opened, symbols(unsealed(term))))
-
     writer = laws.writer
-    slack = writer.expanded(claim).difference[0]
-    gaps = [writer.expanded(fact).difference for fact in facts if fact.op != "!="]
     with suppress(Unmet):
-        for x in unknowns(slack := laws.tidy(slack)):
-            for gap, signs in (each for each in gaps if unknowns(each[0]) == [x]):
-                rate, slope = derivative(slack, x), derivative(gap, x)
-                if rate is None or slope is None or unknowns(slope):
-                    continue
-                if signs == ZERO or writer.expansion.shows(Assertion(("*", rate, slope), ">", 0)):
-                    bound = ("-", ("/", substituted(gap, {x: 0}), slope))
-                    slack = laws.tidy(substituted(slack, {x: bound}))
-                    break
-        if not unknowns(slack) and having(INDEXED, symbols(slack)) and claim.op != "!=":
-            lemma = not_negative(writer.expansion.normal(slack), len(claim.op) == 1)
-            return lemma._replace(op="==") if claim.op == "==" else lemma
+        slack = laws.tidy(writer.expanded(claim).difference[0])
+        unused = [writer.expanded(fact) for fact in facts if fact.op != "!="]
+        for _ in range(_MOST_BOUNDS):
+            found = [(x, fact) for fact in unused for x in _eliminated(laws, slack, fact)]
+            if not found:
+                break
+            slack, fact = min(found, key=lambda pair: len(_debts(laws, pair[0])))
+            unused.remove(fact)
+        if not _debts(laws, slack) and claim.op in ("<=", ">=", "<", ">"):
+            p = writer.expansion.normal(slack)
+            p = {m: c for m, c in p.items() if not _unknowns(lone(m))}
+            if having(INDEXED, symbols(as_term(p))):
+                return not_negative(p, len(claim.op) == 1)
     return None
+
+
+def _debts(laws: SumLaws, slack: Term) -> set[str]:
+    """The opaque terms in those of its monomials that may be negative."""
+    expansion = laws.writer.expansion
+    terms = (as_term({m: c}) for m, c in expansion.normal(slack).items())
+    return {x for term in terms for x in _unknowns(term) if -1 in expansion.signs(term)}
+
+
+def _eliminated(laws: SumLaws, slack: Term, fact: Assertion) -> Iterator[Term]:
+    """Lower bounds on the slack, in each of which the fact has replaced one of its debts."""
+    gap = fact.difference[0]
+    for x in sorted(_debts(laws, slack) & symbols(gap)):
+        rate, slope = derivative(slack, x), derivative(gap, x)
+        if rate is not None and slope is not None and not _unknowns(slope):
+            with suppress(Unmet):
+                is_right = laws.writer.expansion.shows(Assertion(("*", rate, slope), ">", 0))
+                if is_right or fact.op == "==":
+                    bound = ("-", ("/", substituted(gap, {x: 0}), slope))
+                    yield laws.tidy(substituted(slack, {x: bound}))
 
 
 def logarithms(laws: SumLaws, claim: Assertion) -> Iterator[Assertion]:
@@ -144,7 +163,7 @@ def _is(term: Term, operation: str) -> TypeGuard[tuple[Any, ...]]:
     return isinstance(term, tuple) and term[0] == operation
 
 
-def products(laws: SumLaws, each: Sequence[Series]) -> Iterator[tuple[Series, Term, Term]]:
+def products(laws: SumLaws, each: Sequence[SumAtPoint]) -> Iterator[tuple[SumAtPoint, Term, Term]]:
     """A sum of a, with terms b and c such that a² = b·c. Those are 1, or are summed too."""
     for over in dict.fromkeys(series.range for series in each):
         inner = laws.scope(over).expansion
@@ -154,7 +173,7 @@ def products(laws: SumLaws, each: Sequence[Series]) -> Iterator[tuple[Series, Te
             with suppress(Unmet):
                 root = as_term(inner.normal(("sqrt", ("*", b, c))))
                 found = [x for x in bodies if not inner.normal(minus(("**", x, 2), ("*", b, c)))]
-                yield from ((Series(a, over), b, c) for a in found or [root])
+                yield from ((SumAtPoint(a, over), b, c) for a in found or [root])
 
 
 def strengthened(laws: SumLaws, claim: Assertion) -> Iterator[Assertion]:

@@ -26,7 +26,7 @@ from boundcalc.checker.terms import Assertion, Term, minus, read_fact, symbols
 from boundcalc.opaque import sum_lemmas
 from boundcalc.opaque.means import MeanLaws
 from boundcalc.opaque.search import DEEPEST, LawSearch
-from boundcalc.opaque.sums import Range, Series, SumLaws, instances, sides
+from boundcalc.opaque.sums import Range, SumAtPoint, SumLaws, instances, sides
 from boundcalc.opaque.writer import ProofWriter
 
 _MOST_LEMMAS = 8  # In one round of weights.
@@ -153,7 +153,7 @@ class SumSearch(LawSearch):
 
     def _by_weights(self, claim: Assertion, facts: list[Assertion]) -> bool:
         """With the sums of the assumptions times weights, which are added to the `facts`."""
-        seen = set[Series]()
+        seen = set[SumAtPoint]()
         for _ in range(2):
             each = [x for x in self.laws.summands([claim, *facts]) if x not in seen]
             seen.update(each)

@@ -48,7 +48,7 @@ _MOST_PLACES = 6
 _MOST_SPLITS = 12
 
 
-class Series(NamedTuple):
+class SumAtPoint(NamedTuple):
     """A sum, with the point of a `SumLaws` as its index."""
 
     body: Term
@@ -132,18 +132,18 @@ class SumLaws:
         ends = limits(index, conditions[:3])
         return self.between(*ends) if ends else (put(conditions[0], {index: self.point}),)
 
-    def series(self, x: Term) -> Series | None:
+    def series(self, x: Term) -> SumAtPoint | None:
         """A sum, or an expectation or an inner product that is one."""
         match opened(x):
             case (head, body, index, *_) if head == SUM:
-                return Series(put(body, {index: self.point}), self.range_of(x))
+                return SumAtPoint(put(body, {index: self.point}), self.range_of(x))
             case ("inner", u, v) if SUM in (head_of(u), head_of(v)):
                 u, v = (u, v) if head_of(v) == SUM else (v, u)
                 if found := self.series(v):
                     return found._replace(body=sealed("inner", u, found.body))
         return None
 
-    def closed(self, series: Series) -> str:
+    def closed(self, series: SumAtPoint) -> str:
         return self.writer.expansion.closed(SUM, series.body, self.point, series.range)
 
     def at(self, term: Term, index: Term) -> Term:
@@ -172,7 +172,7 @@ class SumLaws:
     def varies(self, term: Term) -> bool:
         return self.point in within(term)
 
-    def typed(self, facts: Iterable[Assertion]) -> list[Series]:
+    def typed(self, facts: Iterable[Assertion]) -> list[SumAtPoint]:
         """The sums of numbers in the facts, also those in an expectation or another function."""
         found = having((SUM, "inner"), symbols(*sides(facts)))
         for x in having(["E"], symbols(*sides(facts))):
@@ -180,25 +180,25 @@ class SumLaws:
         scalars = filter(self.writer.ledger.statement.is_scalar, found)
         return [*dict.fromkeys(filter(None, map(self.series, scalars)))]
 
-    def polynomial(self, series: Series) -> Polynomial:
+    def polynomial(self, series: SumAtPoint) -> Polynomial:
         """Of its term, in which no opaque term is expanded."""
         return self.scope(series.range).expansion.normal(series.body)
 
-    def monomials(self, each: Iterable[Series]) -> list[Series]:
+    def monomials(self, each: Iterable[SumAtPoint]) -> list[SumAtPoint]:
         """The sums of which these are linear combinations."""
         found = []
         for series in each:
             with suppress(Unmet):
                 for m in self.polynomial(series):
                     if rest := tuple(power for power in m if self.varies(power[0].term)):
-                        found.append(Series(lone(rest), series.range))
+                        found.append(SumAtPoint(lone(rest), series.range))
         return [*dict.fromkeys(found)][:_MOST_SUMS]
 
-    def summands(self, facts: Sequence[Assertion]) -> list[Series]:
+    def summands(self, facts: Sequence[Assertion]) -> list[SumAtPoint]:
         """As the facts have them, and as their normal forms do."""
         return self.monomials(self.typed([*facts, *map(self.writer.expanded, facts)]))
 
-    def offsets(self, series: Series, turn: int = 1) -> list[Term]:
+    def offsets(self, series: SumAtPoint, turn: int = 1) -> list[Term]:
         """The k of its entries at turn·t + k, the least first."""
         inner, found = self.scope(series.range).expansion, []
         for index in (x for x in subscripts(series.body) if self.point in symbols(x)):
@@ -220,9 +220,9 @@ class SumLaws:
                     found += writer.law("sign", fact=fact)
         return found
 
-    def triangles(self, facts: Sequence[Assertion], each: Sequence[Series]) -> list[Assertion]:
+    def triangles(self, facts: Sequence[Assertion], each: Sequence[SumAtPoint]) -> list[Assertion]:
         """For a sum in a norm or a modulus, and for a sum of norms or of moduli."""
-        found: dict[tuple[Series, tuple[Term, ...]], None] = {}
+        found: dict[tuple[SumAtPoint, tuple[Term, ...]], None] = {}
         expanded = sides(map(self.writer.expanded, facts))
         outside = within(*sides(facts), *expanded, binders=False)
         for x in having(["norm"], outside):
@@ -247,7 +247,7 @@ class SumLaws:
             x for s, norm in found for x in self.writer.law(law, of=self.closed(s), norm=[*norm])
         ]
 
-    def telescopes(self, each: Iterable[Series]) -> list[Assertion]:
+    def telescopes(self, each: Iterable[SumAtPoint]) -> list[Assertion]:
         """For each sum of a_{t+1} or of a_{t−1}."""
         found = []
         for series in dict.fromkeys(each):
@@ -257,7 +257,7 @@ class SumLaws:
                 found += self.telescope(series._replace(body=before))
         return found
 
-    def telescope(self, series: Series) -> list[Assertion]:
+    def telescope(self, series: SumAtPoint) -> list[Assertion]:
         """With the signs of its ends."""
         found = self.writer.law("telescoping", of=self.closed(series))
         ends = self.ends(series.range)
@@ -278,9 +278,9 @@ class SumLaws:
             if len(own) == 1 and len(opened(own[0])) == 3:
                 term = put(x, {own[0]: sealed("entry", opened(own[0])[1], self.point)})
                 found[("**", term, 2) if is_euclidean(x) else term] = None
-        return [fact for term in found for fact in self.telescope(Series(term, over))]
+        return [fact for term in found for fact in self.telescope(SumAtPoint(term, over))]
 
-    def moves(self, each: Sequence[Series]) -> list[Assertion]:
+    def moves(self, each: Sequence[SumAtPoint]) -> list[Assertion]:
         """Changes of index that bring a term to a_t, and exchanges of two sums."""
         law, found = self.writer.law, []
         has_other_ranges = len({series.range for series in each}) > 1
@@ -308,11 +308,11 @@ class SumLaws:
                 found += [index] * (bool(own) and own <= outside)
         return [*dict.fromkeys(found)]
 
-    def single_terms(self, each: Iterable[Series], claim: Assertion) -> list[Assertion]:
+    def single_terms(self, each: Iterable[SumAtPoint], claim: Assertion) -> list[Assertion]:
         pairs = ((self.closed(x), index) for x in each for index in self.apart(x.body, claim))
         return [fact for x, index in pairs for fact in self.writer.law("one term", of=x, at=index)]
 
-    def splits(self, each: Sequence[Series], claim: Assertion) -> list[Assertion]:
+    def splits(self, each: Sequence[SumAtPoint], claim: Assertion) -> list[Assertion]:
         """Of sums with one term, at each other's limits and around the terms that stand apart."""
         groups: dict[Term, list[tuple[Term, Term]]] = {}
         for series in each:
@@ -327,7 +327,7 @@ class SumLaws:
             for low, high in pending:
                 inner = (x for x in cuts if x not in (self.tidy(minus(low, 1)), high))
                 for cut in inner if len(found) < _MOST_SPLITS else ():
-                    whole = self.closed(Series(body, self.between(low, high)))
+                    whole = self.closed(SumAtPoint(body, self.between(low, high)))
                     if new := self.writer.law("split", of=whole, at=cut):
                         found += new
                         pieces = ((low, cut), (self.tidy(plus([cut, 1])), high))

@@ -77,6 +77,12 @@ class IndexedExpansion(Expansion):
     def learn(self, facts: Sequence[Assertion]) -> None:
         super().learn([fact for fact in facts if not universal(fact)])
 
+    def _define(self, fact: Assertion) -> None:
+        """A random sum stays as it is, or its expectation would be lost."""
+        is_random = self.statement.is_random
+        if not (head_of(fact.left) == SUM and is_random(fact.left) and not is_random(fact.right)):
+            super()._define(fact)
+
     def assume(self, fact: Assertion) -> None:
         super().assume(fact)
         gap, signs = fact.difference
