@@ -47,7 +47,7 @@ _DEFAULTS = {
     "T": ("min(n, 10^5)", "min(10 n, 10^6)", "min(100 n, 10^6)"),
     "c": ("1", "1/10"),
 }
-_SCHEDULE_DEFAULTS = {"c": _DEFAULTS["c"], "eta": _DEFAULTS["c"], "a": ("1/2",)}
+_SCHEDULE_DEFAULTS = {"c": _DEFAULTS["c"], "eta": _DEFAULTS["c"], "a": ("1/2", "3/4")}
 # Two names for one parameter of a learner.
 _ALIASES = {"sigma": ("lam", "2 lam"), "lam": ("sigma", "sigma/2")}
 _STEP_ALIASES = {"c": ("eta", "eta sqrt(T)"), "eta": ("c", "c/sqrt(T)")}

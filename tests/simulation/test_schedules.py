@@ -87,3 +87,13 @@ def test_the_optimisation_error_bounds_an_exact_mean(steps, a, c, start):
     late = sum(eta**2 / sum(sizes[k + 1 :], sizes[-1]) for k, eta in enumerate(sizes))
     proved = start**2 / (2 * math.fsum(sizes)) + (sizes[-1] + late) / 2
     assert total <= proved <= bound * (1 + 1e-9)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(1, 3000), st.integers(51, 99), st.sampled_from([1e-3, 1, 1e3]))
+def test_the_closed_form_is_at_least_the_sums(steps, a, distance):
+    a, t, n = a / 100, np.arange(1.0, steps + 1), 10**6
+    late = steps**-a + steps**a * np.sum(t ** (-2 * a) / t[::-1])
+    sums = distance**2 / (2 * np.sum(t**-a)) + late / 2 + 8 * np.sum(t**-a) / n
+    point = {"n": n, "T": steps, "a": a, "c": 1, "L": 1, "D": distance}
+    assert sums <= bc.evaluate("sgd_decay_excess_closed", **point).value
