@@ -9,17 +9,22 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.catalog.domains import report
+from boundcalc.catalog.formulas import still_open
 from boundcalc.catalog.library import Catalog
 from boundcalc.catalog.question import Question, listed, pose, symbol_names
 from boundcalc.catalog.recursion_text import HORIZON, RecursionText, with_whole_start
-from boundcalc.catalog.result import no_such_symbol
+from boundcalc.catalog.result import check_value, no_such_symbol
+from boundcalc.catalog.roles import outside_exponents
 from boundcalc.errors import BoundcalcError, require_type
 from boundcalc.expr import Relation, fresh_symbol, substitute, symbol
 from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import NONNEGATIVE, POSITIVE, symbols_of
 from boundcalc.expr.structure import is_whole
 from boundcalc.facts import Assumptions
+from boundcalc.orders import Setting
 from boundcalc.recursions import EntryClaim, Recursion
+from boundcalc.recursions.model import placed
+from boundcalc.recursions.powers import summands
 from boundcalc.syntax import to_ascii
 from boundcalc.syntax.read.entries import sequence_entries
 from boundcalc.syntax.read.source import Source
@@ -32,6 +37,7 @@ class RecursionQuestion:
     """`claim` is about the `horizon`, with a bound of 0, if none was made.
 
     A claim for every index has a counter of its own, which is `shown` as the index that was typed.
+    Without a claim, the horizon is `shown` as its value, if it has one.
     `chosen` are the variables that the user named.
     """
 
@@ -42,6 +48,48 @@ class RecursionQuestion:
     horizon: sp.Symbol
     shown: Mapping[str, sp.Expr]
     chosen: tuple[str, ...] | None
+
+    def order_bound(self) -> sp.Expr:
+        """The bound of a claim up to a constant, at the horizon."""
+        claim, horizon = self.claim, self.horizon
+        if claim.counter is None or (claim.counter != horizon and horizon in self._symbols):
+            entry = f"{self.recursion.name}[{HORIZON}]"
+            raise BoundcalcError(f"This claim up to a constant must be about {entry}.")
+        return substitute(claim.bound, {claim.counter.name: horizon - claim.at + claim.counter})
+
+    @property
+    def _symbols(self) -> tuple[sp.Symbol, ...]:
+        claim = self.claim
+        return symbols_of(claim.bound, *claim.region.assume, *self.recursion.parameters)
+
+    def settings(self) -> list[Setting]:
+        """What O() may mean, the most uniform first. The horizon is always the large variable.
+
+        Unless variables are chosen, a symbol is a constant if it would end in an exponent.
+        """
+        recursion, claim, horizon = self.recursion, self.claim, self.horizon
+        moved = {claim.counter.name: horizon} if self.sign and claim.counter is not None else {}
+        region = placed(claim.region, moved)
+        if not recursion.first.is_number:  # At least one step is taken.
+            region = region.where(Relation(recursion.first + 1, "<=", horizon))
+        others = [x for x in self._symbols if x not in (horizon, claim.counter)]
+        if self.chosen is not None:
+            choices = [[x for name in self.chosen for x in others if x.name == name]]
+        else:
+            formulas = (recursion.step, recursion.start, recursion.first, claim.bound)
+            outside = set[str]().union(*map(outside_exponents, formulas))
+            factor = recursion.affine[0] if recursion.affine else recursion.step
+            terms = summands(factor, recursion.index) if recursion.affine else []
+            moving = sp.Add(*(term for term in terms if term.has(recursion.index)))
+            tracked = [x for x in others if x.name in outside]
+            choices = [[x for x in tracked if not part.has(x)] for part in (moving, factor)] + [[]]
+        whole = region.integers & {horizon, *recursion.first.free_symbols}
+        whole |= {x for x in region.integers if x.name in self.question.domains.whole}
+        found = (
+            Setting((horizon, *x), horizon, region.assume, whole, frozenset(others).difference(x))
+            for x in choices
+        )
+        return list(dict.fromkeys(found))
 
 
 def pose_recursion(
@@ -59,6 +107,10 @@ def pose_recursion(
     others = [*values, *map(str, [*values.values(), *options["assume"]])]
     text = RecursionText.read(step, start, claim, others, values, catalog.scope())
     _check_uses(text, values, options)
+    at_horizon = {}
+    if claim is None and HORIZON in values and text.index != HORIZON:  # Only the bound takes it.
+        at_horizon = {HORIZON: _posed(text, catalog, values, options).values[HORIZON]}
+        values = {name: value for name, value in values.items() if name != HORIZON}
     question = _posed(text, catalog, values, options)
     report(question.domains)
     bounds = question.bounds
@@ -83,7 +135,11 @@ def pose_recursion(
             )
         region = with_whole_start(region.where(*on_index), horizon)
         asked = EntryClaim(horizon, sp.S.Zero, region)
-        return RecursionQuestion(question, recursion, asked, None, horizon, {}, chosen)
+        reached = [Relation(recursion.first, "<=", horizon), *region.assume]
+        still_open(reached, at_horizon)
+        for name, value in at_horizon.items():
+            check_value(name, value, is_whole=True)
+        return RecursionQuestion(question, recursion, asked, None, horizon, at_horizon, chosen)
     sign = text.claim.op if bounds[5].explicit else "<~"
     if sign == "==":
         raise BoundcalcError(f'A claim is an upper bound, as in "{text.name}[t] <= C/t".')

@@ -1,5 +1,6 @@
 """The step, the start and the claim of a recursion, as relations between ordinary formulas."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ from boundcalc.syntax.read.scanner import Scope
 from boundcalc.syntax.read.source import Source
 
 HORIZON = "T"
+_WRAPPED = re.compile(r"(?:(?<![A-Za-z])E\}?\s*\[|\\mathbb\s*\{E\}|\\\||‖|\|\||\\l?Vert)\s*$")
 _STEP = 'as in "a[t+1] <= (1 - c/t) a[t] + b/t^2"'
 
 
@@ -67,6 +69,7 @@ class RecursionText:
         source = Source(step)
         name, index, is_call = _sequence(source, Source(start or ""))
         own = _own(source, name, is_call)
+        _refuse_wrapped(source, own, name, index)
         offset = _offset(source, own, name, index)
         if not start or not start.strip():
             raise BoundcalcError(f'The start is missing. Give it as in --start "{name}[1] <= A".')
@@ -82,7 +85,8 @@ class RecursionText:
         asked = None
         if claim is not None:
             text = Source(claim)
-            text = masked(text, _step_sizes(text, name, index, valued))
+            if _own(text, name, is_call):
+                text = masked(text, _step_sizes(text, name, index, valued))
             asked = _bound("claim", text, name, is_call, letters[0], scope)
         return cls(name, index, offset, (letters[0], letters[1]), (left, right), op, begun, asked)
 
@@ -140,6 +144,18 @@ def _sequence(step: Source, start: Source) -> tuple[str, str, bool]:
 def _own(source: Source, name: str, is_call: bool) -> list[SequenceEntry]:
     found = sequence_entries(source, name)
     return [x for x in found if x.name == name and (is_call or x.shape != "(")]
+
+
+def _refuse_wrapped(
+    source: Source, entries: Sequence[SequenceEntry], name: str, index: str
+) -> None:
+    for entry in entries:
+        if wrapped := _WRAPPED.search(source.text[: entry.start]):
+            message = (
+                "The entries of a recursion are plain nonnegative numbers. Give this norm or "
+                f"expectation a name, and write the step in {name}[{index}] for it."
+            )
+            raise source.error(message, wrapped.start(), entry.end)
 
 
 def _offset(source: Source, entries: Sequence[SequenceEntry], name: str, index: str) -> int:

@@ -374,7 +374,10 @@ COMMANDS = {
         "How large can a[T] get under a recursion?",
         "The sequence is nonnegative. Gives the order of the worst case and an explicit bound, or "
         "with --claim proves or refutes a bound.",
-        ('"a[t+1] <= a[t] - c a[t]^2" --start "a[1] <= 1/c" --claim "a[t] <= 1/(c t)"',),
+        (
+            '"a[t+1] <= (1 - c/t) a[t] + b/t^2" --start "a[1] <= A" --vars T',
+            '"a[t+1] <= a[t] - c a[t]^2" --start "a[1] <= 1/c" --claim "a[t] <= 1/(c t)"',
+        ),
         _calling("recur", "start", "claim"),
         _recur_options,
     ),

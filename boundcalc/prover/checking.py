@@ -56,6 +56,28 @@ def decide_valued(expr: sp.Expr, region: Assumptions) -> Verdict:
     return decide_checked(Relation(expr, "==", expr), region)
 
 
+@lru_cache(maxsize=4096)
+def decide_early(claim: Relation, region: Assumptions) -> Verdict | None:
+    """As `decide_checked`, or None if the early rounds do not settle it."""
+    problem, typed = PosedClaim(claim, region), _as_shown(claim, region)
+    if problem.has_binders:
+        return decide_checked(claim, region)
+    verdict = _early_rounds(problem, typed)
+    return None if verdict is None else checked(verdict, region, typed)
+
+
+@lru_cache(maxsize=4096)
+def decide_by_rules(claim: Relation, region: Assumptions) -> Verdict | None:
+    """As `decide_early`, without the round of algebra, in which z3 may take long."""
+    problem, typed = PosedClaim(claim, region), _as_shown(claim, region)
+    if problem.has_binders:
+        return None
+    if (verdict := by_faces(at_first_sight, problem)) and verdict.status != "unknown":
+        return checked(verdict, region, typed)
+    found = unaided(typed, claim, *first_searches(typed), SEARCH)
+    return None if found is None else Verdict("proved", certificate=found)
+
+
 def _as_shown(claim: Relation, region: Assumptions) -> dict[str, Any]:
     """The JSON `typed` of the claim and the region in their simplified forms."""
     facts, symbols = map(assertion_of, region.assume), symbols_of(claim, *region.assume)
@@ -95,6 +117,11 @@ def searched(
         from boundcalc.prover.binders.deciding import decide_with_binders  # Only these need it.
 
         return decide_with_binders(problem, typed or _as_shown(claim, region), decide_typed)
+    return _early_rounds(problem, typed) or decide_with_zeros(claim, region, guards)
+
+
+def _early_rounds(problem: PosedClaim, typed: Typed) -> Verdict | None:
+    claim = problem.claim
     for judge in (at_first_sight, decide_briefly):
         if (verdict := by_faces(judge, problem)) and verdict.status != "unknown":
             return verdict
@@ -104,7 +131,7 @@ def searched(
                 return Verdict("proved", certificate=found)
     if problem.zeros and (verdict := by_faces(_by_rules, problem)) and verdict.status == "proved":
         return verdict
-    return decide_with_zeros(claim, region, guards)
+    return None
 
 
 def _by_rules(claim: Relation, region: Assumptions, guards: Sequence[sp.Expr]) -> Verdict | None:

@@ -5,6 +5,10 @@ envelope, which is the claim itself or something stronger that the step suggests
 `powers`). That leaves scalar `obligations` for the prover and its checker. A failed obligation
 refutes nothing: `refutation` needs a sequence, which `scan` suggests and `runs` certifies.
 
+The order of the `worst_case` comes from questions to the engine for orders, in the regions of
+`frames`. `affine` steps need the order of their `products`, and `curved` steps come down to affine
+ones. An `explicit` bound is an envelope that is then proved as a claim is.
+
 >>> from boundcalc.expr import Relation, symbol
 >>> from boundcalc.expr.relation import NONNEGATIVE, ONE
 >>> from boundcalc.facts import Assumptions

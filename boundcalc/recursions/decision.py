@@ -8,19 +8,20 @@ from typing import Literal
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError, Undecided
-from boundcalc.expr import Relation, substitute, symbol
+from boundcalc.expr import Relation, build, substitute, symbol
 from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import ZERO, symbols_of
 from boundcalc.expr.structure import parts
 from boundcalc.facts import Assumptions
-from boundcalc.prover import decide_defined
+from boundcalc.prover import decide_checked, decide_valued
+from boundcalc.prover.checking import decide_early
 from boundcalc.recursions.induction import Induction, InductionProof
 from boundcalc.recursions.model import EntryClaim, Recursion, plain_truth
 from boundcalc.recursions.obligations import Obligation, ObligationBook
 from boundcalc.recursions.refutation import BreakingRun, Refutation
 from boundcalc.syntax import to_ascii, to_text
 
-_PATIENCE = 3
+_PATIENCE = 4
 _MOST_ZEROS = 5
 
 Face = tuple[tuple[Relation, ...], Recursion, EntryClaim]
@@ -38,17 +39,24 @@ class SequenceVerdict:
 
 def decide_entry(recursion: Recursion, claim: EntryClaim) -> SequenceVerdict:
     """Raises BoundcalcError if the step or the bound has no value somewhere."""
-    book, proofs, refutation = ObligationBook(_PATIENCE), [], Refutation(recursion, claim)
-    is_searched = False
+    book, proofs, refutation = (
+        ObligationBook(decide_early, _PATIENCE),
+        [],
+        Refutation(recursion, claim),
+    )
     for where, own, asked in faces(recursion, claim):
         require_values(own, asked)
         induction = Induction(own, asked, book)
         proof = induction.plainly()
-        if proof is None and not is_searched:
-            if found := refutation.search(book.failures):
-                return SequenceVerdict("refuted", witness=found)
-            is_searched = True
-        if (proof := proof or induction.with_help()) is None:
+        found = None if proof else refutation.sample(book.failures)
+        if not (proof or found):
+            proof = induction.with_help()
+            found = None if proof else refutation.search_on(book.failures)
+        if found:
+            return SequenceVerdict("refuted", witness=found)
+        if proof is None and not book.is_complete:
+            proof = Induction(own, asked, ObligationBook(decide_checked, 1)).with_help()
+        if proof is None:
             return SequenceVerdict(
                 "unknown", reason=_reason(induction.stuck, refutation, recursion)
             )
@@ -76,8 +84,8 @@ def faces(recursion: Recursion, claim: EntryClaim) -> Iterator[Face]:
             own, asked = recursion.given(values), claim.given(values)
         except Undefined:
             continue
-        if plain_truth(exists := Relation(own.first, "<=", asked.at)) is not True:
-            asked = replace(asked, region=asked.region.where(exists))
+        if build.sign(asked.at - own.first) not in (0, 1):
+            asked = replace(asked, region=asked.region.where(Relation(own.first, "<=", asked.at)))
         is_void = any(plain_truth(relation) is False for relation in asked.region.assume)
         if not is_void and not asked.region.is_empty():
             yield tuple(Relation(x, "==", ZERO) for x in vanishing), own, asked
@@ -117,7 +125,7 @@ def require_values(recursion: Recursion, claim: EntryClaim) -> None:
 def _require(formula: sp.Expr, region: Assumptions) -> None:
     if region.is_defined(formula) or region.is_empty():
         return
-    verdict = decide_defined(formula, region)
+    verdict = decide_valued(formula, region)
     if verdict.witness is not None and verdict.undefined is not None:
         own = (pair for pair in verdict.witness.point if verdict.undefined.has(pair[0]))
         point = ", ".join(f"{x} = {to_ascii(value)}" for x, value in own)
@@ -131,7 +139,8 @@ def _require(formula: sp.Expr, region: Assumptions) -> None:
 
 def _reason(stuck: Obligation | None, refutation: Refutation, recursion: Recursion) -> str:
     if (run := refutation.unfinished) is not None:
-        point = "".join(f", {x} = {to_text(value)}" for x, value in run.point)
+        own = recursion.parameters
+        point = "".join(f", {x} = {to_text(value)}" for x, value in run.point if x in own)
         return (
             f"a run breaks the claim at the index {run.index}{point}, but it was not shown to go "
             f"on for ever with {recursion.name} ≥ 0"
@@ -139,7 +148,7 @@ def _reason(stuck: Obligation | None, refutation: Refutation, recursion: Recursi
     verdict = stuck.verdict if stuck else None
     if stuck is None or verdict is None:
         return "neither a proof nor a sequence that breaks the claim was found"
-    outcome = "fails" if verdict.status == "refuted" else "was not decided"
+    outcome = "fails (that refutes nothing)" if verdict.status == "refuted" else "was not decided"
     return (
         f"the induction needs {to_text(stuck.claim)}, which {outcome}; no stronger claim was "
         "proved, and no sequence was found that breaks this one"

@@ -1,19 +1,19 @@
 """Formulas in the index that may bound the sequence from some entry on, with what that takes.
 
-An envelope U is either inductive, or comes from Grönwall's lemma for the step r·a + q: if H > 0,
-r ≤ H(t+1)/H(t) and q/H(t+1) ≤ S(t+1) − S(t), then a/H − S never rises. That holds for a negative
-r too, since a ≥ 0.
+An envelope is either inductive, or comes from one of the `LEMMAS`, whose conditions are simpler
+than the induction step would be. The lemmas on r·a + q hold for a negative r too, since a ≥ 0.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, build
-from boundcalc.expr.relation import ONE, ZERO
+from boundcalc.expr import Relation, build, fresh_symbol
+from boundcalc.expr.node import node_named
+from boundcalc.expr.relation import ONE, POSITIVE, ZERO, symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.recursions import powers
 from boundcalc.recursions.model import Recursion
@@ -22,12 +22,30 @@ from boundcalc.recursions.obligations import Obligation, Role
 Inequality = tuple[Role, Relation]
 
 
+GRONWALL, CHUNG, BERNOULLI = "Grönwall's lemma", "Chung's lemma", "Bernoulli's inequality"
+FIXED_POINT, BIHARI = "Grönwall's lemma about a fixed point", "Bihari's inequality"
+LEMMAS = {
+    FIXED_POINT: "For the step r·a + q: if z ≤ 0, q ≤ (1 − r)·z, H > 0 and r ≤ H(t+1)/H(t), then "
+    "(a − z)/H never rises.",
+    BIHARI: "For the step a + q + c·a^p with 0 < p < 1 and q, c ≥ 0, the entry is at most "
+    "((start + Σq)^(1−p) + (1 − p)·Σc)^(1/(1−p)).",
+    GRONWALL: "For the step r·a + q: if H > 0 and r ≤ H(t+1)/H(t), then a/H rises by at most "
+    "q/H(t+1). The sum of those terms is bounded by one that telescopes.",
+    CHUNG: "For the step r·a + q: let H > 0, d > 0, r + d ≤ H(t+1)/H(t) and 0 ≤ q ≤ K·d·H(t), and "
+    "also q ≤ K·H(t+1) unless r ≥ 0. Then the step keeps a ≤ K·H, for this K or any larger.",
+    BERNOULLI: "For the step a − c·a^p with p > 1 and c ≥ 0, the power a^(1−p) rises by at least "
+    "(p − 1)·c, unless the sequence is at 0. If a constant q is added, that holds for the excess "
+    "over the level z = (q/c)^(1/p), and from below z the sequence stays below z + q.",
+}
+
+
 @dataclass(frozen=True)
 class Envelope:
-    """`gronwall` has the inequalities of that lemma. Without them, it is to be inductive."""
+    """It rests on the `lemma`, whose conditions are the `needs`. Without one it is inductive."""
 
     formula: sp.Expr
-    gronwall: tuple[Inequality, ...] = ()
+    lemma: str | None = None
+    needs: tuple[Inequality, ...] = ()
 
 
 def step_obligations(
@@ -72,27 +90,119 @@ def _affine(
     assert recursion.affine is not None
     t, (factor, term) = recursion.index, recursion.affine
     level = fixed_point(recursion)
+    if level is not None and not factor.has(t) and term != 0:
+        growths = _growths(recursion, first, region)
+        for since in (_quotient(x, recursion.at(x, first), t) for x in growths):
+            yield Envelope(level + since * (start - level))
+            if region.side(level) == 1:
+                yield Envelope(level + since * start)
+                yield Envelope(since * start + term * (t - first))
+        if region.side(level) == 1:
+            yield Envelope(build.maximum(level, start))
+        return
+    with suppress(BoundcalcError):
+        yield from _slow(recursion, first, start, region)
     for growth in _growths(recursion, first, region):
         with suppress(BoundcalcError):
-            ratio = _quotient(recursion.next(growth), growth, t)
-            needs: list[Inequality] = [("sign", Relation(ZERO, "<", growth))]
-            needs.append(("factor", Relation(factor, "<=", ratio)))
             since = _quotient(growth, recursion.at(growth, first), t)
-            if level is not None and term != 0:
+            ratio = _quotient(recursion.next(growth), growth, t)
+            needs = [*_positive(recursion, growth), ("factor", Relation(factor, "<=", ratio))]
+            if level is not None and term != 0 and region.side(level) == -1:
+                fixed = Relation(level, "<=", ZERO), Relation(term, "<=", (1 - factor) * level)
+                own = (*needs, ("sign", fixed[0]), ("term", fixed[1]))
+                yield Envelope(level + since * (start - level), FIXED_POINT, own)
+            elif level is not None and term != 0:
                 yield Envelope(level + since * (start - level))
-                if region.side(level) == 1:
-                    yield Envelope(level + since * start)
-            total = ZERO
-            for each in powers.summands(term, t):
-                weighted = _quotient(each, recursion.next(growth), t)
-                if (upper := powers.upper_sum(weighted, t, first, region)) is None:
-                    break
-                needs.append(("term", Relation(weighted, "<=", recursion.next(upper) - upper)))
-                total += upper - recursion.at(upper, first)
-            else:
-                yield Envelope(since * start + growth * total, tuple(needs))
+            weighted = (_quotient(x, recursion.next(growth), t) for x in powers.summands(term, t))
+            sums = [powers.upper_sum(x, t, first, region) for x in weighted]
+            if None not in sums:
+                needs += [("term", need) for each in sums if each for need in each.needs]
+                total = sp.Add(*(each.formula for each in sums if each))
+                yield Envelope(since * start + growth * total, GRONWALL, tuple(needs))
     if level is not None and region.side(level) == 1:
         yield Envelope(build.maximum(level, start))
+
+
+def _positive(recursion: Recursion, formula: sp.Expr) -> list[Inequality]:
+    """At each step and after it."""
+    return [("sign", Relation(ZERO, "<", x)) for x in (formula, recursion.next(formula))]
+
+
+def _slow(
+    recursion: Recursion, first: sp.Expr, start: sp.Expr, region: Assumptions
+) -> Iterator[Envelope]:
+    """For 1 − r = c/t^s and q = b/t^p, a multiple of t^(s−p), if c/t^s outweighs its fall."""
+    assert recursion.affine is not None
+    t, (factor, term) = recursion.index, recursion.affine
+    pull = powers.shifted_powers(
+        sp.factor(1 - factor) if factor.is_rational_function(t) else 1 - factor, t
+    )
+    found = [powers.shifted_powers(x, t) for x in powers.summands(term, t)]
+    terms = [x for x in found if x is not None and x.ratio == 1]
+    if pull is None or pull.ratio != 1 or pull.factors[1:] or not terms or len(terms) < len(found):
+        return
+    shift = (*pull.factors, *terms[0].factors, (ZERO, ZERO))[0][0]
+    degrees = [x.degree for x in terms]
+    degree = next((p for p in degrees if all(region.is_nonnegative(p - x) for x in degrees)), None)
+    if (
+        degree is None
+        or not region.is_positive(pull.scale)
+        or not region.is_positive(first + shift)
+    ):
+        return
+    base, begun, fall = t + shift, first + shift, sp.expand(pull.degree - degree)
+    scales = (
+        powers.scale_over(x, shift, first, region) * begun ** (x.degree - degree) for x in terms
+    )
+    scale, slowness = sp.Add(*scales), 1 + pull.degree
+    if not region.is_nonnegative(fall):
+        delay, spare = ZERO, pull.scale
+        if not region.is_nonnegative(-fall):
+            return
+    elif slowness == 0 and region.exact_signs(pull.scale - fall) == POSITIVE:
+        delay, spare = ZERO, pull.scale - fall
+    elif slowness.is_Rational and slowness > 0:
+        delay, spare = build.power(2 * fall / pull.scale, 1 / slowness), pull.scale / 2
+    else:
+        return
+    shape, power = build.power(base + delay, -fall), build.power(base, degree)
+    ratio = build.power((base + delay + 1) / (base + delay), -fall)
+    least = 1 - fall / (base + delay) if region.is_nonnegative(fall) else ONE
+    stretch = build.power(1 + delay / begun, fall)
+    needs: list[Inequality] = [
+        *_positive(recursion, shape),
+        ("sign", Relation(ZERO, "<", spare)),
+        ("sign", Relation(ZERO, "<=", scale)),
+        ("factor", Relation(factor + spare * build.power(base, pull.degree), "<=", least)),
+        ("factor", Relation(least, "<=", ratio)),
+        ("term", Relation(term, "<=", scale * power)),
+        ("term", Relation(build.power(base, -fall), "<=", stretch * shape)),
+    ]
+    sizes = [start / recursion.at(shape, first), scale * stretch / spare]
+    if region.exact_signs(factor) <= {0, 1}:
+        needs.append(("sign", Relation(ZERO, "<=", factor)))
+    else:
+        onward = build.power(1 + (delay + 1) / begun, fall) * build.power(begun, pull.degree)
+        onward = onward if region.is_nonnegative(fall) else build.power(begun, pull.degree)
+        needs.append(("term", Relation(power, "<=", onward * recursion.next(shape))))
+        sizes.append(scale * onward)
+    yield Envelope(build.maximum(*(x for x in sizes if x != 0)) * shape, CHUNG, tuple(needs))
+
+
+def unrolled(recursion: Recursion, first: sp.Expr, start: sp.Expr) -> Envelope | None:
+    """With the sum left standing, if the product of the factors telescopes."""
+    t, node = recursion.index, node_named("sum")
+    if recursion.affine is None or node is None or not recursion.affine[1].has(t):
+        return None
+    factor, term = recursion.affine
+    if (growth := powers.exact_product(factor, t)) is None:
+        return None
+    ratio = _quotient(recursion.next(growth), growth, t)
+    needs = (*_positive(recursion, growth), ("factor", Relation(factor, "<=", ratio)))
+    s = fresh_symbol("s", symbols_of(recursion.step, start, first))
+    weighted = recursion.at(_quotient(term, recursion.next(growth), t), s)
+    total = start / recursion.at(growth, first) + node.build(s, weighted, first, t - 1)
+    return Envelope(growth * total, GRONWALL, needs)
 
 
 def fixed_point(recursion: Recursion) -> sp.Expr | None:
@@ -156,35 +266,62 @@ def _curved(
 ) -> Iterator[Envelope]:
     """For x + q + c·x^p, the power x^(1−p) changes by about (1 − p)·c a step."""
     t, terms = recursion.index, power_terms(recursion)
-    if (gain := sp.cancel(1 / recursion.step - 1 / recursion.entry)).has(recursion.entry):
-        curved = {p: c for p, c in (terms or {}).items() if p not in (0, 1)}
-    else:
-        terms, curved = {ONE: ONE}, {sp.Integer(2): -gain}
+    if recursion.step.func is sp.Min:
+        each = (
+            own_envelopes(replace(recursion, step=x), first, start, region)
+            for x in recursion.step.args
+        )
+        options = [min((x.formula for x in own), key=build.measure) for own in each if own]
+        yield from [Envelope(build.minimum(*options))] if options else ()
+        return
+    if terms is None and (raised := recursion.raised()) is not None:
+        inner, root = raised
+        for found in own_envelopes(inner, first, build.power(start, 1 / root), region):
+            yield replace(found, formula=build.power(found.formula, root))
+        return
+    if terms is None and not recursion.step.has(t) and region.is_positive(start):
+        gain = powers.tidied(1 / recursion.after(start) - 1 / start)
+        yield Envelope(start / (1 + start * gain * (t - first)))
+    curved = {p: c for p, c in (terms or {}).items() if p not in (0, 1)}
     if terms is None or len(curved) != 1:
         return
     ((exponent, scale),) = curved.items()
+    rise, term = 1 - exponent, terms.get(ZERO, ZERO)
+
+    needs: list[Inequality] = [("factor", Relation(terms.get(ONE, ZERO), "<=", ONE))]
 
     def total(term: sp.Expr) -> sp.Expr:
-        parts = [powers.upper_sum(x, t, first, region) for x in powers.summands(term, t)]
-        if None in parts:
+        sums = [powers.upper_sum(x, t, first, region) for x in powers.summands(term, t)]
+        if None in sums:
             raise BoundcalcError("No sum is known.")
-        return powers.tidied(sp.Add(*(x - recursion.at(x, first) for x in parts)))
+        needs.append(("sign", Relation(ZERO, "<=", term)))
+        needs.extend(("term", need) for each in sums if each for need in each.needs)
+        return powers.tidied(sp.Add(*(each.formula for each in sums if each)))
 
-    rise, term = 1 - exponent, terms.get(ZERO, ZERO)
-    if region.side(scale) == 1:
+    def decayed(gained: sp.Expr) -> sp.Expr:
+        needs.extend(
+            ("sign", r) for r in (Relation(ONE, "<", exponent), Relation(ZERO, "<=", start))
+        )
+        return start * build.power(1 + build.power(start, -rise) * gained, 1 / rise)
+
+    if len(terms) == 1 and not scale.has(t):
+        level = build.power(scale, 1 / rise)
+        yield Envelope(level * build.power(start / level, build.power(exponent, t - first)))
+    elif region.side(scale) == 1 and region.side(rise) == 1:
+        needs += [("sign", Relation(ZERO, "<", x)) for x in (exponent, rise)]
         root = build.power(start + total(term), rise) + rise * total(scale)
-        yield Envelope(build.power(root, 1 / rise))
-        root = build.power(start, rise) + build.power(total(term), rise) + rise * total(scale)
-        yield Envelope(build.power(root, 1 / rise))
-    elif term == 0 and (fall := powers.shifted_powers(scale, t)) and len(fall.factors) < 2:
-        shift, degree = fall.factors[0] if fall.factors else (ZERO, ZERO)
-        integral = fall.scale * powers.antiderivative(t + shift, degree)
-        gained = rise * (integral - recursion.at(integral, first))
-        yield Envelope(start * build.power(1 + build.power(start, -rise) * gained, 1 / rise))
-        yield Envelope(build.power(rise * integral, 1 / rise))
+        yield Envelope(build.power(root, 1 / rise), BIHARI, tuple(needs))
+    elif term == 0 and region.side(scale) == 1:
+        yield Envelope(decayed(rise * total(scale)))
+    elif term == 0 and (loss := powers.shifted_powers(-scale, t)) and not loss.factors[1:]:
+        shift, degree = loss.factors[0] if loss.factors else (ZERO, ZERO)
+        integral = powers.antiderivative(t + shift, degree)
+        gained = loss.scale * (recursion.next(integral) - integral)
+        needs += [("sign", Relation(ZERO, "<=", gained)), ("term", Relation(gained, "<=", -scale))]
+        formula = decayed(-rise * loss.scale * (integral - recursion.at(integral, first)))
+        yield Envelope(formula, BERNOULLI, tuple(needs))
     elif not (term.has(t) or scale.has(t)):
+        needs += [("sign", Relation(ZERO, "<", x)) for x in (term, -scale)]
         level = build.power(-term / scale, 1 / exponent)
-        gained = rise * scale * (t - first)
-        decay = start * build.power(1 + build.power(start, -rise) * gained, 1 / rise)
-        yield Envelope(level + decay + term)
-        yield Envelope(build.maximum(start, level + term))
+        formula = level + term + decayed(rise * scale * (t - first))
+        yield Envelope(formula, BERNOULLI, tuple(needs))

@@ -10,7 +10,13 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, substitute
 from boundcalc.facts import Assumptions
-from boundcalc.recursions.envelopes import Envelope, fixed_point, own_envelopes, step_obligations
+from boundcalc.recursions.envelopes import (
+    Envelope,
+    fixed_point,
+    own_envelopes,
+    step_obligations,
+    unrolled,
+)
 from boundcalc.recursions.model import EntryClaim, Recursion, placed, plain_truth
 from boundcalc.recursions.obligations import Obligation, ObligationBook, Role
 from boundcalc.recursions.prefix import Prefix
@@ -42,13 +48,11 @@ class InductionProof:
         roles = {each.role for each in self.obligations}
         found = ["the chain of the first entries"] * self.is_unrolled
         if self.envelope is not None:
-            found.insert(
-                0, "Grönwall's lemma" if self.envelope.gronwall else "the induction scheme"
-            )
+            found.insert(0, self.envelope.lemma or "the induction scheme")
         found += ["that the step is largest at an end of its range"] * ("step" in roles)
         found += ["that the next entry is nonnegative"] * ("ahead" in roles)
         is_void = any(each.verdict is None for each in self.obligations)
-        return [*found, *["that a case is empty"] * is_void] or ["the start"]
+        return [*found, *["that a case is empty"] * is_void]
 
 
 class Induction:
@@ -78,7 +82,16 @@ class Induction:
             or self._by_induction(self._stronger()[:1], lengths[:3])
             or self._by_own_envelope()
             or self._by_induction(self._stronger()[1:], lengths[:3])
+            or self._by_unrolling()
         )
+
+    def _by_unrolling(self) -> InductionProof | None:
+        recursion = self._recursion
+        for k in (k for k in range(self._least, 3) if self._prefix.reaches(k)):
+            with suppress(BoundcalcError):
+                if envelope := unrolled(recursion, recursion.first + k, self._prefix.value(k)):
+                    return self._attempt(envelope, k)
+        return None
 
     @cached_property
     def _claimed(self) -> list[sp.Expr]:
@@ -94,10 +107,11 @@ class Induction:
         return list(dict.fromkeys(found))
 
     def _stronger(self) -> list[sp.Expr]:
-        """The claim less the distance of a repelling fixed point; one step on; halved."""
+        """The claim less the distance of a repelling fixed point; a step on or back; halved."""
         own, level = self._claimed[0], fixed_point(self._recursion)
         is_repelling = level is not None and level != 0 and self._claim.region.side(level) == -1
-        return [own + level if is_repelling else own, self._recursion.next(own), own / 2]
+        moved = (self._recursion.at(own, self._recursion.index + k) for k in (1, -1))
+        return [own + level if is_repelling else own, *moved, own / 2]
 
     def _by_induction(
         self, formulas: Iterable[sp.Expr], lengths: Sequence[int]
@@ -142,12 +156,21 @@ class Induction:
                 first, start = recursion.first + j, self._prefix.value(j)
                 region = recursion.onwards(self._claim.region, first)
                 own = own_envelopes(recursion, first, start, region)
-                found += [x if j == k else Envelope(x.formula) for x in own]
+                found += [x if j == k else self._with_first_step(x) for x in own]
         return list(dict.fromkeys(found))
+
+    def _with_first_step(self, envelope: Envelope) -> Envelope:
+        """Its needs at the index 0 are obligations of their own."""
+        at = {self._recursion.index.name: self._recursion.first}
+        try:
+            early = tuple((role, substitute(need, at)) for role, need in envelope.needs)
+        except BoundcalcError:
+            return Envelope(envelope.formula)
+        return replace(envelope, needs=(*early, *envelope.needs))
 
     def by_envelope(self, envelope: Envelope, k: int) -> InductionProof | None:
         """With one of `envelopes(k)`."""
-        return self._attempt(envelope, k)
+        return self._attempt(envelope, k) if self._prefix.reaches(k) else None
 
     def _attempt(self, envelope: Envelope, k: int) -> InductionProof | None:
         with suppress(BoundcalcError):
@@ -159,7 +182,7 @@ class Induction:
         first, formula = recursion.first + k, envelope.formula
         region = self._beyond(first)
         last = recursion.at(formula, claim.at)
-        is_own = last == claim.bound and not envelope.gronwall
+        is_own = last == claim.bound and not envelope.lemma
         is_strict = is_own and claim.is_strict
         end = [] if is_own else [Obligation.of("end", claim.against(last), region)]
         if not book.is_plausible(end):
@@ -167,7 +190,7 @@ class Induction:
         for steps in self._steps(envelope, first, is_strict):
             if not book.is_plausible(steps):
                 return None
-            base = None if envelope.gronwall else recursion.at(formula, first)
+            base = None if envelope.lemma else recursion.at(formula, first)
             start = () if base is None else self._below("start", k, base, is_strict, region)
             before = self._before(k) if start is not None else None
             if start is None or before is None:
@@ -193,13 +216,12 @@ class Induction:
         if region is None:
             region = claim.region.where(Relation(recursion.index + 1, "<=", claim.at))
         region = recursion.onwards(region, first)
-        if envelope.gronwall:
-            # H must be positive at the last index too, which lies past those of the steps.
-            (role, sign), *others = envelope.gronwall
-            onward = Relation(sign.left, sign.op, recursion.next(sign.right))
-            needs = [(role, sign), (role, onward), *others]
+        if envelope.lemma:
+            needs = (pair for pair in envelope.needs if plain_truth(pair[1]) is not True)
+            fixed = self._beyond(first)  # It does not suppose that a step is taken.
             yield [
-                Obligation.of(role, r, region) for role, r in needs if plain_truth(r) is not True
+                Obligation.of(role, need, region if recursion.index in need.free_symbols else fixed)
+                for role, need in dict.fromkeys(needs)
             ]
         else:
             is_plausible = self._book.is_plausible

@@ -63,6 +63,19 @@ class Recursion:
         whole = replace(region, integers=region.integers | {self.index})
         return whole.where(Relation(first, "<=", self.index))
 
+    def raised(self) -> "tuple[Recursion, sp.Expr] | None":
+        """If the step is a power e of something, the recursion for a^(1/e), and that e."""
+        scale, rest = self.step.as_independent(self.entry, as_Add=False)
+        base, root = rest.as_base_exp()
+        if (
+            not (root.is_Rational and 0 < root != 1 and build.sign(scale) == 1)
+            or base == self.entry
+        ):
+            return None
+        step = sp.expand_mul(base * build.power(scale, 1 / root))
+        step = substitute(step, {self.entry.name: build.power(self.entry, root)})
+        return replace(self, step=step, start=build.power(self.start, 1 / root)), root
+
     def named(self, index: sp.Expr, is_typed: bool = False) -> sp.Symbol:
         """A symbol that is printed as this entry: as in a paper, or as it is typed."""
         text = to_ascii(sp.S(index)).replace(" ", "")

@@ -1,6 +1,6 @@
 """The scalar inequalities to which a claim about a sequence comes down, and their proofs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -8,7 +8,7 @@ from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
 from boundcalc.expr.relation import linked, symbols_of
 from boundcalc.facts import Assumptions, Contradiction
-from boundcalc.prover import Verdict, Witness, decide_checked
+from boundcalc.prover import Verdict, Witness
 from boundcalc.prover.inequality import find_counterexample
 from boundcalc.recursions.model import plain_truth
 
@@ -34,13 +34,16 @@ class Obligation:
 
 
 class ObligationBook:
-    """Proves obligations, until `patience` of them have been left undecided.
+    """Proves obligations by `decide`, until `patience` of them have been left undecided.
 
     It keeps the points at which they failed, where a search for a counterexample may begin.
     """
 
-    def __init__(self, patience: int) -> None:
-        self.patience = patience
+    def __init__(
+        self, decide: Callable[[Relation, Assumptions], Verdict | None], patience: int
+    ) -> None:
+        self._decide, self.patience = decide, patience
+        self.is_complete = True  # Whether every obligation so far was decided.
         self.failures: list[Witness] = []
         self.failed: Obligation | None = None
         self._verdicts: dict[Obligation, Verdict | None] = {}
@@ -86,14 +89,18 @@ class ObligationBook:
             if self.patience <= 0:
                 return Verdict("unknown", reason="too many inequalities were left undecided")
             try:
-                found = None if _is_void(each.region) else decide_checked(each.claim, each.region)
+                found = None if _is_void(each.region) else self._decided(each)
             except Contradiction:
                 found = None
             except (BoundcalcError, Undecided) as stop:
                 found = Verdict("unknown", reason=str(stop))
-            self.patience -= found is not None and found.status == "unknown"
+            if found is not None and found.status == "unknown":
+                self.patience, self.is_complete = self.patience - 1, False
             self._verdicts[each] = found
         return self._verdicts[each]
+
+    def _decided(self, each: Obligation) -> Verdict:
+        return self._decide(each.claim, each.region) or Verdict("unknown")
 
 
 def _is_void(region: Assumptions) -> bool:

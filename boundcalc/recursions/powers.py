@@ -5,10 +5,12 @@ Everything here only proposes. What is proposed is proved afterwards.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import sympy as sp
+from sympy.concrete.gosper import gosper_term
 
-from boundcalc.expr import build, substitute
+from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.relation import ONE, POSITIVE, ZERO
 from boundcalc.facts import Assumptions
 
@@ -29,31 +31,35 @@ class ShiftedPowers:
         return sp.expand(sp.Add(*(exponent for _, exponent in self.factors)))
 
 
+@lru_cache(maxsize=1024)
 def tidied(expr: sp.Expr) -> sp.Expr:
     """The same formula with its fractions cancelled, if that is no longer."""
-    if build.measure(expr)[0] > _LARGEST:
+    if build.measure(expr)[0] > _LARGEST or not expr.has(sp.Add):
         return expr
     return min(sp.factor(expr), expr, key=lambda found: build.measure(found)[0])
 
 
-def summands(expr: sp.Expr, t: sp.Symbol) -> list[sp.Expr]:
-    """Its terms, each of which depends on t in a way of its own."""
+def summands(expr: sp.Expr, t: sp.Symbol, opens_lines: bool = False) -> list[sp.Expr]:
+    """Its terms, each of which depends on t in a way of its own.
+
+    A factor such as t + 1 stays whole, unless it `opens_lines`.
+    """
     groups: dict[sp.Expr, sp.Expr] = {}
-    for term in _opened(expr, t):
+    for term in _opened(expr, t, opens_lines):
         scale, shape = term.as_independent(t, as_Add=False)
         groups[shape] = groups.get(shape, ZERO) + scale
     return [scale * shape for shape, scale in groups.items() if scale != 0]
 
 
-def _opened(expr: sp.Expr, t: sp.Symbol) -> Iterator[sp.Expr]:
+def _opened(expr: sp.Expr, t: sp.Symbol, opens_lines: bool) -> Iterator[sp.Expr]:
     for term in sp.Add.make_args(expr):
         sums = (f for f in sp.Mul.make_args(term) if f.is_Add and f.has(t))
-        inner = next((f for f in sums if build.linear(f, t) is None), None)
+        inner = next((f for f in sums if opens_lines or build.linear(f, t) is None), None)
         if inner is None:
             yield term
         else:
             for part in inner.args:
-                yield from _opened(term / inner * part, t)
+                yield from _opened(term / inner * part, t, opens_lines)
 
 
 def shifted_powers(term: sp.Expr, t: sp.Symbol) -> ShiftedPowers | None:
@@ -104,43 +110,97 @@ def exact_product(factor: sp.Expr, t: sp.Symbol) -> sp.Expr | None:
     return product
 
 
-def upper_sum(term: sp.Expr, t: sp.Symbol, first: sp.Expr, region: Assumptions) -> sp.Expr | None:
-    """An S with S(t + 1) − S(t) ≥ `term` from `first` on."""
+@dataclass(frozen=True)
+class UpperSum:
+    """Given the `needs`, the sum from the first index to t − 1 is at most the `formula`."""
+
+    formula: sp.Expr
+    needs: tuple[Relation, ...] = ()
+
+
+def upper_sum(term: sp.Expr, t: sp.Symbol, first: sp.Expr, region: Assumptions) -> UpperSum | None:
+    """The region has the whole t from `first` on."""
+
+    def at(formula: sp.Expr, index: sp.Expr) -> sp.Expr:
+        return substitute(formula, {t.name: index})
+
+    def telescoped(own: sp.Expr, upper: sp.Expr) -> UpperSum:
+        return UpperSum(upper - at(upper, first), (Relation(own, "<=", at(upper, t + 1) - upper),))
+
     if term.is_polynomial(t) and sp.degree(term, t) <= _LONGEST_PRODUCT:
-        return sp.factor(sp.summation(sp.expand(term), (t, 0, t - 1)))
-    found = shifted_powers(term, t)
+        return telescoped(term, sp.factor(sp.summation(sp.expand(term), (t, 0, t - 1))))
+    if term.is_rational_function(t) and build.measure(term)[0] < 25:
+        scale, shape = term.as_independent(t, as_Add=False)
+        if shape.free_symbols == {t} and (ratio := gosper_term(shape, t)) is not None:
+            return telescoped(term, scale * sp.factor(shape * ratio))
+    if region.side(term) == -1:
+        return telescoped(term, ZERO)
+    plain, falling, rising = ONE, ONE, ONE
+    for factor in sp.Mul.make_args(term):
+        if shifted_powers(factor, t) is not None:
+            plain *= factor
+        elif region.monotonicity(factor, t) == -1:
+            falling *= at(factor, first)
+        else:
+            rising *= factor
+    found = shifted_powers(plain, t)
     if found is None or region.side(found.scale) != 1:
-        return ZERO if region.side(term) == -1 else None
-    if found.ratio != 1:
-        return _geometric(term, found, t, first, region)
+        return None
     shift = min(found.factors, key=lambda pair: region.side(pair[1]) != -1, default=[ZERO])[0]
+    scale, degree = falling * scale_over(found, shift, first, region), found.degree
+    if found.ratio == 1:
+        power, upper = build.power(t + shift, degree), _upper_power(t, shift, degree, first, region)
+    elif degree == 0 or (
+        region.side(degree) == -1 and region.exact_signs(1 - found.ratio) == POSITIVE
+    ):
+        scale, power = (
+            scale * build.power(first + shift, degree) if degree != 0 else scale,
+            found.ratio**t,
+        )
+        upper = power / tidied(found.ratio - 1)
+    else:
+        return None
+    if upper is None:
+        return None
+    inner = telescoped(power, upper)
+    needs = [
+        Relation(term, "<=", scale * power * rising),
+        Relation(ZERO, "<=", scale),
+        *inner.needs,
+    ]
+    if rising != 1:
+        needs += [Relation(ZERO, "<=", rising), Relation(rising, "<=", at(rising, t + 1))]
+    return UpperSum(scale * rising * inner.formula, tuple(needs))
+
+
+def scale_over(
+    found: ShiftedPowers, shift: sp.Expr, first: sp.Expr, region: Assumptions
+) -> sp.Expr:
+    """A scale with which the same powers of t + `shift` are as large, from `first` on."""
     scale = found.scale
     for other, exponent in found.factors:
         if other != shift and region.side((other - shift) * exponent) != -1:
-            scale *= _at_least_one(build.power((first + other) / (first + shift), exponent), region)
-    degree = found.degree
+            scale *= _at_least_one((first + other) / (first + shift), exponent, region)
+    return scale
+
+
+def _upper_power(
+    t: sp.Symbol, shift: sp.Expr, degree: sp.Expr, first: sp.Expr, region: Assumptions
+) -> sp.Expr | None:
     if degree != -1 and 0 in region.exact_signs(degree + 1):
         return None
     if region.exact_signs(degree) <= {0, 1}:
-        return scale * antiderivative(t + shift, degree)
+        return antiderivative(t + shift, degree)
     if region.exact_signs(degree) <= {0, -1} and region.is_positive(first + shift - 1):
-        return scale * antiderivative(t + shift - 1, degree)
-    # Over a step, the power changes by no more than this factor.
-    slack = _at_least_one(build.power(1 + 1 / (first + shift), -degree), region)
-    return scale * slack * antiderivative(t + shift, degree)
+        return antiderivative(t + shift - 1, degree)
+    # Over a step, the power falls by no more than this factor.
+    exponent = ONE if region.is_nonnegative(degree + 1) else -degree
+    return _at_least_one(1 + 1 / (first + shift), exponent, region) * antiderivative(
+        t + shift, degree
+    )
 
 
-def _geometric(
-    term: sp.Expr, found: ShiftedPowers, t: sp.Symbol, first: sp.Expr, region: Assumptions
-) -> sp.Expr | None:
-    falls = all(region.side(exponent) == -1 for _, exponent in found.factors)
-    if found.factors and not (falls and region.exact_signs(1 - found.ratio) == POSITIVE):
-        return None
-    return substitute(term, {t.name: first}) * found.ratio ** (t - first) / (found.ratio - 1)
-
-
-def _at_least_one(power: sp.Expr, region: Assumptions) -> sp.Expr:
-    base, exponent = power.as_base_exp()
+def _at_least_one(base: sp.Expr, exponent: sp.Expr, region: Assumptions) -> sp.Expr:
     sides = [region.exact_signs(part) for part in (sp.factor(base - 1), exponent)]
-    products = {a * b for a in sides[0] for b in sides[1]}
+    products, power = {a * b for a in sides[0] for b in sides[1]}, build.power(base, exponent)
     return power if -1 not in products else ONE if 1 not in products else build.maximum(ONE, power)

@@ -16,7 +16,9 @@ import sympy as sp
 from boundcalc.enclose.arithmetic import approximate
 from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError, Undecided
+from boundcalc.expr import substitute
 from boundcalc.expr.enclosure import enclose, holds, refine
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import Relation, declared_signs, symbol, symbols_of
 from boundcalc.facts.points import Point, as_formula, moved, repaired
 from boundcalc.prover import Witness
@@ -28,6 +30,7 @@ _SAMPLES, _MOST_SCANS, _MOST_RUNS = 16, 160, 12
 _MOVES = (Fraction(4), Fraction(3, 2), Fraction(64), Fraction(11, 10))
 _HORIZONS = (2, 3, 10, 100, 10**3, 10**4, 10**6, 10**9, 10**15)
 _MARGINS = (2e-3, 5e-2)  # By which a late entry should pass the bound, as a logarithm.
+_CLOSE_SCAN, _LEAST_MARGIN, _EARLY = 400, 3e-6, 5000
 _EXTREME = 2**70
 
 
@@ -66,19 +69,48 @@ class Refutation:
         # The counter runs along with the index, unless the recursion depends on it.
         self._counter = None if claim.counter in recursion.parameters else claim.counter
         self._scores: dict[tuple[object, ...], float] = {}
+        self._sampled: list[tuple[float, Point]] = []
         self._runs = 0
         self.unfinished: BreakingRun | None = None
 
-    def search(self, suspects: Iterable[Witness] = ()) -> BreakingRun | None:
-        scored = []
+    def sample(self, suspects: Iterable[Witness] = ()) -> BreakingRun | None:
+        """At simple points, at those where an obligation failed, and at some of many sizes."""
         for point in self._points(suspects):
             score, found = self._tried(point)
             if found:
                 return found
-            scored.append((score, point))
-        for score, point in sorted(scored, key=lambda pair: -pair[0])[:2]:
-            if found := self._climbed(score, point):
-                return found
+            self._sampled += [(score, point)] * ((score, point) not in self._sampled)
+        return None
+
+    def search_on(self, suspects: list[Witness]) -> BreakingRun | None:
+        """At further suspects, and from the samples that came closest."""
+        if found := self.sample(suspects) or self._at_suspects(suspects):
+            return found
+        best = sorted(self._sampled, key=lambda pair: -pair[0])[:2]
+        found = next(filter(None, (self._climbed(*pair) for pair in best)), None)
+        return found or next(filter(None, (self._looked_closely(point) for _, point in best)), None)
+
+    def _looked_closely(self, point: Point) -> BreakingRun | None:
+        """With short blocks, for a bound that is passed by very little."""
+        with suppress(BoundcalcError, OverflowError):
+            margins = self._margins(point, Fraction(1), _CLOSE_SCAN)
+            most = max((margin for _, margin in margins), default=0.0)
+            if most > _LEAST_MARGIN:
+                wanted = max(_LEAST_MARGIN, min(most / 3, _MARGINS[0]))
+                index = next(t for t, margin in margins if margin >= wanted)
+                self._runs = min(self._runs, _MOST_RUNS - 1)
+                return self._confirmed(point, Fraction(1), index, fineness=4)
+        return None
+
+    def _at_suspects(self, suspects: Iterable[Witness]) -> BreakingRun | None:
+        """Just where an envelope passed the bound, if that is early. Doubles may not reach it."""
+        names = {x.name for x in self._symbols}
+        for suspect in list(suspects)[-6:]:
+            exact = {x.name: v for x, v in suspect.point if v.is_Rational and x.name in names}
+            if exact.keys() == names and (index := substitute(self._claim.at, exact)) < _EARLY:
+                point: Point = {x: Fraction(v.p, v.q) for x, v in exact.items()}
+                if found := self._confirmed(point, Fraction(1), int(index), fineness=_EARLY):
+                    return found
         return None
 
     def _points(self, suspects: Iterable[Witness]) -> Iterator[Point]:
@@ -90,7 +122,7 @@ class Refutation:
         if (horizon := self._claim.counter) is not None and self._counter is None:
             sizes = (moved(plain, horizon, Fraction(size), region) for size in _HORIZONS)
             yield from filter(None, sizes)
-        for suspect in list(suspects)[:6]:
+        for suspect in list(suspects)[-6:]:
             own = {x.name: value for x, value in suspect.point if x.name in plain}
             exact = {x: Fraction(v.p, v.q) for x, v in own.items() if v.is_Rational}
             if point := repaired(plain | exact, region, set()):
@@ -139,7 +171,9 @@ class Refutation:
                         return math.inf, found
         return self._scores[key], None
 
-    def _margins(self, point: Point, share: Fraction) -> list[tuple[int, float]]:
+    def _margins(
+        self, point: Point, share: Fraction, fineness: int = 10
+    ) -> list[tuple[int, float]]:
         """The indices of which the claim speaks, each with log(entry/bound)."""
         import numpy as np
 
@@ -151,7 +185,7 @@ class Refutation:
         if first is None or asked is None or not 0 <= first <= asked <= scan.LAST_INDEX:
             return []
         last = scan.LAST_INDEX if recursion.affine else 10**9 + int(first)
-        indices = scan.nodes(int(first), int(asked) if counter is None else last)
+        indices = scan.nodes(int(first), int(asked) if counter is None else last, fineness)
         indices = sorted({*(t for t in indices if counter is None or t < last / 2), int(asked)})
         start = float(enclose(recursion.start, point)) * float(share)
         reached = np.array(scan.highest(recursion, values, indices, start))
@@ -167,12 +201,24 @@ class Refutation:
                     slack = scan.estimator(r.right - r.left)(values)
                     is_asked &= {"<": slack > 0, "<=": slack >= 0, "==": slack == 0}[r.op]
             bounds = scan.estimator(claim.bound)(values) + 0 * at
+            for k in self._by_enclosure(len(at)):
+                with suppress(BoundcalcError):
+                    here = (
+                        {} if counter is None else {counter.name: indices[k] - (claim.at - counter)}
+                    )
+                    bounds[k] = float(enclose(claim.bound, point | here)) if is_asked[k] else np.nan
             margins = np.log(reached / bounds)
             margins = np.where((bounds < 0) | ((bounds == 0) & (reached > 1e-100)), np.inf, margins)
             margins = np.where((bounds == 0) & (reached == 0) & (at < first + 9), 0, margins)
         return [
             (indices[k], float(margins[k])) for k in np.flatnonzero(is_asked & (margins > -800))
         ]
+
+    def _by_enclosure(self, count: int) -> list[int]:
+        """The places in a scan at which a bound with sums is worked out, as doubles cannot."""
+        if not self._claim.bound.has(Binding) or len(self._scores) > _SAMPLES:
+            return []
+        return sorted({*range(min(count, 6)), *range(_SAMPLES, min(count, 350), 64), count - 1})
 
     def _targets(self, margins: list[tuple[int, float]]) -> list[int]:
         """The first index that seems to break the claim, and later ones that do so more clearly."""
@@ -182,14 +228,16 @@ class Refutation:
         firsts += [[t for t, margin in margins if margin > size][:1] for size in _MARGINS]
         best, most = max(margins, key=lambda pair: pair[1], default=(0, -1.0))
         is_near = best < 400 or self._counter is None
-        firsts += [[best]] * (most > (least if is_near else 3e-4))
+        firsts += [[best]] * (is_near and most > least)
         return list(dict.fromkeys(t for found in firsts for t in found))
 
-    def _confirmed(self, point: Point, share: Fraction, index: int) -> BreakingRun | None:
+    def _confirmed(
+        self, point: Point, share: Fraction, index: int, fineness: int = 1
+    ) -> BreakingRun | None:
         claim, counter = self._claim, self._counter
         if counter is not None:
             point = {**point, counter.name: Fraction(index - int(claim.at - counter))}
-        self._runs += 1
+        self._runs += 1 if index < _EARLY else 3
         if self._runs > _MOST_RUNS or not claim.region.contains(point, self._symbols):
             return None
         exact = {x.name: as_formula(point[x.name]) for x in self._symbols}
@@ -201,7 +249,9 @@ class Refutation:
                 return None
             run = CertifiedRun(self._recursion.given(exact), share)
             start = run.low
-            run.go_to(index, 16 if self._recursion.affine else 64)
+            if index < run.index:
+                return None
+            run.go_to(index, fineness * (16 if self._recursion.affine else 64))
             for value in self._last_values(run, bound):
                 if holds(claim.against(sp.Rational(value)), point) is not False:
                     continue

@@ -20,23 +20,29 @@ from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.relation import ANY, ZERO
 from boundcalc.expr.structure import derivative
 from boundcalc.facts import Assumptions
-from boundcalc.prover import decide_checked, decide_defined
+from boundcalc.prover import decide_checked, decide_valued
 from boundcalc.recursions import scan
 from boundcalc.recursions.model import Recursion
 
-_BITS = 192  # log r is about 1/t, out to t = 10¹⁸.
-_MOST_BLOCKS = 4000
+_BITS = 224  # log r is about 1/t, out to t = 10⁴⁰.
+_MOST_BLOCKS = 6000
 _STEPS_AHEAD = 40
 
-_N, _A, _R, _Q, _F, _F1, _F2, _L, _L2 = (symbol(f"v{k}", ANY) for k in range(9))
+_N, _A, _R, _Q, _F, _F1, _F2, _L, _L2, _LOW, _HIGH = (symbol(f"v{k}", ANY) for k in range(11))
 _SPREAD = (_N**2 - 1) / 24
-# With f = log r and l = log q: Taylor's theorem at the middle for Σf, and Jensen's inequality for
-# the sum of the terms q, each of which is multiplied by the factors after it.
-_BY_MIDDLE = (
-    _A * sp.exp(_N * (_F + _F2 * _SPREAD)),
-    _N * sp.exp(_L + _L2 * _SPREAD + (_N - 1) * (_F + _F2 * _SPREAD) / 2 + 2 * _F1 * _SPREAD),
-)
+_MEAN = _F + _F2 * _SPREAD
+# What is left of the entry after N steps, and what they add. Each is bounded in two ways.
+# By the least r and q of the block, as a geometric series:
 _BY_LEAST = _A * sp.exp(_N * sp.log(_R)), _Q * (sp.exp(_N * sp.log(_R)) - 1) / (_R - 1)
+# With f = log r and l = log q, by Taylor's theorem at the middle of the block. The terms that are
+# added, each with the factors after it, have logarithms whose mean is so bounded. These differ by
+# LOW to HIGH from each to the next, which gives a variance that sharpens Jensen's inequality.
+_BY_MIDDLE = (
+    _A * sp.exp(_N * _MEAN),
+    _N
+    * sp.exp(_L + _L2 * _SPREAD + (_N - 1) * _MEAN / 2 + 2 * _F1 * _SPREAD)
+    * (1 + _LOW**2 * _SPREAD * sp.exp(-_HIGH * _N)),
+)
 
 
 class Broken(Exception):
@@ -115,29 +121,45 @@ class CertifiedRun:
         if not is_point and self.high != math.inf:
             self.high = -_short(-Fraction(self.high))
 
-    def _least(self, formula: sp.Expr, t: Any, x: Any = (0, math.inf)) -> Fraction | None:
+    def _range(self, formula: sp.Expr, t: Any, x: Any = (0, math.inf)) -> tuple[Any, Any] | None:
         recursion = self.recursion
         with suppress(BoundcalcError):
             found = enclose(formula, {recursion.index.name: t, recursion.entry.name: x}, _BITS)
-            return None if found.partial or found.lower == -math.inf else Fraction(found.lower)
+            return None if found.partial else (found.lower, found.upper)
         return None
 
+    def _least(self, formula: sp.Expr, t: Any, x: Any = (0, math.inf)) -> Fraction | None:
+        found = self._range(formula, t, x)
+        return None if found is None or found[0] == -math.inf else Fraction(found[0])
+
     @cached_property
-    def _logarithms(self) -> list[sp.Expr | None]:
-        """log r, its two derivatives, log q and its second derivative."""
+    def _logarithms(self) -> list[list[sp.Expr]]:
+        """log r and log q, each with its first two derivatives if it has them."""
         assert self.recursion.affine is not None
-        t, found = self.recursion.index, list[sp.Expr | None]()
+        t, found = self.recursion.index, list[list[sp.Expr]]()
         for formula in self.recursion.affine:
             try:
                 slope = derivative(log := build.logarithm(formula), t)
-                found += [log, slope, derivative(slope, t)]
+                found.append([log, slope, derivative(slope, t)])
             except BoundcalcError:
-                found += [None] * 3
-        return [*found[:4], found[5]]
+                found.append([])
+        return found
+
+    def _taylor(self, block: tuple[int, int], has_term: bool) -> dict[sp.Expr, Fraction | None]:
+        middle, (factor, term) = Fraction(sum(block), 2), self._logarithms
+        found = dict(
+            zip((_F, _F1, _F2), map(self._least, factor, (middle, block, block)), strict=False)
+        )
+        if factor and term and has_term:
+            found |= {_L: self._least(term[0], middle), _L2: self._least(term[2], block)}
+            low, high = self._range(term[1] - factor[0], block) or (0, 0)
+            low, high = (low, high) if -math.inf < low <= high < math.inf else (0, 0)
+            found |= {_LOW: Fraction(max(low, -high, 0)), _HIGH: Fraction(max(-low, high))}
+        return found
 
     def _affine_block(self, length: int) -> Fraction | None:
         assert self.recursion.affine is not None
-        block, middle = (self.index, self.index + length - 1), self.index + Fraction(length - 1, 2)
+        block = self.index, self.index + length - 1
         excess = self._least(scan.change(self.recursion), block)
         term = self._least(self.recursion.affine[1], block)
         if excess is None or term is None or not self._is_guarded(block, (0, math.inf)):
@@ -147,10 +169,7 @@ class CertifiedRun:
         if excess <= -1 or term < 0:
             return self._block(length)
         values: dict[sp.Expr, Any] = {_N: length, _A: self.low, _R: 1 + excess, _Q: term}
-        places = (middle, block, block, middle, block)
-        for x, log, t in zip((_F, _F1, _F2, _L, _L2), self._logarithms, places, strict=True):
-            is_known = log is not None and (term > 0 or x not in (_L, _L2))
-            values[x] = None if not is_known else self._least(log, t)
+        values |= self._taylor(block, term > 0)
         known = {x.name: value for x, value in values.items() if value is not None}
         by_least = _BY_LEAST if excess else (_A, _N * _Q)
         total = Fraction(0)
@@ -166,18 +185,25 @@ class CertifiedRun:
         if recursion.affine:
             added = added * recursion.entry + recursion.affine[1]
         block = (self.index, self.index + length - 1)
-        if recursion.is_exact or (guess := self._least(added, self.index, value)) is None:
+        if (guess := self._least(added, self.index, value)) is None:
             return None
         reach = 2 * guess * length
         box = (value + min(reach, 0), value + max(reach, 0))
         slope = self._least(added, block, box) if box[0] >= 0 else None
         if slope is None or slope < min(2 * guess, guess / 2) or not self._is_guarded(block, box):
             return None
+        if recursion.is_exact and not self._rises(block, (box[0], math.inf)):
+            return None
         return Fraction(min(value + slope * length, box[1]))
+
+    def _rises(self, t: Any, x: Any) -> bool:
+        """Whether a higher entry has a higher next one, so that an equation keeps above a line."""
+        slope = self._least(derivative(self.recursion.step, self.recursion.entry), t, x)
+        return slope is not None and slope >= 0 and self._is_guarded(t, x)
 
     def _is_guarded(self, t: Any, x: Any) -> bool:
         parts = (self.recursion.step, *self.recursion.guards)
-        return all(self._least(build.absolute(part), t, x) is not None for part in parts)
+        return all(self._range(part, t, x) is not None for part in parts)
 
     def goes_on(self) -> bool:
         """Whether the sequence can be continued for ever. The run moves on as it finds out."""
@@ -199,7 +225,7 @@ class CertifiedRun:
             with suppress(BoundcalcError, Undecided):
                 at = {x.name: entry}
                 parts = [substitute(part, at) for part in (step, *recursion.guards)]
-                return all(decide_defined(f, where).status == "proved" for f in parts) and all(
+                return all(decide_valued(f, where).status == "proved" for f in parts) and all(
                     decide_checked(substitute(claim, at), where).status == "proved"
                     for claim in claims
                 )

@@ -1,4 +1,4 @@
-"""Runs of a recursion in doubles, out to an index of 10¹⁸. They suggest, and certify nothing."""
+"""Runs of a recursion in doubles, out to an index of 10⁴⁰. They suggest, and certify nothing."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ from boundcalc.expr import build
 from boundcalc.expr.program import compile_formula
 from boundcalc.recursions.model import Recursion
 
-LAST_INDEX = 10**18
+LAST_INDEX = 10**40
 SINGLE_STEPS = 48
 # The parts of its largest value that an entry may be given, where the step does not rise with it.
 SHARES = (*(Fraction(k, 24) for k in range(24, -1, -1)), *(Fraction(1, 2**k) for k in range(5, 30)))
@@ -51,6 +51,9 @@ class Floats:
     def log_base(self, x: Any, base: Any) -> Any:
         return self._np.log(x) / self._np.log(base)
 
+    def binding(self, *operands: Any) -> float:
+        return math.nan
+
     def function(self, *operands: Any) -> Any:
         *args, record = operands
         if record.unfolded is None:
@@ -74,6 +77,7 @@ def change(recursion: Recursion) -> sp.Expr:
     return sp.factor(whole) if is_bare and build.measure(whole)[0] < 60 else whole
 
 
+@lru_cache(maxsize=16)
 def nodes(first: int, last: int, fineness: int = 10) -> list[int]:
     """Every index at first, then steps of one part in `fineness`, shorter towards the last."""
     found = [first]
@@ -129,17 +133,20 @@ def _affine(recursion: Recursion, values: Numbers, indices: list[int]) -> Advanc
     def at(formula: sp.Expr, t: Any) -> Any:
         return estimator(formula)({**values, recursion.index.name: t}) + 0 * t
 
-    middle = starts + (lengths - 1) / 2
-    excess, term = at(change(recursion), middle), at(recursion.affine[1], middle)
-    exponent = lengths * np.log1p(np.maximum(excess, -1))
-    added = term * np.where(excess == 0, lengths, np.expm1(exponent) / np.maximum(excess, -1))
-    # A block that forgets its start ends near the fixed point of its last steps.
-    late = np.maximum(middle, starts + lengths + 1 / np.clip(excess, -1, -1e-300))
-    level = at(recursion.affine[1], late) / np.minimum(-at(change(recursion), late), 1)
-    added = np.where(
-        lengths == 1, term, np.where(exponent < -2, -level * np.expm1(exponent), added)
-    )
-    factors = np.where(lengths == 1, 1 + excess, np.exp(exponent)).tolist()
+    def logarithm(t: Any) -> Any:
+        return np.log1p(np.maximum(at(excess, t), -1))
+
+    # Two points of a block give the mean of a cubic over it.
+    excess, term, last = change(recursion), recursion.affine[1], starts + lengths - 1
+    points = [(starts + last) / 2 + side * np.sqrt((lengths**2 - 1) / 12) for side in (-1, 1)]
+    exponent = lengths * sum(map(logarithm, points)) / 2
+    gentle = sum(at(term, t) * np.exp((last - t) * logarithm((t + 1 + last) / 2)) for t in points)
+    # A block that soon forgets ends near the fixed point of the steps that it remembers.
+    lag = np.clip(lengths * (-1 / exponent + np.exp(exponent) / np.expm1(exponent)) - 0.5, 0, None)
+    level = at(term, last - lag) / np.minimum(-at(excess, last - lag), 1)
+    added = np.where(abs(exponent) < 0.7, gentle * lengths / 2, -level * np.expm1(exponent))
+    added = np.where(lengths == 1, at(term, starts), added)
+    factors = np.where(lengths == 1, 1 + at(excess, starts), np.exp(exponent)).tolist()
     terms = added.tolist()
 
     def advance(k: int, value: float, is_free: bool) -> float:

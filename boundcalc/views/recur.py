@@ -8,11 +8,12 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.catalog.recursion_question import RecursionQuestion
-from boundcalc.expr import Relation, substitute
+from boundcalc.expr import Relation, substitute, symbol
 from boundcalc.expr.relation import DOMAIN_WORDS, declared_signs, symbols_of
 from boundcalc.prover import Witness
 from boundcalc.recursions import Recursion
 from boundcalc.recursions.decision import SequenceVerdict
+from boundcalc.recursions.envelopes import LEMMAS
 from boundcalc.recursions.induction import InductionProof
 from boundcalc.recursions.obligations import Obligation
 from boundcalc.recursions.refutation import BreakingRun
@@ -52,12 +53,13 @@ def recursion_rows(posed: RecursionQuestion) -> list[Row]:
 
 def proofs_json(proofs: Sequence[InductionProof]) -> dict[str, Any]:
     """The checker has no rule of induction, so no such proof is `checked` as a whole."""
-    trusts = dict.fromkeys(f"{x} (by the engine)" for proof in proofs for x in proof.trusts)
+    trusts = [f"{x} (by the engine)" for x in _trusts(proofs)]
     parts = [
         {
             "where": list(map(to_python, proof.where)),
             "from": to_python(proof.first),
             "envelope": proof.envelope and to_python(proof.envelope.formula),
+            "lemma": proof.envelope.lemma if proof.envelope else None,
             "obligations": list(map(_obligation_json, proof.obligations)),
         }
         for proof in proofs
@@ -76,6 +78,11 @@ def _obligation_json(each: Obligation) -> dict[str, Any]:
     }
 
 
+def _trusts(proofs: Sequence[InductionProof]) -> list[str]:
+    found = dict.fromkeys(x for proof in proofs for x in proof.trusts)
+    return list(found) or ["that the entry is the start"]
+
+
 def _gaps(proofs: Sequence[InductionProof]) -> list[str]:
     verdicts = (each.verdict for proof in proofs for each in proof.obligations)
     found = (verdict.certificate for verdict in verdicts if verdict)
@@ -84,7 +91,7 @@ def _gaps(proofs: Sequence[InductionProof]) -> list[str]:
 
 def standing_rows(proofs: Sequence[InductionProof]) -> list[Row]:
     count = sum(each.verdict is not None for proof in proofs for each in proof.obligations)
-    gaps, trusts = _gaps(proofs), dict.fromkeys(x for proof in proofs for x in proof.trusts)
+    gaps, trusts = _gaps(proofs), _trusts(proofs)
     what = "its one inequality" if count == 1 else f"its {count} inequalities"
     return [
         ("checked", f"{what}, by the independent checker{', but for what follows' * bool(gaps)}"),
@@ -101,7 +108,7 @@ def method_line(recursion: Recursion, proof: InductionProof) -> Inline:
     if proof.is_own:
         return ("induction ", start, early)
     stronger = Relation(recursion.named(t), "<=", proof.envelope.formula)
-    how = "Grönwall's lemma" if proof.envelope.gronwall else "induction"
+    how = proof.envelope.lemma or "induction"
     return (stronger, f", by {how} ", start, early)
 
 
@@ -109,11 +116,8 @@ def explained_proofs(recursion: Recursion, proofs: Sequence[InductionProof]) -> 
     for proof in proofs:
         where = ("Where ", joined(proof.where), ", by ") if proof.where else "By "
         yield Paragraph((where, method_line(recursion, proof), "."))
-        if proof.envelope is not None and proof.envelope.gronwall:
-            yield Paragraph(
-                "For the step r·a + q: if H > 0, r ≤ H(t+1)/H(t) and q/H(t+1) ≤ S(t+1) − S(t), "
-                "then a/H − S never rises."
-            )
+        if proof.envelope is not None and proof.envelope.lemma:
+            yield Paragraph(LEMMAS[proof.envelope.lemma])
         for each in proof.obligations:
             given = (" where ", joined(each.region.assume)) if each.region.assume else ""
             found = each.verdict and each.verdict.certificate
@@ -197,7 +201,9 @@ class EntryClaimView:
         def explanation() -> Document:
             if verdict.witness:
                 return (Paragraph(_CONFIRMED),)
-            return tuple(explained_proofs(recursion, verdict.proofs))
+            counters = (symbol(x) for x in self.posed.shown if verdict.proofs)
+            notes = (Paragraph(("Below, ", x, " is the index in the claim.")) for x in counters)
+            return (*notes, *explained_proofs(recursion, verdict.proofs))
 
         link = LinkRows(self.claim(), verdict.status, tuple(scope), tuple(findings), explanation)
         return link_document(link, explain)

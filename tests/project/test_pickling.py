@@ -25,6 +25,8 @@ ANSWERS = {
     "proved": lambda: bc.prove("log(1 + x) <= x"),
     "refuted": lambda: bc.prove("x <= x^2"),
     "replay": lambda: bc.replay(ROOT / "examples" / "proof.json"),
+    "worst case": lambda: bc.recur("a[t+1] <= a[t] + 1/t", start="a[1] <= A"),
+    "induction": lambda: bc.recur("a[t+1] <= a[t]/2", start="a[1] <= 1", claim="a[t] <= 1/t"),
     "tuned": lambda: bc.optimize("thm3_excess", over="sigma"),
     "minimum": lambda: bc.optimize("1/x + x/9", over="x"),
     "solve": lambda: bc.solve("1/n", unknown="n", target=0.1),

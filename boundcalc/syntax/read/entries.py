@@ -93,7 +93,8 @@ def masked(source: Source, masks: Iterable[tuple[SequenceEntry, str]]) -> Source
     """With a text in the place of each entry. Errors still point into what was typed."""
     found = copy.copy(source)
     for entry, text in masks:
-        padded = text.center(entry.end - entry.start)
+        gap = " " * source.text[: entry.start][-1:].isalpha()
+        padded = (gap + text).ljust(entry.end - entry.start)[: entry.end - entry.start]
         found.text = found.text[: entry.start] + padded + found.text[entry.end :]
     return found
 
