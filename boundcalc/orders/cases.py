@@ -16,7 +16,7 @@ from boundcalc import limits
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation, build, substitute
 from boundcalc.expr.enclosure import Undefined
-from boundcalc.expr.nodes.binders import Binding
+from boundcalc.expr.nodes.binders import Binding, Exists, Integral, bindings
 from boundcalc.expr.relation import NEGATIVE, POSITIVE, SIGNS_OF
 from boundcalc.expr.structure import derivative, unfolded
 from boundcalc.expr.substitution import replaced
@@ -91,6 +91,8 @@ class Subcase:
         for need in (need for part in lost for need in open_requirements(part)):
             if not need.is_met(open_region(self.setting).signs):
                 raise Stuck(f"{to_text(need.part)} may have no value")
+        if series := next(filter(_may_diverge, _assumed_bindings(self.setting)), None):
+            raise Stuck(f"{to_text(series)} stands in an assumption, and may diverge")
         return self._elementary(placed, limit) if placed.has(Binding) else placed
 
     def above(self, expr: sp.Expr) -> sp.Expr:
@@ -113,6 +115,17 @@ class Subcase:
             culprit = next(step.formula for step in steps if step.order.is_infinite)
             raise Divergent(f"{to_text(culprit)} diverges", is_positive=found is sp.oo)
         return found
+
+
+def _assumed_bindings(setting: Setting) -> Iterator[sp.Expr]:
+    return (x for r in setting.assume for side in (r.left, r.right) for x in bindings(side))
+
+
+def _may_diverge(binding: sp.Expr) -> bool:
+    """The rules take a formula in the constants to be finite."""
+    ranges = [x for x in binding.atoms(Binding) if isinstance(x, Integral) or x.has(sp.oo, -sp.oo)]
+    exists = Exists(binding, evaluate=False)
+    return bool(ranges and binding.free_symbols) and build.plain_signs(exists) != POSITIVE
 
 
 @dataclass(frozen=True)

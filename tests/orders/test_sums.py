@@ -88,6 +88,11 @@ def test_claims_about_series(case):
         ("integral(p (1 - p)^n, p, 0, 1)", ["1/n**2"]),
         ("integral(exp(-(x - mu)^2/s^2), x, -inf, inf)", ["s"]),
         ("integral(1/x, x, 0, 1)", ["inf"]),
+        ("integral(abs(x^3) + x^3, x, -inf, n)", ["n**4"]),
+        ("sum(1/(t log(t)^b), t, 2, inf)", ["inf", "1"]),
+        ("sum(min(1, t^k exp(-t/n)), t, 1, inf)", ["n*log(n)"]),
+        ("sum(min(1, t^2 exp(-t x^2)), t, 1, inf) | | x <= 1/2", ["log(1/x)/x**2"]),
+        ("sum(min(1, T exp(-t x)), t, 1, T)", ["Min(T*exp(-x), log(T)/x)"]),
         ("-integral(abs(x - n), x, n, 0)", ["n**2"]),
     ],
 )
@@ -136,6 +141,20 @@ def test_an_empty_range_has_no_positive_lower_bound(term):
     assert bc.prove(claim, assume="m <= T").status != "proved"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sum(log(log(20 + t/m))/t, t, 1, T) <~ log(T) | T m | m >= sqrt(T)",
+        "T^-T <~ exp(-sum(T t^p/(T^p (T + p)), t, 1, T)) | T p",
+        "n x <~ n | n x | x <= sum(t^-a, t, 1, inf)",
+    ],
+)
+def test_a_hard_claim_gets_no_wrong_answer(text):
+    """At m = √T the first sum is log T log log T, and the second is at most 2T. The third is ∞."""
+    claim, options = posed(text)
+    assert bc.prove(claim, **options).status != ("refuted" if "exp" in claim else "proved")
+
+
 def test_tuning_counts_small_values_of_the_large_variable():
     best = bc.optimize("sum(1/t, t, 1, T) + x/T", over="T", assume="x <= 1")
     assert best.rate == 1
@@ -144,8 +163,9 @@ def test_tuning_counts_small_values_of_the_large_variable():
 def test_tuning_by_cases():
     steps = "sum(t^-a, t, 1, T)"
     bound = f"(1 + sum(t^(-2a), t, 1, T))/{steps} + {steps}/n"
-    found = bc.optimize(bound, over="T", assume="a < 1").to_dict()["cases"]
-    assert [case["rate"] for case in found] == ["n**(-a)", "sqrt(log(n)/n)", "1/sqrt(n)"]
+    found = bc.optimize(bound, over="T", assume="a <= 1").to_dict()["cases"]
+    assert [case["rate"] for case in found] == ["n**(-a)", "sqrt(log(n)/n)", *["1/sqrt(n)"] * 2]
+    assert found[-1]["argmin"] == {"T": "exp(sqrt(n))"}
 
 
 def test_comparing_and_solving():

@@ -34,6 +34,11 @@ Sum(1/t^2, (t, 1, oo)) ==> sum(1/t^2, t, 1, inf)
 \int_{\epsilon}^1 \sqrt{d/u} \, \mathrm{d}u ==> integral(sqrt(d/u), u, eps, 1)
 \int_0^1 d x^2 + 1 \, d\epsilon ==> integral(d x^2 + 1, eps, 0, 1)
 \int_1^n \frac{dx}{x} ==> integral(1/x, x, 1, n)
+\int_0^1 dx \int_0^x dy \, x y + 1 ==> integral(integral(x y, y, 0, x), x, 0, 1) + 1
+\int_0^1 \frac{dx}{x+1} x^2 ==> integral(x^2/(x + 1), x, 0, 1)
+\int_0^1 1 + x \, dx / n ==> integral(1 + x, x, 0, 1)/n
+\int_0^n (\sum_{0<t<x} t) \, dx ==> integral(sum(t, t, 1, ceil(x) - 1), x, 0, n)
+\sum_{t \ge 2} \frac{1}{t \log(t)^a} ==> sum(log(t)^-a/t, t, 2, inf)
 ∫_1^n dx/x + 1 ==> integral(1/x, x, 1, n) + 1
 \int_0^1 \int_0^y x y \,dx\,dy ==> integral(integral(x y, x, 0, y), y, 0, 1)
 """
@@ -52,6 +57,7 @@ sum(1/t, t, 1, inf) - sum(1/t, t, 1, inf) ==> must still have a value
 \int x \, dx ==> both limits
 \int_0^1 x^2 ==> as in dx
 \int_0^1 x \, dx \, dy ==> belongs to no integral
+\int_0^1 x \, d\mu(x) ==> against a measure
 1 + inf ==> must be finite
 """
 WARNED = r"""
@@ -95,6 +101,11 @@ def test_no_value_is_captured_by_an_index():
     assert placed.free_symbols == {symbol("t"), symbol("T")}
     with pytest.raises(BoundcalcError, match="holds t, which is an index"):
         bc.rate("sum(eta, t, 1, T)", eta="1/t")
+
+
+def test_a_value_may_be_a_sum_over_the_same_index():
+    inner = substitute(read_formula("sum(x t, t, 1, 3)"), {"x": read_formula("sum(t, t, 1, n)")})
+    assert inner.doit().subs(symbol("n"), 2).doit() == 18
 
 
 def test_a_limit_is_whole():

@@ -169,11 +169,13 @@ class Operator(Node):
             return self.empty
         # A placeholder that depends only on the term, so that equal formulas are equal.
         used = {x.dummy_index for x in term.atoms(sp.Dummy) if x != index}
+        used |= {x.args[0].dummy_index for x in term.atoms(Binding)}  # A value may bring its own.
         level = next(k for k in count() if k not in used)
         name = f"{index.name.partition('#')[0]}#{level}"
         bound = sp.Dummy(name, dummy_index=level, **{DOMAIN_WORDS[declared_signs(index)]: True})
-        self.check_ends(index, term, low, high)
-        return self.head(bound, replaced(term, {index: bound}), low, high, evaluate=False)
+        term = replaced(term, {index: bound})
+        self.check_ends(bound, term, low, high)
+        return self.head(bound, term, low, high, evaluate=False)
 
     def is_empty(self, low: sp.Expr, high: sp.Expr) -> bool:
         if low.is_infinite or high.is_infinite:

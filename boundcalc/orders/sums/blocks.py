@@ -60,6 +60,11 @@ def _logs(t: sp.Symbol, mono: Mono) -> Mono:
     return Mono({a: e for a, e in mono.powers.items() if a != t and t in a.free_symbols})
 
 
+def _every_log(t: sp.Symbol, mono: Mono) -> list[Log]:
+    """The logarithms that hold the index, at any depth."""
+    return [x for log in _logs(t, mono) for x in (log, *_every_log(t, log.mono))]
+
+
 def _flat(span: IndexRange, mono: Mono, low: sp.Expr, high: sp.Expr) -> sp.Expr:
     t, region, logs = span.index, span.region, _logs(span.index, mono)
     is_endless = low == 0 or high is sp.oo
@@ -70,7 +75,7 @@ def _flat(span: IndexRange, mono: Mono, low: sp.Expr, high: sp.Expr) -> sp.Expr:
         if is_endless:
             return sp.oo
         # A logarithm of something large is affine in log t, so half the blocks have its order.
-        if all(_is_large(span, log.mono, low, high) for log in logs):
+        if all(_is_large(span, log.mono, low, high) for log in _every_log(t, mono)):
             return span.at(mono, sp.sqrt(low * high)) * blocks
     # With u the innermost logarithm, dt/t is du.
     inner = _innermost(t, logs)

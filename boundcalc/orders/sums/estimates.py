@@ -13,7 +13,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.node import node_of
-from boundcalc.expr.nodes.binders import Binding, Integral, Prod, Sum, bindings, opened
+from boundcalc.expr.nodes.binders import Binding, Integral, Prod, Sum, bindings, index_name, opened
 from boundcalc.expr.structure import unfolded
 from boundcalc.expr.substitution import replaced
 from boundcalc.orders.evidence import SUMMATION, Rewriting
@@ -65,7 +65,8 @@ class FormulaWalk(OrderEstimator):
 
     def __init__(self, top: AsymptoticRegion, expr: sp.Expr, is_rough: bool) -> None:
         assumed = (x for relation in top.setting.assume for x in relation.free_symbols)
-        super().__init__(is_rough, (*expr.free_symbols, *assumed, *top.setting.variables))
+        indices = (sp.Symbol(index_name(x)) for x in expr.atoms(Binding))
+        super().__init__(is_rough, (*expr.free_symbols, *assumed, *indices, *top.setting.variables))
         self.top = top
         self.steps: list[Rewriting] = []
 

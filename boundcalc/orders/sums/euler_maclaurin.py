@@ -83,8 +83,9 @@ class EulerMaclaurin:
         primitive *= factor
         if not self.is_discrete:
             return self._change(primitive)
-        # The remainder is of powers and logarithms, so its integral has the order of its sum.
-        if not is_bounded(self.inner, derivative(self._base(rest), t) / self._base(rest)):
+        # The remainder changes by a bounded factor in a step, so its integral is like its sum.
+        x, powers = self._base(rest), (f.as_base_exp()[1] for f in sp.Mul.make_args(rest))
+        if not all(is_bounded(self.inner, p * derivative(x, t) / x) for p in (ONE, *powers)):
             return None
         for weight in _WEIGHTS:
             if self.is_summable(derivative(term, t)):

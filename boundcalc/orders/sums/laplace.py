@@ -14,7 +14,7 @@ from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import ZERO
 from boundcalc.expr.structure import derivative, is_smooth
 from boundcalc.expr.substitution import replaced
-from boundcalc.orders.forms.monomials import ONE, Exp, Form, Mono, Term, monos
+from boundcalc.orders.forms.monomials import ONE, Exp, Form, Mono, Term, monos, only
 from boundcalc.orders.setting import Stuck
 from boundcalc.orders.sums.blocks import crossing, over_blocks, trend
 from boundcalc.orders.sums.spans import (
@@ -47,8 +47,13 @@ def over_span(estimator: OrderEstimator, span: IndexRange, masses: Term) -> sp.E
         if len(steep) > 2 or all(steep):
             raise _no_rule(span, exponent)
         cap, other = rest if steep[1] else rest[::-1]
+        start = _limit(span, exponent, span.low)
+        if not is_bounded(span.region, start):
+            if (level := only(span.region.form(build.exponential(start)))) is None:
+                raise _no_rule(span, exponent)
+            other, exponent = other * level, exponent - start
         scale = _delay(span, other / cap, exponent, slope)
-        exponent, slope = exponent / scale, slope / scale
+        rest, exponent, slope = (cap, other), exponent / scale, slope / scale
         estimator.rules.append("cutting where the exponential meets its cap")
     elif not slope.has(t) and not rest[1:]:
         estimator.rules.append("comparison with the integral of a power")
@@ -132,14 +137,18 @@ def _delay(span: IndexRange, ratio: Mono, exponent: sp.Expr, slope: sp.Expr) -> 
     """L = log(e + D), for which min(1, D·exp(−φ)) has the sums of min(1, D)·exp(−φ/L).
 
     It is at most e times that, and of its order while φ ≤ L + 1. So φ must start out bounded.
+    A D that varies is taken where φ becomes steep: from there it changes by a power of φ at most.
     """
     region = span.region
-    if span.index in ratio.free_symbols or {region.sign(exponent), region.sign(slope)} != {-1}:
+    if region.sign(slope) != -1:
         raise _no_rule(span, exponent)
-    rises = all(trend(span, mono) == 1 for mono in monos(opened_form(region, region.size(slope))))
-    if not rises or not is_bounded(region, _limit(span, exponent, span.low)):
+    form = opened_form(region, region.form(-slope))
+    if any(trend(span, mono) != 1 for mono in monos(form)):
         raise _no_rule(span, exponent)
-    return plain(region, sp.log(sp.E + written_mono(ratio)))
+    size = written_mono(ratio)
+    if span.index in ratio.free_symbols:
+        size = span.at(ratio, build.maximum(span.low, _where_one(span, form, 1)))
+    return plain(region, sp.log(sp.E + size))
 
 
 def _of_power(span: IndexRange, mass: Mono, exponent: sp.Expr, slope: sp.Expr) -> sp.Expr:

@@ -72,7 +72,7 @@ def _halves(of: Opened) -> tuple[Opened, Opened]:
 def _centred(of: Opened) -> Opened:
     """An integral over the line, with x − μ as its variable."""
     t = of.index
-    sums = (x for x in sorted(of.term.atoms(sp.Add), key=str) if x.has(t))
+    sums = (x for x in sorted(of.term.atoms(sp.Add), key=str) if x.has(t) and not x.has(sp.Dummy))
     line = next(filter(None, (build.linear(x, t) for x in sums)), None)
     if line is None or not line[0].is_number:
         return of
@@ -157,7 +157,8 @@ class Accumulation:
         region, (index, term, low, high) = self.region, of
         t = spans.fresh_index(region, of)
         if is_infinite(low):
-            return self._of_integral(Opened(t, replaced(term, {index: -t}), -high, sp.oo))
+            x = sp.Symbol(t.name, real=True)  # The upper limit may be positive.
+            return self._of_integral(Opened(x, replaced(term, {index: -x}), -high, sp.oo))
         turn = 1 if high is sp.oo else self._direction(low, high)
         if turn <= 0:
             return turn and -self._of_integral(Opened(index, term, high, low))

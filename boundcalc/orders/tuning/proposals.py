@@ -50,7 +50,7 @@ def shared_out(
 def changes_of_variable(
     region: AsymptoticRegion, form: Form, over: Sequence[sp.Symbol]
 ) -> list[tuple[sp.Symbol, sp.Expr]]:
-    """Formulas to put in for a parameter that turn an atom into a power: 2^J, or α − 1."""
+    """Formulas to put in for a parameter that turn an atom into a power: 2^J, α − 1 or log T."""
     changes = []
     for atom, x in itertools.product(atoms(form), over):
         if isinstance(atom, Exp) and atom.argument.has(x):
@@ -60,6 +60,8 @@ def changes_of_variable(
                 changes.append((x, (sp.log(x) / scale) ** (1 / exponent)))
         elif isinstance(atom, sp.Add) and atom.has(x) and not (slope := atom.diff(x)).has(x):
             changes.append((x, (x - substitute(atom, {x.name: sp.S.Zero})) / slope))
+        elif isinstance(atom, Log) and atom.mono == Mono.of(x) and x not in atoms(form):
+            changes.append((x, sp.exp(x)))
     return list(dict.fromkeys(changes))
 
 

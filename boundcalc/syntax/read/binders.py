@@ -39,7 +39,9 @@ _EXAMPLES = {
 def with_binders(tokens: list[Token], source: Source, any_range: bool = False) -> list[Token]:
     if all(token.type != "BINDER" for token in tokens):
         return tokens
-    return list(flat(BinderReader(source, any_range).folded(nested(tokens, source.text))))
+    has_integral = any(token.type == "BINDER" and token == "integral" for token in tokens)
+    reader = BinderReader(source, any_range, has_integral)
+    return list(flat(reader.folded(nested(tokens, source.text))))
 
 
 def reach(items: Items, ends: tuple[str, ...]) -> int:
@@ -64,8 +66,9 @@ def _index_of(item: Item) -> "Item | None":
 
 
 class BinderReader:
-    def __init__(self, source: Source, any_range: bool) -> None:
+    def __init__(self, source: Source, any_range: bool, has_integral: bool) -> None:
         self.source, self.any_range = source, any_range
+        self.has_integral = has_integral  # Its variable is not whole, even as the limit of a sum.
 
     def error(self, message: str, place: Items) -> BoundcalcError:
         return self.source.error(message, *extent(place))
@@ -175,7 +178,8 @@ class BinderReader:
         if [*map(kind_of, limit)] == ["INFINITY"]:
             return list(limit)
         kinds = "".join("1" if str(x).isdigit() else kind_of(x) for x in limit)
-        if not re.fullmatch("1|SYMBOL((PLUS|MINUS)1)?", kinds) or limit[0] in ("e", "pi"):
+        whole = "1" if self.has_integral else "1|SYMBOL((PLUS|MINUS)1)?"
+        if not re.fullmatch(whole, kinds) or limit[0] in ("e", "pi"):
             opening = at("OPEN", "floor" if turn == "+" else "ceiling", *limit)
             limit = [Bracket(opening, limit, opening.update("CLOSE", ")"))]
         step = at("PLUS" if turn == "+" else "MINUS", turn, *limit), at("NUMBER", "1", *limit)
@@ -190,19 +194,32 @@ class BinderReader:
             for i, item in enumerate(items):
                 if end := self.differential(items, i, is_tight):
                     before = items[: i - (i > 0 and kind_of(items[i - 1]) == "TIMES")]
-                    rest = items[end[1] :]
-                    is_divided = [*map(kind_of, rest[:1])] == ["SLASH"]  # As in dx/x.
-                    rest = rest[: reach(rest, ("PLUS", "MINUS")) * is_divided]
+                    rest = self.beyond(items[end[1] :], end[0], is_first=not before)
                     found.append((end[0], [*(before or one), *rest], end[1] + len(rest)))
                 elif i and kind_of(items[i - 1]) == "FRACTION" and isinstance(item, Bracket):
                     for k in range(len(item.items)):
                         end = self.differential(item.items, k, is_tight)
                         if end and end[1] == len(item.items):
                             top = replace(item, items=item.items[:k] or one)
-                            found.append((end[0], [*items[:i], top, *items[i + 1 : i + 2]], i + 2))
+                            rest = self.beyond(items[i + 2 :], end[0], True) if i == 1 else []
+                            term = [*items[:i], top, *items[i + 1 : i + 2], *rest]
+                            found.append((end[0], term, i + 2 + len(rest)))
             if found and (is_tight or not found[1:]):
                 return found[0]
         raise self.error("An integral must end with its variable, as in dx.", head)
+
+    def beyond(self, items: Items, variable: Token, is_first: bool) -> Items:
+        """Those after a differential that belong to the integrand, as in dx/x or ∫ dx x²."""
+        items = items[: reach(items, ("PLUS", "MINUS"))]
+        if items and isinstance(x := items[0], Bracket) and x.shape == "(":
+            is_tight = x.opening.start_pos == variable.end_pos
+            if is_tight and [*map(kind_of, x.items)] == ["SYMBOL"]:
+                message = "No integral is taken against a measure. Write its density, and dx."
+                raise self.error(message, [variable, x])
+        ends = (i for i in range(len(items)) if self.differential(items, i, is_tight=True))
+        items = items[: next(ends, None)]
+        is_held = variable in flat([x for x in items if _index_of(x) != variable])
+        return items if is_held and (is_first or kind_of(items[0]) == "SLASH") else []
 
     def differential(self, items: Items, i: int, is_tight: bool) -> tuple[Token, int] | None:
         """The x of a dx that starts at `i`, and where that ends. Unless `is_tight`, of d x too."""

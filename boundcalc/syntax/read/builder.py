@@ -245,6 +245,7 @@ class _Builder:
             roots = {x.base for x in term.atoms(sp.Pow) if x.exp.is_Rational and x.exp.q > 1}
             kept = {sp.sqrt(x) for x in roots}  # The term has a value only where these have.
             lost = [x for x in self.guards[guards:] if x.has(index) and not term.has(x)]
+            kept |= {1 / x for x in term.atoms(sp.Pow) if build.sign(x.exp) == -1}
             lost = [x for x in lost if x not in kept]
             self.guards[guards:] = [x for x in self.guards[guards:] if not x.has(index)]
             # A draft knows no signs yet, and is read again with them.
