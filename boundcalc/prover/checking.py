@@ -13,7 +13,6 @@ from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import BINDERS, Rejected
 from boundcalc.expr import Relation
-from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.prover.certification import (
@@ -26,7 +25,13 @@ from boundcalc.prover.certification import (
 )
 from boundcalc.prover.faces import by_faces, decide_with_zeros
 from boundcalc.prover.goal import ENGINE, SOLVER, Step
-from boundcalc.prover.inequality import Verdict, at_first_sight, decide_briefly, decide_defined
+from boundcalc.prover.inequality import (
+    Verdict,
+    at_first_sight,
+    decide_briefly,
+    decide_defined,
+    has_bindings,
+)
 from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax.translation import assertion_of, typed_statement
 
@@ -51,8 +56,9 @@ def decide_checked(claim: Relation, region: Assumptions) -> Verdict:
 
 def decide_valued(expr: sp.Expr, region: Assumptions) -> Verdict:
     """As `decide_defined`, where there may be sums, products and integrals too."""
-    if not expr.has(Binding):
-        return decide_defined(expr, region)
+    is_plain = not has_bindings(region, expr)
+    if (verdict := decide_defined(expr, region)).status == "proved" or is_plain:
+        return verdict
     return decide_checked(Relation(expr, "==", expr), region)
 
 
@@ -113,7 +119,7 @@ def searched(
     A proof from that search is a proof of `typed` alone, which must be `covering` the region.
     """
     problem = PosedClaim(claim, region, tuple(guards))
-    if problem.has_binders or _names_binders(typed):
+    if has_bindings(region, claim.left, claim.right, *guards) or _names_binders(typed):
         from boundcalc.prover.binders.deciding import decide_with_binders  # Only these need it.
 
         return decide_with_binders(problem, typed or _as_shown(claim, region), decide_typed)

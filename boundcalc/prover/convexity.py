@@ -11,13 +11,13 @@ import sympy as sp
 from boundcalc.expr import Relation, substitute, symbol
 from boundcalc.expr.relation import declared_signs
 from boundcalc.facts import Assumptions
-from boundcalc.prover.checking import decide_checked
-from boundcalc.prover.inequality import Verdict, decide_defined
+from boundcalc.prover.checking import decide_checked, decide_valued
+from boundcalc.prover.inequality import Verdict
 
 
 def nondecreasing(expr: sp.Expr, u: sp.Symbol, region: Assumptions) -> Verdict:
     """With the other symbols fixed, the values of `u` in the region must form an interval."""
-    defined = decide_defined(expr, region)
+    defined = decide_valued(expr, region)
     if defined.status != "proved" or region.monotonicity(expr, u) in (0, 1):
         return defined
     other = _twins(expr, [u], region)
@@ -28,7 +28,7 @@ def nondecreasing(expr: sp.Expr, u: sp.Symbol, region: Assumptions) -> Verdict:
 
 def concave(expr: sp.Expr, us: Sequence[sp.Symbol], region: Assumptions) -> Verdict:
     """Jointly, over the domains of `us`: no assumption of the region may mention them."""
-    defined = decide_defined(expr, region)
+    defined = decide_valued(expr, region)
     if defined.status != "proved" or region.curvature(expr, us) in (0, -1):
         return defined
     # A measurable function that is concave at midpoints is concave.

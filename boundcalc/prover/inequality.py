@@ -65,7 +65,15 @@ def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ())
 
     Raises Contradiction if the region is empty, and Undecided if it may be.
     """
+    if has_bindings(region, claim.left, claim.right):
+        return Verdict("unknown", reason="it has a sum, a product or an integral")
     return at_first_sight(claim, region, guards) or _by_search(claim, region)
+
+
+def has_bindings(region: Assumptions, *formulas: sp.Expr) -> bool:
+    """The tactics are not for those: they need not be continuous, and are slow to enclose."""
+    sides = (side for relation in region.assume for side in (relation.left, relation.right))
+    return any(formula.has(Binding) for formula in (*formulas, *sides))
 
 
 def decide_briefly(
@@ -101,6 +109,8 @@ def decide_defined(expr: sp.Expr, region: Assumptions) -> Verdict:
 
 @lru_cache(maxsize=4096)
 def _decide_requirement(need: Requirement, region: Assumptions) -> Verdict:
+    if has_bindings(region, need.part):
+        return Verdict("unknown", reason=f"{to_text(need.part)} was not shown to have a value")
     search = ProofSearch()
     for way in need.ways:
         if all(search.attempt(Goal.of(r, region), Effort.ALGEBRA) for r in way):

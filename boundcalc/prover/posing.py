@@ -11,7 +11,6 @@ from boundcalc.checker.statement import DOMAINS, Proposition
 from boundcalc.checker.terms import Assertion, Rejected
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute
-from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import ZERO, Signs, symbol, symbols_of
 from boundcalc.expr.structure import parts
 from boundcalc.facts import Assumptions
@@ -61,11 +60,6 @@ class PosedClaim:
     @property
     def symbols(self) -> tuple[sp.Symbol, ...]:
         return symbols_of(self.claim, *self.region.assume, *self.guards)
-
-    @property
-    def has_binders(self) -> bool:
-        sides = (side for r in (self.claim, *self.region.assume) for side in (r.left, r.right))
-        return any(formula.has(Binding) for formula in (*sides, *self.guards))
 
     @property
     def zeros(self) -> list[sp.Symbol]:

@@ -3,10 +3,12 @@
 from boundcalc.checker.lemmas import Lemma
 
 _SAUER = "sum(binomial(n, t), t, 0, d)"
+_MASS = "binomial(n, t)*u**t*(1 - u)**(n - t)"
 
 TABLE = {
     "Euler's value of ζ(2)": Lemma("sum(1/t**2, t, 1, inf) == pi**2/6"),
     "Euler's value of ζ(4)": Lemma("sum(1/t**4, t, 1, inf) == pi**4/90"),
+    "Euler's sum of odd squares": Lemma("sum(1/(2*t - 1)**2, t, 1, inf) == pi**2/8"),
     "the exponential series": Lemma("sum(u**t/factorial(t), t, 0, inf) == exp(u)", ("u != 0",)),
     "the logarithmic series": Lemma("sum(u**t/t, t, 1, inf) == -log(1 - u)", ("u >= -1", "u < 1")),
     "the binomial theorem": Lemma(
@@ -21,6 +23,13 @@ TABLE = {
     # (1 + d/n)ⁿ·(n/d)ᵈ, and each subset is the set of entries of a list of d things or blanks.
     "Sauer's bound": Lemma(f"{_SAUER} <= (e*n/d)**d", ("1 <= d", "d <= n"), whole=("n", "d")),
     "counting lists": Lemma(f"{_SAUER} <= (n + 1)**d", ("0 <= d", "d <= n"), whole=("n", "d")),
+    # By the binomial theorem too, with the terms weighted by the best power.
+    "Chernoff's bound below the mean": Lemma(
+        f"sum({_MASS}, t, 0, d) <= exp(-n*kl(d/n, u))", ("n > 0", "d <= n*u"), whole=("n",)
+    ),
+    "Chernoff's bound above the mean": Lemma(
+        f"sum({_MASS}, t, d, n) <= exp(-n*kl(d/n, u))", ("n > 0", "n*u <= d"), whole=("n",)
+    ),
     "Euler's integral for Γ": Lemma(
         "integral(t**(u - 1)*exp(-v*t**k), t, 0, inf) == Gamma(u/k)/(k*v**(u/k))",
         ("u > 0", "v > 0", "k > 0"),

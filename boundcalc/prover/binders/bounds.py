@@ -130,7 +130,9 @@ class Bounds:
     def meets(self, value: Term, provisos: Iterable[Assertion] = ()) -> bool:
         scope = self.scope.given(*provisos)
         is_reached = bool(scope.points) or not self.scope.points
-        is_valued = bool(binders(value)) or scope.has_values(value)
+        is_valued = bool(binders(value)) or (
+            scope.has_values(value) and not scope.is_singular(value)
+        )
         return is_reached and is_valued and scope.seems(filled(self.need, value))
 
     # Plans of one rule. Each raises Rejected if a sample speaks against it.

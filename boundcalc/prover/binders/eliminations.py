@@ -8,6 +8,8 @@ from boundcalc.certifier.draft import sides_of
 from boundcalc.checker.binders.obligations import valued
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import (
+    NONNEGATIVE,
+    ZERO,
     Assertion,
     Binder,
     Rejected,
@@ -18,10 +20,10 @@ from boundcalc.checker.terms import (
     times,
 )
 from boundcalc.prover.binders.bounds import ANY_NEED, SHORT, Bounds, is_finite
+from boundcalc.prover.binders.majorants import applying
 from boundcalc.prover.binders.methods import methods, ranges, termwise
 from boundcalc.prover.binders.plans import (
     HOLE,
-    OPPOSITE,
     Plan,
     Plans,
     filled,
@@ -31,29 +33,36 @@ from boundcalc.prover.binders.plans import (
     with_hole,
 )
 from boundcalc.prover.binders.relations import is_linear, related
-from boundcalc.prover.binders.scope import SampledScope, masked, with_powers
+from boundcalc.prover.binders.scope import SampledScope, holds_at, masked, with_powers
 
 _LEVELS = (0, (0, 1, 2, 3)), (1, (0, 1)), (0, (6, 11)), (2, (0, 1))  # Depths and prefixes.
 _FEW = 4
+_TURNED = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
 
 
 class Eliminations:
-    """The plainest come first. `assumed` are the user's assumptions that have binders."""
+    """The plainest come first. `assumed` are the user's assumptions that have binders.
+
+    The points of the `bare` scope need not meet those.
+    """
 
     def __init__(
         self,
         goal: Proposition,
         scope: SampledScope,
+        bare: SampledScope,
         assumed: list[Assertion],
         barred: frozenset[str],
     ) -> None:
         self.goal, self.claim, self.scope, self.barred = goal, goal.claim, scope, barred
+        self.bare = bare
         self.own = _distinct(binders(goal.claim.difference[0]))
         self.assumed = binders(*(fact.difference[0] for fact in assumed if fact in goal.assume))
 
     def __iter__(self) -> Plans:
         first = self.unequal, self.finite, self.by_lengths, self.short, self.by_algebra
-        for move in (*first, self.relating, self.bounding, self.using_assumptions):
+        last = self.clearing, self.using_assumptions
+        for move in (*first, self.at_zero, self.preparing, self.relating, self.bounding, *last):
             with suppress(Rejected):
                 yield from move()
             self.scope.ring.spend(0)
@@ -129,6 +138,37 @@ class Eliminations:
             yield from [Plan.from_facts(claim, *map(valued, self.own))] * (claim.op == "==")
             yield Plan.from_facts(claim, *map(self.sign, self.own))
 
+    def preparing(self) -> Plans:
+        """First what a term needs to have a value, if that is not seen, and has no index in it."""
+        for own in map(self.any_bounds, self.own):
+            need = own.inner.unmet(own.f)
+            if need and symbols(need.left) <= self.scope.names and need not in self.goal.assume:
+                facts = (need._replace(op=op) for op in (">", need.op))
+                for fact in dict.fromkeys(x for x in facts if x not in self.goal.assume):
+                    if all(holds_at(fact, point) for point in self.scope.points):
+                        yield Plan.from_facts(self.claim, fact, self.claim)
+
+    def clearing(self) -> Plans:
+        """A ratio of two binders is multiplied out."""
+        for a, op, b in (
+            self.claim,
+            Assertion(self.claim.right, _TURNED[self.claim.op], self.claim.left),
+        ):
+            if isinstance(a, tuple) and a[0] == "/" and binders(a[2]):
+                below = Assertion(a[2], ">", 0)
+                yield Plan.from_facts(self.claim, below, Assertion(a[1], op, times([b, a[2]])))
+
+    def at_zero(self) -> Plans:
+        """A symbol in the base of a power is positive or 0."""
+        powers = (power for s in self.own for power in applying("**", s.term) if symbols(power[2]))
+        for x in sorted(symbols(*(power[1] for power in powers)) & self.scope.names):
+            if self.scope.known.signs(x) == NONNEGATIVE:
+                yield Plan(self.claim, "dichotomy", {"case": str(Assertion(x, ">", 0))})
+            elif (
+                self.scope.known.signs(x) == ZERO and Assertion(x, "==", 0) not in self.goal.assume
+            ):
+                yield Plan.from_facts(self.claim, Assertion(x, "==", 0), self.claim)
+
     def relating(self) -> Plans:
         """One binder in terms of others of the claim or of the assumptions."""
         every = _distinct([*self.own, *self.assumed])
@@ -150,7 +190,8 @@ class Eliminations:
     def using_assumptions(self) -> Plans:
         """Bounds on the binders of the assumptions."""
         for s in self.assumed:
-            for plan in (plan for op in OPPOSITE for plan in islice(self.any_bounds(s, op), _FEW)):
+            each = (replace(self.any_bounds(s, op), scope=self.bare) for op in ("==", "<=", ">="))
+            for plan in (plan for own in each for plan in islice(own, _FEW)):
                 yield Plan.from_facts(self.claim, *map(self.sign, self.own), plan)
 
     def with_bound(self, own: Bounds, plan: Plan) -> Plan:

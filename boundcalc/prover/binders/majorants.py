@@ -35,6 +35,9 @@ def variants(f: Term, x: str, s: Binder) -> Iterator[Term]:
     for part in parts[1:]:
         for end in (end for end in (s.high, s.low) if end not in (INFINITY, BELOW_ALL)):
             yield instead(f, part, substituted(part, {x: end}))
+    for part in (part for part in applying("+", f) if len(part) == 3 and not is_free(part, x)):
+        if applying("exp", f):  # a + b is at most twice one of them.
+            yield plus(instead(f, part, times([2, each])) for each in part[1:])
     if s.head == "sum" and symbols(s.high) & symbols(f):
         age = minus(plus([s.high, 1]), x)  # From 1 to T, age/T ≥ 1/x.
         for below in (each for each in (x, ("sqrt", x)) if ("/", 1, each) in factors_of(f)):
@@ -69,6 +72,8 @@ def _standard(part: Term, x: str) -> Iterator[Term]:
             yield from (1, ("-", 1))
         case ("**", a, b) if not is_free(a, x) and not is_free(b, x):
             yield ("exp", times([minus(a, 1), b]))
+        case ("**", int(a), b):
+            yield plus([1, times([a - 1, b])])
 
 
 def instead(term: Term, old: Term, new: Term) -> Term:

@@ -1,7 +1,7 @@
 """Counterexamples to claims with binders. Floats choose a few points, and enclosures judge them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from boundcalc.certifier.samples import FloatPoint
@@ -78,12 +78,13 @@ class Hunt:
         """Points at which it clearly fails, in the plainest numbers."""
         found = [point for point in self._ranked() if self.seen[self._key(point)] < -_NOISE]
         for point in sorted(found, key=_length)[:2]:
-            yield from (self._plainest(point, -_NOISE), point)
+            yield from (self._plainest(point, lambda margin: margin < -_NOISE), point)
 
     def doubtful(self) -> Iterator[FloatPoint]:
         """Points at which floats cannot tell: the plainest of each kind, and one far out."""
         close = [dict(key) for key, margin in self.seen.items() if abs(margin) <= _NOISE]
         blank = [dict(key) for key, margin in self.seen.items() if math.isnan(margin)]
+        yield from (self._plainest(p, math.isnan) for p in sorted(blank, key=_length)[:1])
         for group in (sorted(each, key=_length) for each in (close, blank) if each):
             far = [point for point in group if max(point.values(), default=0) <= 1e12]
             yield from (group[0], *far[len(far) // 2 :][:1], *far[-1:])
@@ -93,23 +94,27 @@ class Hunt:
         parts = binders(self.claim.difference[0])
         if all(s.head != "integral" and INFINITY not in subterms(s) for s in parts):
             blank = (dict(key) for key, margin in self.seen.items() if math.isnan(margin))
-            small = (point for point in blank if max(map(abs, point.values()), default=0) < 10)
-            yield from sorted(small, key=_length)[:1]
+            limits = symbols(*(end for s in parts for end in s[3:]))
+            small = (point for point in blank if all(abs(point[x]) <= 30 for x in limits))
+            yield from (self._plainest(p, math.isnan) for p in sorted(small, key=_length)[:1])
 
     def ties(self) -> Iterator[FloatPoint]:
         """A plain point at which the sides of a strict claim may be equal."""
         close = [dict(key) for key, margin in self.seen.items() if abs(margin) <= 1e-14]
         if "=" not in self.claim.op.strip("!") or self.claim.op == "!=":
-            yield from (self._plainest(p, 1e-14) for p in sorted(close, key=_length)[:1])
+            yield from (
+                self._plainest(p, lambda margin: margin <= 1e-14)
+                for p in sorted(close, key=_length)[:1]
+            )
 
-    def _plainest(self, point: FloatPoint, most: float) -> FloatPoint:
+    def _plainest(self, point: FloatPoint, fails: Callable[[float], bool]) -> FloatPoint:
         for x in sorted(point) * 2:
             rounded = [float(f"{point[x]:.{digits}g}") for digits in range(1, 7)]
             for value in sorted({*self._values(x), *rounded}, key=lambda v: _length({x: v})):
                 if _length({x: value}) >= _length({x: point[x]}):
                     break
                 new = self._moved(point, x, value)
-                if new and _length(new) < _length(point) and self.margin(new) < most:
+                if new and _length(new) < _length(point) and fails(self.margin(new)):
                     point = new
                     break
         return point

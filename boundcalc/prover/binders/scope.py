@@ -21,6 +21,7 @@ from boundcalc.checker.terms import (
     Binder,
     Rejected,
     Term,
+    minus,
     plus,
     substituted,
     subterms,
@@ -36,6 +37,7 @@ _STEPS = 0, 1, 2, 3, 9, 40, 1e3, 1e6  # From an end of a range.
 _SHARES = 0.5, 0.1, 0.9, 1e-3, 0.999, 1e-7
 _ERROR, _ROUGH_ERROR = 1e-5, 1e-2  # Of the estimate of a binder, with a smooth term or not.
 _ROUGH = "Min", "Max", "Abs", "ceiling", "floor"
+_PLAIN: tuple[Term, ...] = (0, ("/", 1, 2), 1, 2)
 _MOST_NEEDS = 12
 
 
@@ -60,6 +62,10 @@ def fails_at(fact: Assertion, point: FloatPoint) -> bool:
         value = estimate(binder, point)
         is_rough = any(isinstance(x, tuple) and x[0] in _ROUGH for x in subterms(binder.term))
         error = (_ROUGH_ERROR if is_rough else _ERROR) * abs(value) + 1e-200
+        if binder.head != "prod":  # Terms of both signs may cancel.
+            first, last = (estimate(binder.at(end), point) for end in binder[3:])
+            size = abs(first - last) * estimate(minus(binder.high, binder.low), point)
+            error += _ERROR * abs(size) if first * last < 0 else 0
         box[write(binder)] = Fraction(value - error), Fraction(value + error)
         return write(binder)
 
@@ -136,6 +142,28 @@ class SampledScope:
     def has_values(self, term: Term) -> bool:
         """Whether it has one at most points. Floats overflow at some."""
         return 2 * sum(math.isfinite(x) for x in self.values(term)) >= len(self.points)
+
+    def is_singular(self, term: Term) -> bool:
+        """Whether it seems to divide by 0 for one value of a symbol, which samples would miss."""
+        need = self.unmet(term)
+        if need is None or need.op != "!=":
+            return False
+        names = symbols(need.left)
+        zeros = [
+            (x, v)
+            for x in names
+            for v in _PLAIN
+            if not names - {x} and estimate(need.left, {x: estimate(v, {})}) == 0
+        ]
+        return any(not self.known.assuming(Assertion(x, "==", v)).is_empty for x, v in zeros)
+
+    def unmet(self, term: Term) -> Assertion | None:
+        """The first condition for it to have a value that is not seen to hold."""
+        try:
+            self.known.normal(masked(term))
+        except Unmet as unmet:
+            return unmet.need
+        return None
 
     def values(self, term: Term) -> list[float]:
         return [estimate(term, point) for point in self.points]

@@ -94,7 +94,8 @@ class BinderSearch:
                 self.ring.spend(self.ring.work + 1)
             if not any(fact in goal.assume for fact in self.assumed):
                 return None
-        for plan in Eliminations(goal, scope, self.assumed, self.barred):
+        bare = self.scope(replace(goal, assume=plain(goal, self.ring).assume))
+        for plan in Eliminations(goal, scope, bare, self.assumed, self.barred):
             with suppress(Rejected):
                 outline = self._outline(goal, self._with_cases(plan, scope))
                 leaves = list(outline.leaves())

@@ -12,12 +12,12 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import Diverges, Undefined, enclose, holds
 from boundcalc.expr.nodes.binders import Binding, Exists, bindings
-from boundcalc.expr.relation import SIGNS_OF, ZERO
+from boundcalc.expr.relation import SIGNS_OF, ZERO, symbols_of
 from boundcalc.facts.points import Point, as_formula
 from boundcalc.prover.binders.refutation import exactly
 from boundcalc.prover.inequality import Verdict, Witness, with_infinities, witness_at
 from boundcalc.prover.posing import PosedClaim
-from boundcalc.syntax import to_text
+from boundcalc.syntax import to_ascii
 from boundcalc.syntax.translation import checker_name
 
 _SMALL = 9  # Up to this size of the symbols, algebra is asked whether the sides are equal.
@@ -81,7 +81,8 @@ class Confirmation:
         if is_broken and not gap.partial:
             found = witness_at(self.claim, self.claim.left, self.claim.right, values)
             return found and Verdict("refuted", witness=found)
-        self._diverges(point)
+        if self._diverges(point) and self.claim.left == self.claim.right:
+            return self._undefined(point, values, must_be_finite=True)
         return None
 
     def _diverges(self, point: Point) -> bool:
@@ -91,21 +92,24 @@ class Confirmation:
             for part in bindings(formula)
             if with_infinities(part, point)[0] != part
         ]
-        where = ", ".join(f"{x} = {value}" for x, value in point.items())
-        self.notes += [f"{to_text(x)} diverges" + f" at {where}" * bool(where) for x in found]
+        for part in found:
+            where = ", ".join(f"{x} = {float(point[x.name]):g}" for x in symbols_of(part))
+            self.notes.append(f"{to_ascii(part)} diverges" + f" at {where}" * bool(where))
         return bool(found)
 
-    def _undefined(self, point: Point, values: list[tuple[sp.Symbol, Fraction]]) -> Verdict | None:
+    def _undefined(
+        self, point: Point, values: list[tuple[sp.Symbol, Fraction]], must_be_finite: bool = False
+    ) -> Verdict | None:
         """A point at which a nonnegative symbol is 0 is left out."""
         if any(point[x.name] == 0 for x in self.problem.zeros):
             return None
         for part in (x for formula in self._formulas for x in (*bindings(formula), formula)):
             try:
-                enclose(*with_infinities(part, point))
+                enclose(part, point) if must_be_finite else enclose(*with_infinities(part, point))
             except Undefined as error:
                 need, nothing = Relation(ZERO, "<", Exists(part)), Interval(Fraction(0))
                 exact = tuple((x, as_formula(value)) for x, value in values)
-                why = "it has no limit" if isinstance(error, Diverges) else str(error)
+                why = "it does not converge" if isinstance(error, Diverges) else str(error)
                 witness = Witness(need, exact, nothing, nothing, None)
                 return Verdict("refuted", witness=witness, undefined=part, reason=why)
         return None

@@ -31,4 +31,4 @@ _DEEPER: list[Method] = [
 
 def methods(bounds: Bounds) -> list[Method]:
     last = _DEEPER if bounds.depth else [ranges.long, standard.enclosed]
-    return [ranges.short, termwise.by_sign, *_BY_HEAD[bounds.s.head], *last]
+    return [ranges.short, termwise.by_sign, termwise.at_values, *_BY_HEAD[bounds.s.head], *last]

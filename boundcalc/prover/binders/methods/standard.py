@@ -73,15 +73,19 @@ def _from_entry(own: Bounds, match: TableMatch) -> Plans:
     if skipped and skipped in range(SHORT):
         entry = own.of(whole, "==")
         first = own.of(whole.over(whole.low, entry.index(int(skipped))), "==")
-        facts += [valued(part), *short(first), entry.split(first.s.high)]
+        tail = own.of(part, "<=")
+        facts.append(tail.widened(whole.low, whole.high) if tail.is_monotone else valued(part))
+        facts += [*short(first), entry.split(first.s.high)]
         value = minus(value, entry.head(int(skipped)))
     elif not is_same(part, whole):
         facts.append(replace(own, s=part).widened(whole.low, whole.high))
         op = own.op
+    plan = Plan.from_facts(Assertion(part, op, value), *facts)
     if own.meets(value := times([match.scale, value])):
-        if not is_same(own.s, part):
-            facts.append(own.exact.compared((match.scale, whole.at(own.t))))
-        yield Plan.from_facts(Assertion(own.s, op, value), *facts)
+        scaling = own.exact.compared((match.scale, whole.at(own.t)))
+        yield Plan.from_facts(
+            Assertion(own.s, op, value), plan, *[scaling] * (not is_same(own.s, part))
+        )
 
 
 def enclosed(own: Bounds) -> Plans:
@@ -129,14 +133,19 @@ def _of_sum(s: Binder, t: str, scope: SampledScope) -> Iterator[tuple[str, dict[
     for part in applying("binomial", s.term):
         if s.high != INFINITY:
             n = part[1]
-            yield "the binomial theorem", {"n": n, "u": ("/", times([ratio, after]), minus(n, t))}
+            odds = scope.simple(("/", times([ratio, after]), minus(n, t)))
+            yield "the binomial theorem", {"n": n, "u": odds}
             u = ("/", times([ratio, t]), minus(n, t))
             yield "the derivative of the binomial theorem", {"n": n, "u": u}
             yield from (
                 (name, {"n": n, "d": s.high}) for name in ("Sauer's bound", "counting lists")
             )
+            for side, d in (("below", s.high), ("above", s.low)):
+                at = {"n": n, "d": d, "u": ("/", odds, plus([1, odds]))}
+                yield f"Chernoff's bound {side} the mean", at
             return
     if s.high == INFINITY:
+        yield "Euler's sum of odd squares", {}
         yield from ((f"Euler's value of ζ({k})", {}) for k in (2, 4))
         yield "the exponential series", {"u": times([ratio, after])}
         yield "the logarithmic series", {"u": ("/", times([ratio, after]), t)}

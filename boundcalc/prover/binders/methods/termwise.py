@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import chain, islice
 
 from boundcalc.certifier.draft import unit
-from boundcalc.checker.calculus import derivative
+from boundcalc.checker.calculus import LINE, derivative
 from boundcalc.checker.terms import (
     Assertion,
     Binder,
@@ -13,13 +14,14 @@ from boundcalc.checker.terms import (
     Term,
     binders,
     minus,
+    number,
     plus,
     substituted,
     symbols,
     times,
 )
 from boundcalc.prover.binders.bounds import Bounds, is_finite
-from boundcalc.prover.binders.majorants import factors_of, instead, variants
+from boundcalc.prover.binders.majorants import applying, factors_of, instead, variants
 from boundcalc.prover.binders.plans import HOLE, OPPOSITE, Plans, trend, with_hole
 from boundcalc.prover.binders.primitives import partial_fractions
 from boundcalc.prover.binders.scope import by_factors_with, is_free, masked, with_powers
@@ -49,7 +51,7 @@ def by_ends(own: Bounds) -> Plans:
 def by_majorants(own: Bounds) -> Plans:
     """With a plainer term, or with a bound in the place of a binder in the term."""
     nested, seen = [s for s in binders(own.f) if not is_free(s, own.t)], {own.f}
-    plainer = chain(variants(own.f, own.t, own.s), _tangents(own))
+    plainer = chain(_at_limits(own), variants(own.f, own.t, own.s), _tangents(own))
     for g in _with_inner_bounds(own, nested[0]) if nested else plainer:
         if g in seen:
             continue
@@ -58,6 +60,21 @@ def by_majorants(own: Bounds) -> Plans:
             is_equal = own.inner.seems(Assertion(own.f, "==", g))
             yield from own.through((own.exact if is_equal else own).compared((1, g)), cost=1)
         own.scope.ring.spend(0)
+
+
+def at_values(own: Bounds) -> Plans:
+    """With the symbols that have only one value put in."""
+    boxes = ((x, own.scope.known.box.get(x, LINE)) for x in symbols(own.f))
+    if values := {x: number(Fraction(low)) for x, (low, high) in boxes if low == high}:
+        g = own.inner.simple(substituted(own.f, values))
+        yield from own.through(own.exact.compared((1, g)), "values")
+
+
+def _at_limits(own: Bounds) -> Iterator[Term]:
+    """With a symbol of an exponent at an end of its range."""
+    for x in sorted(symbols(*(power[2] for power in applying("**", own.f))) - {own.t}):
+        ends = (end for end in own.scope.known.box.get(x, LINE) if isinstance(end, Fraction))
+        yield from (substituted(own.f, {x: number(end)}) for end in ends)
 
 
 def _tangents(own: Bounds) -> Iterator[Term]:
