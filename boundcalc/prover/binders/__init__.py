@@ -1,10 +1,10 @@
 """Inequalities with sums, products and integrals of explicit terms.
 
-The `search` takes each out of the claim, for one of its `bounds`: a closed form from `primitives`
-or from the `standard` table, an integral, the claim itself by induction, or those of one of the
-`majorants` of its term. `estimates` at the points of a `scope` choose among them, and the `plans`
-that are left become certificates for the checker. A `refutation` is a point at which enclosures
-confirm that the claim fails, so a step that fails refutes nothing.
+The `search` takes each out of the claim, by one of the `eliminations`: for its `relations` to
+others, or for one of the `bounds` that the `methods` give, from `primitives` and `majorants` of its
+term. `estimates` at the points of a `scope` choose among these `plans`, and those that are left
+become certificates, with `scalars` for the ordinary claims in them. `refutation` proposes points,
+and `witnesses` confirms one by enclosures, so a step that fails refutes nothing.
 
 >>> from boundcalc.facts import Assumptions
 >>> from boundcalc.prover import decide_checked

@@ -40,15 +40,14 @@ def _induction(own: Bounds, bound: Term, first: int) -> Plans:
     claims += [Assertion(0, "<=", own.f)] if s.head == "prod" and op != "==" else []
     if not scope.inside(s.over(own.index(first + 1), s.high), t).seems(*claims):
         return
+    data = {"variable": t, "bound": write(bound), "first": first}
     if s.high != INFINITY:
         if own.meets(value := substituted(bound, {t: own.ends[1]}), provisos):
-            data = {"variable": t, "bound": write(bound), "first": first}
             yield own.plan(value, "induction", provisos=provisos, **data)
     elif own.meets(value := limit_of(bound, t, s, "high", own.scope)):
-        j = own.inner.fresh("j")
-        data = {"variable": j, "bound": write(substituted(bound, {t: j})), "first": first}
-        part = Plan(Assertion(s.over(s.low, t), op, bound), "induction", data)
-        yield own.limit(part, t, "high", own.index(first + 1), value)
+        k = own.inner.fresh("k")
+        claim = Assertion(s.over(s.low, k), op, substituted(bound, {t: k}))
+        yield own.limit(Plan(claim, "induction", data), k, "high", own.index(first + 1), value)
 
 
 def _following(own: Bounds, g: Term, firsts: Iterable[int]) -> Plans:
