@@ -77,7 +77,7 @@ def plain(statement: Proposition, ring: Ring) -> Proposition:
 def context(statement: Proposition, ring: Ring) -> Context:
     """That of its assumptions with no binders. Many statements share one."""
     kept = tuple(fact for fact in statement.assume if not has_binders(fact))
-    if (key := (kept, statement.integers, *statement.domains.items())) not in ring.memory:
+    if (key := (kept, statement.integers, tuple(statement.domains.items()))) not in ring.memory:
         ring.memory[key] = replace(statement, assume=kept).context(ring)
     known: Context = ring.memory[key]
     return known

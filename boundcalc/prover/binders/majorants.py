@@ -99,7 +99,7 @@ def factors_of(term: Term) -> list[Term]:
 
 def crossovers(f: Term, x: str, scope: SampledScope) -> Iterator[Term]:
     """Where two parts that are compared or added are equal, if that is plain."""
-    corners = [(part[1], 0) for part in applying("Abs", f)]
+    corners: list[tuple[Term, Term]] = [(part[1], 0) for part in applying("Abs", f)]
     corners += [p for head in ("Min", "Max") for part in applying(head, f) for p in _pairs(part)]
     for a, b in corners:
         if (zero := root(minus(a, b), x, scope)) is not None:

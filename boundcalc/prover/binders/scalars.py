@@ -76,7 +76,7 @@ class ScalarProver:
         if proof is None:
             self._failures -= 1
             self.stuck.append(goal)
-        self._found[key] = proof and _as_step(proof.root)
+        self._found[key] = _as_step(proof.root) if proof else None
         return self._found[key]
 
 

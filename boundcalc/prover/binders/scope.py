@@ -13,7 +13,15 @@ from boundcalc.checker.binders.obligations import canonical, plain, rewritten
 from boundcalc.checker.binders.rules import BELOW_ALL
 from boundcalc.checker.calculus import range_of, signs_of
 from boundcalc.checker.context import Context, Unmet
-from boundcalc.checker.polynomials import Monomial, Polynomial, Ring, add, as_term, lone_atom
+from boundcalc.checker.polynomials import (
+    Monomial,
+    Polynomial,
+    Ring,
+    add,
+    as_term,
+    constant,
+    lone_atom,
+)
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import (
     INFINITY,
@@ -229,8 +237,8 @@ def with_powers(p: Polynomial) -> Term:
             logs = [a for a, j in inner if a.head == "log" and j == 1]
             if len(logs) == 1 and (base := lone_atom(logs[0].args[0])):
                 scale = tuple(power for power in inner if power[0] != logs[0])
-                own = {(): Fraction(rest.pop(base))} if base in rest else {}
-                exponents[base.term] = add(add(exponents.get(base.term, {}), own), {scale: k * 1})
+                own = add(constant(Fraction(rest.pop(base, 0))), {scale: Fraction(k)})
+                exponents[base.term] = add(exponents.get(base.term, {}), own)
                 del rest[atom]
         powers = [("**", base, as_term(k)) for base, k in exponents.items()]
         size = as_term({tuple(sorted(rest.items())): abs(c)})

@@ -80,7 +80,7 @@ class Confirmation:
             is_broken = holds(self.claim, point) is False
         if is_broken and not gap.partial:
             found = witness_at(self.claim, self.claim.left, self.claim.right, values)
-            return found and Verdict("refuted", witness=found)
+            return Verdict("refuted", witness=found) if found else None
         if self._diverges(point) and self.claim.left == self.claim.right:
             return self._undefined(point, values, must_be_finite=True)
         return None

@@ -22,7 +22,7 @@ from boundcalc.checker.terms import (
     write,
 )
 from boundcalc.prover.binders.bounds import Bounds, is_finite
-from boundcalc.prover.binders.majorants import factors_of
+from boundcalc.prover.binders.majorants import applying, factors_of
 from boundcalc.prover.binders.plans import Plan, Plans, isolated, moved
 from boundcalc.prover.binders.primitives import limit_of, primitives
 from boundcalc.prover.binders.scope import is_free
@@ -148,8 +148,8 @@ def by_exponentials(own: Bounds) -> Plans:
     """Each factor is compared with an exponential, as in 1 + x ≤ eˣ. It may be 0."""
     f, t, gap = own.f, own.t, own.inner.simple(minus(own.f, 1))
     exponents = {"<=": [gap], ">=": [("/", gap, f), minus(gap, ("**", gap, 2))]}.get(own.op, [])
-    if is_exact := isinstance(f, tuple) and f[0] == "exp":
-        exponents = [f[1]]  # type: ignore[index]
+    if is_exact := f in applying("exp", f):
+        exponents = [applying("exp", f)[0][1]]
     for g in exponents if is_exact or all(map(is_finite, own.ends)) else ():
         with suppress(Rejected):
             start = (own.exact if is_exact else own).compared((1, ("exp", g)))

@@ -164,8 +164,8 @@ def _of_integral(s: Binder, x: str, scope: SampledScope) -> Iterator[tuple[str, 
         yield "Euler's integral of logarithms", {"u": order, "k": s.high}
         total = ("/", times([x, minus(s.high, x), slope]), f)  # (u − 1)(k − x) − (v − 1)x
         line = as_term(scope.ring.expanded(scope.product(total)))
-        u, v = (("/", substituted(line, {x: end}), s.high) for end in (0, s.high))
-        yield "the beta integral", {"u": plus([1, u]), "v": minus(1, v), "k": s.high}
+        a, b = (("/", substituted(line, {x: end}), s.high) for end in (0, s.high))
+        yield "the beta integral", {"u": plus([1, a]), "v": minus(1, b), "k": s.high}
         return
     if len(groups) == 1:  # It is −v·k·xᵏ.
         k = scope.simple(("/", times([x, derivative(rest, x) or 0]), rest))
