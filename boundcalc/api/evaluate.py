@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ from boundcalc.catalog.result import no_such_symbol
 from boundcalc.errors import Undecided
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import sign_at
+from boundcalc.expr.nodes.binders import bindings
 from boundcalc.numerics.evaluation import PointValue, Term, evaluate_point
 from boundcalc.report.document import Document
 from boundcalc.timeout import DEFAULT_TIMEOUT, within
@@ -132,7 +134,10 @@ def _at(question: Question) -> Evaluation:
     bound = question.bounds[0]
     require_numbers(bound)
     found = evaluate_point(bound.expr, question.originals[0].expr, question.values)
-    vacuous = bound.direction == "upper" and sign_at(bound.expr - 1) in (0, 1)
+    is_large = Decimal(found.lower) >= 1 or (
+        not bindings(bound.expr) and sign_at(bound.expr - 1) in (0, 1)
+    )
+    vacuous = bound.direction == "upper" and is_large
     numbers = found.value, found.lower, found.upper, found.terms
     return Evaluation(question, *numbers, vacuous, question.assume, found)
 

@@ -3,7 +3,7 @@
 A formula is compiled to straight-line code (`program`) that calls the methods of a kind of number.
 `arithmetic` rounds outward and stays exact on rationals, so its result holds every true value.
 `slopes` is tighter on small boxes, `doubles` is quick on arrays but certifies nothing, and
-`bisection` cuts ranges for branch and bound.
+`bisection` cuts ranges for branch and bound. `sums` encloses sums, products and integrals.
 
 log x on [1, 2] lies in [0, 0.70], and 1/x on [0, 2] is flagged as possibly undefined:
 

@@ -4,8 +4,10 @@ from functools import lru_cache
 
 import sympy as sp
 
+from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
-from boundcalc.expr.node import node_of
+from boundcalc.expr.enclosure import enclose
+from boundcalc.expr.node import node_named, node_of
 from boundcalc.expr.relation import ONE
 from boundcalc.expr.structure import parts
 
@@ -25,6 +27,10 @@ def factored_out(expr: sp.Expr, is_finite_sum: bool) -> sp.Expr:
     for each in sp.Add.make_args(term) if is_finite_sum else (term,):
         outside, inside = [], []
         for factor in (x for f in sp.Mul.make_args(each) for x in _apart(f, index)):
+            if is_finite_sum and (quotient := _as_quotient(factor, expr)):
+                outside.append(quotient[0])
+                inside.append(1 / quotient[1])
+                continue
             is_free = factor.free_symbols and index not in factor.free_symbols
             can_leave = (
                 is_free and _has_value(factor) and (is_finite_sum or build.sign(factor) == 1)
@@ -44,15 +50,36 @@ def _apart(factor: sp.Expr, index: sp.Symbol) -> tuple[sp.Expr, ...]:
         return (factor,)
     if index not in base.free_symbols:
         free, bound = _split(sp.Add, sp.expand_mul(exponent, deep=False), index)
-        found = base**free, base**bound
+        pairs = (base, free), (base, bound)
     else:
         free, bound = _split(sp.Mul, base, index)
-        found = free**exponent, bound**exponent
+        pairs = (free, exponent), (bound, exponent)
         if index in exponent.free_symbols or build.sign(free) != 1:
             return (factor,)
-    outer, inner = (x.free_symbols for x in found)
+    outer, inner = (x.free_symbols | y.free_symbols for x, y in pairs)
     is_simpler = inner == {index} or any(x.is_Dummy for x in outer - inner)
-    return found if outer and is_simpler else (factor,)
+    if not (free.free_symbols and is_simpler):
+        return (factor,)
+    return tuple(build.power(*pair) for pair in pairs)
+
+
+def _as_quotient(factor: sp.Expr, outer: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+    """In a sum over t ≤ T, a product of positive factors from t + 1 to T is P(T)/P(t)."""
+    index, _, first, last = outer.args
+    if node_of(factor) is not node_named("prod"):
+        return None
+    k, term, low, high = factor.args
+    shift, room = low - index, high - last
+    is_nested = shift.is_Integer and first.is_Integer and room.is_Integer and room >= shift - 1
+    if not (is_nested and high.free_symbols and term.free_symbols <= {k}):
+        return None
+    try:
+        found = enclose(term, {k.name: (first + shift, sp.oo)})
+    except BoundcalcError:
+        return None
+    if found.partial or found.sign != 1:
+        return None
+    return factor.func(k, term, first + shift, high), factor.func(k, term, first + shift, low - 1)
 
 
 def _split(head: type[sp.Expr], expr: sp.Expr, index: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:

@@ -1,5 +1,6 @@
 """Putting formulas in for symbols, through the guarded constructors."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias, TypeVar
 
@@ -14,6 +15,8 @@ from boundcalc.expr.relation import Relation
 
 Values: TypeAlias = Mapping[Any, sp.Expr]  # By a symbol's name, or by a placeholder itself.
 _Formula = TypeVar("_Formula", sp.Expr, Relation)
+
+_ALTERNATES = "a negative number is raised to an index, so take the even and the odd ones apart"
 
 
 def substitute(formula: _Formula, values: Values) -> _Formula:
@@ -91,7 +94,10 @@ def _rebuilt(node: sp.Expr, args: tuple[sp.Expr, ...], values: Values) -> sp.Exp
     except BoundcalcError as error:
         names = sorted(s.name for s in node.free_symbols if not s.is_Dummy and s.name in values)
         point = ", ".join(f"{name} = {quoted(sp.S(values[name]))}" for name in names)
-        verb = "is undefined" if isinstance(error, Undefined) else "cannot be worked out"
+        alternates = node.is_Pow and node.exp.has(sp.Dummy) and build.sign(args[0]) == -1
+        cause = BoundcalcError(_ALTERNATES) if alternates else error
+        shown = re.sub(r"#\d+", "", quoted(node))  # An index goes by its typed name.
+        verb = "is undefined" if isinstance(cause, Undefined) else "cannot be worked out"
         where = f" at {point}" if point else ""
-        raise type(error)(f"{quoted(node)} {verb}{where}: {error}.") from None
+        raise type(cause)(f"{shown} {verb}{where}: {cause}.") from None
     return within_limits(rebuilt)

@@ -128,4 +128,4 @@ def _share(part: Interval, total: Interval) -> float | None:
     if not total.sign:
         return None
     share = Interval(Arithmetic(_BITS + 48).divide(part.value, total.value))
-    return 0.0 if float(share) == 0 else to_double(share)
+    return 0.0 if float(share) == 0 else _certified_double(share)

@@ -1,7 +1,8 @@
 """Expansions of sums, products and integrals, and the values of their tails.
 
 The term is expanded in scales s. Each has a scale G with G′ = s·r, where r tends to a constant, so
-∫s lies in ΔG/r. A sum of the monotone s differs from its integral by at most Δs.
+∫s lies in ΔG/r. If s′ is monotone, a sum of s is ∫s − Δs/2 + θ·Δs′ with 0 ≤ θ ≤ 1/8, by the
+error of the trapezoid rule.
 """
 
 import math
@@ -12,7 +13,15 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from boundcalc.enclose.arithmetic import ONE, ZERO, Diverges, Undefined, Value, is_bounded
+from boundcalc.enclose.arithmetic import (
+    ONE,
+    ZERO,
+    Arithmetic,
+    Diverges,
+    Undefined,
+    Value,
+    is_bounded,
+)
 from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.sums.estimates import End, value_of
 from boundcalc.enclose.sums.operators import RangeOperator
@@ -34,6 +43,7 @@ from boundcalc.expr.expansions.series import Series, relative_range
 
 _BY_PARTS = 3  # Steps of integration by parts.
 _DEEPEST_LOG = 4
+_FEW_TERMS = 24
 _FARTHEST_ANCHOR = Fraction(1 << 128)  # Up to here a sum is enclosed piece by piece.
 
 
@@ -52,7 +62,7 @@ def tail(operator: RangeOperator, values: Mapping[str, Value], end: End, bits: i
         if operator.is_product and error.sign == -1:
             return ZERO
         raise
-    except NoExpansion:
+    except (NoExpansion, Undefined):
         return None
     return kind.arithmetic.exp(found) if operator.is_product else found
 
@@ -71,12 +81,12 @@ class SumExpansions(Expansions):
         low, high = (None if no else x for x, no in zip(limits, operator.is_endless, strict=True))
         if operator.is_discrete:
             low, high = low and self.ceiling(low), high and self.floor(high)
-            if (
-                low is not None
-                and high is not None
-                and self._signs(self.subtract(high, low))[1] < 0
-            ):
+        if operator.is_discrete and low is not None and high is not None:
+            least, most = self._signs(self.add(self.subtract(high, low), self.number(ONE)))
+            if most <= 0:
                 return self.number(ONE if operator.is_product else ZERO)
+            if least < 0:
+                return self._anywhere(operator, low, high, values)
         if not all(map(_is_bounded, values.values())):
             return self._by_mean(operator, low, high, values)
         moving = [self._moving(operator, x, side) for x, side in ((low, -1), (high, 1))]
@@ -128,18 +138,21 @@ class SumExpansions(Expansions):
             mean = self.unknown(self.arithmetic.divide(weight.value, rate))
             return self.multiply(self.term(mean), change(primitive))
 
-        total: Series = ()
-        for scale, weight in term:
-            total = self.add(total, integral(scale, weight, _BY_PARTS))
-            if inner._whole and scale is not UNIT:
-                low, high = inner._signs(inner._derivative(scale))
-                if low != high:
-                    raise NoExpansion("a scale is not yet monotone")
-                share = self.arithmetic.multiply(weight.value, self.arithmetic.span(-ONE, ZERO))
-                total = self.add(
-                    total, self.multiply(self.term(self.unknown(share)), change(scale))
-                )
-        return total
+        def excess(scale: Scale, weight: Coefficient) -> Series:
+            slope = inner._derivative(scale)
+            bends = (inner.multiply(inner.term(c), inner._derivative(s)) for s, c in slope)
+            low, high = inner._signs(reduce(inner.add, bends, ()))
+            if low < 0 < high:
+                raise NoExpansion("a scale is not yet convex or concave")
+            rise = reduce(self.add, (self.multiply(self.term(c), change(s)) for s, c in slope))
+            share = self.term(self.unknown(self.arithmetic.span(ZERO, ONE / 8)))
+            half = self.multiply(self.number(ONE / 2), change(scale))
+            mean = weight if weight.fixed else self.unknown(weight.value)
+            return self.multiply(self.term(mean), self.subtract(self.multiply(share, rise), half))
+
+        parts = [integral(scale, weight, _BY_PARTS) for scale, weight in term]
+        parts += [excess(s, weight) for s, weight in term if inner._whole and s is not UNIT]
+        return reduce(self.add, parts, ())
 
     def _exponent(self, exponent: Exponent) -> Series:
         exact = None if isinstance(exponent, Fraction) else exponent
@@ -250,6 +263,24 @@ class SumExpansions(Expansions):
             else self.add(middle, total)
         )
 
+    def _ends(self, low: Series | None, high: Series | None) -> tuple[Value, Value]:
+        return (
+            value_of(-math.inf) if low is None else self.range(low),
+            value_of(math.inf) if high is None else self.range(high),
+        )
+
+    def _anywhere(
+        self,
+        operator: RangeOperator,
+        low: Series | None,
+        high: Series | None,
+        values: Mapping[str, Series],
+    ) -> Series:
+        """Its range on the window."""
+        ranges = {name: self.range(x) for name, x in values.items()}
+        found = operator.over(self.arithmetic, *self._ends(low, high), ranges)
+        return self.term(self.unknown(found))
+
     def _held(self, x: Series) -> Coefficient:
         return _limit_and_rest(x)[0] if _is_constant(x) else self.unknown(self.range(x))
 
@@ -261,19 +292,14 @@ class SumExpansions(Expansions):
         values: Mapping[str, Series],
     ) -> Series:
         """F(c + u) = F(c) + Σ Fᵢ(ξ)·uᵢ, where the limits are constant and u tends to zero."""
-        a = self.arithmetic
-        ends = [
-            value_of(side * math.inf) if x is None else self.range(x)
-            for x, side in ((low, -1), (high, 1))
-        ]
-        ranges = {name: self.range(x) for name, x in values.items()}
-        anywhere = self.unknown(operator.over(a, *ends, ranges))
+        a, ends = self.arithmetic, self._ends(low, high)
+        anywhere = self._anywhere(operator, low, high, values)
         centres = {name: _limit_and_rest(x)[0] for name, x in values.items()}
         is_fixed = all(x is None or _is_constant(x) for x in (low, high))
         if not is_fixed or not all(centre.fixed for centre in centres.values()):
-            return self.term(anywhere)
-        trial = type(a)(a.precision)
-        around = {name: a.hull(ranges[name], centres[name].value) for name in values}
+            return anywhere
+        trial = Arithmetic(a.precision)
+        around = {name: a.hull(self.range(x), centres[name].value) for name, x in values.items()}
         try:
             moves = [
                 (operator.slope(trial, name, *ends, around), rest)
@@ -289,9 +315,9 @@ class SumExpansions(Expansions):
                 {name: centre.formula() for name, centre in centres.items()},
             )
         except BoundcalcError:
-            return self.term(anywhere)
+            return anywhere
         if trial.partial or not all(slope is not None and is_bounded(slope) for slope, _ in moves):
-            return self.term(anywhere)
+            return anywhere
         changes = (self.multiply(self.term(self.unknown(slope)), rest) for slope, rest in moves)
         return reduce(self.add, changes, self.term(Coefficient(value, formula=exact)))
 
@@ -302,22 +328,21 @@ class SumExpansions(Expansions):
         high: Series | None,
         values: Mapping[str, Series],
     ) -> Series:
-        """The number of terms times their mean. The first and the last are taken by themselves."""
+        """The number of terms times their mean. The first and the last, or a few, go singly."""
         if low is None or high is None:
-            ranges = {name: self.range(x) for name, x in values.items()}
-            ends = (
-                value_of(s * math.inf) if x is None else self.range(x)
-                for x, s in ((low, -1), (high, 1))
-            )
-            return self.term(self.unknown(operator.over(self.arithmetic, *ends, ranges)))
+            return self._anywhere(operator, low, high, values)
         one, singles = self.number(ONE), []
         if operator.is_discrete:
-            if self._signs(self.subtract(high, low))[0] < 0:
-                raise NoExpansion("the limits may be out of order")
-            if self._signs(self.subtract(self.subtract(high, low), one))[0] > 0:
+            rest = Interval(self.range(self.subtract(high, low)))
+            if rest.exact is not None and 0 <= rest.exact <= _FEW_TERMS:
+                singles = [self.add(low, self.number(Fraction(k))) for k in range(int(rest.exact))]
+                low = high
+            elif rest.lower > 1:
                 singles, low, high = [low, high], self.add(low, one), self.subtract(high, one)
         gap = self.subtract(high, low)
-        if _is_bounded(low) and _is_bounded(high):
+        if not gap:
+            index = low
+        elif _is_bounded(low) and _is_bounded(high):
             index = self.term(self.unknown(self.arithmetic.hull(self.range(low), self.range(high))))
         else:
             index = self.add(

@@ -5,6 +5,7 @@ The heads are not sympy's, which would write out 10¹²! and has values outside 
 
 import math
 from abc import abstractmethod
+from functools import cache, reduce
 from typing import ClassVar
 
 import mpmath
@@ -54,6 +55,15 @@ class binet(sp.Function):  # type: ignore[misc]
 def _stirling(x: sp.Expr) -> sp.Expr:
     """log Γ(x), but for a remainder between 0 and 1/(12x)."""
     return (x - sp.S.Half) * sp.log(x) - x + sp.log(2 * sp.pi) / 2
+
+
+@cache
+def _stirling_series() -> tuple[Program, Program]:
+    """Eight terms of that remainder, in Horner's form, and the ninth."""
+    x = symbol(argument(0))
+    *kept, last = (sp.bernoulli(k) / (k * (k - 1)) for k in range(2, 20, 2))
+    series = reduce(lambda rest, c: c + rest / x**2, reversed(kept))
+    return compile_formula(series / x), compile_formula(last / x**17)
 
 
 class GammaQuotient(Function):
@@ -200,10 +210,8 @@ class StirlingRemainder(Function):
 
     def approximation(self, arithmetic: Arithmetic, *args: Value) -> tuple[Program, Value]:
         """Stirling's series errs by less than the first term left out."""
-        x = symbol(argument(0))
-        *kept, last = (sp.bernoulli(k) / (k * (k - 1)) / x ** (k - 1) for k in range(2, 20, 2))
-        error = compile_formula(last).on(arithmetic, args)
-        return compile_formula(sp.Add(*kept)), arithmetic.hull(fraction(ZERO), error)
+        series, left_out = _stirling_series()
+        return series, arithmetic.hull(fraction(ZERO), left_out.on(arithmetic, args))
 
     def estimate(self, *args: float) -> float:
         (x,) = args

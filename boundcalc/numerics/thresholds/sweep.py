@@ -187,7 +187,8 @@ class Sweep:
             return False
         window = Window(low, high, precision)
         try:
-            series = expand(program, x.name, window, self._order, False)
+            whole = self._axis.whole and program.has_binding
+            series = expand(program, x.name, window, self._order, whole)
             return bool(self._claim.verdict(*relative_range(series, window)[1:]))
         except (NoExpansion, Undefined):
             return False
