@@ -18,7 +18,7 @@ from boundcalc.expr.structure import derivative, parts
 from boundcalc.expr.substitution import replaced
 
 
-def parameters_of(expr: sp.Expr) -> list[sp.Symbol]:
+def _parameters(expr: sp.Expr) -> list[sp.Symbol]:
     """The free symbols of the term."""
     index, term, *_ = expr.args
     return sorted(term.free_symbols - {index}, key=lambda x: x.name)
@@ -28,10 +28,10 @@ class CompiledBinding(RangeOperator):
     def __init__(self, expr: sp.Expr) -> None:
         index, term, low, high = expr.args
         word = node_of(expr).spellings[0]
-        self._expr, self._symbols = expr, parameters_of(expr)
+        self._expr, self.symbols = expr, _parameters(expr)
         self.noun = "product" if word == "prod" else word
         self.term, self.index = compile_formula(term), index.name
-        self.parameters = tuple(x.name for x in self._symbols)
+        self.parameters = tuple(x.name for x in self.symbols)
         self.is_endless = bool(low.is_infinite), bool(high.is_infinite)
         self.is_discrete, self.is_product = word != "integral", word == "prod"
 
@@ -55,7 +55,9 @@ class CompiledBinding(RangeOperator):
                 errors.append(error)
         if len(errors) == 2 and errors[0].sign == errors[1].sign:
             raise errors[0]
-        return None if errors or None in found else Arithmetic(PRECISION + bits).hull(*found)
+        if errors or found[0] is None or found[1] is None:
+            return None
+        return Arithmetic(PRECISION + bits).hull(found[0], found[1])
 
     def _corners(self, values: Mapping[str, Value], end: End) -> list[dict[str, Value]] | None:
         """Those with the least and the greatest term, if a parameter has a range."""
@@ -67,14 +69,14 @@ class CompiledBinding(RangeOperator):
             self.index: a.span(end.start, value_of(math.inf)),
         }
         try:
-            for x in self._symbols:
+            for x in self.symbols:
                 if isinstance(value := values[x.name], tuple):
                     rate = compile_formula(derivative(self._expr.args[1], x)).run(a, box)
                     low, high = signs(rate)
-                    ends = [to_fraction(y) for y in value][:: 1 if low >= 0 else -1]
-                    if low < 0 < high or None in ends:
+                    least, most = map(to_fraction, value if low >= 0 else value[::-1])
+                    if low < 0 < high or least is None or most is None:
                         return None
-                    corners[0][x.name], corners[1][x.name] = ends
+                    corners[0][x.name], corners[1][x.name] = least, most
             self.term.run(a, box)
         except BoundcalcError:
             return None
@@ -85,7 +87,7 @@ class CompiledBinding(RangeOperator):
 
     def exactly(self, low: sp.Expr, high: sp.Expr, values: Mapping[str, sp.Expr]) -> sp.Expr:
         index, term, *_ = self._expr.args
-        term = replaced(term, {x: values[x.name] for x in self._symbols})
+        term = replaced(term, {x: values[x.name] for x in self.symbols})
         return node_of(self._expr).build(index, term, low, high)
 
 
@@ -94,7 +96,7 @@ def _derivative(expr: sp.Expr, parameter: str) -> Program | None:
     index, term, *limits = expr.args
     named = zip(limits, (LOW, HIGH), strict=True)
     free = expr.func(index, term, *(x if x.is_infinite else sp.Dummy(y) for x, y in named))
-    x, *others = (x for x in parameters_of(expr) if x.name == parameter)
+    x, *others = (x for x in _parameters(expr) if x.name == parameter)
     try:
         return None if others else compile_formula(_under_the_sign(free, x))
     except BoundcalcError:

@@ -8,14 +8,16 @@ Each statement of a record is about the points at which the expression has a val
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 import sympy as sp
 
 from boundcalc.enclose.program import Computable
-from boundcalc.enclose.sums.operators import RangeOperator
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.relation import ANY, Relation, Signs
+
+if TYPE_CHECKING:
+    from boundcalc.enclose.sums.operators import RangeOperator
 
 SignsOf: TypeAlias = Callable[[sp.Expr], Signs]  # The signs that the caller has established.
 IsWhole: TypeAlias = Callable[[sp.Expr], bool]

@@ -12,9 +12,9 @@ from boundcalc.enclose.arithmetic import Arithmetic, Undefined
 from boundcalc.enclose.program import Program
 from boundcalc.errors import Undecided
 from boundcalc.expr.enclosure import PRECISION
+from boundcalc.expr.expansions.arithmetic import Expansions
 from boundcalc.expr.expansions.scale import NoExpansion, Window
 from boundcalc.expr.expansions.series import Series, relative_range
-from boundcalc.expr.expansions.sums import SumExpansions
 from boundcalc.expr.program import compile_formula
 from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.numerics.claim import SignCondition
@@ -36,7 +36,11 @@ class Tail:
 
 
 def expand(program: Program, name: str, window: Window, order: int, whole: bool) -> Series:
-    kind = SumExpansions(window, order, whole)
+    kind = Expansions(window, order, whole)
+    if program.has_binding:
+        from boundcalc.expr.expansions.sums import SumExpansions
+
+        kind = SumExpansions(window, order, whole)
     return kind.settled(program.run(kind, {name: kind.variable()}))
 
 

@@ -162,7 +162,7 @@ def by_range(task: RangeTask, start: Place, end: Place) -> Estimate:
     summand, a = task.summand, task.arithmetic(start, end, task.precision)
     last = end - summand.is_discrete
     try:
-        terms = task.run(a, start if start == last else a.span(value_of(start), value_of(last)))
+        terms = task.run(a, a.hull(value_of(start), value_of(last)))
     except Undefined as error:
         raise task.without_value(error, start, end) from None
     value = repeated(a, terms, length(start, end), summand.is_product)

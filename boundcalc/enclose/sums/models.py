@@ -189,7 +189,8 @@ class Models:
         low, high = signs(_range(self._gap(x, y)))
         if low < 0 < high:
             raise NoModel
-        return (self._model(x), self._model(y))[:: 1 if high <= 0 else -1]
+        less, more = (x, y) if high <= 0 else (y, x)
+        return self._model(less), self._model(more)
 
     def _gap(self, x: Any, y: Any) -> Any:
         return self.add(x, self.multiply(-ONE, y))

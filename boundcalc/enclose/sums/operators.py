@@ -84,7 +84,7 @@ class RangeOperator(ABC):
         self, a: Arithmetic, parameter: str, low: Value, high: Value, values: Mapping[str, Value]
     ) -> Value | None:
         program = self.derivative(parameter)
-        return program and program.run(a, {**values, LOW: low, HIGH: high})
+        return None if program is None else program.run(a, {**values, LOW: low, HIGH: high})
 
     def slope_at_limit(
         self, a: Arithmetic, side: int, low: Value, high: Value, values: Mapping[str, Value]
@@ -184,7 +184,7 @@ def _stall(known: float, bits: int, is_nested: bool) -> float:
 
 
 def _places(x: Value) -> tuple[Place, Place]:
-    if not is_bounded(x) and x[0] == x[1]:
+    if isinstance(x, tuple) and not is_bounded(x) and x[0] == x[1]:
         return (math.inf * signs(x)[0],) * 2
     low, high = Interval(x).lower, Interval(x).upper
     return (

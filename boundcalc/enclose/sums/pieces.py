@@ -75,8 +75,8 @@ class RangePiece:
             return RangePiece(task, part, _UNKNOWN, is_final=True)
         if not ((start == -math.inf and is_endless[0]) or (end == math.inf and is_endless[1])):
             return RangePiece(task, part, estimate, is_final=count == 1)
-        far = (1, start) if end == math.inf else (-1, task.summand.is_discrete - end)
-        return _by_expansion(task, part, End(*far), estimate.terms)
+        side, near = (1, start) if end == math.inf else (-1, task.summand.is_discrete - end)
+        return _by_expansion(task, part, End(side, Fraction(max(near, 0))), estimate.terms)
 
     @cached_property
     def is_monotone(self) -> bool:

@@ -3,7 +3,6 @@
 import heapq
 import itertools
 import math
-from functools import reduce
 
 from boundcalc.enclose.arithmetic import EVERYTHING, ONE, ZERO, Diverges, Value, signs
 from boundcalc.enclose.sums.estimates import Place, RangeTask, by_terms, length
@@ -87,8 +86,9 @@ class Subdivision:
 
     def _combined(self, found: list[RangePiece]) -> tuple[Value, bool]:
         a, is_product = self._task.adder(), self._task.summand.is_product
-        shares = (piece.share for piece in found)
-        total = reduce(a.multiply, shares, ONE) if is_product else reduce(a.add, shares, ZERO)
+        total: Value = ONE if is_product else ZERO
+        for piece in found:
+            total = (a.multiply if is_product else a.add)(total, piece.share)
         partial = any(piece.estimate.partial for piece in found)
         errors = [piece.divergence for piece in found if piece.divergence]
         if not errors or (is_product and total == ZERO):

@@ -20,7 +20,6 @@ from boundcalc.enclose.arithmetic import (
     Diverges,
     Undefined,
     Value,
-    is_bounded,
 )
 from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.sums.estimates import End, value_of
@@ -229,8 +228,8 @@ class SumExpansions(Expansions):
             near, far = (first, last) if is_forward else (last, first)
             if far.t and self._signs(self.subtract(self.add(far.t, step), near.t))[0] < 0:
                 raise NoExpansion("the limits may be out of order")
-            end = self.add(far.t, step) if far.t else None
-            total = self.between(*expanded(near.end), near.t, end)
+            beyond = self.add(far.t, step) if far.t else None
+            total = self.between(*expanded(near.end), near.t, beyond)
             return self.exp(total) if operator.is_product else total
         total = ()
         for place, each in enumerate(moving):
@@ -300,26 +299,24 @@ class SumExpansions(Expansions):
             return anywhere
         trial = Arithmetic(a.precision)
         around = {name: a.hull(self.range(x), centres[name].value) for name, x in values.items()}
+        changes: Series = ()
         try:
-            moves = [
-                (operator.slope(trial, name, *ends, around), rest)
-                for name, x in values.items()
-                if (rest := _limit_and_rest(x)[1])
-            ]
+            for name, x in values.items():
+                if rest := _limit_and_rest(x)[1]:
+                    if (slope := operator.slope(trial, name, *ends, around)) is None:
+                        return anywhere
+                    changes = self.add(changes, self.multiply(self.term(self.unknown(slope)), rest))
             value = operator.over(trial, *ends, {name: c.value for name, c in centres.items()})
             exact = operator.exactly(
-                *(
-                    side * sp.oo if x is None else _limit_and_rest(x)[0].formula()
-                    for x, side in ((low, -1), (high, 1))
-                ),
+                -sp.oo if low is None else _limit_and_rest(low)[0].formula(),
+                sp.oo if high is None else _limit_and_rest(high)[0].formula(),
                 {name: centre.formula() for name, centre in centres.items()},
             )
-        except BoundcalcError:
+        except (BoundcalcError, NoExpansion):
             return anywhere
-        if trial.partial or not all(slope is not None and is_bounded(slope) for slope, _ in moves):
+        if trial.partial:
             return anywhere
-        changes = (self.multiply(self.term(self.unknown(slope)), rest) for slope, rest in moves)
-        return reduce(self.add, changes, self.term(Coefficient(value, formula=exact)))
+        return self.add(self.term(Coefficient(value, formula=exact)), changes)
 
     def _by_mean(
         self,

@@ -13,16 +13,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import sympy as sp
 
-from boundcalc.enclose.sums.operators import ExistenceTest
+from boundcalc.enclose.program import Computable
 from boundcalc.errors import BoundcalcError, quoted
 from boundcalc.expr import build, structure
-from boundcalc.expr.compiled_binding import CompiledBinding, parameters_of
 from boundcalc.expr.enclosure import Undefined
-from boundcalc.expr.linearity import factored_out
 from boundcalc.expr.node import (
     EVERYWHERE,
     IsWhole,
@@ -51,6 +49,9 @@ from boundcalc.expr.relation import (
 )
 from boundcalc.expr.structure import JUMPS, parts
 from boundcalc.expr.substitution import replaced
+
+if TYPE_CHECKING:
+    from boundcalc.expr.compiled_binding import CompiledBinding
 
 _MOST_WRITTEN = 16  # Terms of a `definition`.
 
@@ -206,12 +207,16 @@ class Operator(Node):
         return None
 
     def inputs(self, expr: sp.Expr) -> tuple[sp.Expr, ...]:
-        return *self.operands(expr), *parameters_of(expr)
+        return *self.operands(expr), *self.computable(expr).symbols
 
-    def computable(self, expr: sp.Expr) -> CompiledBinding:
+    def computable(self, expr: sp.Expr) -> "CompiledBinding":
+        from boundcalc.expr.compiled_binding import CompiledBinding
+
         return CompiledBinding.of(expr)
 
     def computed(self, expr: sp.Expr) -> sp.Expr:
+        from boundcalc.expr.linearity import factored_out
+
         is_finite = not any(limit.is_infinite for limit in expr.args[2:])
         return expr if self.empty else factored_out(expr, self.is_discrete and is_finite)
 
@@ -359,7 +364,9 @@ class Existence(Node):
             return expr
         return sp.Mul(*(Exists(each, evaluate=False) for each in bindings(simpler)))
 
-    def computable(self, expr: sp.Expr) -> ExistenceTest:
+    def computable(self, expr: sp.Expr) -> Computable:
+        from boundcalc.enclose.sums.operators import ExistenceTest
+
         record = node_of(expr.args[0])
         assert isinstance(record, Operator)
         return ExistenceTest(record.computable(expr.args[0]))
