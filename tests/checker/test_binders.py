@@ -121,6 +121,7 @@ FORGED = [
     (use("integral(-1, t, 1, 0) <= 0", "widening", low="1", high="1"), "1 <= 0"),
     (integral_test("sum(t, t, 1, n) <= integral(s, s, 0, n)"), "n > 0", "t <= s"),
     (integral_test("sum(t, t, 1, n) >= integral(s, s, 0, n)"), "1 - 1 <= n"),
+    (integral_test("sum(t**2, t, 1, n) >= 0", shift="1/2"), "n > 0", "0 >= 2*"),
     (integral_test("sum(1, t, 1, inf) >= 0"), "inf) == sum"),
     (use("prod(t, t, -1, 1) > 0", "logarithms"), "exp(sum(log(t)"),
     (use("sum(1/t, t, 1, inf) < 2", "table", entry="Euler's value of ζ(2)", at={}), "gives"),

@@ -49,6 +49,7 @@ from boundcalc.checker.terms import (
 Obligations = Iterator[Proposition]
 
 BELOW_ALL: Term = ("-", INFINITY)
+HALF: Term = ("/", 1, 2)
 _WEAK = {"<": "<=", "<=": "<=", "==": "==", ">=": ">=", ">": ">="}
 
 
@@ -287,7 +288,8 @@ def by_comparison(step: Invocation) -> Obligations:
 def by_integral_test(step: Invocation) -> Obligations:
     """Each term but the `first` and `last` ones is compared with the integral over a unit interval.
 
-    That ends at the term's index plus the `shift`.
+    That ends at the term's index plus the `shift`. If that is 1/2, it is enough that the term be
+    convex or concave (Hermite and Hadamard).
     """
     s, t, x, shift = step.binder("sum"), step.name(), step.name("point"), step.term("shift")
     low, high = whole_limits(s, step.known)
@@ -298,20 +300,30 @@ def by_integral_test(step: Invocation) -> Obligations:
     yield from step.ask(valued(plus([low, shift])), *_ordered(minus(low, 1), high))
     end = plus([t, shift])
     where = [*_ordered(low, t, high), *_ordered(minus(end, 1), x, end, op="<")]
-    claim = Assertion(s.at(t), step.op, s.at(x))
-    yield asking(step.statement, step.ring, claim, where, {t: True, x: False})
+    claims = [Assertion(s.at(t), step.op, s.at(x))]
+    if shift == HALF:
+        bend = _slope(_slope(s.at(x), x, step.ring), x, step.ring)
+        claims = [
+            valued(plus([s.at(x), _slope(s.at(x), x, step.ring)])),
+            Assertion(0, step.op, bend),
+        ]
+    yield from (asking(step.statement, step.ring, c, where, {t: True, x: False}) for c in claims)
     yield from step.converges(s, _ordered(low, t)) if high == INFINITY else ()
     ends = minus(plus([low, shift]), 1), high if high == INFINITY else plus([high, shift])
     yield from step.then(plus([*map(s.at, first + last), Binder("integral", s.at(x), x, *ends)]))
+
+
+def _slope(f: Term, x: str, ring: Ring) -> Term:
+    if (slope := derivative(f, x, ring)) is None:
+        raise Rejected(f"{write(f)} is not seen to be differentiable")
+    return slope
 
 
 def by_antiderivative(step: Invocation) -> Obligations:
     """The fundamental theorem of calculus. The `function` is continuous up to the limits, since it
     has values there, as in `by_mean_value`."""
     s, x, f = step.binder("integral"), step.name(), step.term("function")
-    if (slope := derivative(f, x, step.ring)) is None:
-        raise Rejected(f"{write(f)} is not seen to be differentiable")
-    yield from step.inside(s, valued(f), Assertion(slope, "==", s.at(x)))
+    yield from step.inside(s, valued(f), Assertion(_slope(f, x, step.ring), "==", s.at(x)))
     yield from step.then(minus(substituted(f, {x: s.high}), substituted(f, {x: s.low})))
 
 

@@ -149,9 +149,9 @@ def _to_the_end(f: Curve, start: float, way: int) -> float:
         piece = way * _panel(f, start + way * k * _WIDTH, start + way * (k + 1) * _WIDTH, total)
         total, ratio, last = total + piece, piece / last if last else 0.0, piece
         before, guess = guess, total + piece * ratio / (1 - ratio) if ratio < 1 - 1e-9 else math.nan
-        if abs(guess - before) <= 1e-10 * abs(guess) and (total or k > 8):
+        if abs(guess - before) <= 1e-10 * abs(guess) and total:
             return guess
-    return math.copysign(math.inf, last) if ratio >= 1 - 1e-9 else math.nan
+    return math.copysign(math.inf, last) if ratio >= 1 - 1e-9 else math.nan if total else 0.0
 
 
 def _gauss(f: Curve, a: float, b: float) -> float:

@@ -67,7 +67,7 @@ class ScalarProver:
         ]
         proof = None if goal in self.stuck else unaided(typed, None, *searches)
         is_short = length(goal.claim.difference[0]) * len(goal.domains) <= _LONGEST
-        if proof is None and is_short and (self._is_thorough or is_rounded):
+        if proof is None and is_short and (self._is_thorough or (is_rounded and not self.stuck)):
             with suppress(BoundcalcError):
                 posed = PosedClaim.stated(goal)
                 proof = self._decide(posed.claim, posed.region, typed).certificate

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from boundcalc.checker.binders.obligations import abstracted, asking, has_binders, plain
-from boundcalc.checker.binders.rules import BINDER_RULES, Invocation, obligations
+from boundcalc.checker.binders.rules import BINDER_RULES, HALF, Invocation, obligations
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import (
@@ -211,6 +211,8 @@ def _words(rule: str, use: Invocation) -> Inline:
             op = use.statement.claim.op if data.get("strict") and s.head != "prod" else use.op
             is_same = _is_alike(f := s.at(use.name()), g)
             return ", by linearity" if is_same else (how, _shown(f, op, g))
+        case "integral test" if use.term("shift") == HALF:
+            return f", since the term is {'concave' if use.op == '>=' else 'convex'}"
         case "integral test":
             t, x = use.name(), use.name("point")
             end = plus([t, use.term("shift")])

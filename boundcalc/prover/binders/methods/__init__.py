@@ -18,9 +18,15 @@ _BY_HEAD: dict[str, list[Method]] = {
     "sum": [
         *(series.telescoping, standard.with_binomials, series.integral_test, series.from_claim),
         *(termwise.by_ends, ranges.by_one_term, standard.from_table, ranges.to_infinity),
-        *(ranges.shifted, series.euler_maclaurin),
+        *(ranges.shifted, series.midpoint_rule, series.euler_maclaurin),
     ],
-    "prod": [series.telescoping, series.by_exponentials, series.from_claim, termwise.by_ends],
+    "prod": [
+        series.telescoping,
+        series.by_weierstrass,
+        series.by_exponentials,
+        series.from_claim,
+        termwise.by_ends,
+    ],
     "integral": [integrals.exactly, standard.from_table, integrals.by_parts, termwise.by_ends],
 }
 _DEEPER: list[Method] = [

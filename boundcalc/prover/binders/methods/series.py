@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice, product
 
 from boundcalc.checker.binders.obligations import rewritten, valued
-from boundcalc.checker.binders.rules import joined
+from boundcalc.checker.binders.rules import HALF, joined
 from boundcalc.checker.calculus import derivative
 from boundcalc.checker.terms import (
     INFINITY,
@@ -111,34 +111,45 @@ def _weight(own: Bounds, values: dict[str, Term]) -> Term:
 
 
 def integral_test(own: Bounds) -> Plans:
-    s, t, f, (low, high) = own.s, own.t, own.f, own.ends
+    """For a monotone term."""
+    for first, last, shift in product(own.prefixes, (0, 1), (0, 1)):
+        if not last or (own.s.high != INFINITY and first <= 1):
+            near = [own.s.at(plus([own.t, minus(shift, gap)])) for gap in _NEAR]
+            yield from _by_integral(own, first, last, shift, near)
+
+
+def midpoint_rule(own: Bounds) -> Plans:
+    """For a convex or a concave term."""
+    bend = derivative(derivative(own.f, own.t) or 0, own.t)
+    for first in own.prefixes if bend else ():
+        yield from _by_integral(own, first, 0, HALF, [plus([own.f, bend or 0])])
+
+
+def _by_integral(own: Bounds, first: int, last: int, shift: Term, above: list[Term]) -> Plans:
+    """If the terms between the `first` and the `last` ones are on the right side of these."""
+    s, t, f, (low, high), simple = own.s, own.t, own.f, own.ends, own.scope.simple
     if own.op == "==" or binders(f) or is_free(f, t) or not is_finite(low):
         return
-    x, simple = own.inner.fresh("x"), own.scope.simple
-    for first, last, shift in product(own.prefixes, (0, 1), (0, 1)):
-        if last and (high == INFINITY or first > 1):
-            continue
-        provisos, end = own.having(first + last), simple(minus(high, last))
-        rest = own.scope.given(*provisos).inside(s.over(own.index(first + 1), end), t)
-        near = (s.at(plus([t, minus(shift, gap)])) for gap in _NEAR)
-        if all(rest.has_values(g) and rest.seems(Assertion(f, own.op, g)) for g in near):
-            top = end if high == INFINITY else simple(plus([end, shift]))
-            area = Binder("integral", s.at(x), x, own.index(first + shift), top)
-            value = plus([own.head(first), s.at(high) if last else 0, area])
-            data = {"variable": t, "point": x, "shift": str(shift), "first": first, "last": last}
-            data |= {"provisos": provisos, "monotone": own.is_monotone}
-            yield from own.through(own.plan(value, "integral test", **data), "integral test")
+    provisos, end, x = own.having(first + last), simple(minus(high, last)), own.inner.fresh("x")
+    rest = own.scope.given(*provisos).inside(s.over(own.index(first + 1), end), t)
+    if all(rest.has_values(g) and rest.seems(Assertion(f, own.op, g)) for g in above):
+        top = end if high == INFINITY else simple(plus([end, shift]))
+        area = Binder("integral", s.at(x), x, simple(plus([own.index(first), shift])), top)
+        value = plus([own.head(first), s.at(high) if last else 0, area])
+        data = {"variable": t, "point": x, "shift": write(shift), "first": first, "last": last}
+        data |= {"provisos": provisos, "monotone": own.is_monotone}
+        yield from own.through(own.plan(value, "integral test", **data), "integral test")
 
 
 def euler_maclaurin(own: Bounds) -> Plans:
-    """The trapezoid rule, the midpoint rule, and the former with its first corrections."""
+    """The trapezoid rule, and that with its first corrections."""
     t, slopes = own.t, [own.f]
     for g in (g for g, is_exact in own.antiderivatives if is_exact and own.op != "=="):
         for _ in range(3):
             slopes.append(derivative(slopes[-1], t) or 0)
         trapezoid = plus([g, ("/", own.f, 2)])
         corrected = plus([trapezoid, ("/", slopes[1], 12)])
-        forms = [trapezoid, substituted(g, {t: plus([t, ("/", 1, 2)])}), corrected]
+        forms = [trapezoid, corrected]
         forms += [minus(corrected, ("/", slopes[3], 720))] if max(own.prefixes) > 2 else []
         for form in forms:
             yield from _following(own, own.inner.simple(form), own.prefixes)
@@ -160,6 +171,16 @@ def by_exponentials(own: Bounds) -> Plans:
             then = Plan.from_facts(claim._replace(left=("exp", logs.s)), valued(total), same)
             parts = Plan(claim, "logarithms", {}, (then,)), start
             yield from own.through(Plan.from_facts(start.claim._replace(right=claim.right), *parts))
+
+
+def by_weierstrass(own: Bounds) -> Plans:
+    """∏(1 − x) ≥ 1 − ∑x for x from 0 to 1, and ∏(1 + x) ≥ 1 + ∑x for x ≥ 0."""
+    is_small = own.inner.seems(Assertion(own.f, "<=", 1))
+    gap = own.inner.simple(minus(1, own.f) if is_small else minus(own.f, 1))
+    total = Binder("sum", gap, own.t, own.s.low, own.t)
+    if own.op == ">=" and own.s.high != INFINITY:
+        for plan in _induction(own, minus(1, total) if is_small else plus([1, total]), 0):
+            yield from own.through(plan)
 
 
 def by_logarithms(own: Bounds) -> Plans:

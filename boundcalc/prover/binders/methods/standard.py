@@ -1,6 +1,7 @@
 """Values that are looked up: in the checker's table, or by an enclosure."""
 
 import decimal
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +23,7 @@ from boundcalc.checker.terms import (
     Term,
     binders,
     minus,
+    number,
     plus,
     read_fact,
     substituted,
@@ -33,7 +35,7 @@ from boundcalc.expr.enclosure import enclose
 from boundcalc.prover.binders.bounds import ENCLOSURE, SHORT, Bounds, is_finite
 from boundcalc.prover.binders.majorants import applying
 from boundcalc.prover.binders.methods.ranges import short
-from boundcalc.prover.binders.plans import Plan, Plans, is_same
+from boundcalc.prover.binders.plans import Plan, Plans, is_same, root
 from boundcalc.prover.binders.scope import SampledScope, by_factors_with, is_free, with_powers
 from boundcalc.prover.goal import CELLS
 from boundcalc.syntax.translation import formula_of
@@ -116,7 +118,7 @@ def _matches(s: Binder, t: str, scope: SampledScope) -> Iterator[TableMatch]:
     with suppress(Rejected):
         for entry, raw in guesses(s, t, scope):
             with suppress(Rejected):
-                at = {x: with_powers(scope.product(value)) for x, value in raw.items()}
+                at = {x: _plain(value, t, scope) for x, value in raw.items()}
                 lemma = TABLE[entry]
                 given = [read_fact(text).at(at) for text in lemma.given]
                 if t not in symbols(*at.values()) and len(scope.given(*given).points) == len(
@@ -126,6 +128,14 @@ def _matches(s: Binder, t: str, scope: SampledScope) -> Iterator[TableMatch]:
                     (own,) = binders(holds.left)
                     if is_free(scale := with_powers(scope.product(("/", s.at(t), own.at(t)))), t):
                         yield TableMatch(entry, at, holds, scale)
+
+
+def _plain(value: Term, t: str, scope: SampledScope) -> Term:
+    """A number may show itself only at the samples."""
+    found = with_powers(scope.product(value))
+    seen = {round(x, 6) for x in scope.values(found) if math.isfinite(x)}
+    is_number = not is_free(found, t) and len(seen) == 1
+    return number(Fraction(seen.pop()).limit_denominator(64)) if is_number else found
 
 
 def _of_sum(s: Binder, t: str, scope: SampledScope) -> Iterator[tuple[str, dict[str, Term]]]:
@@ -152,7 +162,7 @@ def _of_sum(s: Binder, t: str, scope: SampledScope) -> Iterator[tuple[str, dict[
 
 
 def _of_integral(s: Binder, x: str, scope: SampledScope) -> Iterator[tuple[str, dict[str, Term]]]:
-    f = s.at(x)
+    f = scope.simple(s.at(x))
     if (slope := derivative(f, x, scope.ring)) is None:
         return
     elasticity = scope.normal(("/", times([x, slope]), f))
@@ -160,12 +170,14 @@ def _of_integral(s: Binder, x: str, scope: SampledScope) -> Iterator[tuple[str, 
     power = plus([as_term(groups.pop((), {})), 1])
     rest = plus(times([as_term(c), as_term(unit(m))]) for m, c in groups.items())
     if s.high != INFINITY:
-        order = ("-", ("/", times([x, slope, ("log", ("/", s.high, x))]), f))
-        yield "Euler's integral of logarithms", {"u": order, "k": s.high}
-        total = ("/", times([x, minus(s.high, x), slope]), f)  # (u − 1)(k − x) − (v − 1)x
+        zeros = (root(part, x, scope) for part in applying("+", s.at(x)) if ("-", x) in part)
+        k = next(filter(None, zeros), s.high)
+        order = ("-", ("/", times([x, slope, ("log", ("/", k, x))]), f))
+        yield "Euler's integral of logarithms", {"u": order, "k": k}
+        total = ("/", times([x, minus(k, x), slope]), f)  # (u − 1)(k − x) − (v − 1)x
         line = as_term(scope.ring.expanded(scope.product(total)))
-        a, b = (("/", substituted(line, {x: end}), s.high) for end in (0, s.high))
-        yield "the beta integral", {"u": plus([1, a]), "v": minus(1, b), "k": s.high}
+        a, b = (("/", substituted(line, {x: end}), k) for end in (0, k))
+        yield "the beta integral", {"u": plus([1, a]), "v": minus(1, b), "k": k}
         return
     if len(groups) == 1:  # It is −v·k·xᵏ.
         k = scope.simple(("/", times([x, derivative(rest, x) or 0]), rest))
@@ -174,4 +186,7 @@ def _of_integral(s: Binder, x: str, scope: SampledScope) -> Iterator[tuple[str, 
     line = scope.simple(("/", slope, f))
     u = substituted(line, {x: 0})
     yield "the Gaussian integral", {"u": u, "v": ("/", minus(u, substituted(line, {x: 1})), 2)}
-    yield "the limit of the arctangent", {"u": minus(("/", s.at(0), s.at(1)), 1)}
+    yield (
+        "the limit of the arctangent",
+        {"u": minus(("/", *(substituted(f, {x: k}) for k in (0, 1))), 1)},
+    )
