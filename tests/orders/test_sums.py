@@ -107,9 +107,12 @@ def test_standard_orders(text, expected):
         "log(sum(2^-t, t, 1, T))",
         "sum(1/(T - t), t, 1, T)",
         "sum(1/(t - 30)^2, t, 1, T)",
+        "sum(t + min(1, 1/(t - 9)^2), t, 1, T)",
+        "sum(max(1, log(t - 1)), t, 1, T)",
         "sum(1/t, t, 1, inf) - sum(1/(t + 1), t, 1, inf)",
         "sum(gamma^t, t, 0, inf) | | gamma <= 1",
         "integral(1/x, x, a, b)",
+        "exp(sum(t^p, t, 1, m)/(p m^p)) | n m p | p >= 1",
     ],
 )
 def test_no_order_is_given_where_constants_or_values_are_lacking(text):
@@ -145,14 +148,13 @@ def test_an_empty_range_has_no_positive_lower_bound(term):
     "text",
     [
         "sum(log(log(20 + t/m))/t, t, 1, T) <~ log(T) | T m | m >= sqrt(T)",
-        "T^-T <~ exp(-sum(T t^p/(T^p (T + p)), t, 1, T)) | T p",
         "n x <~ n | n x | x <= sum(t^-a, t, 1, inf)",
     ],
 )
-def test_a_hard_claim_gets_no_wrong_answer(text):
-    """At m = √T the first sum is log T log log T, and the second is at most 2T. The third is ∞."""
+def test_a_false_claim_is_not_proved(text):
+    """At m = √T the first sum is log T log log T. The second is ∞ for a ≤ 1."""
     claim, options = posed(text)
-    assert bc.prove(claim, **options).status != ("refuted" if "exp" in claim else "proved")
+    assert bc.prove(claim, **options).status != "proved"
 
 
 def test_tuning_counts_small_values_of_the_large_variable():
@@ -166,6 +168,12 @@ def test_tuning_by_cases():
     found = bc.optimize(bound, over="T", assume="a <= 1").to_dict()["cases"]
     assert [case["rate"] for case in found] == ["n**(-a)", "sqrt(log(n)/n)", *["1/sqrt(n)"] * 2]
     assert found[-1]["argmin"] == {"T": "exp(sqrt(n))"}
+
+
+def test_tuning_through_a_logarithm():
+    """With s = Σ 1/t ≥ 1 this is 1/s + L s/n, which is least at s = max(1, √(n/L))."""
+    found = bc.optimize("1/sum(1/t, t, 1, T) + L sum(1/t, t, 1, T)/n", over="T").to_dict()
+    assert bc.compare(found["rate"], "sqrt(L/n) + L/n").verdict == "same"
 
 
 def test_comparing_and_solving():

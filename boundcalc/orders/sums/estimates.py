@@ -13,9 +13,20 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.node import node_of
-from boundcalc.expr.nodes.binders import Binding, Integral, Prod, Sum, bindings, index_name, opened
+from boundcalc.expr.nodes.binders import (
+    Binding,
+    Integral,
+    Opened,
+    Prod,
+    Sum,
+    bindings,
+    index_name,
+    opened,
+)
 from boundcalc.expr.structure import unfolded
 from boundcalc.expr.substitution import replaced
+from boundcalc.facts import Assumptions
+from boundcalc.facts.domain import open_requirements
 from boundcalc.orders.evidence import SUMMATION, Rewriting
 from boundcalc.orders.forms import monomials
 from boundcalc.orders.forms.monomials import Form, Log, Mono, Term
@@ -121,8 +132,21 @@ class FormulaWalk(OrderEstimator):
         if of.low.has(Binding) or of.high.has(Binding):
             raise Stuck(f"a limit of {to_text(expr)} is itself a sum, a product or an integral")
         if isinstance(expr, Prod):
-            return of_product(self, region, of)
-        return Accumulation(self, region, isinstance(expr, Sum)).order(of)
+            found = of_product(self, region, of)
+        else:
+            found = Accumulation(self, region, isinstance(expr, Sum)).order(of)
+        if of.low.is_number and not of.low.is_infinite and not isinstance(expr, Integral):
+            self._check_terms(region, spans.from_one(region, of))
+        return found
+
+    def _check_terms(self, region: BaseRegion, of: Opened) -> None:
+        """An order passes over a part that is dominated, even where that has no value."""
+        needs = [x for x in open_requirements(of.term) if x.part.free_symbols == {of.index}]
+        for need in (x for x in needs if not x.part.has(Binding)):
+            inner = self.inside(region, of, True)
+            facts = Assumptions(inner.setting.assume, inner.setting.integers)
+            if not need.is_met(inner.signs) and not need.is_met(facts.exact_signs):
+                raise Stuck(f"{to_text(need.part)} may have no value in one of the terms")
 
     def _of_terms(self, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
         elementary = sp.Add(*(term for term in expr.args if not term.has(Binding)))

@@ -269,6 +269,8 @@ class Tuner:
                 change = {x.name: value}
                 limits = [Relation(sp.S.Zero, "<", x), *self.limits, *self.setting.assume]
                 assume = tuple(dict.fromkeys(substitute(r, change) for r in limits))
+                if value == sp.exp(x):  # Below 1, log(e + exp(x)) keeps its order.
+                    assume += (Relation(sp.S.One, "<=", x),)
                 setting = replace(self.setting, assume=assume, integers=self.setting.integers - {x})
                 changed = Tuner(substitute(self.expr, change), self.over, setting)
                 for choice in islice(changed.proposer.choices(changed.inner.form(changed.expr)), 4):
