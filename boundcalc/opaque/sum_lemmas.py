@@ -85,8 +85,12 @@ def weighted(laws: SumLaws, target: SumAtPoint) -> Iterator[Assertion]:
                     continue
                 for m in inner.normal(fact.difference[0]):
                     own = tuple(power for power in m if laws.varies(power[0].term))
-                    ratio, shared = merged(wanted, own, -1), {*own} & {*wanted}
-                    if shared and ratio and inner.shows(Assertion(w := lone(ratio), ">=", 0)):
+                    ratio, shared = merged(wanted, own, -1), lone((*({*own} & {*wanted}),))
+                    if (
+                        _unknowns(shared)
+                        and ratio
+                        and inner.shows(Assertion(w := lone(ratio), ">=", 0))
+                    ):
                         yield Assertion(("*", w, fact.left), fact.op[0] + "=", ("*", w, fact.right))
 
 

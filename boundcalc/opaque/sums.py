@@ -98,7 +98,7 @@ def instances(writer: ProofWriter, facts: Sequence[Assertion]) -> list[Assertion
                         at.append(as_term(expansion.normal(plus([place, minus(x, index)]))))
             choices.append([y for y in dict.fromkeys(at) if x not in within(y) or x in near])
         for each in product(*choices):
-            found += writer.law("instance", of=rule, at=[*each])
+            found += writer.instance(rule, each)
     return found
 
 
@@ -157,7 +157,7 @@ class SumLaws:
         inner = self.scope(over)
         if over not in self._assumed:
             each = (
-                inner.law("instance", of=x, at=[*at])
+                inner.instance(x, at)
                 for x in inner.expansion.universals
                 for at in product(inner.expansion.indices, repeat=len(having(["all"], within(x))))
                 if self.point in at

@@ -145,6 +145,7 @@ class ProofWriter:
     ) -> None:
         self.ledger, self.budget, self.scope = ledger, budget, scope
         self._steps: dict[str, Json | Callable[[bool], Json | None]] = {}
+        self._instances: dict[tuple[Term, ...], list[Assertion]] = {}
 
     @classmethod
     def of(cls, statement: OpaqueStatement) -> "ProofWriter":
@@ -194,6 +195,12 @@ class ProofWriter:
         if str(fact) not in known:
             self._steps[str(fact)] = _step(fact, name, data, [])
         return [fact]
+
+    def instance(self, assumption: str, at: Sequence[Term]) -> list[Assertion]:
+        """As `law`, but once only, since the checker learns from it."""
+        if (key := (assumption, *at)) not in self._instances:
+            self._instances[key] = self.law("instance", of=assumption, at=[*at])
+        return self._instances[key]
 
     def expanded(self, fact: Assertion) -> Assertion:
         return replaced(fact, _pairs([fact], self.expansion.scalar, squares=True))
