@@ -36,6 +36,7 @@ FALSE = [
     (r"\sum_{t=3}^T a_t <= (T - 2) B", {"assume": "a_t <= B"}),
     (f"a_1 <= {N} a_i", {"real": "a"}),
     (f"{T} a_t <= T a_t", {}),
+    (r"\sum_{t_1=1}^n a_{t_1} = n a_{t_1}", {}),
     (f"E[{N} X_i Y_i] = {N} E[X_i] E[Y_i]", {}),
     (f"‖{N} v_i‖^2 <= {N} ‖v_i‖^2", {}),
     (r"(\sum_i a_i)^2 <= \sum_i a_i^2", {}),
@@ -75,6 +76,8 @@ def test_what_is_left_open_is_unknown(claim, assume, reason):
         (r"\sum_{t \in \mathbb{N}} a_t >= 0", (), "not finite"),
         (r"\sum_{t=1}^t a_t >= a_1", (), "cannot stand in a limit"),
         (f"{T} a_{{2t}} >= 0", (), "cannot be taken apart"),
+        (f"{N} a_{{ijk}} >= 0", (), "cannot be taken apart"),
+        (r"\sum_{p_1=1}^n a_{p_1} >= 0", (), "cannot be taken apart"),
         (f"{T} a_t <= 0", "2 <= a_t <= 1", "contradict"),
     ],
 )

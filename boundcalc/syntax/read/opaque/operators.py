@@ -274,6 +274,8 @@ class _Operators(EventReader):
         """A sum or a product, as `binders` has left it."""
         sign, index, low, high, term = folded.items
         assert isinstance(index, Token) and isinstance(low, Bracket) and isinstance(high, Bracket)
+        if not names.is_symbol(index):
+            raise self.error(f"{index} cannot be an index. Use one like t or k.", [index])
         if high.items:
             if _mentions([low, high], index):
                 message = f"{index} is the index, so it cannot stand in a limit. Rename the index."
