@@ -63,7 +63,7 @@ class IndexedExpansion(Expansion):
         sums = having((*INDEXED, "all"), within(*statement.sides))
         typed = [opened(x)[2] for x in sorted(sums, key=len)]
         spare = [x for x in "jklrs" if sums and x not in statement.domains]
-        self.letters = [x for x in typed if statement.domains.get(x) in DOMAINS] + spare
+        self.letters: list[str] = [x for x in typed if statement.domains.get(x) in DOMAINS] + spare
         for x in spare:
             statement = statement.with_index(x, "real", is_whole=False)
         self.indices: tuple[str, ...] = ()
