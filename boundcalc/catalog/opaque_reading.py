@@ -15,7 +15,7 @@ from boundcalc.checker.terms import Assertion, Term
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.relation import ANY
-from boundcalc.opaque.renaming import hides, norm_name
+from boundcalc.opaque.renaming import norm_name
 from boundcalc.syntax import Scope, names, to_python
 from boundcalc.syntax.read.from_python import adopt_relation
 from boundcalc.syntax.read.grammar import Node, kind, parse
@@ -136,7 +136,7 @@ def _sums_entries(tree: Node) -> bool:
     sums = [(x.children[4], x) for x in tree.find_data("opaque") if x.children[0] in INDEXED]
     sums += [(x.children[1], x) for x in tree.find_data("binder") if x.children[0] != "integral"]
     return any(
-        index in names.indices(token, {index}) or hides(token, index)
+        index in names.indices(token, {index}) or names.hides(token, index)
         for index, node in sums
         for token in _tokens(node)
         if token.type == "SYMBOL"

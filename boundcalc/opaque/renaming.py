@@ -12,7 +12,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from boundcalc.checker.opaque.spelling import BINDING, having, opened, sealed, within
 from boundcalc.checker.terms import Term, symbols
@@ -29,15 +28,6 @@ def norm_name(x: str) -> str | None:
     parts = names.parts(v)
     subscripts = (*parts.subscripts, *map(str, label))
     return replace(parts, marks=(*parts.marks, "norm"), subscripts=subscripts).name
-
-
-def hides(name: str, x: str) -> bool:
-    """Whether the subscript may hold x other than as one index: a_2t, a_ijk, or a_p_1 for p_1."""
-    words = names.indices(name, {x})
-    runs = (word for word in words if re.fullmatch("[ijklst]{3,}", word))
-    joined = (names.parts("_".join(pair)).name for pair in pairwise(words))
-    stripped = (word.strip("0123456789") for word in words if word != x)
-    return x in (*"".join(runs), *joined, *stripped)
 
 
 def _letter(name: str) -> str:
@@ -80,7 +70,7 @@ class Renaming:
         words = names.indices(name, self.bound)
         certain = {*names.GREEK, *self.bound}
         is_clear = all(re.fullmatch("[0-9]+|[A-Za-df-z]", x) or x in certain for x in words)
-        if not is_clear or any(hides(name, x) for x in self.bound):
+        if not is_clear or any(names.hides(name, x) for x in self.bound):
             return (
                 sealed("entry", self._free(name) + "_", *indices) if indices else self._free(name)
             )
@@ -90,7 +80,7 @@ class Renaming:
     def _free(self, name: str) -> str:
         """The name, unless it hides a bound variable."""
         words = names.indices(name, self.bound)
-        for x in (x for x in sorted(self.bound) if x in words or hides(name, x)):
+        for x in (x for x in sorted(self.bound) if x in words or names.hides(name, x)):
             raise BoundcalcError(
                 f"{name} may depend on the bound {x}, but its subscript cannot be taken apart. "
                 f"Write the indices with commas between them, as in a_{{2*{x}, j}}, and no words."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 from boundcalc import limits
 from boundcalc.expr.node import node_named, nodes
@@ -121,6 +122,15 @@ def indices(name: str, bound: Collection[str]) -> list[str]:
         is_run = len(pieces) == 2 and word not in GREEK and any(x in bound for x in pieces)
         found += pieces if is_run and word.isalpha() else [word]
     return found
+
+
+def hides(name: str, x: str) -> bool:
+    """Whether the subscript may hold x other than as one index: a_2t, a_ijk, or a_p_1 for p_1."""
+    words = indices(name, {x})
+    runs = (word for word in words if re.fullmatch("[ijklst]{3,}", word))
+    joined = (parts("_".join(pair)).name for pair in pairwise(words))
+    stripped = (word.strip("0123456789") for word in words if word != x)
+    return x in (*"".join(runs), *joined, *stripped)
 
 
 def is_symbol(word: str) -> bool:

@@ -53,6 +53,8 @@ sum((t - 3)/(t - 3), t, 1, inf) ==> cancels
 sum((t - 3)/(t - 3), t, 1, 9) ==> must still have a value
 sum(1/t, t, 1, inf) - sum(1/t, t, 1, inf) ==> must still have a value
 \sum_{t=1}^T \eta_t ==> unknown sequence
+\sum_{t=1}^T a_{2t} ==> unknown sequence
+\sum_{i=1}^n a_{ijk} ==> unknown sequence
 \sum_{t=1}^10 t ==> in braces
 \int x \, dx ==> both limits
 \int_0^1 x^2 ==> as in dx

@@ -194,9 +194,8 @@ class _Builder:
             return [NUMBERS[name]]
         if name in self.indices:
             return [self.indices[name]]
-        if not self.scope.opaque and (
-            held := {*names.indices(name, self.indices)} & {*self.indices}
-        ):
+        held = [x for x in self.indices if x in names.indices(name, {x}) or names.hides(name, x)]
+        if held and not self.scope.opaque:
             raise self.source.error(
                 f"{name} is an entry of an unknown sequence, which only `prove` takes. Write its "
                 f"formula in {min(held)} in its place.",
