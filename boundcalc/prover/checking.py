@@ -30,7 +30,6 @@ from boundcalc.prover.inequality import (
     at_first_sight,
     decide_briefly,
     decide_defined,
-    has_bindings,
 )
 from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax.translation import assertion_of, typed_statement
@@ -119,7 +118,7 @@ def searched(
     A proof from that search is a proof of `typed` alone, which must be `covering` the region.
     """
     problem = PosedClaim(claim, region, tuple(guards))
-    if has_bindings(region, claim.left, claim.right, *guards) or _names_binders(typed):
+    if problem.has_binders or _names_binders(typed):
         from boundcalc.prover.binders.deciding import decide_with_binders  # Only these need it.
 
         return decide_with_binders(problem, typed or _as_shown(claim, region), decide_typed)

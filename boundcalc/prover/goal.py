@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from boundcalc.expr import Relation
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import ZERO
 from boundcalc.facts import Assumptions
 from boundcalc.facts.normal import terms_of
@@ -70,6 +71,12 @@ class Allowance:
         """Whether there was any left."""
         self.left -= cost
         return self.left + cost > 0
+
+
+def has_bindings(region: Assumptions, *formulas: sp.Expr) -> bool:
+    """The tactics are not for those: they need not be continuous, and are slow to enclose."""
+    sides = (side for relation in region.assume for side in (relation.left, relation.right))
+    return any(formula.has(Binding) for formula in (*formulas, *sides))
 
 
 def inequalities(claim: Relation) -> tuple[Relation, ...]:

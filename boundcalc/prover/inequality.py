@@ -26,7 +26,7 @@ from boundcalc.facts.domain import Requirement, having_values
 from boundcalc.facts.points import Point, as_formula, at_point
 from boundcalc.prover.counterexamples.candidates import likely_points, near_suspects, remote_points
 from boundcalc.prover.counterexamples.descent import simplest
-from boundcalc.prover.goal import Goal, Step, inequalities
+from boundcalc.prover.goal import Goal, Step, has_bindings, inequalities
 from boundcalc.prover.search import Effort, ProofSearch, efforts
 from boundcalc.syntax import to_text
 
@@ -68,12 +68,6 @@ def decide(claim: Relation, region: Assumptions, guards: Iterable[sp.Expr] = ())
     if has_bindings(region, claim.left, claim.right):
         return Verdict("unknown", reason="it has a sum, a product or an integral")
     return at_first_sight(claim, region, guards) or _by_search(claim, region)
-
-
-def has_bindings(region: Assumptions, *formulas: sp.Expr) -> bool:
-    """The tactics are not for those: they need not be continuous, and are slow to enclose."""
-    sides = (side for relation in region.assume for side in (relation.left, relation.right))
-    return any(formula.has(Binding) for formula in (*formulas, *sides))
 
 
 def decide_briefly(

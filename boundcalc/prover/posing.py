@@ -15,6 +15,7 @@ from boundcalc.expr.relation import ZERO, Signs, symbol, symbols_of
 from boundcalc.expr.structure import parts
 from boundcalc.facts import Assumptions
 from boundcalc.facts.domain import open_requirements
+from boundcalc.prover.goal import has_bindings
 from boundcalc.syntax.translation import checker_name, formula_of, operations_of
 
 
@@ -60,6 +61,10 @@ class PosedClaim:
     @property
     def symbols(self) -> tuple[sp.Symbol, ...]:
         return symbols_of(self.claim, *self.region.assume, *self.guards)
+
+    @property
+    def has_binders(self) -> bool:
+        return has_bindings(self.region, self.claim.left, self.claim.right, *self.guards)
 
     @property
     def zeros(self) -> list[sp.Symbol]:

@@ -159,6 +159,7 @@ class _Guesser:
                 if not (ratio := self.ratio(change, term)):
                     if self.is_discrete:
                         continue
+                    u = ("-", u) if max(self.scope.values(u), default=1) < 0 else u
                     return _Move(times([as_term(c), guess, ("log", u)]), others, True)
                 groups = by_factors_with(ratio, self.x)
                 scale = ("/", as_term(c), as_term(groups.pop((), {})))
