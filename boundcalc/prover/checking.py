@@ -24,7 +24,7 @@ from boundcalc.prover.certification import (
     unaided,
 )
 from boundcalc.prover.faces import by_faces, decide_with_zeros
-from boundcalc.prover.goal import ENGINE, SOLVER, Step
+from boundcalc.prover.goal import ENGINE, SOLVER, Step, has_bindings
 from boundcalc.prover.inequality import (
     Verdict,
     at_first_sight,
