@@ -179,8 +179,8 @@ def _remembered(
 def _stall(known: float, bits: int, is_nested: bool) -> float:
     """From how many bits on the error may be that of the parameters or of an inner sum."""
     if known < bits:
-        return known - _ROUGH_BITS if known > _ROUGH_BITS else -math.inf
-    return bits // 2 if is_nested else math.inf
+        return known - _ROUGH_BITS
+    return bits - 24 if is_nested else math.inf
 
 
 def _places(x: Value) -> tuple[Place, Place]:

@@ -9,6 +9,7 @@ from boundcalc.enclose.sums.estimates import Place, RangeTask, by_terms, length
 from boundcalc.enclose.sums.pieces import Part, RangePiece
 
 _STEPS_IN_DOUBT = 64
+_NEAR_STALL = 10  # So many bits further on, a cut is not even tried.
 _FAR = 1 << 16  # From here on a cut that does not narrow a tail is the last.
 
 
@@ -65,7 +66,8 @@ class Subdivision:
         if (closer := piece.closer(self._task)) is not piece:
             self._add(closer)
             return
-        halves = piece.halves(self._task)
+        is_fair = piece.is_modelled and piece.error < piece.size - self._stall - _NEAR_STALL
+        halves = [] if is_fair and piece.part.end < math.inf else piece.halves(self._task)
         if not halves or not piece.is_modelled or not self._may_stall(piece):
             for each in halves or [piece]:
                 self._add(each, is_done=not halves)
@@ -80,9 +82,7 @@ class Subdivision:
                 self._add(half, is_done=0.8 < sum(shares) < 4 and min(shares) > 0.05)
 
     def _may_stall(self, piece: RangePiece) -> bool:
-        if self._stall == -math.inf:
-            return piece.error < math.inf
-        return piece.error < self._size - self._stall
+        return piece.error < (self._size - self._stall if self._stall > 0 else math.inf)
 
     def _combined(self, found: list[RangePiece]) -> tuple[Value, bool]:
         a, is_product = self._task.adder(), self._task.summand.is_product

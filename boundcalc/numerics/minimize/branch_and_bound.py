@@ -16,10 +16,12 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.enclose.slopes import SlopeForm, linearise
 from boundcalc.errors import Undecided
 from boundcalc.expr.enclosure import enclose
+from boundcalc.expr.nodes.binders import Prod, Sum
 from boundcalc.expr.program import compile_formula
+from boundcalc.expr.structure import JUMPS
 from boundcalc.numerics.claim import rational
 from boundcalc.numerics.minimize.attainment import approached
-from boundcalc.numerics.minimize.polish import polish
+from boundcalc.numerics.minimize.polish import polish, valley_floor
 from boundcalc.numerics.minimize.problem import (
     MinimisationProblem,
     Minimum,
@@ -35,6 +37,8 @@ _MOST_BOXES = 12_000
 _BOXES_FOR_LAST_DIGITS = 600
 _BOXES_FOR_GOOD_GAP = 1500
 _POLISH_AFTER = (20, 150, 1000)  # boxes
+_LEAP_AFTER = (10, 30, 60, 120)
+_COSTLY_GAP = Fraction(1, 10**7)
 _GOOD_GAP = Fraction(1, 10**8)  # relative
 _ACCEPTED_GAP = Fraction(1, 10**6)
 _ACCEPTED_NEAR_ZERO = Fraction(1, 10**20)  # A minimum of 0 has no relative gap.
@@ -62,6 +66,7 @@ class BranchAndBound:
         self._whole = [x in problem.integers for x in problem.over]
         self._best: tuple[Point, Interval] | None = None
         self._zero: Point | None = None
+        self._valley: Point | None = None
         self._queue: list[tuple[End, int, Box, int, int | None, End]] = []
         self._ticket = itertools.count()
 
@@ -94,6 +99,8 @@ class BranchAndBound:
             lower, _, box, depth, side, at_centre = heapq.heappop(self._queue)
             if self._best is None or at_centre < self._best[1].upper:
                 self.offer(self._point(box))
+            if count in _LEAP_AFTER and self._whole == [False] and self._problem.is_costly:
+                self._leap()
             if count in _POLISH_AFTER:
                 self._polish()
             if side is None:
@@ -136,11 +143,25 @@ class BranchAndBound:
             for point in polish(self._problem, self._best[0]):
                 self.offer(point)
 
+    def _leap(self) -> None:
+        """Boxes crowd around a smooth minimum, so where they are costly it gets fewer digits."""
+        problem, (x,) = self._problem, self._problem.over
+        limits = (limit for each in problem.expr.atoms(Sum, Prod) for limit in each.args[2:])
+        is_smooth = not any(part.has(x) for part in (*problem.expr.atoms(*JUMPS), *limits))
+        if self._best is None or self._best[0] is self._valley or not is_smooth:
+            return
+        if point := valley_floor(problem, self._best[0]):
+            self.offer(point)
+            if self._best[0] is point:
+                self._valley = point
+
     def _is_within(self, lower: End, gap: Fraction) -> bool:
         upper = math.inf if self._best is None else self._best[1].upper
         return isinstance(upper, Fraction) and lower >= upper - gap * abs(upper)
 
     def _is_done(self, lower: End, count: int) -> bool:
+        if self._best is not None and self._best[0] is self._valley:
+            return self._is_within(lower, _COSTLY_GAP)
         if count <= _BOXES_FOR_LAST_DIGITS or self._whole == [True]:
             return self._is_within(lower, self._tolerance)
         return self._is_within(lower, _GOOD_GAP if count <= _BOXES_FOR_GOOD_GAP else _ACCEPTED_GAP)

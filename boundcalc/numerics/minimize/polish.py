@@ -28,6 +28,24 @@ def polish(problem: MinimisationProblem, start: Point) -> Iterator[Point]:
         yield _descend(problem, point, reals) if reals else point
 
 
+def valley_floor(problem: MinimisationProblem, start: Point) -> Point | None:
+    """In one real parameter, by a few parabolas. None unless it has higher points on both sides."""
+    (x,) = problem.over
+    here = Fraction(float(enclose(start[x.name])))
+    for bits in (6, 10, 16, 16):
+        step = here / (1 << bits)
+        values = [problem.value_at({x.name: rational(here + k * step)}) for k in (-1, 0, 1)]
+        heights = [Fraction(v.upper) for v in values if v is not None and v.upper < math.inf]
+        if len(heights) < 3 or (bend := heights[0] - 2 * heights[1] + heights[2]) <= 0:
+            return None
+        move = step * (heights[0] - heights[2]) / (2 * bend)
+        if 2 * abs(move) > here:
+            return None
+        is_inside = 2 * abs(move) < step and problem.allows({x.name: (here - step, here + step)})
+        here = Fraction(float(here + move))
+    return {x.name: rational(here)} if is_inside else None
+
+
 def _descend(problem: MinimisationProblem, start: Point, free: Sequence[sp.Symbol]) -> Point:
     import numpy as np
     from scipy.optimize import minimize
