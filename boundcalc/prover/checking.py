@@ -62,21 +62,11 @@ def decide_valued(expr: sp.Expr, region: Assumptions) -> Verdict:
 
 
 @lru_cache(maxsize=4096)
-def decide_early(claim: Relation, region: Assumptions) -> Verdict | None:
-    """As `decide_checked`, or None if the early rounds do not settle it."""
-    problem, typed = PosedClaim(claim, region), _as_shown(claim, region)
-    if problem.has_binders:
-        return decide_checked(claim, region)
-    verdict = _early_rounds(problem, typed)
-    return None if verdict is None else checked(verdict, region, typed)
-
-
-@lru_cache(maxsize=4096)
 def decide_by_rules(claim: Relation, region: Assumptions) -> Verdict | None:
-    """As `decide_early`, without the round of algebra, in which z3 may take long."""
+    """As `decide_checked`, or None unless signs, samples or the checker's rules settle it."""
     problem, typed = PosedClaim(claim, region), _as_shown(claim, region)
-    if problem.has_binders:
-        return None
+    if problem.has_binders:  # They have a prover of their own.
+        return decide_checked(claim, region)
     if (verdict := by_faces(at_first_sight, problem)) and verdict.status != "unknown":
         return checked(verdict, region, typed)
     found = unaided(typed, claim, *first_searches(typed), SEARCH)
@@ -122,11 +112,6 @@ def searched(
         from boundcalc.prover.binders.deciding import decide_with_binders  # Only these need it.
 
         return decide_with_binders(problem, typed or _as_shown(claim, region), decide_typed)
-    return _early_rounds(problem, typed) or decide_with_zeros(claim, region, guards)
-
-
-def _early_rounds(problem: PosedClaim, typed: Typed) -> Verdict | None:
-    claim = problem.claim
     for judge in (at_first_sight, decide_briefly):
         if (verdict := by_faces(judge, problem)) and verdict.status != "unknown":
             return verdict
@@ -136,7 +121,7 @@ def _early_rounds(problem: PosedClaim, typed: Typed) -> Verdict | None:
                 return Verdict("proved", certificate=found)
     if problem.zeros and (verdict := by_faces(_by_rules, problem)) and verdict.status == "proved":
         return verdict
-    return None
+    return decide_with_zeros(claim, region, guards)
 
 
 def _by_rules(claim: Relation, region: Assumptions, guards: Sequence[sp.Expr]) -> Verdict | None:

@@ -14,14 +14,14 @@ from boundcalc.expr.relation import ZERO, symbols_of
 from boundcalc.expr.structure import parts
 from boundcalc.facts import Assumptions
 from boundcalc.prover import decide_checked, decide_valued
-from boundcalc.prover.checking import decide_early
+from boundcalc.prover.checking import decide_by_rules
 from boundcalc.recursions.induction import Induction, InductionProof
 from boundcalc.recursions.model import EntryClaim, Recursion, plain_truth
 from boundcalc.recursions.obligations import Obligation, ObligationBook
 from boundcalc.recursions.refutation import BreakingRun, Refutation
 from boundcalc.syntax import to_ascii, to_text
 
-_PATIENCE = 4
+_PROVERS = ((decide_by_rules, 4), (decide_checked, 2))  # With how much each may leave undecided.
 _MOST_ZEROS = 5
 
 Face = tuple[tuple[Relation, ...], Recursion, EntryClaim]
@@ -39,31 +39,38 @@ class SequenceVerdict:
 
 def decide_entry(recursion: Recursion, claim: EntryClaim) -> SequenceVerdict:
     """Raises BoundcalcError if the step or the bound has no value somewhere."""
-    book, proofs, refutation = (
-        ObligationBook(decide_early, _PATIENCE),
-        [],
-        Refutation(recursion, claim),
-    )
+    proofs, refutation = [], Refutation(recursion, claim)
     for where, own, asked in faces(recursion, claim):
         require_values(own, asked)
-        induction = Induction(own, asked, book)
-        proof = induction.plainly()
-        found = None if proof else refutation.sample(book.failures)
-        if not (proof or found):
-            proof = induction.with_help()
-            found = None if proof else refutation.search_on(book.failures)
-        if found:
-            return SequenceVerdict("refuted", witness=found)
-        if proof is None and not book.is_complete:
-            proof = Induction(own, asked, ObligationBook(decide_checked, 1)).with_help()
-        if proof is None:
-            return SequenceVerdict(
-                "unknown", reason=_reason(induction.stuck, refutation, recursion)
-            )
-        proofs.append(replace(proof, where=where))
+        found = _decide_face(own, asked, refutation)
+        if found.status != "proved":
+            return found
+        proofs += [replace(proof, where=where) for proof in found.proofs]
     if not proofs:
         raise BoundcalcError("The assumptions leave no entry from the start on for the claim.")
     return SequenceVerdict("proved", tuple(proofs))
+
+
+def _decide_face(
+    recursion: Recursion, claim: EntryClaim, refutation: Refutation
+) -> SequenceVerdict:
+    """A stronger prover gets its turn only if the one before left something undecided."""
+    stuck = None
+    for turn, (decide, patience) in enumerate(_PROVERS):
+        book = ObligationBook(decide, patience)
+        induction = Induction(recursion, claim, book)
+        proof, stuck = induction.plainly(), induction.stuck
+        found = None if proof or turn else refutation.sample(book.failures)
+        if not (proof or found):
+            proof = induction.with_help()
+            found = None if proof or turn else refutation.search_on(book.failures)
+        if proof:
+            return SequenceVerdict("proved", (proof,))
+        if found:
+            return SequenceVerdict("refuted", witness=found)
+        if book.is_complete:
+            break
+    return SequenceVerdict("unknown", reason=_reason(stuck, refutation, recursion))
 
 
 def faces(recursion: Recursion, claim: EntryClaim) -> Iterator[Face]:

@@ -11,9 +11,10 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr import Relation, build, fresh_symbol
+from boundcalc.expr import Relation, build, fresh_symbol, substitute, symbol
 from boundcalc.expr.node import node_named
 from boundcalc.expr.relation import ONE, POSITIVE, ZERO, symbols_of
+from boundcalc.expr.structure import derivative, is_smooth
 from boundcalc.facts import Assumptions
 from boundcalc.recursions import powers
 from boundcalc.recursions.model import Recursion
@@ -68,9 +69,26 @@ def step_obligations(
         other_end = sign if is_plausible(sign) else [below("zero", term)]
         yield [below("step", recursion.after(formula)), *other_end]
         return
-    if region.monotonicity(recursion.step, x) == 1 and region.is_defined(recursion.step):
+    step = recursion.step
+    if region.is_defined(step) and region.monotonicity(step, x) == 1:
         yield [below("step", recursion.after(formula))]
+    elif region.is_defined(step) and is_smooth(step, x) and _is_concave(step, x, region):
+        slope = substitute(derivative(step, x), {x.name: formula})
+        rises = [Obligation.of("sign", Relation(ZERO, "<=", slope), region)]
+        if is_plausible(rises):
+            yield [below("step", recursion.after(formula)), *rises]
     yield [below("range", recursion.step, region.where(Relation(x, "<=", formula)))]
+
+
+def _is_concave(step: sp.Expr, x: sp.Symbol, region: Assumptions) -> bool:
+    """For a positive entry. A smooth step is continuous at 0."""
+    twin = symbol(x.name)
+    slope = derivative(substitute(step, {x.name: twin}), twin)
+    return (
+        is_smooth(slope, twin)
+        and region.is_defined(slope)
+        and region.side(sp.expand(derivative(slope, twin))) == -1
+    )
 
 
 def own_envelopes(

@@ -9,6 +9,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, substitute
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.facts import Assumptions
 from boundcalc.recursions.envelopes import (
     Envelope,
@@ -50,7 +51,6 @@ class InductionProof:
         if self.envelope is not None:
             found.insert(0, self.envelope.lemma or "the induction scheme")
         found += ["that the step is largest at an end of its range"] * ("step" in roles)
-        found += ["that the next entry is nonnegative"] * ("ahead" in roles)
         is_void = any(each.verdict is None for each in self.obligations)
         return [*found, *["that a case is empty"] * is_void]
 
@@ -74,11 +74,13 @@ class Induction:
         self.stuck = self._book.failed
         return proof
 
-    def with_help(self, hints: Sequence[sp.Expr] = ()) -> InductionProof | None:
+    def with_help(self) -> InductionProof | None:
         """After a prefix, or by a stronger claim."""
         lengths = [k for k in _LENGTHS if k >= self._least]
+        if self._claim.bound.has(Binding):  # Each obligation with a sum takes long.
+            return self._by_unrolling() or self._by_induction(self._stronger()[1:3], lengths[:1])
         return (
-            self._by_induction([*hints, *self._claimed], lengths)
+            self._by_induction(self._claimed, lengths)
             or self._by_induction(self._stronger()[:1], lengths[:3])
             or self._by_own_envelope()
             or self._by_induction(self._stronger()[1:], lengths[:3])
@@ -283,18 +285,8 @@ class Induction:
         values: dict[str, sp.Expr] | None = None,
     ) -> Obligations | None:
         """That entry number k is below the bound."""
-
-        def obligation(role: Role, value: sp.Expr, given: Sequence[Relation]) -> Obligation:
-            claim = substitute(Relation(value, "<" if is_strict else "<=", bound), values or {})
-            free = None if values else self._free_of_counter(value, bound, self._recursion.step)
-            where = (free or region).where(*(substitute(r, values or {}) for r in given))
-            return Obligation.of(role, claim, where)
-
-        prefix, recursion = self._prefix, self._recursion
-        found = self._book.discharged([obligation(role, prefix.value(k), prefix.given(k))])
-        here = recursion.at(recursion.step, recursion.first + k)
-        if found is None and k < 4 and region.side(here) != 1:
-            failed = self._book.failed
-            found = self._book.discharged([obligation("ahead", *prefix.continued(k))])
-            self._book.failed = failed
-        return found
+        value, given = self._prefix.value(k), self._prefix.given(k)
+        claim = substitute(Relation(value, "<" if is_strict else "<=", bound), values or {})
+        free = None if values else self._free_of_counter(value, bound, self._recursion.step)
+        where = (free or region).where(*(substitute(r, values or {}) for r in given))
+        return self._book.discharged([Obligation.of(role, claim, where)])

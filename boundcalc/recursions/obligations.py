@@ -6,13 +6,14 @@ from typing import Literal
 
 from boundcalc.errors import BoundcalcError, Undecided
 from boundcalc.expr import Relation
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import linked, symbols_of
 from boundcalc.facts import Assumptions, Contradiction
 from boundcalc.prover import Verdict, Witness
 from boundcalc.prover.inequality import find_counterexample
 from boundcalc.recursions.model import plain_truth
 
-Role = Literal["entry", "ahead", "start", "step", "range", "sign", "zero", "factor", "term", "end"]
+Role = Literal["entry", "start", "step", "range", "sign", "zero", "factor", "term", "end"]
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class ObligationBook:
 
     def _survives(self, each: Obligation) -> bool:
         verdict = self._verdicts.get(each)
-        if each not in self._verdicts and not _is_void(each.region):
+        is_quick = not (each.claim.left.has(Binding) or each.claim.right.has(Binding))
+        if each not in self._verdicts and is_quick and not _is_void(each.region):
             try:
                 found = find_counterexample(each.claim, each.region, thorough=False)
             except (BoundcalcError, Undecided):

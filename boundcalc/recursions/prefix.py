@@ -46,12 +46,6 @@ class Prefix:
     def given(self, k: int) -> tuple[Relation, ...]:
         return self._entries[k][1]
 
-    def continued(self, k: int) -> tuple[sp.Expr, tuple[Relation, ...]]:
-        """The entry as an unknown, from which the step must not lead below 0."""
-        x, recursion = self._unknown(), self._recursion
-        onward = Relation(ZERO, "<=", recursion.after(x, recursion.first + k))
-        return x, (*self.given(k), Relation(x, "<=", self.value(k)), onward)
-
     def _unknown(self) -> sp.Symbol:
         self._taken.append(symbol(fresh_symbol("y", self._taken).name, NONNEGATIVE))
         return self._taken[-1]

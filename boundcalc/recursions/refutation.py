@@ -20,7 +20,7 @@ from boundcalc.expr import substitute
 from boundcalc.expr.enclosure import enclose, holds, refine
 from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import Relation, declared_signs, symbol, symbols_of
-from boundcalc.facts.points import Point, as_formula, moved, repaired
+from boundcalc.facts.points import Point, as_formula, landmarks, moved, repaired
 from boundcalc.prover import Witness
 from boundcalc.recursions import scan
 from boundcalc.recursions.model import EntryClaim, Recursion
@@ -74,7 +74,7 @@ class Refutation:
         self.unfinished: BreakingRun | None = None
 
     def sample(self, suspects: Iterable[Witness] = ()) -> BreakingRun | None:
-        """At simple points, at those where an obligation failed, and at some of many sizes."""
+        """At simple points, at those where an obligation failed, at many sizes and near limits."""
         for point in self._points(suspects):
             score, found = self._tried(point)
             if found:
@@ -128,6 +128,9 @@ class Refutation:
             if point := repaired(plain | exact, region, set()):
                 yield point
         yield from region.samples(self._symbols, _SAMPLES)
+        for x in (x for x in self._symbols if x != self._claim.counter):
+            near = (moved(plain, x, value, region) for value in landmarks(x, plain, region)[:8])
+            yield from filter(None, near)
 
     def _climbed(self, score: float, point: Point) -> BreakingRun | None:
         """Move one symbol at a time, while that brings the run closer to the bound."""

@@ -28,7 +28,6 @@ from boundcalc.views.question import values_rows
 
 _ROLES = {
     "entry": "An early entry",
-    "ahead": "An early entry y, after which the next must be nonnegative",
     "start": "The start",
     "step": "The step, from the largest entry",
     "range": "The step, from any entry",

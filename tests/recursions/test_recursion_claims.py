@@ -91,9 +91,9 @@ def test_a_run_that_must_turn_negative_refutes_nothing():
 
 
 def test_an_equation_is_not_refuted_by_a_run_below_it():
-    options = {"start": "a[0] = 1/2", "claim": "a[t] <= 3/4"}
+    options = {"start": "a[0] = 1/2", "claim": "a[2] <= 3/4"}
     assert bc.recur("a[t+1] <= 1 - a[t]", **options).status == "refuted"
-    assert bc.recur("a[t+1] = 1 - a[t]", **options).status != "refuted"
+    assert bc.recur("a[t+1] = 1 - a[t]", **options).status == "proved"
 
 
 def test_the_inequalities_are_replayed_and_the_induction_is_not():
@@ -123,14 +123,14 @@ HALVES = st.sampled_from(["1/2", "1", "3/2", "2", "3"])
 FACTORS = st.sampled_from(["1 - {}/(t + 1)", "1 + {}/(t + 1)**2", "{}/3", "1 - {}*a[t]/4"])
 
 
-@settings(max_examples=4)
-@given(FACTORS, HALVES, HALVES, HALVES, st.sampled_from([0, 1]), st.sampled_from([1, 2, 6]))
+@settings(max_examples=5)
+@given(FACTORS, HALVES, st.integers(1, 3), st.integers(0, 1), st.integers(0, 1), st.integers(1, 6))
 def test_a_verdict_agrees_with_runs(factor, c, p, fall, first, scale):
-    step = f"a[t+1] <= ({factor.format(f'({c})')})*a[t] + (t + 1)**(-({p}) - 1/2)"
-    start, bound = f"a[{first}] <= 1", f"{scale}*(t + 1)**(1 - ({fall})/2 - 1/2)"
+    step = f"a[t+1] <= ({factor.format(f'({c})')})*a[t] + (t + 1)**(-{p})"
+    start, bound = f"a[{first}] <= 1", f"{scale}*(t + 1)**(-{fall})"
     answer = bc.recur(step, start=start, claim=f"a[t] <= {bound}")
     if answer.status == "proved":
         most, claimed = highest(step, start, {}, 300, SHARES), function(bound, {}, "t")
-        assert all(most[t] <= claimed(t) * (1 + 1e-9) for t in most if t > first + 3)
+        assert all(most[t] <= claimed(t) * (1 + 1e-9) for t in most)
     elif answer.status == "refuted" and answer.witness["t"] < 3000:
         assert_breaks(step, start, f"a[t] <= {bound}", answer, SHARES)

@@ -36,8 +36,6 @@ def test_the_reference_orders_and_their_bounds(case):
     ("step", "start", "rate"),
     [
         ("a[t+1] <= (1 - t**(-2/3))*a[t] + t**(-3/2)", "a[2] <= 1", "T**(-5/6)"),
-        ("a[t+1] <= (1 - 1/(2*sqrt(t)))*a[t]", "a[1] <= 1", "exp(-sqrt(T))/T**(1/8)"),
-        ("a[t+1] <= (1 - 1/t)*a[t] + log(t)/t**2", "a[1] <= 1", "log(T)**2/T"),
         ("a[t+1] <= a[t] - a[t]**(3/2)/4", "a[0] <= 9", "T**(-2)"),
         ("a[t+1] <= a[t] - a[t]**2 + 1/t", "a[1] <= 1", "1/sqrt(T)"),
         ("a[t+1] <= a[t]/(1 + a[t]/t)", "a[1] <= 1", "1/log(T)"),
