@@ -17,7 +17,7 @@ from boundcalc.enclose.interval import Interval
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import Diverges, Undefined, enclose, holds, refine, sign_at
-from boundcalc.expr.nodes.binders import Binding, bindings
+from boundcalc.expr.nodes.binders import Binding, Integral, bindings
 from boundcalc.expr.relation import ONE, symbols_of
 from boundcalc.expr.structure import parts
 from boundcalc.facts import Assumptions
@@ -262,10 +262,15 @@ def witness_at(
     return Witness(claim, exact, left, right, ratio)
 
 
+def is_improper(part: sp.Expr) -> bool:
+    """Whether a binding may diverge."""
+    return bool(part.has(Integral, sp.oo, -sp.oo))
+
+
 def with_infinities(expr: sp.Expr, point: Point) -> tuple[sp.Expr, dict[str, Any]]:
     """A sum or an integral that tends to ±∞ gives way to a symbol that ranges out to there."""
     values: dict[str, Any] = dict(point)
-    for k, part in enumerate(bindings(expr)):
+    for k, part in enumerate(filter(is_improper, bindings(expr))):
         try:
             enclose(part, point)
         except Diverges as limit:

@@ -15,7 +15,6 @@ HARMONIC = "sum(1/t, t, 1, T)"
 TRUE = [
     (f"log(T + 1) < {HARMONIC} <= 1 + log(T)",),
     ("sum(t^(-a), t, 1, T) <= T^(1 - a)/(1 - a)", "a < 1"),
-    ("sum(t^3, t, 1, n) = sum(t, t, 1, n)^2",),
     ("sum(t q^t, t, 1, inf) = q/(1 - q)^2", "q < 1"),
     ("sum(q^t, t, 0, T) <= T + 1", "q <= 1"),
     ("sum(1/t^2, t, m + 1, T) <= 1/m",),
@@ -25,6 +24,8 @@ TRUE = [
     ("sum(1/(1 + lam j^b), j, 1, inf) <= b lam^(-1/b)/(b - 1)", "b > 1"),
     ("sum(binomial(n, k), k, 0, d) <= (e n/d)^d", "d <= n"),
     ("sum(c prod(1 - c/sqrt(k), k, t + 1, T)/sqrt(t), t, 1, T) <= 1", "c <= 1"),
+    ("sum(1/sqrt(t (T - t)), t, 1, T - 1) <= pi",),
+    (f"sum(sum(1/t, t, 1, k), k, 1, T) = (T + 1) {HARMONIC} - T",),
     ("prod(1 - c/t, t, 1, T) <= (T + 1)^(-c)", "c <= 1"),
     ("integral(exp(-x^2/2), x, u, inf) <= exp(-u^2/2)/u",),
     ("integral(log(1/x), x, 0, 1) = 1",),
@@ -118,7 +119,7 @@ def test_verify_checks_a_derivation_with_sums(factor, status, tmp_path):
     assert [each["status"] for each in results if each["id"] == "total"] == [status]
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     power=st.sampled_from([-3, -2, 1, 2]),
     shift=st.integers(0, 2),

@@ -43,8 +43,9 @@ def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Deci
         return Verdict("proved", certificate=on_trust)
     scalars.become_thorough()
     own = binders(statement.claim.difference[0])
-    if scalars.stuck or any(not symbols(s.over(s.low, 0)) for s in own):
-        search = BinderSearch(statement.assume, scalars, Ring(_PLANNING), may_enclose=True)
+    may_enclose = bool(statement.domains) and any(not symbols(s.over(s.low, 0)) for s in own)
+    if scalars.stuck or may_enclose:
+        search = BinderSearch(statement.assume, scalars, Ring(_PLANNING), may_enclose)
         if found := _proved(search, typed, problem):
             return found
     problem.region.point()

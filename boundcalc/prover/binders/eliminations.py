@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from boundcalc.certifier.draft import sides_of
 from boundcalc.checker.binders.obligations import valued
@@ -21,7 +21,7 @@ from boundcalc.checker.terms import (
 )
 from boundcalc.prover.binders.bounds import ANY_NEED, SHORT, Bounds, is_finite
 from boundcalc.prover.binders.majorants import applying
-from boundcalc.prover.binders.methods import methods, ranges, termwise
+from boundcalc.prover.binders.methods import methods, ranges, series, termwise
 from boundcalc.prover.binders.plans import (
     HOLE,
     Plan,
@@ -32,7 +32,7 @@ from boundcalc.prover.binders.plans import (
     trend,
     with_hole,
 )
-from boundcalc.prover.binders.relations import is_linear, related
+from boundcalc.prover.binders.relations import by_ranges, by_terms, is_linear
 from boundcalc.prover.binders.scope import SampledScope, holds_at, masked, with_powers
 
 _LEVELS = (0, (0, 1, 2, 3)), (1, (0, 1)), (0, (6, 11)), (2, (0, 1))  # Depths and prefixes.
@@ -62,7 +62,15 @@ class Eliminations:
     def __iter__(self) -> Plans:
         first = self.unequal, self.finite, self.by_lengths, self.short, self.by_algebra
         last = self.clearing, self.using_assumptions
-        for move in (*first, self.at_zero, self.preparing, self.relating, self.bounding, *last):
+        for move in (
+            *first,
+            self.at_zero,
+            self.preparing,
+            self.relating,
+            self.by_parts,
+            self.bounding,
+            *last,
+        ):
             with suppress(Rejected):
                 yield from move()
             self.scope.ring.spend(0)
@@ -100,6 +108,10 @@ class Eliminations:
             yield Plan.from_facts(self.claim, self.claim._replace(op=op))
 
     def finite(self) -> Plans:
+        """The claim is that a term has a value."""
+        left, op, right = self.claim
+        if op == "==" and left not in self.own and is_same(left, right):
+            yield Plan.from_facts(self.claim, *map(valued, self.own))
         for own in (self.any_bounds(s) for s in self.own if self.claim == valued(s)):
             is_proper = own.s.head != "integral" or all(
                 self.scope.has_values(own.s.at(x)) for x in own.ends
@@ -172,11 +184,19 @@ class Eliminations:
     def relating(self) -> Plans:
         """One binder in terms of others of the claim or of the assumptions."""
         every = _distinct([*self.own, *self.assumed])
-        for s in (s for s in self.own if s not in self.assumed):
+        free = [s for s in self.own if s not in self.assumed]
+        for relate, s in product((by_ranges, by_terms), free):
             if others := [x for x in every if x.head == s.head and x != s]:
-                for plan in related(own := self.bounds(s), others):
+                for plan in relate(own := self.bounds(s), others):
                     if own.meets(plan.value, plan.provisos):
                         yield self.with_bound(own, plan)
+
+    def by_parts(self) -> Plans:
+        """Where an inner sum has no closed form."""
+        for own in (self.bounds(s) for s in self.own if binders(s.term)):
+            inner = (own.of(s, "==", own.inner) for s in binders(own.f))
+            if not any(True for each in inner for _ in series.telescoping(each)):
+                yield from (self.with_bound(own, plan) for plan in series.by_parts(own))
 
     def bounding(self) -> Plans:
         seen = set()

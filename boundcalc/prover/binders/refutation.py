@@ -85,9 +85,10 @@ class Hunt:
         close = [dict(key) for key, margin in self.seen.items() if abs(margin) <= _NOISE]
         blank = [dict(key) for key, margin in self.seen.items() if math.isnan(margin)]
         yield from (self._plainest(p, math.isnan) for p in sorted(blank, key=_length)[:1])
+        yield from sorted(close, key=_length)[:1]
         for group in (sorted(each, key=_length) for each in (close, blank) if each):
             far = [point for point in group if max(point.values(), default=0) <= 1e12]
-            yield from (group[0], *far[len(far) // 2 :][:1], *far[-1:])
+            yield from (*far[len(far) // 2 :][:1], *far[-1:])
 
     def singular(self) -> Iterator[FloatPoint]:
         """A plain point at which a short sum or product may have no value."""

@@ -23,10 +23,13 @@ from boundcalc.prover.binders.plans import HOLE, Plan, Plans, is_same, isolated
 from boundcalc.prover.binders.scope import SampledScope, masked, with_powers
 
 
-def related(own: Bounds, others: list[Binder]) -> Plans:
-    s = own.s
+def by_ranges(own: Bounds, others: list[Binder]) -> Plans:
     for other in (x for x in others if is_same(x.at(own.t), own.f)):
         yield from _by_range(own, other)
+
+
+def by_terms(own: Bounds, others: list[Binder]) -> Plans:
+    s = own.s
     alike = [x for x in others if is_same(x.low, s.low) and is_same(x.high, s.high)]
     for other in alike:
         yield from _unless_rejected(own.exact.compared, (1, other.at(own.t)))
@@ -44,7 +47,11 @@ def related(own: Bounds, others: list[Binder]) -> Plans:
                 is_same(new.at(own.t), x.at(own.t)) for new in binders(plan.value) for x in others
             ):
                 yield plan
-    if pairs and s.head != "prod" and not binders(own.f, *(g for _, g in pairs)):
+    if (
+        len(pairs) == len(others)
+        and s.head != "prod"
+        and not binders(own.f, *(g for _, g in pairs))
+    ):
         rest = own.inner.simple(minus(own.f, plus(map(times, pairs))))
         yield from _unless_rejected(own.exact.compared, *pairs, (1, rest))
 

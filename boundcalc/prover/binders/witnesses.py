@@ -13,6 +13,7 @@ from boundcalc.expr import Relation
 from boundcalc.expr.enclosure import Diverges, Undefined, enclose, holds
 from boundcalc.expr.nodes.binders import Binding, Exists, bindings
 from boundcalc.expr.relation import SIGNS_OF, ZERO, symbols_of
+from boundcalc.expr.structure import parts
 from boundcalc.facts.points import Point, as_formula
 from boundcalc.prover.binders.refutation import exactly
 from boundcalc.prover.inequality import Verdict, Witness, with_infinities, witness_at
@@ -30,6 +31,8 @@ class Confirmation:
         self.problem, self.claim = problem, problem.claim
         self.notes: list[str] = []
         self._seen: list[Point] = []
+        self._divergent: list[Point] = []
+        self._found: dict[object, Interval] = {}
 
     def first(self, points: Iterable[FloatPoint]) -> Verdict | None:
         """The first point that is a witness, or at which a side has no value."""
@@ -49,29 +52,40 @@ class Confirmation:
         A binder may diverge if it `is_alone` in the claim as typed, since ∞ − ∞ has no value.
         """
         with suppress(BoundcalcError):
-            gap = self._gap({})
-            is_alone &= self.claim.left.has(Binding) or self.claim.right.has(Binding)
-            is_valued = not any(enclose(*with_infinities(x, {})).partial for x in self._formulas)
-            is_valued &= is_alone or not self._diverges({})
-            return is_valued and gap.sign in SIGNS_OF[self.claim.op]
+            gap = self._enclosed(self._sides, {})
+            if gap.sign in SIGNS_OF[self.claim.op]:
+                is_valued = not any(self._enclosed(x, {}).partial for x in self._formulas)
+                return is_valued and (
+                    not self._divergent or (is_alone and self._sides.has(Binding))
+                )
         return False
+
+    def _enclosed(self, expr: sp.Expr, point: Point) -> Interval:
+        """With ±∞ for the binders that diverge."""
+        if (key := (expr, *point.items())) not in self._found:
+            try:
+                self._found[key] = enclose(expr, point)
+            except Diverges:
+                self._divergent.append(point)
+                self._found[key] = enclose(*with_infinities(expr, point))
+        return self._found[key]
 
     @property
     def _formulas(self) -> tuple[sp.Expr, ...]:
         return self.claim.left, self.claim.right, *self.problem.guards
 
-    def _gap(self, point: Point) -> Interval:
-        sides = sp.Add(
-            self.claim.right, sp.Mul(-1, self.claim.left, evaluate=False), evaluate=False
-        )
-        return enclose(*with_infinities(sides, point))
+    @property
+    def _sides(self) -> sp.Expr:
+        """Their difference, in which nothing cancels."""
+        negated = sp.Mul(-1, self.claim.left, evaluate=False)
+        return sp.Add(self.claim.right, negated, evaluate=False)
 
     def _at(self, point: Point) -> Verdict | None:
         values = [(x, point[x.name]) for x in self.problem.symbols]
         try:
-            gap = self._gap(point)
-            for guard in self.problem.guards:
-                enclose(*with_infinities(guard, point))
+            gap = self._enclosed(self._sides, point)
+            for guard in (x for x in self.problem.guards if x not in parts(self._sides)):
+                self._enclosed(guard, point)
         except Undefined:
             return self._undefined(point, values)
         is_small = all(isinstance(x, Fraction) and abs(x) < _SMALL for x in point.values())
@@ -90,7 +104,7 @@ class Confirmation:
             part
             for formula in self._formulas
             for part in bindings(formula)
-            if with_infinities(part, point)[0] != part
+            if point in self._divergent and with_infinities(part, point)[0] != part
         ]
         for part in found:
             where = ", ".join(f"{x} = {float(point[x.name]):g}" for x in symbols_of(part))

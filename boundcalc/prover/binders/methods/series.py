@@ -75,6 +75,32 @@ def telescoping(own: Bounds) -> Plans:
         yield from _following(own.exact, ("exp", g) if is_product else g, (0, 1) * is_exact)
 
 
+def by_parts(own: Bounds) -> Plans:
+    """Abel's summation, where a factor of the term is a sum that gains or loses one term a step."""
+    t, simple = own.t, own.inner.simple
+    inner = [s for s in binders(own.f) if not is_free(s, t)]
+    if own.s.head != "sum" or own.s.high == INFINITY or len(inner) != 1:
+        return
+    (s,), weight = inner, simple(("/", own.f, inner[0]))
+    moves = [simple(minus(end, substituted(end, {t: minus(t, 1)}))) for end in (s.low, s.high)]
+    gains = {(0, 1): s.at(s.high), (("-", 1), 0): s.at(s.low), (1, 0): ("-", s.at(minus(s.low, 1)))}
+    if s.head != "sum" or t in symbols(s.over(0, 0)) or (moves[0], moves[1]) not in gains:
+        return
+    for g in (g for g, is_exact in primitives(weight, t, own.inner, True) if is_exact):
+        rest = simple(times([("-", substituted(g, {t: minus(t, 1)})), gains[moves[0], moves[1]]]))
+        for first in (0, 1):
+            start = substituted(times([g, s]), {t: own.index(first)})
+            total = Binder("sum", rest, t, own.index(first + 1), t)
+            bound = simple(plus([minus(own.head(first), start), times([g, s]), total]))
+            for plan in (
+                _induction(own.exact, bound, first)
+                if own.scope.has_values(total.at(total.low))
+                else ()
+            ):
+                yield plan
+                return
+
+
 def from_claim(own: Bounds) -> Plans:
     """By induction on a limit, with the claim itself as the hypothesis."""
     if (target := isolated(own.need, own.scope)) is None:
