@@ -74,6 +74,8 @@ def _what_stopped(statement: Proposition, stuck: list[Proposition], notes: list[
     parts = binders(*(fact.difference[0] for fact in (statement.claim, *statement.assume)))
     names = ", ".join(Chain(part).text(unicode=False) for part in parts[:3])
     found = [f"neither a counterexample nor a tight enough bound on {names} was found", *notes[:1]]
-    texts = (Chain(*goal.claim).text(unicode=False) for goal in stuck[:1])
+    known = {x for part in subterms(statement.claim.difference[0]) for x in symbols(part)}
+    plain = [goal for goal in stuck if symbols(goal.claim.difference[0]) <= known]
+    texts = (Chain(*goal.claim).text(unicode=False) for goal in plain[:1])
     found += [f"the search could not show {text}" for text in texts if len(text) <= _LONGEST]
     return "; ".join(found)

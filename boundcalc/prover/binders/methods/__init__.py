@@ -16,7 +16,13 @@ from boundcalc.prover.binders.methods import integrals, ranges, series, standard
 
 _BY_HEAD: dict[str, list[Method]] = {
     "sum": [
-        *(series.telescoping, standard.with_binomials, series.integral_test, series.from_claim),
+        *(
+            series.telescoping,
+            standard.with_binomials,
+            termwise.in_fractions,
+            series.integral_test,
+            series.from_claim,
+        ),
         *(termwise.by_ends, ranges.by_one_term, standard.from_table, ranges.to_infinity),
         *(ranges.shifted, series.midpoint_rule, series.euler_maclaurin),
     ],
@@ -30,7 +36,7 @@ _BY_HEAD: dict[str, list[Method]] = {
     "integral": [integrals.exactly, standard.from_table, integrals.by_parts, termwise.by_ends],
 }
 _DEEPER: list[Method] = [
-    *(series.by_logarithms, ranges.at_crossovers, termwise.by_majorants, termwise.linear),
+    *(series.by_logarithms, ranges.at_crossovers, termwise.linear, termwise.by_majorants),
     *(ranges.from_zero, ranges.in_halves),
 ]
 

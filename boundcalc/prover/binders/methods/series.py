@@ -83,7 +83,11 @@ def by_parts(own: Bounds) -> Plans:
         return
     (s,), weight = inner, simple(("/", own.f, inner[0]))
     moves = [simple(minus(end, substituted(end, {t: minus(t, 1)}))) for end in (s.low, s.high)]
-    gains = {(0, 1): s.at(s.high), (("-", 1), 0): s.at(s.low), (1, 0): ("-", s.at(minus(s.low, 1)))}
+    gains: dict[tuple[Term, Term], Term] = {
+        (0, 1): s.at(s.high),
+        (("-", 1), 0): s.at(s.low),
+        (1, 0): ("-", s.at(minus(s.low, 1))),
+    }
     if s.head != "sum" or t in symbols(s.over(0, 0)) or (moves[0], moves[1]) not in gains:
         return
     for g in (g for g, is_exact in primitives(weight, t, own.inner, True) if is_exact):

@@ -102,6 +102,12 @@ def linear(own: Bounds) -> Plans:
         yield from own.through(plan, "linear")
 
 
+def in_fractions(own: Bounds) -> Plans:
+    """A term with both t and T − t in its denominator is not monotone, but its parts are."""
+    sums = applying("+", own.f)
+    return linear(own) if any(("-", own.t) in part for part in sums) else iter(())
+
+
 def parted(own: Bounds) -> Plans:
     """Each part of the term by itself, with the constant factors outside."""
     found: dict[str, Term] = {}
