@@ -290,11 +290,15 @@ def test_a_proof_of_another_claim_than_the_one_shown_does_not_count(plant, monke
         ("(x - 7.3)^2 >= 0.01", "lemB2(L=sqrt(1 - x)) <= y", {}),
         ("(x - 7.3)^2 >= 0.01", "L^2 + x <= y", {"L": "sqrt(1 - x)"}),
         ("(x - 7.3)^2 >= 0.01", "sqrt(g)^2 <= y + x", {"g": "1 - x"}),
-        ("(x - 7.3)^2 + (n - 1)^2 >= 0.01", "(n - 1)^(n - 1) <= x + 1, n <= 1", {}),
     ],
 )
 def test_a_claim_is_not_proved_from_an_assumption_that_is_not_shown(claim, assume, values):
     assert bc.prove(claim, assume=assume, values=values).status == "refuted"
+
+
+def test_an_assumption_that_needs_zero_to_the_zero_gives_no_proof_and_no_witness():
+    assume = "(n - 1)^(n - 1) <= x + 1, n <= 1"
+    assert bc.prove("(x - 7.3)^2 + (n - 1)^2 >= 0.01", assume=assume).status == "unknown"
 
 
 def test_a_result_is_not_proved_from_an_assumption_that_its_users_need_not_meet(tmp_path):
