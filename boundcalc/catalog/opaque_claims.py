@@ -92,7 +92,7 @@ def _statements(
     assume += _positive_norms(claims, assume, [*named["real"], *named["nonnegative"]])
     ranges = Ranges(claims, assume)
     fixed = {name_of(x) if within(x) & ranges.indices else x for x in named["nonrandom"]}
-    random = may_be_random(claims, assume, ranges.fixed()) - fixed
+    random = may_be_random(claims, assume, ranges.fixed(fixed)) - fixed
     nonrandom = {*(domains.keys() - random), *fixed}
     files = {x for x in catalog.own_symbols if catalog.symbols[x].integer}
     counts = {x.name for result in read.results for x in result.integers}

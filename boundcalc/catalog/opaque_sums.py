@@ -9,13 +9,13 @@ ind(all(le(entry(a, t), c), t, in(t, S))) == 1
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from boundcalc.checker.opaque.spelling import (
-    COMPARISONS,
     EXTREMA,
     INDEX_SET,
     INDEXED,
     MEANS,
     SUM,
     WHOLE,
+    event_of,
     having,
     head_of,
     interval,
@@ -31,10 +31,9 @@ from boundcalc.checker.terms import Assertion, Term, minus, symbols
 from boundcalc.errors import BoundcalcError
 from boundcalc.notices import notice
 from boundcalc.opaque.kinds import name_of
-from boundcalc.opaque.randomness import standing
+from boundcalc.opaque.randomness import may_be_random, standing
+from boundcalc.syntax import names
 from boundcalc.syntax.print.chains import Chain
-
-_HEADS = {sign: head for head, sign in COMPARISONS.items()}
 
 Range = tuple[Term, ...]  # An index, and its conditions.
 
@@ -75,6 +74,7 @@ def with_plain_ranges(facts: list[Assertion]) -> list[Assertion]:
     for x in sets.keys() & {"NN", "RR", WHOLE}:
         raise BoundcalcError(f"A sum over {x[0]} is not finite. End it at a symbol such as T.")
     bare = {parts[2] for parts in sums if opened(parts[3])[2] == INDEX_SET}
+    counters = {*"ijklmnrst", *(parts[2] for parts in sums)}
 
     def change(term: Term) -> Term:
         match term, opened(term):
@@ -83,7 +83,8 @@ def with_plain_ranges(facts: list[Assertion]) -> list[Assertion]:
             case _, ("sup" | "inf" as head, body, x) if x in bare:
                 return sealed(head, body, x, sealed("in", x, INDEX_SET))
             case _, ("sup" | "inf" as head, body, x, a, b) if {head_of(a), head_of(b)} == {"le"}:
-                if any(x in opened(entry)[2:] for entry in having(["entry"], within(body))):
+                entries = map(opened, having(["entry"], within(body)))
+                if x in counters and any(x in entry[2:] for entry in entries):
                     return sealed(head, body, x, a, b, sealed("in", x, WHOLE))
         return term
 
@@ -123,14 +124,23 @@ class Ranges:
                 found |= {name_of(x) for x in named if isinstance(x, str)}
         return found - self.indices
 
-    def fixed(self) -> set[str]:
-        """What is not random: an index, and a limit unless it is averaged apart from any sum."""
+    def fixed(self, flagged: Collection[str]) -> set[str]:
+        """What is not random: an index, and a limit unless something shows that it may be.
+
+        That is a name such as τ, a draw, a mean apart from any sum, or a definition by what is
+        random and not `flagged`.
+        """
         found = within(*self.sides)
         apart = [x for x in having(MEANS, found) if not having(INDEXED, within(x))]
-        ends = {*standing(*self._limits)} - {"tau"}
+        ends = {x for x in standing(*self._limits) if names.parts(x.rstrip("_")).stem != "tau"}
         outside = {*standing(*self.sides, closed=MEANS)}
         drawn = {opened(x)[1] for x in having(["sim"], found)}
-        return (self.indices - drawn) | (ends & outside) | (ends - {*standing(*apart)})
+        fixed = (self.indices | (ends & outside) | (ends - {*standing(*apart)})) - drawn
+        random = may_be_random(self.claims, self.assume, fixed).difference(flagged)
+        for x, op, value in self.assume:
+            if op == "==" and isinstance(x, str) and random & {*standing(value, closed=MEANS)}:
+                fixed -= {name_of(x)} - self.indices
+        return fixed
 
     def rounded(self, fact: Assertion, whole: Collection[str]) -> Assertion:
         """With whole limits."""
@@ -153,6 +163,7 @@ class Ranges:
         narrowing = [fact for fact in self.assume if self._is_condition(fact)]
         found = []
         for fact in (fact for fact in self.assume if fact not in narrowing):
+            self._refuse_moving(fact)
             found += self._for_all(fact, narrowing) if self._held(fact) else [fact]
             for x in sorted(self.bound - self.indices):
                 if is_free(x, fact.left, fact.right):
@@ -161,9 +172,18 @@ class Ranges:
                         f"that {x} alone. To assume it of every index, rename the free {x}."
                     )
         for fact in narrowing:
-            if not any(_event(fact) in within(*each[::2]) for each in found):
+            if not any(event_of(fact) in within(*each[::2]) for each in found):
                 notice(f"{Chain(*fact).text()} narrows no other assumption, and was left out.")
         return found
+
+    def _refuse_moving(self, fact: Assertion) -> None:
+        """As η = 1/t, which could hold at one index only."""
+        if fact.op == "==" and not any(map(opened, symbols(fact.left, fact.right))):
+            for x in sorted(self._held(fact)):
+                raise BoundcalcError(
+                    f"{Chain(*fact).text(unicode=False)} cannot hold for every {x}, since its "
+                    f"other symbols are single numbers. Give one an index, as in eta_{x} = 1/{x}."
+                )
 
     def _held(self, fact: Assertion) -> set[str]:
         drawn = {opened(x)[1] for x in having(["sim"], within(fact.left, fact.right))}
@@ -176,10 +196,10 @@ class Ranges:
 
     def _for_all(self, fact: Assertion, narrowing: list[Assertion]) -> list[Assertion]:
         held = self._held(fact)
-        conditions = [_event(each) for each in narrowing if self._held(each) <= held]
+        conditions = [event_of(each) for each in narrowing if self._held(each) <= held]
         found = []
         for ranges in self._choices(sorted(held), ()):
-            event = _event(fact)
+            event = event_of(fact)
             for depth, each in enumerate(reversed(ranges)):
                 event = sealed("all", event, *each, *conditions * (not depth))
             found.append(Assertion(sealed("ind", event), "==", 1))
@@ -212,7 +232,3 @@ def _united(inner: Range, outer: Range) -> Range:
         if ends == (wide[0], minus(t, 1)):
             return (x, *interval(x, wide[0], minus(wide[1], 1)))
     return inner
-
-
-def _event(fact: Assertion) -> str:
-    return sealed(_HEADS[fact.op], fact.left, fact.right)

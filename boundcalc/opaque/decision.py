@@ -8,9 +8,9 @@ from typing import Any, Literal
 from boundcalc.certifier import RuledProof
 from boundcalc.checker import check
 from boundcalc.checker.context import Unmet
-from boundcalc.checker.opaque.spelling import INDEXED, MEANS, having, opened, within
+from boundcalc.checker.opaque.spelling import INDEXED, MEANS, having, opened, put, within
 from boundcalc.checker.opaque.statement import OpaqueStatement
-from boundcalc.checker.terms import Rejected, TooLarge, symbols
+from boundcalc.checker.terms import Rejected, Term, TooLarge, symbols
 from boundcalc.opaque.models import Realisation, realisation
 from boundcalc.opaque.randomness import standing
 from boundcalc.opaque.search import LawSearch
@@ -79,17 +79,27 @@ def _reason(statement: OpaqueStatement, writer: ProofWriter) -> str:
     try:
         writer.expansion.normal(writer.expansion.scalar(slack))
     except Unmet as unmet:
-        return f"a side has a value only if {Chain(*unmet.need).text()}, which was not shown"
+        (a, op, b), found = unmet.need, within(*unmet.need[::2])
+        indices = sorted(x for x in found - statement.domains.keys() if not opened(x))
+        letters = (x for x in dict.fromkeys(writer.expansion.letters) if x not in found)
+        typed = dict[str, Term](zip(indices, letters, strict=False))
+        need = Chain(put(a, typed), op, put(b, typed)).text()
+        return f"a side has a value only if {need}, which was not shown"
     if writer.has(statement.claim):
         return "z3 finds that it follows from the laws, but no proof of the algebra was found"
     terms = [Chain(x).text() for x in sorted(filter(opened, symbols(slack)), key=len)[-3:]]
     reason = f"the laws do not give it from what is known of {', '.join(terms) or 'its symbols'}"
     reason += ", and no vectors, distribution or table were found at which it fails"
     if having(INDEXED, within(slack)):
-        from boundcalc.opaque.unrolling import strays
+        from boundcalc.opaque.unrolling import strays, unassumed
 
         for x in strays(statement)[:1]:
             reason += f". What is assumed at {x} holds there alone: for every term, use its index"
+        for entry in unassumed(statement)[:1]:
+            reason += (
+                f". An assumption on an index leaves out {entry}. To widen it, assume it of such "
+                "entries by name, as in a_0 <= B, or write it with the index of their sum"
+            )
     inside = set(standing(*having(MEANS, within(slack)))) - statement.nonrandom
     if both := sorted(inside.intersection(standing(slack, closed=MEANS))):
         listed = ",".join(x.rstrip("_") for x in both)

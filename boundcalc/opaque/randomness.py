@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from boundcalc.checker.opaque.spelling import (
     COMPARISONS,
+    INDEXED,
     MEANS,
     having,
     head_of,
@@ -52,6 +53,9 @@ def _averaged(mean: str, outside: set[str]) -> set[str]:
     """Not so the t of Pr(X ≥ t), if t stands outside and in no expectation, and X does not."""
     head, body, *labels = opened(mean)
     inside = set(standing(body))
+    sums = [opened(x) for x in having(INDEXED, within(body))]
+    if all(parts[1] == 1 for parts in sums):  # The mean of |S| is of a random set.
+        inside.update(standing(*(opened(parts[3])[2] for parts in sums if not parts[4:])))
     if head == "Pr" and head_of(body) in COMPARISONS:
         a, b = (set(standing(side)) for side in opened(body)[1:])
         for level, rest in ((a, b), (b, a)):

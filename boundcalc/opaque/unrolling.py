@@ -1,6 +1,7 @@
 """Counterexamples to claims with sums: small limits, at which each sum is written out.
 
-What is left has no sums, and `models` looks for a table of entries at which it fails.
+What is left has no sums, and `models` looks for a table of entries at which it fails. An
+assumption on an index is also made to hold at the entries that lie outside its range.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,10 +19,13 @@ from boundcalc.checker.opaque.spelling import (
     MEANS,
     SUM,
     comparison,
+    event_of,
     having,
     head_of,
+    interval,
     is_free,
     limits,
+    negation,
     opened,
     put,
     sealed,
@@ -31,13 +35,18 @@ from boundcalc.checker.opaque.spelling import (
 from boundcalc.checker.opaque.statement import OpaqueStatement
 from boundcalc.checker.polynomials import Ring, rational
 from boundcalc.checker.terms import Assertion, Rejected, Term, number, plus, symbols, times
+from boundcalc.opaque.kinds import name_of
 from boundcalc.opaque.models import ModelValue, Realisation, realisation
 from boundcalc.opaque.realisability import is_any, varying
+from boundcalc.opaque.widening import beyond, tables
+from boundcalc.syntax import names
+from boundcalc.syntax.print.chains import Chain
 
 _LARGEST = 12  # Of a limit,
 _MOST_TERMS = 40  # and of a sum.
 _MOST_MOMENTS = 2  # Assumptions on expectations. With more, two outcomes take too long to find.
 _SIZES = {*"dkKmMnNT"}  # Beside a sum with no range, they may count its terms.
+_COUNTERS = {*"ijkst"}  # What is assumed at one of them may be meant of every index.
 
 
 def short_realisation(statement: OpaqueStatement, thorough: bool) -> Realisation | None:
@@ -79,9 +88,9 @@ def _indices(statement: OpaqueStatement) -> set[Term]:
     """Of the entries, and of the functions that are applied to the index of a sum."""
     found = within(*statement.sides)
     bound = {opened(x)[2] for x in having(INDEXED, found)}
-    tables = [opened(x) for x in having(("entry", "call"), found)]
-    summed = {parts[1] for parts in tables if parts[0] == "entry" or bound & {*parts[2:]}}
-    return {index for parts in tables if parts[1] in summed for index in parts[2:]}
+    cells = [opened(x) for x in having(("entry", "call"), found)]
+    summed = {parts[1] for parts in cells if parts[0] == "entry" or bound & {*parts[2:]}}
+    return {index for parts in cells if parts[1] in summed for index in parts[2:]}
 
 
 def strays(statement: OpaqueStatement) -> list[str]:
@@ -89,6 +98,40 @@ def strays(statement: OpaqueStatement) -> list[str]:
     others = (*statement.claim[::2], *_limits(statement))
     plain = (x for x in symbols(*_indices(statement)) if not opened(x))
     return sorted(x for x in plain if is_free(x, *statement.sides) and not is_free(x, *others))
+
+
+def unassumed(statement: OpaqueStatement) -> list[str]:
+    """In words, some entries of which an assumption may have been meant, but does not speak."""
+    for unrolling, _ in islice(_unrollings(statement), 1):
+        sizes = ", ".join(f"{x} = {k}" for x, k in unrolling.sizes.items())
+        return [Chain(x).text() + f" (if {sizes})" * bool(sizes) for x in unrolling.outside]
+    return []
+
+
+def _is_tied(statement: OpaqueStatement) -> bool:
+    """Whether custom ties a symbol to the entries: the vector a, the mean ā, or a drawn index."""
+    kinds, assumed = statement.domains, within(*statement.sides[2:])
+    sequences = {name_of(x) for x in having(["entry"], within(*statement.sides))}
+    for x, kind in kinds.items():
+        if kind == "vector" and x + "_" in sequences and kinds[x + "_"] != "vector":
+            return True
+        parts = names.parts(x.rstrip("_"))
+        if parts.marks == ("bar",) and parts.stem + "_" in sequences and x not in assumed:
+            return True
+    drawn = {opened(x)[1] for x in having(["sim"], within(*statement.sides))}
+    return not drawn.isdisjoint(symbols(*_indices(statement)))
+
+
+def _rules(statement: OpaqueStatement) -> Iterator[tuple[Assertion, str]]:
+    """Each assumption on an index, as an `all`. A free index gets an empty range."""
+    counters = _COUNTERS | {opened(x)[2] for x in having(INDEXED, within(*statement.sides))}
+    for fact in statement.assume:
+        indices = symbols(*(x for cell in tables(*fact[::2]) for x in opened(cell)[2:]))
+        rule = universal(fact) or event_of(fact)
+        for x in sorted(x for x in counters & indices if is_free(x, rule)):
+            rule = rule if universal(fact) else sealed("all", rule, x, *interval(x, 1, 0))
+        if head_of(rule) == "all":
+            yield fact, rule
 
 
 def _has_models(statement: OpaqueStatement) -> bool:
@@ -102,7 +145,7 @@ def _has_models(statement: OpaqueStatement) -> bool:
     is_unknown = (
         statement.domains.get(str(x)) == "label" and (is_any(x) or x == INDEX_SET) for x in sets
     )
-    return all(is_unknown) and not strays(statement)
+    return all(is_unknown) and not strays(statement) and not _is_tied(statement)
 
 
 class _Unrolling:
@@ -111,6 +154,7 @@ class _Unrolling:
     def __init__(self, sizes: Mapping[str, int], members: int, sets: set[Term]) -> None:
         self.sizes, self.members, self.sets = sizes, members, sets
         self.in_sets: set[str] = set()
+        self.outside: list[str] = []  # The entries for which an assumption was widened.
         self.known = Context(Ring())
 
     def whole(self, term: Term) -> int:
@@ -119,7 +163,9 @@ class _Unrolling:
             raise Rejected("a limit is not a whole number")
         return int(value)
 
-    def points(self, x: str, conditions: Sequence[Term]) -> list[Term] | None:
+    def points(
+        self, x: str, conditions: Sequence[Term], further: Sequence[Term] = ()
+    ) -> list[Term] | None:
         """None for a range that is not that of a sum. Further conditions must be on numbers."""
         if ends := limits(x, conditions[:3]):
             if symbols(*ends):
@@ -136,11 +182,14 @@ class _Unrolling:
             return None
         if values[_MOST_TERMS:]:
             raise Rejected("a sum is too long")
-        return [k for k in map(number, values) if all(self.holds(put(c, {x: k})) for c in more)]
+        points = dict.fromkeys([*map(number, values), *further])
+        return [k for k in points if all(self.holds(put(c, {x: k})) for c in more)]
 
     def holds(self, condition: Term) -> bool:
         if (fact := comparison(condition)) is None or symbols(fact.left, fact.right):
             raise Rejected("a condition is not one on numbers")
+        if not self.known.shows(fact) and not self.known.shows(negation(fact)):
+            raise Rejected("a condition is not decided")
         return self.known.shows(fact)
 
     def term(self, term: Term) -> Term:
@@ -166,17 +215,35 @@ class _Unrolling:
         value = None if symbols(index) else rational(self.known.normal(index))
         return index if value is None else number(value)
 
-    def facts(self, event: Term) -> Iterator[Assertion]:
+    def facts(self, event: Term, further: Mapping[str, list[Term]]) -> Iterator[Assertion]:
         if head_of(event) == "all":
             _, inner, x, *conditions = opened(event)
-            if (points := self.points(x, conditions)) is None:
+            if (points := self.points(x, conditions, further.get(x, ()))) is None:
                 raise Rejected("an assumption has no fixed range")
-            yield from (fact for k in points for fact in self.facts(put(inner, {x: k})))
+            for k in points:
+                yield from self.facts(put(inner, {x: k}), further)
         elif fact := comparison(event):
             yield self.fact(fact)
 
     def fact(self, fact: Assertion) -> Assertion:
         return Assertion(self.term(fact.left), fact.op, self.term(fact.right))
+
+    def widened(self, short: OpaqueStatement, old: OpaqueStatement) -> OpaqueStatement:
+        """With each assumption on an index also at the entries of which it does not yet speak."""
+        for _ in range(2):  # One that is widened may bring in entries for another.
+            cells, more = tables(*short.sides), list[Assertion]()
+            for fact, rule in _rules(old):
+                rule, sides = put(rule, self.sizes), [put(x, self.sizes) for x in fact[::2]]
+                own = [*map(self.term, sides)] if not universal(fact) else []
+                own += [side for each in self.facts(rule, {}) for side in each[::2]]
+                further, reached = beyond(rule, cells, tables(*own))
+                found = [x for x in self.facts(rule, further) if x not in short.assume]
+                self.outside += reached if found else ()
+                more += found
+            if not more:
+                break
+            short = replace(short, assume=(*short.assume, *dict.fromkeys(more)))
+        return short
 
     def statement(self, old: OpaqueStatement) -> OpaqueStatement:
         claim, *given = (
@@ -186,21 +253,21 @@ class _Unrolling:
         if not all(self.known.shows(x) for x in given if not symbols(x.left, x.right)):
             raise Rejected("the limits break an assumption")
         assume = [self.fact(fact) for fact in given if not universal(fact)]
-        assume += [x for rule in filter(None, map(universal, given)) for x in self.facts(rule)]
-        new = replace(old, claim=self.fact(claim), assume=(*assume,))
+        assume += [x for rule in filter(None, map(universal, given)) for x in self.facts(rule, {})]
+        new = self.widened(replace(old, claim=self.fact(claim), assume=(*assume,)), old)
         used = within(*new.sides)
         return replace(new, domains={x: kind for x, kind in old.domains.items() if x in used})
 
 
 def _unrollings(statement: OpaqueStatement) -> Iterator[tuple[_Unrolling, OpaqueStatement]]:
     """The shortest first, but two terms before one, with which most claims hold."""
-    sets, names = _sets(statement), _size_names(statement)
-    if any(map(opened, names)) or len(names) > 3:
+    sets, sizes = _sets(statement), _size_names(statement)
+    if any(map(opened, sizes)) or len(sizes) > 3:
         return
     order = [2, 1, 3, 0, *range(4, _LARGEST + 1)]
-    each = [[k for k in order if k or statement.domains[x] != "positive"] for x in names]
+    each = [[k for k in order if k or statement.domains[x] != "positive"] for x in sizes]
     choices = product(*each, order[:3] if sets else [0])
     for *values, members in sorted(choices, key=lambda ks: max(map(order.index, ks)))[:200]:
-        unrolling = _Unrolling(dict(zip(names, values, strict=True)), members, sets)
+        unrolling = _Unrolling(dict(zip(sizes, values, strict=True)), members, sets)
         with suppress(Rejected):
             yield unrolling, unrolling.statement(statement)

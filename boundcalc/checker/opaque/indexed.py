@@ -194,7 +194,7 @@ class IndexedExpansion(Expansion):
     def within_range(self, x: Term) -> tuple["IndexedExpansion", Term, list[Term]]:
         """The expansion inside a sum, and its term and its conditions at the newest index."""
         body, index, conditions = self.parts(x)
-        name = unused("zz", self.statement.domains)
+        name = unused("zz", {*self.statement.domains, *within(x)})
         conditions = [put(each, {index: name}) for each in conditions]
         if ends := limits(name, conditions):
             conditions = [*interval(name, *(as_term(self.normal(end)) for end in ends))]

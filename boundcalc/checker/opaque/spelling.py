@@ -139,5 +139,10 @@ def comparison(event: Term) -> Assertion | None:
     return None
 
 
+def event_of(fact: Assertion) -> str:
+    head = next(head for head, op in COMPARISONS.items() if op == fact.op)
+    return sealed(head, fact.left, fact.right)
+
+
 def negation(fact: Assertion) -> Assertion:
     return fact._replace(op=NEGATIONS[fact.op])

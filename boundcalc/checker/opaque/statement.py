@@ -15,7 +15,7 @@ from boundcalc.checker.opaque.spelling import (
 )
 from boundcalc.checker.rules import listed
 from boundcalc.checker.statement import DOMAINS
-from boundcalc.checker.terms import Assertion, Rejected, Term, read_fact, symbols
+from boundcalc.checker.terms import Assertion, Rejected, Term, binders, read_fact, symbols
 
 # A function has real values, unless it is of the kind of its values. A matrix is a vector.
 KINDS = (*DOMAINS, "vector", "function", "event", "label")
@@ -48,7 +48,10 @@ class OpaqueStatement:
         if typed["values"]:
             raise Rejected("its values have not been put in")
         claim, *assume = map(read_fact, [typed["claim"], *listed(typed["assume"])])
-        used = within(*(fact.difference[0] for fact in (claim, *assume)))
+        slacks = [fact.difference[0] for fact in (claim, *assume)]
+        if any(map(opened, symbols(*binders(*slacks)))):  # Its index would not reach into them.
+            raise Rejected("a sum or a product of opaque terms must be a sum_of or a prod_of")
+        used = within(*slacks)
         domains = {x: typed["domains"].get(x) for x in sorted(used) if not opened(x)}
         for x in (x for x in domains if domains[x] not in KINDS):
             raise Rejected(f"the domain of {x} is not one of {', '.join(KINDS)}")
