@@ -8,6 +8,7 @@ ind(all(le(entry(a, t), c), t, in(t, S))) == 1
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
+from boundcalc.checker.context import Context, Unmet
 from boundcalc.checker.opaque.spelling import (
     EXTREMA,
     INDEX_SET,
@@ -27,7 +28,8 @@ from boundcalc.checker.opaque.spelling import (
     within,
 )
 from boundcalc.checker.opaque.statement import OpaqueStatement
-from boundcalc.checker.terms import Assertion, Term, minus, symbols
+from boundcalc.checker.polynomials import Ring
+from boundcalc.checker.terms import Assertion, Term, minus, subterms, symbols
 from boundcalc.errors import BoundcalcError
 from boundcalc.notices import notice
 from boundcalc.opaque.kinds import name_of
@@ -200,6 +202,8 @@ class Ranges:
         found = []
         for ranges in self._choices(sorted(held), ()):
             event = event_of(fact)
+            for x, *its in ranges if not conditions else ():
+                _require_value(fact, str(x), limits(x, its))
             for depth, each in enumerate(reversed(ranges)):
                 event = sealed("all", event, *each, *conditions * (not depth))
             found.append(Assertion(sealed("ind", event), "==", 1))
@@ -221,6 +225,21 @@ class Ranges:
             new = [each for each in needed if each not in chosen]
             if len({each[0] for each in (*chosen, *new)}) == len(chosen) + len(new):
                 yield from self._choices(held, (*chosen, *new))
+
+
+def _require_value(fact: Assertion, x: str, ends: tuple[Term, Term] | None) -> None:
+    """At the first index. Else the assumption would allow nothing, and so give any claim."""
+    if ends and not symbols(ends[0]):
+        slack = put(fact.difference[0], {x: ends[0]})
+        for part in (part for part in subterms(slack) if not symbols(part)):
+            try:
+                Context(Ring()).normal(part)
+            except Unmet:
+                first = Chain(x, "==", ends[0]).text(unicode=False)
+                raise BoundcalcError(
+                    f"{Chain(*fact).text(unicode=False)} has no value at {first}. Start the sum "
+                    f"later, or narrow the assumption with another, such as {x} >= 2."
+                ) from None
 
 
 def _united(inner: Range, outer: Range) -> Range:

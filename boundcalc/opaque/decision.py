@@ -33,9 +33,9 @@ def decide_opaque(typed: dict[str, Any]) -> OpaqueVerdict:
         return _decide(statement, typed)
     except (Rejected, RecursionError) as fault:
         is_large = isinstance(fault, TooLarge | RecursionError)
-        return OpaqueVerdict(
-            "unknown", reason="the expansion is too large" if is_large else str(fault)
-        )
+        reason = "the expansion is too large" if is_large else str(fault)
+        reason += ". If it is fixed, name it with --nonrandom" * reason.endswith("may be random")
+        return OpaqueVerdict("unknown", reason=reason)
 
 
 def _decide(statement: OpaqueStatement, typed: dict[str, Any]) -> OpaqueVerdict:

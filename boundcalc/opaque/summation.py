@@ -98,6 +98,7 @@ class SumSearch(LawSearch):
             (more != facts and self._by_adding(claim, more))
             or self._by_least_bound(claim, given, False, depth - 1)
             or self._by_weights(claim, more)
+            or self._by_shifting(claim, facts)
             or self._by_termwise(claim, facts, True, depth - 1)
             or self._by_instances(claim, more)
             or self._by_cauchy_schwarz(claim, more)
@@ -166,6 +167,14 @@ class SumSearch(LawSearch):
             if self._by_adding(claim, facts):
                 return True
         return False
+
+    def _by_shifting(self, claim: Assertion, given: Facts) -> bool:
+        """With the assumptions summed over the range in which the entries a_{t+k} lie."""
+        laws, shifts = self.laws, list[Assertion]()
+        for series in laws.summands([claim]) if self.writer.expansion.universals else ():
+            for k in (k for k in laws.offsets(series)[:1] if k != 0):
+                shifts += self.writer.law("shift", of=laws.closed(series), by=k)
+        return bool(shifts) and self._by_adding(claim, self._at_sight(claim, [*given, *shifts]))
 
     def _by_explicit_sums(self, claim: Assertion, facts: Facts) -> bool:
         writer, lemma = self.writer, sum_lemmas.explicit(self.laws, claim, facts)

@@ -102,7 +102,7 @@ def strays(statement: OpaqueStatement) -> list[str]:
 
 def unassumed(statement: OpaqueStatement) -> list[str]:
     """In words, some entries of which an assumption may have been meant, but does not speak."""
-    for unrolling, _ in islice(_unrollings(statement), 1):
+    for unrolling in (each for each, _ in islice(_unrollings(statement), 3) if each.outside):
         sizes = ", ".join(f"{x} = {k}" for x, k in unrolling.sizes.items())
         return [Chain(x).text() + f" (if {sizes})" * bool(sizes) for x in unrolling.outside]
     return []

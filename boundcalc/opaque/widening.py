@@ -11,9 +11,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from boundcalc.checker.context import Context
-from boundcalc.checker.opaque.spelling import having, head_of, opened, within
+from boundcalc.checker.opaque.spelling import having, head_of, opened, put, within
 from boundcalc.checker.polynomials import Ring, as_term, rational
-from boundcalc.checker.terms import Rejected, Term, minus, number
+from boundcalc.checker.terms import Rejected, Term, minus, number, symbols
 
 _WIDEST = 40
 
@@ -37,16 +37,19 @@ def beyond(
     patterns = [opened(x) for x in sorted(tables(rule))]
 
     def solutions(cell: str, x: str) -> Iterator[Term]:
-        """Where an index is x plus a number."""
+        """Where an index is a multiple of x plus a number."""
         parts = opened(cell)
         for pattern in (p for p in patterns if p[:2] == parts[:2] and len(p) == len(parts)):
             for index, value in zip(pattern[2:], parts[2:], strict=True):
-                if x in within(index) and rational(known.normal(minus(index, x))) is not None:
-                    yield as_term(known.normal(minus(value, minus(index, x))))
+                start, step = (put(index, {x: k}) for k in (0, ("+", x, 1)))
+                if symbols(index) == {x} and (slope := rational(known.normal(minus(step, index)))):
+                    found = known.normal(("/", minus(value, start), number(slope)))
+                    if (k := rational(found)) is None or k.denominator == 1:
+                        yield as_term(found)
 
     def whole(terms: Collection[Term]) -> list[int]:
         values = (rational(known.normal(term)) for term in terms)
-        return [int(k) for k in values if k is not None and k.denominator == 1]
+        return [int(k) for k in values if k is not None]
 
     further: dict[str, list[Term]] = defaultdict(list)
     reached = []
