@@ -122,7 +122,7 @@ def _is_tied(statement: OpaqueStatement) -> bool:
     return not drawn.isdisjoint(symbols(*_indices(statement)))
 
 
-def _rules(statement: OpaqueStatement) -> Iterator[tuple[Assertion, str]]:
+def _rules(statement: OpaqueStatement) -> Iterator[tuple[Assertion, Term]]:
     """Each assumption on an index, as an `all`. A free index gets an empty range."""
     counters = _COUNTERS | {opened(x)[2] for x in having(INDEXED, within(*statement.sides))}
     for fact in statement.assume:

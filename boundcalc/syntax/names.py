@@ -127,7 +127,8 @@ def indices(name: str, bound: Collection[str]) -> list[str]:
 def hides(name: str, x: str) -> bool:
     """Whether the subscript may hold x other than as one index: a_2t, a_ijk, or a_p_1 for p_1."""
     words = indices(name, {x})
-    runs = (word for word in words if re.fullmatch("[ijklst]{3,}", word))
+    run = "[ijklst]{3,}|(?!min|lin|lim|int)[i-np-t]{3}|[abc]{3}|[u-z]{3}"
+    runs = (word for word in words if re.fullmatch(run, word))
     joined = (parts("_".join(pair)).name for pair in pairwise(words))
     stripped = (word.strip("0123456789") for word in words if word != x)
     return x in (*"".join(runs), *joined, *stripped)
