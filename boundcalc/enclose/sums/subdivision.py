@@ -91,10 +91,12 @@ class Subdivision:
             total = (a.multiply if is_product else a.add)(total, piece.share)
         partial = any(piece.estimate.partial for piece in found)
         errors = [piece.divergence for piece in found if piece.divergence]
-        if not errors or (is_product and total == ZERO):
+        # A factor 0 settles a product, but a tail that only tends to 0 does not.
+        factors = (x.share for x in found if length(x.part.start, x.part.end) < math.inf)
+        if not errors or (is_product and ZERO in factors):
             return total, partial
         low, high = signs(total) if is_product else (1, 1)
-        if partial or low != high:
+        if partial or low * high <= 0:
             return EVERYTHING, True
         ways = {error.sign and error.sign * low for error in errors}
         raise Diverges("it diverges", ways.pop() if len(ways) == 1 else None)

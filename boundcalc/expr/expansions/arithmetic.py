@@ -77,6 +77,7 @@ class Expansions(SeriesRing):
         scale, lead, rest = self._factor(x)
         total = self.term(self.apply("log", lead))
         for part, multiple in scale.logarithm():
+            self.window.range(part)  # A scale must be positive, and log log t is not yet at t = 2.
             exact = None if isinstance(multiple, Fraction) else multiple
             coefficient = Coefficient(self.window.constant(multiple), formula=exact)
             total = self.add(total, self.term(coefficient, part))
