@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import sympy as sp
 
@@ -17,6 +18,20 @@ _LARGEST_NUMBER = 10**limits.MAX_DIGITS
 _LARGEST_EXPONENT = 10**600  # Enclosures of anything beyond take too many bits.
 _LONGEST_FRACTION = 1000  # Digits up to which a power of a fraction is written out.
 _LONGEST_RADICAND = 150  # Digits up to which sympy may factor a number to simplify its root.
+
+
+class MinusOneTo(sp.Function):  # type: ignore[misc]
+    """(−1)ᵏ for a whole k. sympy's own power would take it for a complex number."""
+
+    nargs = 1
+    is_real = True
+
+    def doit(self, **hints: Any) -> sp.Expr:
+        """sympy's own power, for a user."""
+        return sp.Pow(-1, self.args[0].doit(**hints))
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(printer.doprint(sp.Pow(-1, self.args[0], evaluate=False)))
 
 
 def too_large() -> BoundcalcError:
@@ -104,6 +119,8 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
             else "it raises zero to a power that is not positive"
         )
     if not exponent.is_Integer and sign(base) == -1:
+        if any("#" in x.name for x in exponent.free_symbols):  # The name of an index has that mark.
+            return multiply([MinusOneTo(exponent, evaluate=False), power(-base, exponent)])
         raise Undefined("it takes a root or a fractional power of a negative number")
     _check_exponent(exponent)
     _check_degree(base)

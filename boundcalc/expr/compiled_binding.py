@@ -8,11 +8,12 @@ import sympy as sp
 
 from boundcalc.enclose.arithmetic import Arithmetic, Diverges, Value, signs, to_fraction
 from boundcalc.enclose.program import Program
-from boundcalc.enclose.sums.estimates import End, value_of
+from boundcalc.enclose.sums.estimates import End, parity_name, value_of
 from boundcalc.enclose.sums.operators import HIGH, LOW, RangeOperator
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.enclosure import PRECISION
 from boundcalc.expr.node import node_named, node_of
+from boundcalc.expr.nodes.alternation import by_parity
 from boundcalc.expr.program import compile_formula
 from boundcalc.expr.structure import derivative, parts
 from boundcalc.expr.substitution import replaced
@@ -34,6 +35,10 @@ class CompiledBinding(RangeOperator):
         self.parameters = tuple(x.name for x in self.symbols)
         self.is_endless = bool(low.is_infinite), bool(high.is_infinite)
         self.is_discrete, self.is_product = word != "integral", word == "prod"
+        signed = by_parity(term, index, sp.Symbol(parity_name(self.index), real=True))
+        self.alternating = (
+            None if signed is None or not self.is_discrete else compile_formula(signed)
+        )
 
     @staticmethod
     @lru_cache(maxsize=1024)
@@ -62,7 +67,7 @@ class CompiledBinding(RangeOperator):
     def _corners(self, values: Mapping[str, Value], end: End) -> list[dict[str, Value]] | None:
         """Those with the least and the greatest term, if a parameter has a range."""
         a, corners = Arithmetic(PRECISION), [dict(values), dict(values)]
-        if self.is_product or end.pole is not None or end.side < 0:
+        if self.is_product or self.alternating or end.pole is not None or end.side < 0:
             return None
         box = {
             **{k: a.rounded(x) for k, x in values.items()},

@@ -16,8 +16,6 @@ from boundcalc.expr.relation import Relation
 Values: TypeAlias = Mapping[Any, sp.Expr]  # By a symbol's name, or by a placeholder itself.
 _Formula = TypeVar("_Formula", sp.Expr, Relation)
 
-_ALTERNATES = "a negative number is raised to an index, so take the even and the odd ones apart"
-
 
 def substitute(formula: _Formula, values: Values) -> _Formula:
     """Put `values` in for the symbols of those names, all at once.
@@ -94,10 +92,8 @@ def _rebuilt(node: sp.Expr, args: tuple[sp.Expr, ...], values: Values) -> sp.Exp
     except BoundcalcError as error:
         names = sorted(s.name for s in node.free_symbols if not s.is_Dummy and s.name in values)
         point = ", ".join(f"{name} = {quoted(sp.S(values[name]))}" for name in names)
-        alternates = node.is_Pow and node.exp.has(sp.Dummy) and build.sign(args[0]) == -1
-        cause = BoundcalcError(_ALTERNATES) if alternates else error
         shown = re.sub(r"#\d+", "", quoted(node))  # An index goes by its typed name.
-        verb = "is undefined" if isinstance(cause, Undefined) else "cannot be worked out"
+        verb = "is undefined" if isinstance(error, Undefined) else "cannot be worked out"
         where = f" at {point}" if point else ""
-        raise type(cause)(f"{shown} {verb}{where}: {cause}.") from None
+        raise type(error)(f"{shown} {verb}{where}: {error}.") from None
     return within_limits(rebuilt)

@@ -29,6 +29,7 @@ from boundcalc.checker.terms import (
 )
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build
+from boundcalc.expr.build import MinusOneTo
 from boundcalc.expr.node import node_named, node_of, nodes
 from boundcalc.expr.nodes.binders import Binding, Operator, opened
 from boundcalc.expr.relation import DOMAIN_WORDS, declared_signs, symbol
@@ -70,6 +71,8 @@ def term_of(expr: sp.Expr) -> Term:
         return _quotient(list(sp.Mul.make_args(expr)))
     if expr.is_Pow:
         return _power(expr.base, expr.exp)
+    if isinstance(expr, MinusOneTo):
+        return _power(-sp.S.One, expr.args[0])
     return (expr.func.__name__, *map(term_of, expr.args))
 
 

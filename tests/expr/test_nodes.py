@@ -7,6 +7,7 @@ import sympy as sp
 import boundcalc as bc
 from boundcalc.enclose.arithmetic import DOWN, UP
 from boundcalc.expr import Relation, node, substitute, symbol
+from boundcalc.expr.build import MinusOneTo
 from boundcalc.expr.enclosure import enclose
 from boundcalc.expr.node import EVERYWHERE, Node, node_of, nodes
 from boundcalc.expr.nodes import binders, gamma
@@ -23,7 +24,7 @@ x, n = symbol("x"), symbol("n")
 t = symbol("t", ANY)
 INNER = [record for record in nodes() if record.operation or record.head is sp.Pow]
 INNER = [record for record in INNER if record.arity == 1]  # test_entropy.py has the others.
-INNER = [record for record in INNER if record.head is not binders.Exists]
+INNER = [record for record in INNER if record.head not in (binders.Exists, MinusOneTo)]
 INNER = [record for record in INNER if type(record).__module__ != gamma.__name__]  # test_gamma.py
 POINTS = [sp.Rational(k, 7) for k in (-20, -8, -3, 2, 5, 9, 30)]
 

@@ -113,6 +113,17 @@ def test_divergence(formula, sign, words):
         bc.evaluate(formula)
 
 
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "integral(1/(x log(x) log(log(x)) log(log(log(x)))^2), x, 4, inf)",  # A pole at e^e.
+        "prod(exp(t), t, -inf, inf)",  # One tail tends to 0, and the other to ∞.
+    ],
+)
+def test_a_tail_gives_no_value_to_what_has_none(formula):
+    assert enclose(read_formula(formula), {}, 24).partial
+
+
 def test_an_infinite_sum_breaks_only_upper_bounds():
     harmonic, number = read_formula("sum(1/t, t, 1, inf)"), read_formula("100")
     assert holds(Relation(harmonic, "<=", number)) is False
@@ -124,8 +135,6 @@ def test_a_term_without_a_value_is_named():
         bc.evaluate("sum(1/(t - 77777), t, 1, T)", T=10**12)
     with pytest.raises(bc.BoundcalcError, match="at T = 9: at t = 5 it divides by zero"):
         bc.evaluate("sum(1/(t - 5), t, 1, T)", T=[3, 9])
-    with pytest.raises(bc.BoundcalcError, match="the even and the odd"):
-        bc.evaluate("sum((1 - c)^t, t, 1, T)", c=2, T=100)
     assert enclose(read_formula("sum(1/(t - 5), t, 1, T)"), {"T": (3, 9)}).partial
 
 

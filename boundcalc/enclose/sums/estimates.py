@@ -43,12 +43,18 @@ class TermOverRange(Protocol):
     """What the pieces need of a sum, a product or an integral."""
 
     term: Program
+    alternating: Program | None  # If signs (−1)ᵗ are in the term: with its parity in them.
     index: str
     is_discrete: bool
     is_product: bool
 
     def tail(self, values: Mapping[str, Value], end: End, bits: int) -> Value | None:
         """Its value over `end`, or None. Raises Diverges if it has none there."""
+
+
+def parity_name(index: str) -> str:
+    """The symbol for the index modulo 2."""
+    return f"{index}#parity"
 
 
 class Work:
@@ -106,8 +112,9 @@ class RangeTask:
         found: Value = self.summand.term.run(a, self.inputs(a, index), constants)
         return found
 
-    def inputs(self, a: Arithmetic, index: Any) -> dict[str, Any]:
-        return {**{name: a.rounded(x) for name, x in self.values}, self.summand.index: index}
+    def inputs(self, a: Arithmetic, index: Any, parity: int | None = None) -> dict[str, Any]:
+        found = {**{name: a.rounded(x) for name, x in self.values}, self.summand.index: index}
+        return found if parity is None else {**found, parity_name(self.summand.index): parity * ONE}
 
     def adder(self) -> Arithmetic:
         """The arithmetic in which the pieces are put together."""
@@ -160,13 +167,31 @@ def repeated(a: Arithmetic, terms: Value, count: Place, is_product: bool) -> Val
 def by_range(task: RangeTask, start: Place, end: Place) -> Estimate:
     """From the range of the term. Raises Undefined if it has no value anywhere on the piece."""
     summand, a = task.summand, task.arithmetic(start, end, task.precision)
-    last = end - summand.is_discrete
+    index = a.hull(value_of(start), value_of(end - summand.is_discrete))
+    if summand.alternating and length(start, end) > 1:
+        task.work.left -= 2
+        try:
+            found = [summand.alternating.run(a, task.inputs(a, index, r)) for r in (0, 1)]
+        except Undefined:  # A smaller piece will show where.
+            return Estimate(EVERYTHING, EVERYTHING, partial=True)
+        if isinstance(start, float) or isinstance(end, float):
+            terms = a.hull(*found)
+            return Estimate(repeated(a, terms, math.inf, summand.is_product), terms, a.partial)
+        counts = (length(*_halved(start, end, r)) for r in (0, 1))
+        values = (repeated(a, x, n, summand.is_product) for x, n in zip(found, counts, strict=True))
+        join = a.multiply if summand.is_product else a.add
+        return Estimate(join(*values), a.hull(*found), a.partial)
     try:
-        terms = task.run(a, a.hull(value_of(start), value_of(last)))
+        terms = task.run(a, index)
     except Undefined as error:
         raise task.without_value(error, start, end) from None
     value = repeated(a, terms, length(start, end), summand.is_product)
     return Estimate(value, terms, a.partial or not (summand.is_discrete or is_bounded(terms)))
+
+
+def _halved(start: Fraction, end: Fraction, parity: int) -> tuple[Fraction, Fraction]:
+    """The piece of the j for which 2j + parity is in this one."""
+    return Fraction((start - parity + 1) // 2), Fraction((end - parity + 1) // 2)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -189,13 +214,32 @@ def by_terms(task: RangeTask, start: Fraction, end: Fraction) -> Estimate:
 
 @lru_cache(maxsize=1 << 12)
 def by_model(task: RangeTask, start: Fraction, end: Fraction) -> Estimate | None:
+    if not (alternating := task.summand.alternating):
+        return _by_model(task, task.summand.term, start, end)
+    even, odd = (_by_model(task, alternating, start, end, r) for r in (0, 1))
+    if even is None or odd is None:
+        return None
+    a = task.arithmetic(start, end, task.bits)
+    join = a.multiply if task.summand.is_product else a.add
+    return Estimate(join(even.value, odd.value), a.hull(even.terms, odd.terms))
+
+
+def _by_model(
+    task: RangeTask, program: Program, start: Fraction, end: Fraction, parity: int | None = None
+) -> Estimate | None:
+    """With a `parity` r, only over the indices 2j + r."""
     summand, a = task.summand, task.arithmetic(start, end, task.bits)
     task.work.left -= _MODEL_COST
+    if parity is not None:
+        start, end = _halved(start, end, parity)
     # A power of the index gains log₂ 3 bits from each order, on a piece from k to 2k.
     order = 4 + 2 * task.bits // 3
     models = Models(a, order, Stretch(start, end - summand.is_discrete, summand.is_discrete))
     try:
-        term = models.run(summand.term, task.inputs(a, models.index))
+        index = models.index
+        if parity is not None:
+            index = models.add(models.multiply(2 * ONE, index), Fraction(parity))
+        term = models.run(program, task.inputs(a, index, parity))
         if not summand.is_product:
             return Estimate(models.total(term.model), term.range)
         if signs(term.range) not in ((1, 1), (-1, -1)):

@@ -48,6 +48,7 @@ class RangeOperator(ABC):
 
     noun: str
     term: Program
+    alternating: Program | None
     index: str
     parameters: tuple[str, ...]
     is_endless: tuple[bool, bool]

@@ -22,7 +22,7 @@ from boundcalc.enclose.arithmetic import (
     Value,
 )
 from boundcalc.enclose.interval import Interval
-from boundcalc.enclose.sums.estimates import End, value_of
+from boundcalc.enclose.sums.estimates import End, parity_name, value_of
 from boundcalc.enclose.sums.operators import RangeOperator
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr.expansions.arithmetic import Expansions
@@ -50,13 +50,17 @@ def tail(operator: RangeOperator, values: Mapping[str, Value], end: End, bits: i
     """As `RangeOperator.tail`."""
     reach = int(end.start).bit_length()
     order = 10 if reach > 129 else 2 if bits <= 24 else 5 if end.pole or reach > 65 else 3
-    kind = SumExpansions(Window(end.start, None, bits + 64), order, operator.is_discrete)
+    start = end.start // 2 if operator.alternating else end.start
+    kind = SumExpansions(Window(Fraction(start), None, bits + 64), order, operator.is_discrete)
     try:
         given = {
             name: kind.term(kind.unknown(kind.arithmetic.rounded(x))) for name, x in values.items()
         }
-        term = kind.summand(operator, given, end)
-        found = kind.range(kind.between(kind, term, kind.number(end.start), None))
+        if operator.alternating:
+            found = kind.range(kind.in_pairs(operator, given, end))
+        else:
+            term = kind.summand(operator, given, end)
+            found = kind.range(kind.between(kind, term, kind.number(end.start), None))
     except Diverges as error:
         if operator.is_product and error.sign == -1:
             return ZERO
@@ -109,6 +113,41 @@ class SumExpansions(Expansions):
             return self.settled(self.log(term) if operator.is_product else term)
         except Undefined as error:
             raise NoExpansion(str(error)) from None
+
+    def in_pairs(self, operator: RangeOperator, values: Mapping[str, Series], end: End) -> Series:
+        """The tail of an alternating term. The variable counts the pairs, from ⌊start/2⌋ on."""
+        start, offset = divmod(end.start, 2)
+
+        def term(place: int) -> Series:
+            twice = self.multiply(self.number(2 * ONE * end.side), self.variable())
+            own = {
+                operator.index: self.add(twice, self.number((offset + place) * end.side)),
+                parity_name(operator.index): self.number((offset + place) % 2),
+            }
+            assert operator.alternating
+            try:
+                found = operator.alternating.run(self, {**values, **own})
+                return self.settled(self.log(found) if operator.is_product else found)
+            except Undefined as error:
+                raise NoExpansion(str(error)) from None
+
+        def total(x: Series, y: Series) -> Series:
+            return self.between(self, self.settled(self.add(x, y)), self.number(start * ONE), None)
+
+        first, second = term(0), term(1)
+        if not first or first[0][0].growth < 0:
+            return total(first, second)
+        if not first[0][1].sign:
+            raise NoExpansion("the terms may tend to zero")
+        # There is no finite limit. An infinite one is shared by the even and the odd partial sums.
+        ways: set[int | None] = set()
+        for other in (first, term(2)):
+            try:
+                total(second, other)
+                ways.add(None)
+            except Diverges as error:
+                ways.add(error.sign)
+        raise Diverges("it diverges", ways.pop() if len(ways) == 1 else None)
 
     def between(
         self, inner: "SumExpansions", term: Series, start: Series, end: Series | None

@@ -2,6 +2,7 @@
 
 from boundcalc.expr.nodes import (
     algebraic,
+    alternation,
     binders,
     entropy,
     exponential,
@@ -10,4 +11,13 @@ from boundcalc.expr.nodes import (
     piecewise,
 )
 
-__all__ = ["algebraic", "binders", "entropy", "exponential", "gamma", "hyperbolic", "piecewise"]
+__all__ = [
+    "algebraic",
+    "alternation",
+    "binders",
+    "entropy",
+    "exponential",
+    "gamma",
+    "hyperbolic",
+    "piecewise",
+]

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from boundcalc.expr import build
+from boundcalc.expr.build import MinusOneTo
 from boundcalc.expr.nodes.binders import Binding
 from boundcalc.syntax import names
 
@@ -108,6 +109,8 @@ def product(term: sp.Expr, exact: bool) -> Product:
 
 
 def _pair(factor: sp.Expr) -> _Pair:
+    if isinstance(factor, MinusOneTo):
+        return -sp.S.One, factor.args[0]
     return (build.shown_base(factor.base), factor.exp) if factor.is_Pow else (factor, sp.S.One)
 
 
@@ -147,7 +150,8 @@ def _regrouped(pairs: list[_Pair], exact: bool) -> list[_Pair]:
     for base, exponent in pairs:
         size, symbolic = exponent.as_coeff_Mul()
         family = abs(size) if exponent.is_Rational else symbolic
-        if exponent.is_Integer or (exact and not _splits_off(base, exponent, families.get(family))):
+        is_alone = exponent.is_Integer or base == -1
+        if is_alone or (exact and not _splits_off(base, exponent, families.get(family))):
             result.append((base, exponent))
         else:
             families.setdefault(family, []).append((base, exponent))

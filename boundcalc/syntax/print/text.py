@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 import sympy as sp
 
 from boundcalc.errors import quoted
+from boundcalc.expr.build import MinusOneTo
 from boundcalc.expr.node import node_of, nodes
 from boundcalc.expr.nodes.binders import Binding, Opened, opened
 from boundcalc.expr.nodes.function import Function
@@ -161,7 +162,7 @@ class Printer:
             return PrintedFactor(str(expr.p), "number")
         if expr in (sp.E, sp.pi):
             return self.symbol("e" if expr is sp.E else "pi")
-        if expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Rational:
+        if expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Rational or expr.func is MinusOneTo:
             return PrintedFactor(self.bracket(self.sum(expr)))
         if not expr.args:
             return PrintedFactor(str(expr), "word")

@@ -11,6 +11,7 @@ import sympy as sp
 from boundcalc import limits
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
+from boundcalc.expr.build import MinusOneTo
 from boundcalc.expr.enclosure import Undefined, enclose
 from boundcalc.expr.node import EVERYWHERE, node_named, node_of
 from boundcalc.expr.nodes.binders import Binding, Operator
@@ -154,7 +155,9 @@ class _Builder:
         with self.blaming(node):
             check_typed_power(base, exponent)
             result = build.power(base, exponent)
-        if not exponent.is_Integer:
+        if not exponent.is_Integer and build.sign(base) == -1:
+            self.guards += [f for f in sp.Mul.make_args(result) if isinstance(f, MinusOneTo)]
+        elif not exponent.is_Integer:
             self.guard_signs(result, base)
         always_defined = build.sign(exponent) == 1 and (exponent.is_Integer or base.is_Symbol)
         if not always_defined and not base.is_number:

@@ -10,6 +10,7 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
+from boundcalc.expr.build import MinusOneTo
 from boundcalc.expr.node import nodes
 from boundcalc.expr.nodes.binders import Binding, Operator
 from boundcalc.expr.relation import Relation, symbols_of
@@ -58,7 +59,11 @@ def _bound(given: sp.Basic, scope: Scope) -> sp.Expr:
     if name in {x.name for x in symbols_of(low, high)}:
         raise BoundcalcError(f"In {given}, {name} is the index, so it cannot stand in a limit.")
     inside = replace(scope, signs={**scope.signs, name: record.index_signs(low, high)})
-    term = adopt(given.func(given.function, *inner) if inner else given.function, inside)
+    body = given.function.replace(
+        lambda x: x.is_Pow and x.base.is_negative and x.exp.has(outer[0]),
+        lambda x: MinusOneTo(x.exp) * (-x.base) ** x.exp,
+    )
+    term = adopt(given.func(body, *inner) if inner else body, inside)
     return record.build(inside.symbol(name), term, low, high)
 
 
