@@ -43,7 +43,7 @@ def test_the_operand_is_the_name_that_occurs_nowhere_else():
         (["compare", "thm1", "gamma=1/n"], "Too few"),
         (["eval", "n=100"], "Too few"),
         (["rate", "T(n) = 2 T(n/2) + n"], "both sides"),
-        (["rate", r"\sum_{t=1}^T 1/t"], "Sums"),
+        (["rate", r"\sum_{t=1}^T a_t"], "unknown sequence"),
         (["eval", "x", r"\sum_{t=1}^T 1/t"], "too many"),
         (["eval", "x", "x=y=2"], "relation"),
         (["rate", "m = 1/n = k"], "relation"),

@@ -60,6 +60,7 @@ def test_format_1_keeps_its_meaning():
 def test_the_additions_to_format_1_keep_their_meaning():
     assert bc.load(ADDITIONS).root.argument == "By Jensen's inequality."
     assert bc.show("decaying", power=2, load=ADDITIONS).to_dict()["schedule"] == "c/t**2"
+    assert bc.verify("growing", load=ADDITIONS).to_dict()["results"][0]["status"] == "proved"
 
 
 def test_the_frozen_files_have_every_key():

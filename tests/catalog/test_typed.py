@@ -16,6 +16,7 @@ from boundcalc.api.claims import ask_claim
 from boundcalc.catalog.typed import typed_assumptions, typed_claim, typed_failure, typed_term
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Rejected, read_term, symbols, write
+from boundcalc.expr.nodes.binders import Binding, whole_limits
 
 MEANINGS = {
     "+": lambda *terms: mp.fsum(terms),
@@ -33,6 +34,11 @@ MEANINGS = {
 
 
 def worth(term, point):
+    if isinstance(term, tuple) and term[0] == "sum":
+        _, body, index, *limits = term
+        low, high = (worth(limit, point) for limit in limits)
+        whole = range(int(mp.ceil(low)), int(mp.floor(high)) + 1)
+        return mp.fsum(worth(body, point | {index: mp.mpf(k)}) for k in whole)
     if isinstance(term, tuple):
         meaning = MEANINGS.get(term[0]) or getattr(mp, term[0])
         return meaning(*(worth(part, point) for part in term[1:]))
@@ -43,7 +49,10 @@ def agree(term, expr, point=None):
     """Whether the term, written out and read back, has the value that sympy gives `expr`."""
     names = sorted(symbols(term))
     point = point or {x: Fraction(37 + 13 * k, 7) for k, x in enumerate(names)}
+    point = point | dict.fromkeys(whole_limits(expr), 7)
     exact = {x: sp.Rational(point[x.name]) for x in expr.free_symbols}
+    if expr.has(Binding):  # sympy's own sums, which it adds up.
+        expr = expr.doit().subs(exact).doit()
     found = worth(read_term(write(term)), {x: as_mpf(Fraction(v)) for x, v in point.items()})
     real, imaginary = (mp.mpf(str(part)) for part in expr.subs(exact).evalf(40).as_real_imag())
     return mp.almosteq(found, mp.mpc(real, imaginary), 1e-25, 1e-25)
@@ -191,8 +200,6 @@ def test_each_bound_of_the_catalog_means_what_it_does_to_the_engines(id_):
 
 def test_the_checker_reads_every_exact_claim_of_the_cases():
     for case in cases("claims.jsonl"):
-        if "sum" in case["claim"]:
-            continue
         (link,) = ask_claim(case["claim"], assume=case["assume"], real=case.get("real"))
         sign, question = link.sign, link.question
         if sign != "<~":
