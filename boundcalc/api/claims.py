@@ -14,16 +14,12 @@ from boundcalc.catalog.opaque_claims import pose_opaque
 from boundcalc.catalog.question import ClaimText
 from boundcalc.errors import BoundcalcError
 from boundcalc.notices import notice
-from boundcalc.syntax.names import ORDER_LETTERS
-from boundcalc.syntax.read.builder import Reading
-from boundcalc.syntax.read.grammar import Node, kind
-from boundcalc.syntax.read.notation import application
+from boundcalc.syntax.read.order_terms import order_letters
 
 _FORM = (
     'A claim is a relation such as "A <= B" or "A = B", a chain such as "A <= B = C", or up to a '
     'constant "A <~ B".'
 )
-_TERMS = {"sum": 0, "extreme": 0, "group": 1}  # From this child on, every second is a term.
 
 
 @dataclass(frozen=True)
@@ -90,7 +86,11 @@ def ask_claim(
                 f"{order.left.text} is compared with {order.right.text} up to a constant, which "
                 'must be a claim of its own, as in "A <~ B".'
             )
-        letters = frozenset[str]() if order.op == "<~" else _orders(order.right.tree, order.right)
+        letters = (
+            frozenset[str]()
+            if order.op == "<~"
+            else order_letters(order.right.tree, order.right.text)
+        )
         is_mutual = order.op == "==" and letters == {"Theta"}
         return (ClaimLink(question, "<~", is_mutual=is_mutual),)
     for x in sorted(
@@ -102,21 +102,3 @@ def ask_claim(
         ClaimLink(question, link.op, link.op != link.typed_op, index)
         for index, link in enumerate(links)
     )
-
-
-def _orders(node: Node, side: Reading) -> frozenset[str]:
-    """Which of O and Theta stand in a part of the side, other than inside one of them.
-
-    The terms of a sum must agree in that: 2n is at most a multiple of n + 1, but is not n + O(1).
-    """
-    if isinstance(node, str):
-        return frozenset()
-    if kind(node) == "application" and (name := application(node)[0].value) in ORDER_LETTERS:
-        return frozenset({"Theta" if name == "Theta" else "O"})
-    found = [_orders(child, side) for child in node.children]
-    if kind(node) in _TERMS and len({*found[_TERMS[kind(node)] :: 2]}) > 1:
-        raise BoundcalcError(
-            f"In {side.text} one order does not cover every term. Put it around them all, or move "
-            'the others across, as in "abs(A - B) = O(C)".'
-        )
-    return frozenset[str]().union(*found)

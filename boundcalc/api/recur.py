@@ -210,7 +210,8 @@ def _require_values(posed: RecursionQuestion) -> None:
 def _up_to_a_constant(posed: RecursionQuestion, timeout: float | None) -> RateProof:
     """The variables are those of the first setting, since fewer would weaken the claim."""
     _require_values(posed)
-    bound, question = posed.order_bound(), posed.question
+    posed = posed.at_horizon()
+    bound, question = posed.claim.bound, posed.question
     search = partial(prove_worst_case, posed.recursion, bound)
     outcome = run_search(posed.settings()[0], search, timeout)
     sides = (

@@ -23,7 +23,6 @@ from boundcalc.expr.structure import is_whole
 from boundcalc.facts import Assumptions
 from boundcalc.orders import Setting
 from boundcalc.recursions import EntryClaim, Recursion
-from boundcalc.recursions.model import placed
 from boundcalc.recursions.powers import summands
 from boundcalc.syntax import to_ascii
 from boundcalc.syntax.read.entries import sequence_entries
@@ -49,13 +48,16 @@ class RecursionQuestion:
     shown: Mapping[str, sp.Expr]
     chosen: tuple[str, ...] | None
 
-    def order_bound(self) -> sp.Expr:
-        """The bound of a claim up to a constant, at the horizon."""
+    def at_horizon(self) -> "RecursionQuestion":
+        """A claim up to a constant, with its index renamed to the horizon wherever it stands."""
         claim, horizon = self.claim, self.horizon
         if claim.counter is None or (claim.counter != horizon and horizon in self._symbols):
             entry = f"{self.recursion.name}[{HORIZON}]"
             raise BoundcalcError(f"This claim up to a constant must be about {entry}.")
-        return substitute(claim.bound, {claim.counter.name: horizon - claim.at + claim.counter})
+        moved = {claim.counter.name: horizon - claim.at + claim.counter}
+        claim = claim.given(moved)
+        claim = replace(claim, region=with_whole_start(claim.region, horizon))
+        return replace(self, recursion=self.recursion.given(moved), claim=claim)
 
     @property
     def _symbols(self) -> tuple[sp.Symbol, ...]:
@@ -68,11 +70,10 @@ class RecursionQuestion:
         Unless variables are chosen, a symbol is a constant if it would end in an exponent.
         """
         recursion, claim, horizon = self.recursion, self.claim, self.horizon
-        moved = {claim.counter.name: horizon} if self.sign and claim.counter is not None else {}
-        region = placed(claim.region, moved)
+        region = claim.region
         if not recursion.first.is_number:  # At least one step is taken.
             region = region.where(Relation(recursion.first + 1, "<=", horizon))
-        others = [x for x in self._symbols if x not in (horizon, claim.counter)]
+        others = [x for x in self._symbols if x != horizon]
         if self.chosen is not None:
             choices = [[x for name in self.chosen for x in others if x.name == name]]
         else:
@@ -124,6 +125,7 @@ def pose_recursion(
     region.point()
     guards = [guard for bound in bounds[:4] for guard in bound.guards]
     recursion = text.recursion(formulas[:4], guards, region, [*formulas, *on_index])
+    text.refuse_entries(symbols_of(*formulas, *question.assume), recursion.parameters, values)
     known = {x.name: x for x in symbols_of(*formulas, *fixed)}
     horizon = symbol(HORIZON) if text.index == HORIZON else known.get(HORIZON, symbol(HORIZON))
     chosen = None if options["vars"] is None else tuple(symbol_names(options["vars"]))

@@ -10,10 +10,11 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, fresh_symbol, substitute, symbol
 from boundcalc.expr.relation import NONNEGATIVE, ZERO, symbols_of
-from boundcalc.expr.structure import is_whole
+from boundcalc.expr.structure import is_whole, parts
 from boundcalc.facts import Assumptions
 from boundcalc.recursions.model import Recursion, solved_step
 from boundcalc.syntax import to_ascii
+from boundcalc.syntax.names import parts as name_parts
 from boundcalc.syntax.read.entries import (
     SequenceEntry,
     excerpted,
@@ -21,7 +22,8 @@ from boundcalc.syntax.read.entries import (
     sequence_entries,
     spare_letters,
 )
-from boundcalc.syntax.read.grammar import kind, parse, span
+from boundcalc.syntax.read.grammar import kind, parse, whole_span
+from boundcalc.syntax.read.order_terms import order_letters
 from boundcalc.syntax.read.reader import NO_SCOPE
 from boundcalc.syntax.read.scanner import Scope
 from boundcalc.syntax.read.source import Source
@@ -105,6 +107,7 @@ class RecursionText:
                 f"{self.index} is the index of the step, so it cannot stand in the start. "
                 "Give that symbol another name."
             )
+        self.refuse_entries(symbols_of(*formulas, *region.assume), symbols_of(*formulas))
         if not is_whole(first, region.integers) or region.side(first) != 1:
             raise BoundcalcError(
                 f"The start is at the index {to_ascii(first)}, which must be whole and at least 0."
@@ -119,11 +122,42 @@ class RecursionText:
                 f"This step bounds the next entry from below. It must bound it from above, {_STEP}."
             )
         kept = tuple(substitute(guard, names | {following.name: solved}) for guard in guards)
+        lost = (p for side in (step.left, step.right) for p in parts(side) if not p.has(following))
+        kept += tuple(p for p in lost if p.args and not (p.is_Add or p.is_Mul or solved.has(p)))
         if build.sign(start) == -1:
             raise BoundcalcError(f"The sequence is nonnegative, so it cannot start at {start}.")
         is_zero = start == ZERO
         exactly = self.op == "==", self.start.op == "==" or is_zero
         return Recursion(self.name, t, x, solved, first, start, *exactly, kept)
+
+    def refuse_entries(
+        self, symbols: Sequence[sp.Symbol], own: Sequence[sp.Symbol], valued: Collection[str] = ()
+    ) -> None:
+        """No symbol may look like an entry of a sequence, since nothing would tie it to that.
+
+        The `own` symbols of the recursion may be a₀ or η₀, and `valued` has the step sizes η_t.
+        """
+        places = {HORIZON, *([self.claim.at.strip()] if self.claim else [])}
+        for x in symbols:
+            found = name_parts(x.name)
+            stem, script = replace(found, subscripts=()).name, "_".join(found.subscripts)
+            is_stray = x not in own and (script.isdigit() or script in places)
+            if self.index in re.findall(r"[^\W\d_]+", script):
+                raise BoundcalcError(
+                    f"{x} has the index {self.index}, but would be taken as a constant here. Write "
+                    f"an entry as {self.name}[{self.index}] in the step, and the formula of any "
+                    "other sequence in its place."
+                )
+            if is_stray and stem == self.name:
+                raise BoundcalcError(
+                    f"{x} would be a new symbol here, and not an entry of {stem}. Name the value "
+                    f'of the start, as in --start "{stem}[{self.start.at}] = A", and use that name.'
+                )
+            if is_stray and f"{stem}_{self.index}" in valued:
+                raise BoundcalcError(
+                    f"{x} would be a new symbol here, and not {stem}_{self.index} at "
+                    f"{self.index} = {script}. Write its formula in."
+                )
 
 
 def _sequence(step: Source, start: Source) -> tuple[str, str, bool]:
@@ -202,7 +236,7 @@ def _relation(source: Source, scope: Scope, expected: str) -> tuple[Source, str,
     if more or kind(statement) == "membership" or len(statement.children) != 3:
         raise BoundcalcError(expected)
     first, sign, second = statement.children
-    sides = [excerpted(source, *span(side)) for side in (first, second)]
+    sides = [excerpted(source, *whole_span(side)) for side in (first, second)]
     left, right = sides[:: -1 if ">" in sign else 1]
     return left, sign.value.replace(">", "<"), right
 
@@ -230,6 +264,9 @@ def _bound(
         left, right = right, left
     if left.text.strip() != letter or op == "!=":
         raise BoundcalcError(expected)
+    orders = frozenset() if op == "<~" else order_letters(parse(right, scope), right.text.strip())
+    if op == "==" and "Theta" in orders:
+        raise BoundcalcError(f"{expected} Write O in place of Θ.")
     return EntryBound(own[0].index, op, right)
 
 

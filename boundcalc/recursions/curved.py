@@ -34,7 +34,7 @@ def worst_order(frame: OrderFrame) -> GrowthEstimate:
         return _of_powers(frame, terms)
     with suppress(Stuck):
         return _reciprocal(frame)
-    if (raised := recursion.raised()) is not None:
+    if (raised := recursion.raised()) is not None and all(map(frame.always, raised[2])):
         with suppress(Stuck):
             found = worst_order(replace(frame, recursion=raised[0]))
             found = replace(found, formula=build.power(found.formula, raised[1]))

@@ -293,9 +293,10 @@ def _curved(
         yield from [Envelope(build.minimum(*options))] if options else ()
         return
     if terms is None and (raised := recursion.raised()) is not None:
-        inner, root = raised
+        inner, root, signs = raised
         for found in own_envelopes(inner, first, build.power(start, 1 / root), region):
-            yield replace(found, formula=build.power(found.formula, root))
+            own: list[Inequality] = [*found.needs, *(("sign", r) for r in signs)]
+            yield Envelope(build.power(found.formula, root), found.lemma, tuple(own))
         return
     if terms is None and not recursion.step.has(t) and region.is_positive(start):
         gain = powers.tidied(1 / recursion.after(start) - 1 / start)

@@ -63,8 +63,11 @@ class Recursion:
         whole = replace(region, integers=region.integers | {self.index})
         return whole.where(Relation(first, "<=", self.index))
 
-    def raised(self) -> "tuple[Recursion, sp.Expr] | None":
-        """If the step is a power e of something, the recursion for a^(1/e), and that e."""
+    def raised(self) -> "tuple[Recursion, sp.Expr, tuple[Relation, ...]] | None":
+        """If the step is a power e of something: the recursion for a^(1/e), e, and what it needs.
+
+        An even power hides the sign of its base, which must then not be negative.
+        """
         scale, rest = self.step.as_independent(self.entry, as_Add=False)
         base, root = rest.as_base_exp()
         if (
@@ -74,7 +77,8 @@ class Recursion:
             return None
         step = sp.expand_mul(base * build.power(scale, 1 / root))
         step = substitute(step, {self.entry.name: build.power(self.entry, root)})
-        return replace(self, step=step, start=build.power(self.start, 1 / root)), root
+        needs = () if root.p % 2 or build.sign(base) == 1 else (Relation(ZERO, "<=", base),)
+        return replace(self, step=step, start=build.power(self.start, 1 / root)), root, needs
 
     def named(self, index: sp.Expr, is_typed: bool = False) -> sp.Symbol:
         """A symbol that is printed as this entry: as in a paper, or as it is typed."""
@@ -175,5 +179,9 @@ def solved_step(
             return (build.power(slope**2 - 4 * square * rest, sp.S.Half) - slope) / (2 * square)
     base, exponent = step.left.as_base_exp()
     if base == following and not step.right.has(following) and build.sign(exponent) == 1:
-        return build.power(step.right, 1 / exponent)
+        root, most = 1 / exponent, step.right
+        if (root.is_Rational and root.p % 2) or signs(most) <= NONNEGATIVE:
+            return build.power(most, root)
+        # No entry is below a negative number, whose even power would let one through.
+        return build.power(build.maximum(most, ZERO), root) + build.minimum(most, ZERO)
     raise Undecided("the step could not be solved for the next entry, with a factor of known sign")

@@ -169,7 +169,8 @@ def upper_sum(term: sp.Expr, t: sp.Symbol, first: sp.Expr, region: Assumptions) 
         *inner.needs,
     ]
     if rising != 1:
-        needs += [Relation(ZERO, "<=", rising), Relation(rising, "<=", at(rising, t + 1))]
+        needs += [Relation(ZERO, "<=", x) for x in (power, rising)]
+        needs.append(Relation(rising, "<=", at(rising, t + 1)))
     return UpperSum(scale * rising * inner.formula, tuple(needs))
 
 

@@ -26,7 +26,7 @@ class Prefix:
     def __init__(self, recursion: Recursion, region: Assumptions, *beside: sp.Expr) -> None:
         self._recursion, self._region = recursion, region
         formulas = (recursion.step, recursion.start, recursion.first, *beside, *region.assume)
-        self._taken = [recursion.index, recursion.entry, *symbols_of(*formulas)]
+        self._taken = [recursion.index, recursion.entry, *symbols_of(*formulas), *region.integers]
         self._entries: list[tuple[sp.Expr, tuple[Relation, ...]]] = [(recursion.start, ())]
 
     def reaches(self, k: int) -> bool:

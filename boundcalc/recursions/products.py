@@ -39,14 +39,14 @@ def late_product(frame: OrderFrame, factor: sp.Expr) -> GrowthEstimate:
         logs += [shift * power * exponent / t for shift, power in found.factors]
         series, is_whole = _logarithm(frame, sp.Add(*(x / lead for x in terms if x != lead)))
         logs += powers.summands(series * exponent, t)
-        if not is_whole and late.sign(exponent) != 1:
+        if not is_whole and (late.sign(exponent) != 1 or late.signed(base / lead).sign != 1):
             raise _no_rule(factor)
         is_tight &= is_whole
     bare = (_without_shifts(term, t) for term in logs)
     kept = [term for term in bare if not is_within(late, term, _summable(t))]
     if not is_within(late, sp.Add(*logs) - sp.Add(*kept), _summable(t)):
         raise _no_rule(factor)
-    parts = [build.power(ratio, t), *(_exponential_of_sum(term, t) for term in kept)]
+    parts = [build.power(ratio, t), *(_exponential_of_sum(frame, term) for term in kept)]
     gamma = node_named("Gamma")
     parts += [build.power(gamma.build(t), degree)] if gamma and degree != 0 else []
     return GrowthEstimate(build.multiply(parts), is_tight)
@@ -84,14 +84,15 @@ def _without_shifts(term: sp.Expr, t: sp.Symbol) -> sp.Expr:
     )
 
 
-def _exponential_of_sum(term: sp.Expr, t: sp.Symbol) -> sp.Expr:
+def _exponential_of_sum(frame: OrderFrame, term: sp.Expr) -> sp.Expr:
     """A term that falls has the sum of its integral, up to a bounded error."""
+    t = frame.recursion.index
     scale, shape = sp.powsimp(term).as_independent(t, as_Add=False)
     base, exponent = (shape * t).as_base_exp()
     if base == sp.log(t) and not exponent.has(t):
         return build.exponential(scale * powers.antiderivative(base, exponent))
     found = powers.shifted_powers(term, t)
-    if found is None or found.ratio != 1 or (found.degree.is_number and found.degree > 0):
+    if found is None or found.ratio != 1 or frame.region.cell.has_sign(found.degree, (1,)):
         raise _no_rule(term)
     if found.degree == -1:
         return build.power(t, found.scale)

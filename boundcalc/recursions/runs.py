@@ -152,7 +152,9 @@ class CertifiedRun:
         )
         if factor and term and has_term:
             found |= {_L: self._least(term[0], middle), _L2: self._least(term[2], block)}
-            low, high = self._range(term[1] - factor[0], block) or (0, 0)
+            # The two are taken at different places in a step, so each has its own range.
+            slope, log = self._range(term[1], block), self._range(factor[0], block)
+            low, high = (slope[0] - log[1], slope[1] - log[0]) if slope and log else (0, 0)
             low, high = (low, high) if -math.inf < low <= high < math.inf else (0, 0)
             found |= {_LOW: Fraction(max(low, -high, 0)), _HIGH: Fraction(max(-low, high))}
         return found

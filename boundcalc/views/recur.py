@@ -46,8 +46,14 @@ def recursion_json(posed: RecursionQuestion) -> dict[str, Any]:
 
 
 def recursion_rows(posed: RecursionQuestion) -> list[Row]:
-    step, start = posed.recursion.relations()
-    return [("step", step), ("start", start), *values_rows(posed.question)]
+    recursion = posed.recursion
+    step, start = recursion.relations()
+    rows: list[Row] = [("step", step), ("start", start)]
+    if recursion.is_exact:  # An equation may well lead below 0, and such runs are left out.
+        rows.append(
+            ("only if", ("every ", Relation(sp.S.Zero, "<=", recursion.named(recursion.index))))
+        )
+    return [*rows, *values_rows(posed.question)]
 
 
 def proofs_json(proofs: Sequence[InductionProof]) -> dict[str, Any]:

@@ -14,7 +14,9 @@ import boundcalc as bc
 from boundcalc.checker import check
 from boundcalc.expr import symbol
 from boundcalc.expr.relation import NONNEGATIVE
+from boundcalc.facts import Assumptions
 from boundcalc.recursions import Recursion
+from boundcalc.recursions.powers import upper_sum
 from boundcalc.recursions.runs import CertifiedRun
 
 LINES = (ROOT / "tests" / "cases" / "sums.jsonl").read_text(encoding="utf-8").splitlines()
@@ -69,6 +71,20 @@ def test_a_true_claim_is_proved(step, start, claim, assume):
 def test_a_false_claim_has_a_sequence(step, start, claim, assume):
     answer = bc.recur(step, start=start, claim=claim, assume=assume)
     assert_breaks(step, start, claim, answer, SHARES)
+
+
+def test_a_rising_factor_is_not_taken_out_of_a_sum_of_negative_terms():
+    # The first term is −4 log 2, which is above −3.5 log 3.
+    t = symbol("t")
+    term, region = (t - 5) * sp.log(t + 1), Assumptions((), frozenset({t}))
+    found = upper_sum(term, t, sp.S.One, region)
+    applies = all(need.left.subs(t, 1) <= need.right.subs(t, 1) for need in found.needs)
+    assert not applies or term.subs(t, 1) <= found.formula.subs(t, 2)
+
+
+def test_no_root_is_below_a_negative_number():
+    step = "sqrt(a[t+1]) <= 1 - 2 a[t]"
+    assert bc.recur(step, start="a[1] <= 9", claim="a[t] <= 9").status == "proved"
 
 
 def test_a_failure_near_a_hundred_million_is_found():

@@ -20,6 +20,7 @@ STEP, START = "a[t+1] <= a[t]/2 + b", "a[1] <= A"
         ("t a(t+1) - a(t) <= b t", "a(1) <= A", "a[t+1] <= b + a[t]/t"),
         (r"\delta_{k+1} \le \mu\delta_k", r"\delta_0 \le 1", "delta[k+1] <= mu*delta[k]"),
         (r"e_{n+1} \leq qe_n", "e_0 = 1", "e[n+1] <= q*e[n]"),
+        (r"a_{t+1} \le a_t + \sigma^2_0", "a_1 <= 1", "a[t+1] <= a[t] + sigma0**2"),
     ],
 )
 def test_the_spellings_of_a_step(step, start, read):
@@ -50,6 +51,13 @@ def test_the_spellings_of_a_step(step, start, read):
         (STEP, {"claim": "a[t] >= 1"}, "from above"),
         (STEP, {"claim": "a[T] <= 1/t"}, "has no meaning in it"),
         (STEP, {"claim": "a[t] <= 1", "assume": "b/t <= 1"}, "holds the index"),
+        ("a[t+1]/t <= a[t]/t + 1", {"start": "a[0] <= 1"}, "no value at t = 0"),
+        (r"a_{t+1} \le a_t + \eta^2_t", {}, "eta_t has the index t"),
+        (r"a_{t+1} \le a_t + g_{t,i}", {}, "has the index t"),
+        (STEP, {"claim": "a[t] <= a_1 + b t"}, "not an entry of a"),
+        ("a[t+1] <= eta_t", {"claim": "a[T] <= eta_T", "eta_t": "1/t"}, "not eta_t at t = T"),
+        (STEP, {"claim": "a[t] <= b + O(1/t)"}, "one order does not cover every term"),
+        (STEP, {"claim": "a[t] = Theta(b)"}, "Write O in place of"),
     ],
 )
 def test_bad_input_is_named(step, options, message):

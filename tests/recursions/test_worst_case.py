@@ -67,3 +67,27 @@ def test_an_upper_order_is_not_passed_off_as_the_worst_case():
 def test_a_claim_up_to_a_constant(c, status):
     step = "a[t+1] <= (1 - c/t) a[t] + 1/t^2"
     assert bc.recur(step, start="a[1] <= 1", claim="a[t] = O(1/t)", c=c).status == status
+
+
+@pytest.mark.parametrize(
+    ("step", "order"),
+    [
+        # From 9 on, the root nearly doubles at each step.
+        ("a[t+1] <= (1 - 2 sqrt(a[t]))^2", "1"),
+        # At s = 1 the sum is T²/2 − T/2, and the integral T²/2.
+        ("a[t+1] <= exp(-t^s) a[t]", "exp(-T^(s+1)/(s+1))"),
+        # The factor tends to 4.
+        ("a[t+1] <= (1 - 3 (t+1) (t+3)/(t+2)^2)^2 a[t]", "1"),
+    ],
+)
+def test_no_order_comes_from_a_rule_that_does_not_apply(step, order):
+    answer = bc.recur(step, start="a[1] <= 9", claim=f"a[T] <~ {order}", vars="T")
+    assert answer.status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("step", "claim"),
+    [("a[t+1] <= a[t] + 1/n", "a[n] <~ 1"), ("a[t+1] <= 2^T a[t]", "a[T+1] <~ 2^(T (T+1))")],
+)
+def test_the_index_of_a_claimed_order_may_stand_in_the_step(step, claim):
+    assert bc.recur(step, start="a[0] <= 1", claim=claim).status == "proved"

@@ -107,3 +107,9 @@ def span(node: Node) -> tuple[int, int]:
     while not isinstance(last, Token):
         last = last.children[-1]
     return first_token(node).start_pos, last.end_pos or 0
+
+
+def whole_span(node: Node) -> tuple[int, int]:
+    """For cutting a text. The last token need not end last: in σ^2_t it stands inside the name."""
+    found = [node] if isinstance(node, Token) else node.scan_values(lambda x: isinstance(x, Token))
+    return span(node)[0], max(token.end_pos or 0 for token in found)
