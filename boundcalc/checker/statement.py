@@ -15,6 +15,7 @@ from boundcalc.checker.terms import (
     Assertion,
     Rejected,
     Term,
+    binders,
     read_fact,
     read_term,
     substituted,
@@ -47,6 +48,8 @@ class Proposition:
             facts.append(read_fact(text).at(values))
             ring.weighed(facts[-1].difference[0])
         claim, *assume = facts
+        if any("(" in x for x in symbols(*binders(*(fact.difference[0] for fact in facts)))):
+            raise Rejected("an index does not reach into an opaque term")
         used = sorted(symbols(*(fact.difference[0] for fact in (claim, *assume))))
         domains = {x: typed["domains"].get(x) for x in used}
         for x in (x for x in used if domains[x] not in DOMAINS):

@@ -15,6 +15,7 @@ import sympy as sp
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation, build, substitute
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import (
     ANY,
     DOMAIN_WORDS,
@@ -107,10 +108,12 @@ class Stated:
         return [
             relation
             for formula in self.parts
-            if not formula.has(sp.Dummy)
+            if not any(x.is_Dummy for x in formula.free_symbols)
             for need in open_requirements(formula)
             if need.part not in kept
-            for relation in need.equivalent
+            for relation in (
+                having_values([need.part]) if isinstance(need.part, Binding) else need.equivalent
+            )
         ]
 
     def at(self, values: Mapping[str, sp.Expr]) -> "Stated":

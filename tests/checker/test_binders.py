@@ -11,6 +11,7 @@ from boundcalc.checker.binders.limits import limit
 from boundcalc.checker.binders.rules import BINDER_RULES
 from boundcalc.checker.binders.table import TABLE
 from boundcalc.checker.context import Context
+from boundcalc.checker.opaque.spelling import put
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.terms import (
     Rejected,
@@ -138,6 +139,8 @@ FORGED = [
     (to_the_end("sum(-1, t, 1, inf) <= 0", "0", step("0 <= 0"), monotone=True), "0 <= -1"),
     (to_the_end("sum(-1, t, 1, inf) <= 0", "0", step("0 <= 0")), "inf) == sum"),
     (step("sum(1/t, t, 1, inf) <= sum(1/t, t, 1, inf)"), "to have a value"),
+    (to_the_end("prod(2**t, t, -inf, inf) == 0", "0", step("0 <= 0")), "must be split"),
+    (use("sum(E(t), t, 1, 2) == 2*E(t)", "writing out", first=2), "opaque term"),
     (step("x < inf"), "to have a value"),
 ]
 
@@ -168,6 +171,8 @@ def test_a_value_neither_reaches_an_index_nor_is_captured_by_one():
     assert symbols(term) == {"c", "t", "n"}
     assert write(substituted(term, {"c": "t", "t": 2})) == "sum(t*t1, t1, 2, n)"
     proof = use("sum(x*x1, x1, 1, 2) == 3*x", "writing out", first=2)
+    with pytest.raises(Rejected, match="t is an index"):
+        put(term, {"c": "E(t)"})
     assert check(typed("sum(c*x, x, 1, 2) == 3*x", values={"c": "x"}), proof).status == "checked"
 
 

@@ -73,6 +73,26 @@ def test_a_term_with_no_value_is_bad_input():
         bc.prove("sum(1/(t - 3), t, 1, T) <= T")
 
 
+@pytest.mark.parametrize(
+    "claim", ["sum(sqrt(t)^2, t, -20, 20) = 0", "integral(sqrt(t)^2, t, -1, 1) <= 1"]
+)
+def test_a_root_of_the_index_that_cancels_needs_a_value(claim):
+    with pytest.raises(bc.BoundcalcError, match=r"no (real )?value"):
+        bc.prove(claim)
+
+
+def test_an_enclosure_proves_nothing_beside_a_root_with_no_value():
+    assert bc.prove("sqrt(c)^2 <= sum(t, t, 1, 20)", real=["c"], c=-1).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [("x <= 1", "0 sum(x^t, t, 1, inf) <= 1"), ("n <= 2", "sum((t - 3)/(t - 3), t, 1, n) >= 0")],
+)
+def test_no_witness_lies_where_an_assumption_has_no_value(claim, assume):
+    assert bc.prove(claim, assume=assume).status != "refuted"
+
+
 def test_an_enclosure_is_named_as_trusted():
     found = bc.prove("integral(floor(x), x, 0, 2) <= 3/2").to_dict()
     assert (found["status"], found["checked"]) == ("proved", False)

@@ -337,6 +337,8 @@ def by_limit(step: Invocation) -> Obligations:
     near = approach(s, end, k)
     if s.head != "integral" and near not in (k, ("-", k)):
         raise Rejected("that limit is not infinite")
+    if s.head == "prod" and (s.low, s.high) == (BELOW_ALL, INFINITY):  # It may be 0·∞.
+        raise Rejected("a product with two infinite limits must be split")
 
     def before_end(x: Term) -> list[Assertion]:
         return _ordered(x, s.high, op="<") if is_high else _ordered(s.low, x, op="<")

@@ -24,6 +24,7 @@ from functools import lru_cache
 from typing import Any
 
 from boundcalc.checker.terms import (
+    BINDERS,
     MOST_PARTS,
     Assertion,
     Rejected,
@@ -84,6 +85,8 @@ def within(*terms: Term, binders: bool = True) -> set[str]:
 def put(term: Term, values: Mapping[str, Term]) -> Term:
     """`term` with the values in place of their symbols, inside opaque terms too."""
     if isinstance(term, tuple):
+        if term[0] in BINDERS and term[2] in within(*values, *values.values()):
+            raise Rejected(f"{term[2]} is an index, so no value may reach it or hold it")
         return (term[0], *(put(part, values) for part in term[1:]))
     if not isinstance(term, str) or term in values or not opened(term):
         return values.get(term, term) if isinstance(term, str) else term

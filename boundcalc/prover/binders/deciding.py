@@ -1,5 +1,6 @@
 """Decide a claim with binders: a certificate, a confirmed counterexample, or what stopped both."""
 
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -8,6 +9,7 @@ from boundcalc.checker import FORMAT, check
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import BINDERS, Rejected, binders, subterms, symbols
+from boundcalc.errors import BoundcalcError
 from boundcalc.prover.binders.refutation import Hunt
 from boundcalc.prover.binders.scalars import Decide, ScalarProver
 from boundcalc.prover.binders.search import BinderSearch
@@ -16,6 +18,7 @@ from boundcalc.prover.goal import CELLS
 from boundcalc.prover.inequality import Verdict
 from boundcalc.prover.posing import PosedClaim
 from boundcalc.syntax.print.chains import Chain
+from boundcalc.syntax.translation import formula_of
 
 _PLANNING = 600_000  # In the checker's units of work, for each round.
 _LONGEST = 100  # Characters of a claim that a reason quotes.
@@ -38,7 +41,7 @@ def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Deci
         return found
     parts = subterms(statement.claim.difference[0], enters=False)
     is_alone = sum(isinstance(part, tuple) and part[0] in BINDERS for part in parts) == 1
-    if not statement.domains and not statement.assume and judge.holds(is_alone):
+    if _is_numeric(statement) and judge.holds(is_alone):
         on_trust = RuledProof.trusting(typed, str(statement.claim), "enclosures", CELLS)
         return Verdict("proved", certificate=on_trust)
     scalars.become_thorough()
@@ -50,6 +53,15 @@ def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Deci
             return found
     problem.region.point()
     return Verdict("unknown", reason=_what_stopped(statement, scalars.stuck, judge.notes))
+
+
+def _is_numeric(statement: Proposition) -> bool:
+    """Whether it has no symbols, and no value has made a part like √(−1) that then cancels."""
+    with suppress(BoundcalcError):
+        if not statement.domains and not statement.assume:
+            formula_of(statement.claim.difference[0], {})
+            return True
+    return False
 
 
 def _proved(search: BinderSearch, typed: dict[str, Any], problem: PosedClaim) -> Verdict | None:

@@ -102,6 +102,18 @@ def _has_value(guard: sp.Expr) -> bool:
     )
 
 
+def _implies_value(term: sp.Expr, guard: sp.Expr) -> bool:
+    """Whether the term has a value only where the guard has, as t^(−3/2) and 1/√t."""
+    powers = term.atoms(sp.Pow)
+    if term.has(guard) or guard in {1 / x for x in powers if build.sign(x.exp) == -1}:
+        return True
+    if not (guard.is_Pow and guard.exp.is_Rational):
+        return False
+    own = [x.exp for x in powers if x.base == guard.base]
+    has_root = guard.exp.is_Integer or any(k.is_Rational and k.q > 1 for k in own)
+    return has_root and (guard.exp.is_positive or any(build.sign(k) == -1 for k in own))
+
+
 class _Builder:
     """A method for each rule. It returns the node's factors, so that a whole product is made at
     once: sympy would multiply out the 3(n − 1) of x/(3(n − 1)) if it met it alone.
@@ -159,7 +171,8 @@ class _Builder:
             self.guards += [f for f in sp.Mul.make_args(result) if isinstance(f, MinusOneTo)]
         elif not exponent.is_Integer:
             self.guard_signs(result, base)
-        always_defined = build.sign(exponent) == 1 and (exponent.is_Integer or base.is_Symbol)
+        has_roots = base.is_Symbol and (base.is_nonnegative or not self.indices)
+        always_defined = build.sign(exponent) == 1 and (exponent.is_Integer or has_roots)
         if not always_defined and not base.is_number:
             self.guards += [f for f in sp.Mul.make_args(result) if f.is_Pow and not f.is_number]
         return result
@@ -244,11 +257,7 @@ class _Builder:
             notice(f"In {typed}, {last} was read as a part of each factor. Brackets say otherwise.")
         with self.blaming(node):
             result = record.build(index, term, low, high)
-            roots = {x.base for x in term.atoms(sp.Pow) if x.exp.is_Rational and x.exp.q > 1}
-            kept = {sp.sqrt(x) for x in roots}  # The term has a value only where these have.
-            lost = [x for x in self.guards[guards:] if x.has(index) and not term.has(x)]
-            kept |= {1 / x for x in term.atoms(sp.Pow) if build.sign(x.exp) == -1}
-            lost = [x for x in lost if x not in kept]
+            lost = [x for x in self.guards[guards:] if x.has(index) and not _implies_value(term, x)]
             self.guards[guards:] = [x for x in self.guards[guards:] if not x.has(index)]
             # A draft knows no signs yet, and is read again with them.
             is_draft = self.scope.other_signs == ANY and not self.scope.opaque
