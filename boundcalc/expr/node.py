@@ -52,6 +52,10 @@ class Node(ABC):
     def build(self, *args: sp.Expr) -> sp.Expr:
         """The constructor. It may simplify only by what has been established."""
 
+    def rebuilt(self, expr: sp.Expr, args: tuple[sp.Expr, ...]) -> sp.Expr:
+        """`expr` once values have made these its arguments."""
+        return self.build(*args)
+
     @abstractmethod
     def domain(self, expr: sp.Expr, is_whole: IsWhole) -> Ways:
         """Where it has a real value, given that its arguments do. The widest way comes last."""

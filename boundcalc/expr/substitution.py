@@ -88,7 +88,7 @@ def within_limits(expr: sp.Expr) -> sp.Expr:
 
 def _rebuilt(node: sp.Expr, args: tuple[sp.Expr, ...], values: Values) -> sp.Expr:
     try:
-        rebuilt = node_of(node).build(*args)
+        rebuilt = node_of(node).rebuilt(node, args)
     except BoundcalcError as error:
         names = sorted(s.name for s in node.free_symbols if not s.is_Dummy and s.name in values)
         point = ", ".join(f"{name} = {quoted(sp.S(values[name]))}" for name in names)

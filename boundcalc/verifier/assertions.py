@@ -8,12 +8,11 @@ problem and loss, spends their confidence as it likes, and meets their `needs`.
 import re
 from collections.abc import Iterator
 
-import sympy as sp
-
 from boundcalc.catalog import Result, Use, roles
 from boundcalc.catalog.result import in_t
 from boundcalc.expr import Relation, maximum, substitute, symbol
 from boundcalc.expr.relation import ZERO
+from boundcalc.expr.structure import may_jump
 from boundcalc.syntax import to_text
 from boundcalc.verifier.findings import Sentence, Trust, listed
 from boundcalc.verifier.replay import Replay, needs_of, turn
@@ -64,7 +63,7 @@ def _is_weaker(replay: Replay) -> bool:
     if verdict.status != "proved":
         return False
     # That was for positive bounds. Twice a negative one says more, and at 0 a ceiling may jump.
-    jumps = derivation.shape.has(sp.ceiling, sp.floor)
+    jumps = may_jump(derivation.shape)
     signs = (replay.decide(Relation(ZERO, "<" if jumps else "<=", u.expr)) for u in derivation.uses)
     return all(found.status == "proved" for found in signs)
 

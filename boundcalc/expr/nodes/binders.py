@@ -178,6 +178,15 @@ class Operator(Node):
         self.check_ends(bound, term, low, high)
         return self.head(bound, term, low, high, evaluate=False)
 
+    def rebuilt(self, expr: sp.Expr, args: tuple[sp.Expr, ...]) -> sp.Expr:
+        """The index keeps only the signs that its new limits show."""
+        index, term, low, high = args
+        signs = declared_signs(index) | self.index_signs(low, high)
+        if (low, high) == expr.args[2:] or signs == declared_signs(index):
+            return self.build(*args)
+        wider = symbol(index.name, signs)
+        return self.build(wider, replaced(term, {index: wider}), low, high)
+
     def is_empty(self, low: sp.Expr, high: sp.Expr) -> bool:
         if low.is_infinite or high.is_infinite:
             return False

@@ -1,8 +1,11 @@
 """Decide a claim with binders: a certificate, a confirmed counterexample, or what stopped both."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from typing import Any
+
+import sympy as sp
 
 from boundcalc.certifier import RuledProof
 from boundcalc.checker import FORMAT, check
@@ -10,6 +13,8 @@ from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import BINDERS, Rejected, binders, subterms, symbols
 from boundcalc.errors import BoundcalcError
+from boundcalc.expr import Relation
+from boundcalc.expr.relation import SIGNS_OF, ZERO
 from boundcalc.prover.binders.refutation import Hunt
 from boundcalc.prover.binders.scalars import Decide, ScalarProver
 from boundcalc.prover.binders.search import BinderSearch
@@ -17,8 +22,8 @@ from boundcalc.prover.binders.witnesses import Confirmation
 from boundcalc.prover.goal import CELLS
 from boundcalc.prover.inequality import Verdict
 from boundcalc.prover.posing import PosedClaim
+from boundcalc.syntax import to_text
 from boundcalc.syntax.print.chains import Chain
-from boundcalc.syntax.translation import formula_of
 
 _PLANNING = 600_000  # In the checker's units of work, for each round.
 _LONGEST = 100  # Characters of a claim that a reason quotes.
@@ -26,6 +31,11 @@ _LONGEST = 100  # Characters of a claim that a reason quotes.
 
 def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Decide) -> Verdict:
     """`typed` covers the problem. `decide` is for the claims with no binders that it comes to."""
+    verdict = _as_typed(problem, typed, decide)
+    return (verdict.status == "proved" and _broken_sign(problem, decide)) or verdict
+
+
+def _as_typed(problem: PosedClaim, typed: dict[str, Any], decide: Decide) -> Verdict:
     try:
         statement, scalars = Proposition.read(typed), ScalarProver(decide)
         search = BinderSearch(statement.assume, scalars, Ring(_PLANNING), may_enclose=False)
@@ -39,9 +49,7 @@ def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Deci
     hunt.descend()
     if found := judge.first(chain(hunt.failing(), hunt.ties(), hunt.doubtful())):
         return found
-    parts = subterms(statement.claim.difference[0], enters=False)
-    is_alone = sum(isinstance(part, tuple) and part[0] in BINDERS for part in parts) == 1
-    if _is_numeric(statement) and judge.holds(is_alone):
+    if _is_enclosed(statement, problem.guards):
         on_trust = RuledProof.trusting(typed, str(statement.claim), "enclosures", CELLS)
         return Verdict("proved", certificate=on_trust)
     scalars.become_thorough()
@@ -55,13 +63,29 @@ def decide_with_binders(problem: PosedClaim, typed: dict[str, Any], decide: Deci
     return Verdict("unknown", reason=_what_stopped(statement, scalars.stuck, judge.notes))
 
 
-def _is_numeric(statement: Proposition) -> bool:
-    """Whether it has no symbols, and no value has made a part like √(−1) that then cancels."""
+def _is_enclosed(statement: Proposition, guards: tuple[sp.Expr, ...]) -> bool:
+    """Whether it has no symbols, and enclosures show it as it was typed."""
+    if statement.domains or statement.assume:
+        return False
+    parts = subterms(statement.claim.difference[0], enters=False)
+    is_alone = sum(isinstance(part, tuple) and part[0] in BINDERS for part in parts) == 1
     with suppress(BoundcalcError):
-        if not statement.domains and not statement.assume:
-            formula_of(statement.claim.difference[0], {})
-            return True
+        posed = PosedClaim.stated(statement)
+        return Confirmation(replace(posed, guards=(*posed.guards, *guards))).holds(is_alone)
     return False
+
+
+def _broken_sign(problem: PosedClaim, decide: Decide) -> Verdict | None:
+    """A guard √u may say that |u| is shown as u. A proof of the typed claim does not show that."""
+    for guard in (x for x in problem.guards if x.is_Pow and abs(x.exp) == sp.S.Half):
+        need = Relation(ZERO, "<" if guard.exp < 0 and not problem.zeros else "<=", guard.base)
+        if not problem.region.signs(guard.base) <= SIGNS_OF[need.op]:
+            verdict = decide(need, problem.region, None)
+            if verdict.status == "refuted":
+                return verdict if verdict.reason else replace(verdict, undefined=guard)
+            if verdict.status != "proved":
+                return Verdict("unknown", reason=f"{to_text(guard)} was not shown to have a value")
+    return None
 
 
 def _proved(search: BinderSearch, typed: dict[str, Any], problem: PosedClaim) -> Verdict | None:

@@ -16,7 +16,7 @@ from boundcalc.prover.inequality import Verdict
 from boundcalc.prover.posing import PosedClaim
 
 Json = dict[str, Any]
-Decide = Callable[[Relation, Assumptions, Json], Verdict]
+Decide = Callable[[Relation, Assumptions, Json | None], Verdict]
 
 _LONGEST = 120  # Parts times symbols, of a claim that the whole prover is given.
 _HASTY, _THOROUGH = 4, 1  # The claims that may fail in each round.

@@ -15,8 +15,8 @@ from boundcalc.expr.build import MinusOneTo
 from boundcalc.expr.enclosure import Undefined, enclose
 from boundcalc.expr.node import EVERYWHERE, node_named, node_of
 from boundcalc.expr.nodes.binders import Binding, Operator
-from boundcalc.expr.relation import ANY, SIGNS_OF, symbol
-from boundcalc.expr.substitution import within_limits
+from boundcalc.expr.relation import ANY, NONNEGATIVE, SIGNS_OF, symbol
+from boundcalc.expr.substitution import replaced, within_limits
 from boundcalc.notices import notice
 from boundcalc.syntax import names
 from boundcalc.syntax.read.grammar import Node, kind, span
@@ -112,6 +112,13 @@ def _implies_value(term: sp.Expr, guard: sp.Expr) -> bool:
     own = [x.exp for x in powers if x.base == guard.base]
     has_root = guard.exp.is_Integer or any(k.is_Rational and k.q > 1 for k in own)
     return has_root and (guard.exp.is_positive or any(build.sign(k) == -1 for k in own))
+
+
+def _signs_used(guard: sp.Expr, index: sp.Symbol, ends: tuple[sp.Expr, ...]) -> list[sp.Expr]:
+    """√u for the limits and symbols whose signs give the guard a value. Values may change them."""
+    used = (*ends, *sorted(guard.free_symbols - {index}, key=str))
+    signed = (u for u in used if not u.is_number and build.plain_signs(u) <= NONNEGATIVE)
+    return [sp.Pow(u, sp.S.Half, evaluate=False) for u in signed]
 
 
 class _Builder:
@@ -265,7 +272,13 @@ class _Builder:
                 if low.is_infinite or high.is_infinite or not record.is_discrete:
                     raise BoundcalcError("a part that may have no value cancels in its term")
                 self.guards.append(record.build(index, guard, low, high))
+            ends = (low,) if record.is_discrete else (low, high)
+            for guard in (x for x in lost if not is_draft and _has_value(x)):
+                self.guards += _signs_used(guard, index, ends)
+                if record.is_discrete and index.is_positive and not low.is_number:
+                    self.guards.append(replaced(guard, {index: low}))  # A value may make it 0.
         if not isinstance(result, Binding):
+            self.guards += [] if (low - high).is_number else [(low - high) ** -sp.S.Half]
             notice(f"{typed} is empty, as its limits are not in order. So it is {result}.")
         self.guards.append(result)
         return [result]
