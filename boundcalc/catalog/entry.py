@@ -136,7 +136,7 @@ class Entry:
         }
         if "recursion" in fields:
             with self.at("recursion"):
-                fields["recursion"] = self.recursion(fields["assume"])
+                fields["recursion"] = self.recursion(fields["assume"], catalog)
         result = Result(**fields)
         self.check_references(result)
         needs = {**(derivation.needs if derivation else {}), **result.needs}
@@ -146,7 +146,7 @@ class Entry:
             declared=MappingProxyType(self.declared(result, derivation, catalog)),
         )
 
-    def recursion(self, assume: tuple[Relation, ...]) -> StatedRecursion:
+    def recursion(self, assume: tuple[Relation, ...], catalog: Namespace) -> StatedRecursion:
         """Its index and its sequence need no declaration."""
         keys = self.keys["recursion"]
         text = RecursionText.read(keys["step"], keys["start"], scope=self.scope)
@@ -158,7 +158,8 @@ class Entry:
         for found in readings:
             self.check_words("recursion", found, *own)
         *formulas, at = (found.shape for found in readings)
-        whole = (self.scope.symbol(x) for x, each in self.contents.symbols.items() if each.integer)
+        declared = {**catalog.symbols, **self.contents.symbols}
+        whole = (self.scope.symbol(x) for x, each in declared.items() if each.integer)
         region = with_whole_start(Assumptions(assume, frozenset(whole)), formulas[2])
         guards = [guard for found in readings for guard in found.guards]
         beside = [self.scope.symbol(name) for name in self.scope.symbols]
