@@ -19,7 +19,7 @@ from boundcalc.errors import BoundcalcError, require_type
 from boundcalc.expr import Relation, fresh_symbol, substitute, symbol
 from boundcalc.expr.enclosure import Undefined
 from boundcalc.expr.relation import NONNEGATIVE, POSITIVE, symbols_of
-from boundcalc.expr.structure import is_whole
+from boundcalc.expr.structure import is_whole, parts
 from boundcalc.facts import Assumptions
 from boundcalc.orders import Setting
 from boundcalc.recursions import EntryClaim, Recursion
@@ -123,6 +123,7 @@ def pose_recursion(
     region = Assumptions(fixed, frozenset(x for x in question.integers if x.name != text.index))
     region = with_whole_start(region, formulas[2])
     region.point()
+    _check_powers(question, {*text.letters, *[text.index] * (not region.is_positive(formulas[2]))})
     guards = [guard for bound in bounds[:4] for guard in bound.guards]
     recursion = text.recursion(formulas[:4], guards, region, [*formulas, *on_index])
     text.refuse_entries(symbols_of(*formulas, *question.assume), recursion.parameters, values)
@@ -173,6 +174,17 @@ def _check_uses(text: RecursionText, values: Mapping[str, Any], options: Mapping
                     f'step, as in "{text.name}[{index}+1] <= min(D, ...)".'
                 )
                 raise assumption.error(message, entry.start, entry.end)
+
+
+def _check_powers(question: Question, vanishing: set[str]) -> None:
+    """0 to the power of a symbol has become 0, which is wrong for those that may be 0."""
+    for power in (x for each in question.originals for x in parts(each.expr) if x.is_Pow):
+        is_open = any(x.name in vanishing for x in symbols_of(power.exp))
+        if is_open and substitute(power.base, question.values) == 0:
+            raise BoundcalcError(
+                f"With these values the base of {to_ascii(power)} is 0, and 0^0 has no value. "
+                "Give other values, or start at a later index."
+            )
 
 
 def _posed(

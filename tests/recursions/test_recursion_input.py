@@ -48,6 +48,7 @@ def test_the_spellings_of_a_step(step, start, read):
         (STEP, {"z": 3}, "There is no symbol z in the recursion. The symbols are A, T, b, t."),
         (STEP, {"assume": "a[t] <= D"}, "cannot hold an entry"),
         (STEP, {"claim": "x[t] <= 1"}, "The claim speaks of x"),
+        ("a[t+1] <= q a[t]", {"start": "a[0] <= 1", "claim": "a[t] <= q^t", "q": 0}, "0^0"),
         (STEP, {"claim": "a[t] >= 1"}, "from above"),
         (STEP, {"claim": "a[T] <= 1/t"}, "has no meaning in it"),
         (STEP, {"claim": "a[t] <= 1", "assume": "b/t <= 1"}, "holds the index"),
