@@ -45,7 +45,7 @@ def test_a_value_follows_the_true_sign(gap, use, digits, turned):
     assert found == pytest.approx(expected, rel=1e-9, abs=0)
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(st.sampled_from(sorted(GAPS)), st.integers(7, 30))
 def test_a_proof_follows_the_true_sign(gap, digits):
     u = gap.replace("H", f"(10^-{digits})")

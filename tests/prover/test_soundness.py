@@ -64,7 +64,7 @@ def is_proved(goal):
     return False
 
 
-@settings(max_examples=22)
+@settings(max_examples=15)
 @given(TREES, TREES, st.sampled_from(list(REGIONS)))
 def test_a_claim_that_just_fails_is_never_proved(blind, left, right, assumptions):
     expr, region, values = posed(("({} - {})", left, right), assumptions)

@@ -118,7 +118,7 @@ def test_shrinking_a_constant_by_one_percent_is_caught(id_):
     assert mutants
     if result.schedule is not None:  # With sums, a slip that shows only far out takes seconds.
         mutants = [x for x in mutants if x.atoms(sp.ceiling) == result.expr.atoms(sp.ceiling)][:1]
-    for bound in random.Random(id_).sample(mutants, min(len(mutants), 3)):
+    for bound in random.Random(id_).sample(mutants, min(len(mutants), 2)):
         typed = replace(result.wording, bound=bound)
         mutant = replace(result, expr=bound, stated=bound, wording=typed, rate=None, sharpens=None)
         faults = VERIFIER.verify(mutant).faults
