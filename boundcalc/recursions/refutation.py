@@ -99,7 +99,8 @@ class Refutation:
                 wanted = max(_LEAST_MARGIN, min(most / 3, _MARGINS[0]))
                 index = next(t for t, margin in margins if margin >= wanted)
                 self._runs = min(self._runs, _MOST_RUNS - 1)
-                return self._confirmed(point, Fraction(1), index, fineness=4)
+                fineness = _EARLY if index < _EARLY else 4  # An early run goes step by step.
+                return self._confirmed(point, Fraction(1), index, fineness)
         return None
 
     def _at_suspects(self, suspects: Iterable[Witness]) -> BreakingRun | None:

@@ -150,3 +150,13 @@ def test_a_verdict_agrees_with_runs(factor, c, p, fall, first, scale):
         assert all(most[t] <= claimed(t) * (1 + 1e-9) for t in most)
     elif answer.status == "refuted" and answer.witness["t"] < 3000:
         assert_breaks(step, start, f"a[t] <= {bound}", answer, SHARES)
+
+
+def test_a_thin_failure_of_a_curved_step():
+    found = bc.recur(
+        "a[t+1] <= a[t] + sqrt(a[t])", start="a[0] <= 1", claim="a[t] <= 100 + t^2/4.01"
+    )
+    t, entry = int(found.witness["t"]), 1.0
+    for _ in range(t):
+        entry += entry**0.5
+    assert entry > 100 + t**2 / 4.01
