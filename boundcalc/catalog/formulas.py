@@ -215,15 +215,11 @@ def _guards(derivation: Derivation) -> Iterator[sp.Expr]:
     for guard in derivation.all_guards + inherited:
         if not guard.is_number:
             yield guard
-        elif guard.has(Binding) and not _has_value(guard):  # No constructor has worked it out.
+        elif guard.has(Binding) and not all(map(holds, having_values([guard]))):
             raise BoundcalcError(
                 f"A part that cancels must still have a value, and {to_ascii(guard)} was not "
                 "found to have one. Write the formula without that part."
             )
-
-
-def _has_value(constant: sp.Expr) -> bool:
-    return bool(holds(Relation(sp.S.Zero, "<=", sp.Abs(constant, evaluate=False))))
 
 
 def _check_needs(use: Use) -> None:

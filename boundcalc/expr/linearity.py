@@ -7,7 +7,7 @@ import sympy as sp
 from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.enclosure import enclose
-from boundcalc.expr.node import node_named, node_of
+from boundcalc.expr.node import is_met, node_named, node_of
 from boundcalc.expr.relation import ONE
 from boundcalc.expr.structure import parts
 
@@ -90,10 +90,5 @@ def _split(head: type[sp.Expr], expr: sp.Expr, index: sp.Symbol) -> tuple[sp.Exp
 
 def _has_value(expr: sp.Expr) -> bool:
     """By declared signs alone. An empty sum is 0 even if its term has no value."""
-    return all(
-        any(
-            all(r.op != "==" and build.sign(r.right - r.left) == 1 for r in way)
-            for way in node_of(part).domain(part, lambda _: False)
-        )
-        for part in parts(expr)
-    )
+    domains = (node_of(part).domain(part, lambda _: False) for part in parts(expr))
+    return all(is_met(ways, build.evident_signs) for ways in domains)

@@ -14,7 +14,7 @@ import sympy as sp
 
 from boundcalc.enclose.program import Computable
 from boundcalc.errors import BoundcalcError
-from boundcalc.expr.relation import ANY, Relation, Signs
+from boundcalc.expr.relation import ANY, SIGNS_OF, Relation, Signs
 
 if TYPE_CHECKING:
     from boundcalc.enclose.sums.operators import RangeOperator
@@ -26,6 +26,11 @@ Ways: TypeAlias = tuple[tuple[Relation, ...], ...]  # All relations of at least 
 EVERYWHERE: Ways = ((),)
 
 _Record = TypeVar("_Record", bound=type["Node"])
+
+
+def is_met(ways: Ways, signs_of: SignsOf) -> bool:
+    """Whether these signs show all relations of one of the ways."""
+    return any(all(signs_of(r.right - r.left) <= SIGNS_OF[r.op] for r in way) for way in ways)
 
 
 class Inverse(NamedTuple):

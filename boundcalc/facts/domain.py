@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 import sympy as sp
 
 from boundcalc.expr import Relation, build
-from boundcalc.expr.node import EVERYWHERE, SignsOf, Ways, node_of
-from boundcalc.expr.relation import SIGNS_OF, ZERO
+from boundcalc.expr.node import EVERYWHERE, SignsOf, Ways, is_met, node_of
+from boundcalc.expr.relation import ZERO
 from boundcalc.expr.structure import is_whole, parts
 
 
@@ -30,9 +30,7 @@ class Requirement:
         return self.ways[0] if len(self.ways) == 1 else having_values([self.part])
 
     def is_met(self, signs_of: SignsOf) -> bool:
-        return any(
-            all(signs_of(r.right - r.left) <= SIGNS_OF[r.op] for r in way) for way in self.ways
-        )
+        return is_met(self.ways, signs_of)
 
 
 @lru_cache(maxsize=4096)

@@ -27,6 +27,7 @@ from boundcalc.expr.node import (
     Node,
     SignsOf,
     Ways,
+    is_met,
     node_of,
     operands,
     register,
@@ -37,7 +38,6 @@ from boundcalc.expr.relation import (
     NONNEGATIVE,
     ONE,
     POSITIVE,
-    SIGNS_OF,
     ZERO,
     Relation,
     Signs,
@@ -257,11 +257,7 @@ class Operator(Node):
         inside = partial(self.signs_inside, expr, signs_of=signs_of)
         is_whole = partial(structure.is_whole, integers={index} if self.is_discrete else ())
         return not (low.is_infinite or high.is_infinite or rough) and all(
-            any(
-                all(inside(r.right - r.left) <= SIGNS_OF[r.op] for r in way)
-                for way in node_of(part).domain(part, is_whole)
-            )
-            for part in parts(term)
+            is_met(node_of(part).domain(part, is_whole), inside) for part in parts(term)
         )
 
     def curvature(self, expr: sp.Expr, indices: list[int], signs_of: SignsOf) -> int | None:

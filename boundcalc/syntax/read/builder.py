@@ -13,9 +13,9 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import build
 from boundcalc.expr.build import MinusOneTo
 from boundcalc.expr.enclosure import Undefined, enclose
-from boundcalc.expr.node import EVERYWHERE, node_named, node_of
+from boundcalc.expr.node import EVERYWHERE, is_met, node_named, node_of
 from boundcalc.expr.nodes.binders import Binding, Operator
-from boundcalc.expr.relation import ANY, NONNEGATIVE, SIGNS_OF, symbol
+from boundcalc.expr.relation import ANY, NONNEGATIVE, symbol
 from boundcalc.expr.substitution import replaced, within_limits
 from boundcalc.notices import notice
 from boundcalc.syntax import names
@@ -96,10 +96,7 @@ def _holds(node: Node, name: str) -> bool:
 
 def _has_value(guard: sp.Expr) -> bool:
     """Whether the declared signs of the symbols show it, given that its arguments have values."""
-    ways = node_of(guard).domain(guard, lambda _: False)
-    return any(
-        all(build.plain_signs(r.right - r.left) <= SIGNS_OF[r.op] for r in way) for way in ways
-    )
+    return is_met(node_of(guard).domain(guard, lambda _: False), build.plain_signs)
 
 
 def _implies_value(term: sp.Expr, guard: sp.Expr) -> bool:
