@@ -103,13 +103,10 @@ class _AsciiTerms:
             return f"{head}({body}, {x}, {low}, {high})"
         is_loose = _head(term.term) in ("+", "-") or (head, _head(term.term)) == ("prod", "*")
         body = notation.bracket(body) if is_loose else body
-        lead, tail = ("", notation.dx(x)) if head == "integral" else (x + "=", "")
-        limits = f"_{self.limit(term.low, lead)}^{self.limit(term.high)}"
-        return f"{notation.binders[head]}{limits} {body}{tail}"
+        return notation.ranging(head, x, body, self.in_script(term.low), self.in_script(term.high))
 
-    def limit(self, end: Term, lead: str = "") -> str:
-        text = lead + self.sum(end)
-        return text if text.isdecimal() or len(text) == 1 else f"({text})"
+    def in_script(self, term: Term) -> str:
+        return self.sum(term)
 
     def opaque(self, term: Term) -> str:
         return opaque.OpaquePrinter(self, self.spelling).term(term)
@@ -223,8 +220,8 @@ class _LatexTerms(_AsciiTerms):
             return super().quotient(a, b)
         return rf"\frac{{{self.sum(a)}}}{{{self.sum(b)}}}"
 
-    def limit(self, end: Term, lead: str = "") -> str:
-        return f"{{{lead}{_LatexTerms(inline=True).sum(end)}}}"
+    def in_script(self, term: Term) -> str:
+        return _LatexTerms(inline=True).sum(term)
 
     def raised(self, base: str, exponent: Term) -> str:
         text = _LatexTerms(inline=True).sum(exponent)

@@ -88,7 +88,7 @@ class LatexPrinter(Typeset):
 
     def factor(self, factor: Factor) -> PrintedFactor:
         """Remembered, or each level of nested fractions would double the work."""
-        key = factor, self.inline, frozenset(self.names)
+        key = factor, self.inline, self.names
         if key not in self.pieces:
             self.pieces[key] = super().factor(factor)
         return self.pieces[key]
@@ -156,9 +156,12 @@ class LatexPrinter(Typeset):
                 return super().atom(expr)
         return super().atom(expr)
 
-    def limit(self, end: sp.Expr, lead: str = "") -> str:
+    def in_script(self, expr: sp.Expr) -> str:
         with self.written(inline=True):
-            return f"{{{lead}{self.sum(end)}}}"
+            return self.sum(expr)
+
+    def script(self, text: str) -> str:
+        return f"{{{text}}}"
 
     def dx(self, index: str) -> str:
         return rf"\,\mathrm{{d}}{index}"

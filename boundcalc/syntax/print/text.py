@@ -60,8 +60,8 @@ class Printer:
         return f"{self.whole(left)} {self.signs.get(op, op)} {self.whole(right)}"
 
     @cached_property
-    def names(self) -> set[str]:
-        return {s.name for s in self.formula.free_symbols}
+    def names(self) -> frozenset[str]:
+        return frozenset(s.name for s in self.formula.free_symbols)
 
     def whole(self, expr: sp.Expr) -> str:
         """A formula that stands alone, where 1/20 is better written 0.05."""
@@ -274,15 +274,20 @@ class Typeset(Printer):
             or (name == "prod" and parts.term.is_Mul)
         ):
             term = self.bracket(term)
-        if name == "integral":
-            limits = f"_{self.limit(parts.low)}^{self.limit(parts.high)}"
-            term = self.bracket(term) if parts.term.has(Binding) and not parts.term.is_Add else term
-            return PrintedFactor(f"{self.binders[name]}{limits} {term}{self.dx(index)}", "open")
-        limits = f"_{self.limit(parts.low, index + '=')}^{self.limit(parts.high)}"
-        return PrintedFactor(f"{self.binders[name]}{limits} {term}", "open")
+        if name == "integral" and parts.term.has(Binding) and not parts.term.is_Add:
+            term = self.bracket(term)
+        low, high = map(self.in_script, (parts.low, parts.high))
+        return PrintedFactor(self.ranging(name, index, term, low, high), "open")
 
-    def limit(self, end: sp.Expr, lead: str = "") -> str:
-        text = lead + self.sum(end)
+    def ranging(self, name: str, index: str, term: str, low: str, high: str) -> str:
+        """The sign of a sum, a product or an integral, with its printed parts."""
+        lead, tail = ("", self.dx(index)) if name == "integral" else (index + "=", "")
+        return f"{self.binders[name]}_{self.script(lead + low)}^{self.script(high)} {term}{tail}"
+
+    def in_script(self, expr: sp.Expr) -> str:
+        return self.sum(expr)
+
+    def script(self, text: str) -> str:
         return text if text.isdecimal() or len(text) == 1 else f"({text})"
 
     def dx(self, index: str) -> str:
