@@ -261,24 +261,29 @@ class _Builder:
             notice(f"In {typed}, {last} was read as a part of each factor. Brackets say otherwise.")
         with self.blaming(node):
             result = record.build(index, term, low, high)
-            lost = [x for x in self.guards[guards:] if x.has(index) and not _implies_value(term, x)]
-            self.guards[guards:] = [x for x in self.guards[guards:] if not x.has(index)]
-            # A draft knows no signs yet, and is read again with them.
-            is_draft = self.scope.other_signs == ANY and not self.scope.opaque
-            for guard in (x for x in lost if not is_draft and not _has_value(x)):
-                if low.is_infinite or high.is_infinite or not record.is_discrete:
-                    raise BoundcalcError("a part that may have no value cancels in its term")
-                self.guards.append(record.build(index, guard, low, high))
-            ends = (low,) if record.is_discrete else (low, high)
-            for guard in (x for x in lost if not is_draft and _has_value(x)):
-                self.guards += _signs_used(guard, index, ends)
-                if record.is_discrete and index.is_positive and not low.is_number:
-                    self.guards.append(replaced(guard, {index: low}))  # A value may make it 0.
+            self.guards[guards:] = self.closed(self.guards[guards:], record, index, term, low, high)
         if not isinstance(result, Binding):
             self.guards += [] if (low - high).is_number else [(low - high) ** -sp.S.Half]
             notice(f"{typed} is empty, as its limits are not in order. So it is {result}.")
         self.guards.append(result)
         return [result]
+
+    def closed(self, guards: list[sp.Expr], record: Operator, *parts: sp.Expr) -> list[sp.Expr]:
+        """The guards of a term, with others in the place of those that hold its index."""
+        index, term, low, high = parts
+        found = [x for x in guards if not x.has(index)]
+        if self.scope.other_signs == ANY and not self.scope.opaque:
+            return found  # A draft knows no signs yet, and is read again with them.
+        lost = [x for x in guards if x.has(index) and not _implies_value(term, x)]
+        for guard in (x for x in lost if not _has_value(x)):
+            if low.is_infinite or high.is_infinite or not record.is_discrete:
+                raise BoundcalcError("a part that may have no value cancels in its term")
+            found.append(record.build(index, guard, low, high))
+        for guard in filter(_has_value, lost):
+            found += _signs_used(guard, index, (low,) if record.is_discrete else (low, high))
+            if record.is_discrete and index.is_positive and not low.is_number:
+                found.append(replaced(guard, {index: low}))  # A value may make it 0.
+        return found
 
     def limit(self, node: Node) -> sp.Expr:
         found = [x.type for x in node.scan_values(lambda x: x.type not in ("OPEN", "CLOSE"))]

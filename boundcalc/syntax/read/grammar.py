@@ -58,8 +58,9 @@ def parse(source: Source, scope: Scope) -> Node:
     if scope.opaque:
         from boundcalc.syntax.read.opaque.operators import folded_tokens  # Few questions need it.
 
-    found = folded_tokens(source, scope) if scope.opaque else tokens(source, scope)
-    found = found if scope.opaque else with_binders(found, source)
+        found = folded_tokens(source, scope)
+    else:
+        found = with_binders(tokens(source, scope), source)
     if not found:
         raise BoundcalcError("The formula is empty.")
     parser = _parser().parse_interactive()
