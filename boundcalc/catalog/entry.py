@@ -13,7 +13,6 @@ from typing import Any
 import sympy as sp
 
 from boundcalc.catalog import roles
-from boundcalc.catalog.recursion_text import HORIZON, RecursionText, with_whole_start
 from boundcalc.catalog.result import (
     STEP,
     Derivation,
@@ -148,6 +147,8 @@ class Entry:
 
     def recursion(self, assume: tuple[Relation, ...], catalog: Namespace) -> StatedRecursion:
         """Its index and its sequence need no declaration."""
+        from boundcalc.catalog.recursion_text import HORIZON, RecursionText, with_whole_start
+
         keys = self.keys["recursion"]
         text = RecursionText.read(keys["step"], keys["start"], scope=self.scope)
         own = {*text.letters, text.index}

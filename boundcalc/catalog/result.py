@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import sympy as sp
 
@@ -19,9 +19,11 @@ from boundcalc.expr.relation import ANY, POSITIVE, Signs, declared_signs
 from boundcalc.expr.substitution import check_size
 from boundcalc.facts.symbol_domains import keeping_to
 from boundcalc.pickling import Immutable
-from boundcalc.recursions.model import Recursion
 from boundcalc.syntax import Scope, to_ascii, to_latex, to_text
 from boundcalc.syntax.read.builder import Reading
+
+if TYPE_CHECKING:
+    from boundcalc.recursions.model import Recursion
 
 # The number t of a step, in a `schedule`. No value reaches it.
 STEP = sp.Dummy("t", dummy_index=-1, positive=True)
