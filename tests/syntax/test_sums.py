@@ -98,6 +98,15 @@ def test_sympy_gives_and_takes_sums():
     assert read.doit().subs({c: 1, T: 2}).doit() == 3 + sp.Rational(3, 2)
 
 
+def test_a_sympy_sum_keeps_the_signs_that_simplified_its_term():
+    m, n, t = sp.symbols("m n t")
+    for own in sp.Sum(sp.Abs(m), (t, 1, n)), sp.Sum(sp.Abs(t), (t, m, n)):
+        assert bc.parse(own).guards == (sp.sqrt(symbol("m")),)
+    # At m = 1 - n it is 2n² - n, and would be n if |m| were taken for m.
+    with pytest.raises(BoundcalcError, match="contradict"):
+        bc.rate(sp.Sum(sp.Abs(m), (t, 1, n)) + n**2, m="1 - n", assume="n >= 2")
+
+
 def test_no_value_is_captured_by_an_index():
     placed = substitute(read_formula("sum(c/t, t, 1, T)"), {"c": symbol("t"), "t": sp.Integer(5)})
     assert placed.free_symbols == {symbol("t"), symbol("T")}

@@ -111,7 +111,7 @@ def _implies_value(term: sp.Expr, guard: sp.Expr) -> bool:
     return has_root and (guard.exp.is_positive or any(build.sign(k) == -1 for k in own))
 
 
-def _signs_used(guard: sp.Expr, index: sp.Symbol, ends: tuple[sp.Expr, ...]) -> list[sp.Expr]:
+def signs_used(guard: sp.Expr, index: sp.Symbol, ends: tuple[sp.Expr, ...]) -> list[sp.Expr]:
     """√u for the limits and symbols whose signs give the guard a value. Values may change them."""
     used = (*ends, *sorted(guard.free_symbols - {index}, key=str))
     signed = (u for u in used if not u.is_number and build.plain_signs(u) <= NONNEGATIVE)
@@ -280,7 +280,7 @@ class _Builder:
                 raise BoundcalcError("a part that may have no value cancels in its term")
             found.append(record.build(index, guard, low, high))
         for guard in filter(_has_value, lost):
-            found += _signs_used(guard, index, (low,) if record.is_discrete else (low, high))
+            found += signs_used(guard, index, (low,) if record.is_discrete else (low, high))
             if record.is_discrete and index.is_positive and not low.is_number:
                 found.append(replaced(guard, {index: low}))  # A value may make it 0.
         return found

@@ -1,6 +1,7 @@
 """Numbers and sympy expressions from Python, made into formulas of the language."""
 
 import numbers
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any, cast
@@ -15,7 +16,7 @@ from boundcalc.expr.node import nodes
 from boundcalc.expr.nodes.binders import Binding, Operator
 from boundcalc.expr.relation import Relation, symbols_of
 from boundcalc.expr.substitution import within_limits
-from boundcalc.syntax.read.builder import NUMBERS, check_typed_power
+from boundcalc.syntax.read.builder import NUMBERS, check_typed_power, signs_used
 from boundcalc.syntax.read.reader import NO_SCOPE, read_formula, read_name
 from boundcalc.syntax.read.scanner import Scope
 
@@ -51,6 +52,12 @@ def operator_of(given: sp.Basic) -> Operator:
 
 
 def _bound(given: sp.Basic, scope: Scope) -> sp.Expr:
+    index, body, low, high, inside = _opened(given, scope)
+    return operator_of(given).build(index, adopt(body, inside), low, high)
+
+
+def _opened(given: sp.Basic, scope: Scope) -> tuple[sp.Symbol, sp.Basic, sp.Expr, sp.Expr, Scope]:
+    """The outermost index, the term as given, the adopted limits, and the scope of the term."""
     *inner, outer = given.limits
     if len(outer) != 3:
         raise BoundcalcError(f"{given} needs both its limits.")
@@ -63,19 +70,28 @@ def _bound(given: sp.Basic, scope: Scope) -> sp.Expr:
         lambda x: x.is_Pow and x.base.is_negative and x.exp.has(outer[0]),
         lambda x: MinusOneTo(x.exp) * (-x.base) ** x.exp,
     )
-    term = adopt(given.func(body, *inner) if inner else body, inside)
-    return record.build(inside.symbol(name), term, low, high)
+    return inside.symbol(name), given.func(body, *inner) if inner else body, low, high, inside
+
+
+def _guards_inside(given: sp.Basic, scope: Scope) -> Iterator[sp.Expr]:
+    """One that holds the index gives way to those on the limits and symbols that gave its sign."""
+    index, body, low, high, inside = _opened(given, scope)
+    ends = (low,) if operator_of(given).is_discrete else (low, high)
+    for guard in guards_of(body, inside):
+        yield from signs_used(guard, index, ends) if guard.has(index) else (guard,)
 
 
 def guards_of(given: object, scope: Scope = NO_SCOPE) -> tuple[sp.Expr, ...]:
     """The guards for each |u| or √(u²) that becomes u once the symbols are positive."""
     if not isinstance(given, sp.Basic) or all(x.is_positive for x in given.free_symbols):
         return ()
-    guards = []
+    guards: list[sp.Expr] = []
     walk = sp.preorder_traversal(given)
     for node in walk:
         if isinstance(node, Binding | ExprWithLimits):
             walk.skip()
+        if isinstance(node, ExprWithLimits):
+            guards += _guards_inside(node, scope)
         if node.func is sp.Abs:
             guards += build.sign_guards(adopt(node, scope))
         elif node.is_Pow and not node.exp.is_Integer:
