@@ -6,7 +6,7 @@ r"""A claim with opaque terms, as the JSON `typed` of each of its links.
 ('norm(entry(w_, t + 1)) <= norm(entry(w_, t)) + 2', {'t': 'positive', 'w_': 'vector'})
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -25,6 +25,7 @@ from boundcalc.checker.opaque.spelling import (
     opened,
     put,
     sealed,
+    sides,
     within,
 )
 from boundcalc.checker.terms import Assertion, Rejected, Term, subterms, symbols
@@ -63,18 +64,14 @@ def pose_opaque(
         raise BoundcalcError(f"This claim cannot be taken: {fault}.") from None
 
 
-def _sides(facts: Iterable[Assertion]) -> list[Term]:
-    return [side for fact in facts for side in (fact.left, fact.right)]
-
-
 def _statements(
     read: OpaqueReading, flags: Mapping[str, list[str]], catalog: Catalog
 ) -> list[dict[str, Any]]:
     facts = [*read.claims, *read.assume]
-    renaming = Renaming([*_sides(facts), *read.values.values()], flags["sequence"])
+    renaming = Renaming([*sides(facts), *read.values.values()], flags["sequence"])
     facts = [Assertion(renaming.of(a), op, renaming.of(b)) for a, op, b in facts]
     values = {str(renaming.of(x)): renaming.of(value) for x, value in read.values.items()}
-    before = within(*_sides(facts), *values.values())
+    before = within(*sides(facts), *values.values())
     for name in read.values:
         if not all(x in before or opened(x) for x in within(renaming.of(name))):
             raise _unknown(name, before)
@@ -102,7 +99,7 @@ def _statements(
     claims, assume = ([ranges.rounded(x, whole) for x in each] for each in (claims, assume))
     found = []
     for claim in claims:
-        used = within(*_sides([claim, *assume]))
+        used = within(*sides([claim, *assume]))
         own = {x: domain for x, domain in domains.items() if x in used}
         found.append(
             {
@@ -133,9 +130,9 @@ def _covered(names: Sequence[str], renaming: Renaming, known: Collection[str]) -
 
 
 def _with_values(facts: list[Assertion], values: Mapping[str, Term]) -> list[Assertion]:
-    drawn = {opened(x)[1] for x in having(["sim"], within(*_sides(facts)))}
+    drawn = {opened(x)[1] for x in having(["sim"], within(*sides(facts)))}
     for name in values:
-        terms = [*_sides(facts), *values.values()]
+        terms = [*sides(facts), *values.values()]
         if name in drawn or all(put(term, {name: 0}) == term for term in terms):
             raise BoundcalcError(f"{name} is bound by an operator, so it takes no value.")
     for _ in range(len(values) + 1):
@@ -147,9 +144,9 @@ def _with_values(facts: list[Assertion], values: Mapping[str, Term]) -> list[Ass
 
 
 def _refuse_bound(facts: Sequence[Assertion], flagged: Sequence[str]) -> None:
-    bound = {opened(x)[2] for x in having(BINDING, within(*_sides(facts)))}
+    bound = {opened(x)[2] for x in having(BINDING, within(*sides(facts)))}
     for x in bound.intersection(flagged):
-        if all(put(side, {x: 0}) == side for side in _sides(facts)):
+        if all(put(side, {x: 0}) == side for side in sides(facts)):
             raise BoundcalcError(
                 f"{x} is bound by an operator, so no flag gives it a domain. Put that in its "
                 f"range, as in sup_({x} >= 0) or max_({x} in [n])."
@@ -171,10 +168,10 @@ def _positive_norms(
 
     So is a norm by which a vector is divided.
     """
-    found = within(*_sides([*claims, *assume]))
+    found = within(*sides([*claims, *assume]))
     others = having(("norm", "inner", *EXTREMA), found)
-    limited = symbols(*_sides(fact for fact in assume if 0 in (fact.left, fact.right)))
-    free = within(*_sides([*claims, *assume]), binders=False)
+    limited = symbols(*sides(fact for fact in assume if 0 in (fact.left, fact.right)))
+    free = within(*sides([*claims, *assume]), binders=False)
     inner = (part for x in having(("norm", "inner"), free) for part in subterms(opened(x)))
     divisors = {part[2] for part in inner if isinstance(part, tuple) and part[0] == "/"}
     return [
@@ -208,7 +205,7 @@ def _domains(
                 {"claim": str(fact), "assume": [], "domains": known, "integers": []}
             )
             stated.append(Stated(relation, link.text, frozenset(unsigned)))
-    others = {x for x in within(*_sides(assume)) if head_of(x) not in ("", "entry")}
+    others = {x for x in within(*sides(assume)) if head_of(x) not in ("", "entry")}
     signs = dict.fromkeys(others, ANY) | {x: domain.signs for x, domain in declared.items()}
     found = {x: "positive" if kind == "number" else kind for x, kind in kinds.items()}
     widened = suggested(stated, known=signs)
@@ -220,7 +217,7 @@ def _domains(
     for x, domain in declared.items():
         if kinds.get(x) == "number" or (kinds.get(x) == "function" and domain.signs != ANY):
             found[x] = domain.word
-    for x in having(("call",), within(*_sides([*assume, *read.claims]))):
+    for x in having(("call",), within(*sides([*assume, *read.claims]))):
         if (name := name_of(x)) in ("E", "P"):
             meant = "E[X] for an expectation" if name == "E" else "Pr(A) for a probability"
             notice(f"{name} was read as an unknown function. Write {meant}.")

@@ -6,7 +6,7 @@
 ind(all(le(entry(a, t), c), t, in(t, S))) == 1
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from boundcalc.checker.context import Context, Unmet
 from boundcalc.checker.opaque.spelling import (
@@ -25,6 +25,7 @@ from boundcalc.checker.opaque.spelling import (
     opened,
     put,
     sealed,
+    sides,
     within,
 )
 from boundcalc.checker.opaque.statement import OpaqueStatement
@@ -38,10 +39,6 @@ from boundcalc.syntax import names
 from boundcalc.syntax.print.chains import Chain
 
 Range = tuple[Term, ...]  # An index, and its conditions.
-
-
-def _sides(facts: Iterable[Assertion]) -> list[Term]:
-    return [side for fact in facts for side in (fact.left, fact.right)]
 
 
 def _rewritten(fact: Assertion, change: Callable[[Term], Term]) -> Assertion:
@@ -68,7 +65,7 @@ def _chains(term: Term, outer: tuple[Range, ...] = ()) -> Iterator[tuple[Range, 
 
 def with_plain_ranges(facts: list[Assertion]) -> list[Assertion]:
     """|S| is the number of terms of a sum over S, and the i of max a_i is whole."""
-    sums = [opened(x) for x in having(INDEXED, within(*_sides(facts)))]
+    sums = [opened(x) for x in having(INDEXED, within(*sides(facts)))]
     sets = {opened(parts[3])[2]: parts[2] for parts in sums if not parts[4:]}
     drawn = {opened(x)[1] for x in having(["sim"], within(*(parts[1] for parts in sums)))}
     for x in drawn.intersection(parts[2] for parts in sums):
@@ -98,15 +95,15 @@ class Ranges:
 
     def __init__(self, claims: Sequence[Assertion], assume: Sequence[Assertion]) -> None:
         self.claims, self.assume = claims, assume
-        self.sides = _sides([*claims, *assume])
-        own, others = ([c for x in _sides(each) for c in _chains(x)] for each in (claims, assume))
+        self.sides = sides([*claims, *assume])
+        own, others = ([c for x in sides(each) for c in _chains(x)] for each in (claims, assume))
         taken = {chain[-1][0] for chain in own}
         self.chains = [*dict.fromkeys([*own, *(c for c in others if c[-1][0] not in taken)])]
         self.bound = {str(chain[-1][0]) for chain in self.chains}
-        self.indices = {x for x in self.bound if not is_free(x, *_sides(claims))}
+        self.indices = {x for x in self.bound if not is_free(x, *sides(claims))}
         for a, op, b in assume:  # In i ≠ j, the j runs where i does.
             for x, y in ((a, b), (b, a)) if op == "!=" and within(a, b) == {a, b} else ():
-                if x in self.indices and y not in within(*_sides(self.claims), *self.bound):
+                if x in self.indices and y not in within(*sides(self.claims), *self.bound):
                     self.indices.add(str(y))
                     self.bound.add(str(y))
                     own = [chain for chain in self.chains if chain[-1][0] == x]

@@ -19,6 +19,7 @@ from boundcalc.checker.opaque.spelling import (
     is_euclidean,
     opened,
     sealed,
+    sides,
     universal,
     within,
 )
@@ -26,7 +27,7 @@ from boundcalc.checker.terms import Assertion, Term, minus, read_fact, symbols
 from boundcalc.opaque import sum_lemmas
 from boundcalc.opaque.means import MeanLaws
 from boundcalc.opaque.search import DEEPEST, LawSearch
-from boundcalc.opaque.sums import Range, SumAtPoint, SumLaws, instances, sides
+from boundcalc.opaque.sums import Range, SumAtPoint, SumLaws, instances
 from boundcalc.opaque.writer import ProofWriter
 
 _MOST_LEMMAS = 8  # In one round of weights.

@@ -21,6 +21,7 @@ from boundcalc.checker.opaque.spelling import (
     opened,
     put,
     sealed,
+    sides,
     within,
 )
 from boundcalc.checker.polynomials import Monomial, Polynomial, as_term, rational
@@ -53,10 +54,6 @@ class SumAtPoint(NamedTuple):
 
     body: Term
     range: Range
-
-
-def sides(facts: Iterable[Assertion]) -> list[Term]:
-    return [side for fact in facts for side in (fact.left, fact.right)]
 
 
 def lone(m: Monomial) -> Term:

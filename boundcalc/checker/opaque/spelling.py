@@ -71,6 +71,10 @@ def having(heads: Collection[str], found: Iterable[str]) -> list[str]:
     return sorted(x for x in found if head_of(x) in heads)
 
 
+def sides(facts: Iterable[Assertion]) -> list[Term]:
+    return [side for fact in facts for side in (fact.left, fact.right)]
+
+
 def within(*terms: Term, binders: bool = True) -> set[str]:
     """The symbols at every depth, the bound ones too. Without `binders`, none under one."""
     found: set[str] = set()

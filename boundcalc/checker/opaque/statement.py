@@ -11,6 +11,7 @@ from boundcalc.checker.opaque.spelling import (
     having,
     head_of,
     opened,
+    sides,
     within,
 )
 from boundcalc.checker.rules import listed
@@ -61,7 +62,7 @@ class OpaqueStatement:
 
     @property
     def sides(self) -> list[Term]:
-        return [side for a, _, b in (self.claim, *self.assume) for side in (a, b)]
+        return sides((self.claim, *self.assume))
 
     def with_point(self, name: str, variable: str, is_random: bool) -> "OpaqueStatement":
         """With a new symbol for a value of a bound variable."""
