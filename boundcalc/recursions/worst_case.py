@@ -69,6 +69,9 @@ def _estimated(recursion: Recursion, scope: Subcase) -> tuple[OrderFrame, Growth
     formulas = (substitute(recursion.step, {x.name: x}), recursion.first, recursion.start)
     if recursion.step.has(Binding):
         raise Stuck("no rule takes a step that holds a sum, a product or an integral")
+    # `pin` keeps only the order of a sum, and only an affine step is linear in the start.
+    if recursion.first.has(Binding) or (recursion.start.has(Binding) and not recursion.affine):
+        raise Stuck("the start holds a sum, a product or an integral, whose order is not enough")
     step, first, start = map(scope.pin, formulas)
     own = replace(recursion, entry=x, step=step, first=first, start=start)
     frame = OrderFrame(own, scope.setting)

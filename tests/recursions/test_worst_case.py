@@ -91,3 +91,10 @@ def test_no_order_comes_from_a_rule_that_does_not_apply(step, order):
 )
 def test_the_index_of_a_claimed_order_may_stand_in_the_step(step, claim):
     assert bc.recur(step, start="a[0] <= 1", claim=claim).status == "proved"
+
+
+def test_the_order_of_a_start_serves_only_an_affine_step():
+    # The start is π²/6, whose squares grow without bound.
+    options = {"start": "a[1] <= sum(1/k^2, k, 1, inf)", "claim": "a[T] <~ 1"}
+    assert bc.recur("a[t+1] <= a[t]^2", **options).status == "unknown"
+    assert bc.recur("a[t+1] <= a[t]/2", **options).status == "proved"
