@@ -171,6 +171,7 @@ def _decide_in(scope: Subcase, left: sp.Expr, right: sp.Expr) -> DominanceProof 
     except Divergent as found:
         if not found.is_positive:
             raise
+        dispatch.excess(region, lesser)  # Raises Stuck if it may have no value.
         return _evident(region)
 
 

@@ -217,3 +217,21 @@ def test_a_rate_follows_direct_summation(base, exponent, factor, low):
             elif not indices:
                 assert rate_at(cases, point) == 0
     assert max(ratios) < 60 * min(ratios)
+
+
+@pytest.mark.parametrize(("low", "status"), [(1, "unknown"), (4, "proved")])
+def test_an_upper_bound_needs_a_value_in_each_term(low, status):
+    assert bc.prove(f"sum(t - 1/(t - 3)^2, t, {low}, T) <~ T^2").status == status
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "log(1/2 - T) <~ sum(1/t, t, 1, inf)",
+        "T <~ sum(1/t, t, 1, inf) + sqrt(1 - T)",
+        "T <~ max(sum(1/t, t, 1, inf), sqrt(1 - T))",
+        "sum(1/t, t, 1, inf) - sqrt(1 - T) <~ T",
+    ],
+)
+def test_a_divergent_sum_hides_no_part_without_a_value(claim):
+    assert bc.prove(claim).status == "unknown"

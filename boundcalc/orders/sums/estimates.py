@@ -102,6 +102,7 @@ class FormulaWalk(OrderEstimator):
         if expr.func in (sp.Min, sp.Max, sp.Abs, sp.ceiling):
             args = [self.order(region, arg) for arg in expr.args]
             if sp.oo in args and expr.func is not sp.Min:
+                spans.check_values(region, args)
                 return sp.oo
             if not (args := [arg for arg in args if arg is not sp.oo]):
                 return sp.oo
@@ -135,12 +136,15 @@ class FormulaWalk(OrderEstimator):
             found = of_product(self, region, of)
         else:
             found = Accumulation(self, region, isinstance(expr, Sum)).order(of)
-        if of.low.is_number and not of.low.is_infinite and not isinstance(expr, Integral):
-            self._check_terms(region, spans.from_one(region, of))
+        if not isinstance(expr, Integral):
+            self.check_terms(region, of)
         return found
 
-    def _check_terms(self, region: BaseRegion, of: Opened) -> None:
+    def check_terms(self, region: BaseRegion, of: Opened) -> None:
         """An order passes over a part that is dominated, even where that has no value."""
+        if not of.low.is_number or of.low.is_infinite:
+            return
+        of = spans.from_one(region, of)
         needs = [x for x in open_requirements(of.term) if x.part.free_symbols == {of.index}]
         for need in (x for x in needs if not x.part.has(Binding)):
             inner = self.inside(region, of, True)

@@ -90,6 +90,13 @@ def is_bounded(region: BaseRegion, x: sp.Expr) -> bool:
     return not is_infinite(x) and region.surely_below(region.size(x), monomials.ONE)
 
 
+def check_values(region: BaseRegion, parts: Iterable[sp.Expr]) -> None:
+    """Raises Stuck if a finite part may have no value, which ∞ beside it would hide."""
+    for part in parts:
+        if not is_infinite(part):
+            region.size(part)
+
+
 def smallest(*values: sp.Expr) -> sp.Expr:
     finite = [x for x in values if x is not sp.oo]
     return build.minimum(*finite) if finite else sp.oo

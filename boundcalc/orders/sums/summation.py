@@ -35,6 +35,7 @@ def added(region: BaseRegion, parts: list[sp.Expr]) -> sp.Expr:
     if endless := set(filter(is_infinite, parts)):
         if len(endless) > 1:
             raise Stuck("the formula is a difference of two sums that diverge")
+        spans.check_values(region, parts)
         return endless.pop()
     signs = [region.sign(part) for part in parts]
     if set(signs) <= {0, 1} or set(signs) <= {0, -1}:

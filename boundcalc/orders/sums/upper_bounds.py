@@ -52,7 +52,9 @@ def _above(walk: FormulaWalk, region: BaseRegion, expr: sp.Expr) -> sp.Expr:
         walk.rules.append("the bounds (en/d)^d, n^d + 1 and 2^n on Σ binomial(n, k)")
         return build.minimum(build.power(sp.E * n / d, d), n**d, 2**n)
     if isinstance(expr, Sum):
-        of = spans.from_one(region, opened(expr, region.setting.variables))
+        of = opened(expr, region.setting.variables)
+        walk.check_terms(region, of)
+        of = spans.from_one(region, of)
         term = _above(walk, walk.inside(region, of, True), of.term)
         walk.rules.append("an upper bound on each term")
         if not spans.is_infinite(
