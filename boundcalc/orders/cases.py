@@ -76,6 +76,11 @@ class Subcase:
         With sums, products or integrals in it, it becomes an elementary formula of its order:
         without `limit`, also for small values of the large variable.
         """
+        placed = self._with_values(expr)
+        return self._elementary(placed, limit) if placed.has(Binding) else placed
+
+    def _with_values(self, expr: sp.Expr) -> sp.Expr:
+        """As `pin`, with its sums left standing. Raises Stuck if a lost part may have no value."""
         try:
             placed = unfolded(self.placed(expr), self.setting.variables)
             lost = [substitute(need.part, self.pinned) for need in self.orthant.cancelled(expr)]
@@ -93,14 +98,13 @@ class Subcase:
                 raise Stuck(f"{to_text(need.part)} may have no value")
         if series := next(filter(_may_diverge, _assumed_bindings(self.setting)), None):
             raise Stuck(f"{to_text(series)} stands in an assumption, and may diverge")
-        return self._elementary(placed, limit) if placed.has(Binding) else placed
+        return placed
 
     def above(self, expr: sp.Expr) -> sp.Expr:
         """An elementary formula that `expr` is O of, for when `pin` finds none of its order."""
         from boundcalc.orders.sums.upper_bounds import bounded_above
 
-        placed = unfolded(self.placed(expr), self.setting.variables)
-        found, step = bounded_above(open_region(self.setting), placed)
+        found, step = bounded_above(open_region(self.setting), self._with_values(expr))
         self.bounds.append(step)
         return found
 

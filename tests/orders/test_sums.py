@@ -219,6 +219,13 @@ def test_a_rate_follows_direct_summation(base, exponent, factor, low):
     assert max(ratios) < 60 * min(ratios)
 
 
+@pytest.mark.parametrize("term", ["t - 1/(t - c)^2", "t + min(1, 1/(t - c)^2)"])
+def test_a_term_needs_a_value_whatever_the_other_symbols_are(term):
+    assert bc.prove(f"sum({term}, t, 1, T) <~ T^2").status == "unknown"
+    assert bc.prove(f"sum({term}, t, m, T) <~ T^2", c=3, assume="m <= T").status == "unknown"
+    assert bc.prove(f"sum({term}, t, 1, T) <~ T^2", assume="c <= 1/2").status == "proved"
+
+
 @pytest.mark.parametrize(("low", "status"), [(1, "unknown"), (4, "proved")])
 def test_an_upper_bound_needs_a_value_in_each_term(low, status):
     assert bc.prove(f"sum(t - 1/(t - 3)^2, t, {low}, T) <~ T^2").status == status

@@ -142,10 +142,12 @@ class FormulaWalk(OrderEstimator):
 
     def check_terms(self, region: BaseRegion, of: Opened) -> None:
         """An order passes over a part that is dominated, even where that has no value."""
-        if not of.low.is_number or of.low.is_infinite:
+        if of.low.is_infinite and of.high.is_infinite:
+            for half in of._replace(low=sp.S.One), of._replace(high=sp.S.Zero):
+                self.check_terms(region, half)
             return
         of = spans.from_one(region, of)
-        needs = [x for x in open_requirements(of.term) if x.part.free_symbols == {of.index}]
+        needs = [x for x in open_requirements(of.term) if x.part.has(of.index)]
         for need in (x for x in needs if not x.part.has(Binding)):
             inner = self.inside(region, of, True)
             facts = Assumptions(inner.setting.assume, inner.setting.integers)
