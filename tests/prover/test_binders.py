@@ -110,6 +110,10 @@ def test_a_value_may_not_undo_a_sign_that_simplified_the_claim(claim, values):
         bc.prove(claim, **values)
 
 
+def test_no_trusted_step_gives_a_value_to_a_part_that_cancels():
+    assert bc.prove("sum((t - a)/(t - b), t, 1, T) = T", a=300, b=300).status == "unknown"
+
+
 def test_an_index_loses_its_sign_with_its_limit():
     (claim,) = read_relations("sum(t, t, m, 2) <= n - 30")
     assert -1 in Assumptions().signs(substitute(claim.left, {"m": claim.right}))

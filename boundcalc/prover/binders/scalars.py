@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from boundcalc.certifier import RuledProof
 from boundcalc.checker import check
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import Assertion, length, symbols, write
@@ -12,7 +13,7 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.expr import Relation
 from boundcalc.facts import Assumptions
 from boundcalc.prover.certification import GLANCE, first_searches, unaided
-from boundcalc.prover.inequality import Verdict
+from boundcalc.prover.inequality import Verdict, decide_defined
 from boundcalc.prover.posing import PosedClaim
 
 Json = dict[str, Any]
@@ -69,15 +70,22 @@ class ScalarProver:
         is_short = length(goal.claim.difference[0]) * len(goal.domains) <= _LONGEST
         if proof is None and is_short and (self._is_thorough or (is_rounded and not self.stuck)):
             with suppress(BoundcalcError):
-                posed = PosedClaim.stated(goal)
-                proof = self._decide(posed.claim, posed.region, typed).certificate
-            if proof and proof.typed != typed and check(typed, proof.root).status == "rejected":
-                proof = None
+                proof = self._decided(goal)
         if proof is None:
             self._failures -= 1
             self.stuck.append(goal)
         self._found[key] = _as_step(proof.root) if proof else None
         return self._found[key]
+
+    def _decided(self, goal: Proposition) -> RuledProof | None:
+        """A trusted step does not show that the parts which cancel out of the claim have values."""
+        posed, typed = PosedClaim.stated(goal), goal.typed()
+        if (proof := self._decide(posed.claim, posed.region, typed).certificate) is None:
+            return None
+        status = (proof.ruling if proof.typed == typed else check(typed, proof.root)).status
+        guards = (decide_defined(guard, posed.region).status for guard in posed.guards)
+        is_valued = status == "checked" or all(each == "proved" for each in guards)
+        return proof if status != "rejected" and is_valued else None
 
 
 def _tangents(claim: Assertion) -> Iterator[Json]:
