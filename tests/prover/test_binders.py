@@ -114,6 +114,18 @@ def test_no_trusted_step_gives_a_value_to_a_part_that_cancels():
     assert bc.prove("sum((t - a)/(t - b), t, 1, T) = T", a=300, b=300).status == "unknown"
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "integral(exp(u^2) + (a - b) log(u - 1/2), u, 0, 1) <= 1.46266",
+        "x integral(exp(u^2) + (a - b) log(u - 10^(-20)), u, 0, 1) <= 1.46266 x",
+        "sum(1/t^3 + (a - b) sum(1/s, s, 1, inf), t, 1, inf) <= 1.2020569032",
+    ],
+)
+def test_an_enclosure_proves_nothing_of_a_term_with_no_value(claim):
+    assert bc.prove(claim, a=300, b=300).status == "unknown"
+
+
 def test_an_index_loses_its_sign_with_its_limit():
     (claim,) = read_relations("sum(t, t, m, 2) <= n - 30")
     assert -1 in Assumptions().signs(substitute(claim.left, {"m": claim.right}))

@@ -49,7 +49,7 @@ def _as_typed(problem: PosedClaim, typed: dict[str, Any], decide: Decide) -> Ver
     hunt.descend()
     if found := judge.first(chain(hunt.failing(), hunt.ties(), hunt.doubtful())):
         return found
-    if _is_enclosed(statement, problem.guards):
+    if _is_enclosed(statement, problem.guards) and _has_terms(statement, decide):
         on_trust = RuledProof.trusting(typed, str(statement.claim), "enclosures", CELLS)
         return Verdict("proved", certificate=on_trust)
     scalars.become_thorough()
@@ -72,6 +72,14 @@ def _is_enclosed(statement: Proposition, guards: tuple[sp.Expr, ...]) -> bool:
     with suppress(BoundcalcError):
         posed = PosedClaim.stated(statement)
         return Confirmation(replace(posed, guards=(*posed.guards, *guards))).holds(is_alone)
+    return False
+
+
+def _has_terms(statement: Proposition, decide: Decide) -> bool:
+    (scalars := ScalarProver(decide)).become_thorough()
+    with suppress(Rejected, RecursionError):
+        BinderSearch((), scalars, Ring(_PLANNING), may_enclose=False).require_terms(statement)
+        return True
     return False
 
 

@@ -10,13 +10,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from boundcalc.checker import TRUSTED
-from boundcalc.checker.binders.obligations import has_binders, plain
-from boundcalc.checker.binders.rules import obligations
+from boundcalc.checker.binders.obligations import has_binders, is_evident, plain, valued
+from boundcalc.checker.binders.rules import Invocation, obligations
 from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import (
     Assertion,
     Rejected,
+    binders,
+    unused,
 )
 from boundcalc.prover.binders.bounds import ENCLOSURE
 from boundcalc.prover.binders.eliminations import Eliminations
@@ -80,6 +82,17 @@ class BinderSearch:
             raise Rejected("no rule gives it")
         return found
 
+    def require_terms(self, goal: Proposition) -> None:
+        """Raises Rejected unless the terms of the claim's binders are shown to have values.
+
+        An enclosure does not show that: it is of the simplified term, and takes 0⁰ for 1.
+        """
+        for s in binders(goal.claim.difference[0]):
+            t = unused(s.variable, goal.domains)
+            for need in Invocation(goal, {"variable": t}, self.ring).inside(s, valued(s.at(t))):
+                if not is_evident(need, self.ring):
+                    self.show(need)
+
     def _searched(self, goal: Proposition) -> Json | None:
         scope = self.scope(goal)
         if not scope.seems(goal.claim):
@@ -114,11 +127,12 @@ class BinderSearch:
         if plan.claim.op != goal.claim.op:
             plan = Plan.from_facts(goal.claim, plan)
         if plan.rule == TRUSTED:
+            self.require_terms(goal)
             return _Outline(goal, plan)
-        unused, parts = list(plan.parts), []
+        spare, parts = list(plan.parts), []
         for part in obligations(goal, plan.rule, plan.data, self.ring):
-            fitting = [each for each in unused if _is_for(each, part.claim)]
-            unused = [each for each in unused if each not in fitting[:1]]
+            fitting = [each for each in spare if _is_for(each, part.claim)]
+            spare = [each for each in spare if each not in fitting[:1]]
             parts.append(self._outline(part, fitting[0]) if fitting else _Outline(part))
         return _Outline(goal, plan, tuple(parts))
 
