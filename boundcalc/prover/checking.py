@@ -13,6 +13,7 @@ from boundcalc.checker.polynomials import Ring
 from boundcalc.checker.statement import Proposition
 from boundcalc.checker.terms import BINDERS, Rejected
 from boundcalc.expr import Relation
+from boundcalc.expr.nodes.binders import Binding
 from boundcalc.expr.relation import symbols_of
 from boundcalc.facts import Assumptions
 from boundcalc.prover.certification import (
@@ -58,7 +59,10 @@ def decide_valued(expr: sp.Expr, region: Assumptions) -> Verdict:
     is_plain = not has_bindings(region, expr)
     if (verdict := decide_defined(expr, region)).status == "proved" or is_plain:
         return verdict
-    return decide_checked(Relation(expr, "==", expr), region)
+    claim = Relation(expr, "==", expr)
+    if not expr.has(Binding) and PosedClaim(claim, region).zeros:
+        return verdict  # A proof of a plain claim leaves out the zeros at which it has no value.
+    return decide_checked(claim, region)
 
 
 @lru_cache(maxsize=4096)

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 
 import boundcalc as bc
 from boundcalc.checker import check
-from boundcalc.expr import substitute
+from boundcalc.expr import substitute, symbol
+from boundcalc.expr.relation import NONNEGATIVE
 from boundcalc.facts import Assumptions
+from boundcalc.prover import decide_valued
 from boundcalc.syntax import read_relations
 
 HARMONIC = "sum(1/t, t, 1, T)"
@@ -124,6 +126,11 @@ def test_no_trusted_step_gives_a_value_to_a_part_that_cancels():
 )
 def test_an_enclosure_proves_nothing_of_a_term_with_no_value(claim):
     assert bc.prove(claim, a=300, b=300).status == "unknown"
+
+
+def test_an_assumption_with_a_sum_gives_no_value_at_zero():
+    region = Assumptions(tuple(read_relations(f"{HARMONIC} <= B")))
+    assert decide_valued(1 / symbol("x", NONNEGATIVE), region).status == "unknown"
 
 
 def test_an_index_loses_its_sign_with_its_limit():
