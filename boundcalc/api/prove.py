@@ -13,6 +13,7 @@ from boundcalc.api.inputs import Assume, Bound, Loadable, Names, Values
 from boundcalc.api.opaque import OpaqueProof
 from boundcalc.catalog import Question
 from boundcalc.catalog.domains import report
+from boundcalc.catalog.question import check_terms
 from boundcalc.catalog.setting import order_setting
 from boundcalc.catalog.typed import typed_claim
 from boundcalc.errors import BoundcalcError, Undecided
@@ -167,6 +168,7 @@ def prove(
     links = ask_claim(claim, symbols, **options)
     question = links[0].question
     if links[0].sign == "<~":
+        check_terms(question)
         report(question.domains)
         answer = _up_to_a_constant(question, timeout)
         if not links[0].is_mutual or answer.status != "proved":

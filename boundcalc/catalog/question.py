@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
 from typing import Any, TypeAlias
@@ -42,11 +43,15 @@ from boundcalc.catalog.result import Derivation, Result, check_value, no_such_sy
 from boundcalc.catalog.roles import Declaration
 from boundcalc.errors import BoundcalcError, did_you_mean
 from boundcalc.expr import Relation, substitute
-from boundcalc.expr.nodes.binders import Binding, index_name, whole_limits
+from boundcalc.expr.node import node_of
+from boundcalc.expr.nodes.binders import Binding, Operator, index_name, whole_limits
 from boundcalc.expr.relation import ANY, POSITIVE
+from boundcalc.facts import Assumptions
+from boundcalc.facts.domain import open_requirements
 from boundcalc.facts.symbol_domains import Domains, Stated, overlooked
 from boundcalc.notices import notice
 from boundcalc.syntax import Scope, names, read_name, to_ascii
+from boundcalc.syntax.read.builder import implies_value
 from boundcalc.syntax.read.reader import Definition, Link, definition, read_links, relation
 
 # An assumption as it was typed.
@@ -233,6 +238,7 @@ def ask(
     given, over = named(values, symbols), () if over is None else over
     catalog = load_files(load)
     question = pose(bounds, values=given, over=over, catalog=catalog, is_claim=False, **options)
+    check_terms(question)
     report(question.domains)
     return question
 
@@ -397,6 +403,29 @@ def _check_indices(sources: Sequence[Result], values: Mapping[str, Result]) -> N
                 raise BoundcalcError(
                     f"{name}={values[name].label} holds {index}, which is an index in "
                     f"{to_ascii(each)}. Write that formula in place of {name}."
+                )
+
+
+def check_terms(question: Question) -> None:
+    """No guard holds an index, so values must not cancel a part of a term that may have none.
+
+    A claim with constants needs no such check, as it is proved as typed.
+    """
+    values = question.values
+    for each in (each for result in question.originals for each in result.expr.atoms(Binding)):
+        (index, term, *limits), record = each.args, node_of(each)
+        if _names(term).isdisjoint(values):
+            continue
+        assert isinstance(record, Operator)
+        placed = each.func(index, *(substitute(x, values) for x in (term, *limits)))
+        signs = partial(record.signs_inside, placed, signs_of=Assumptions().signs)
+        before = (substitute(need.part, values) for need in open_requirements(term))
+        for need in (need for part in before for need in open_requirements(part)):
+            is_lost = need.part.has(index) and not implies_value(placed.args[1], need.part)
+            if is_lost and not need.is_met(signs):
+                raise BoundcalcError(
+                    f"With these values a part that may have no value cancels in {to_ascii(each)}. "
+                    "Write the formula without that part."
                 )
 
 

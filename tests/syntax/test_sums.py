@@ -107,6 +107,20 @@ def test_a_sympy_sum_keeps_the_signs_that_simplified_its_term():
         bc.rate(sp.Sum(sp.Abs(m), (t, 1, n)) + n**2, m="1 - n", assume="n >= 2")
 
 
+@pytest.mark.parametrize(
+    "ask",
+    [
+        bc.rate,
+        lambda text, **given: bc.evaluate(text, T=9, **given),
+        lambda text, **given: bc.prove(f"{text} <~ T", **given),
+    ],
+)
+def test_values_may_not_cancel_a_pole_of_a_term(ask):
+    with pytest.raises(BoundcalcError, match="cancels"):
+        ask("sum((t - a)/(t - b), t, 1, T)", a=3, b=3)
+    assert ask("sum((t - a)/(t - b), t, 4, T + 4)", a=3, b=3).exit_status == 0
+
+
 def test_no_value_is_captured_by_an_index():
     placed = substitute(read_formula("sum(c/t, t, 1, T)"), {"c": symbol("t"), "t": sp.Integer(5)})
     assert placed.free_symbols == {symbol("t"), symbol("T")}

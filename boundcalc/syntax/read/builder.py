@@ -99,7 +99,7 @@ def _has_value(guard: sp.Expr) -> bool:
     return is_met(node_of(guard).domain(guard, lambda _: False), build.plain_signs)
 
 
-def _implies_value(term: sp.Expr, guard: sp.Expr) -> bool:
+def implies_value(term: sp.Expr, guard: sp.Expr) -> bool:
     """Whether the term has a value only where the guard has, as t^(−3/2) and 1/√t."""
     powers = term.atoms(sp.Pow)
     if term.has(guard) or guard in {1 / x for x in powers if build.sign(x.exp) == -1}:
@@ -274,7 +274,7 @@ class _Builder:
         found = [x for x in guards if not x.has(index)]
         if self.scope.other_signs == ANY and not self.scope.opaque:
             return found  # A draft knows no signs yet, and is read again with them.
-        lost = [x for x in guards if x.has(index) and not _implies_value(term, x)]
+        lost = [x for x in guards if x.has(index) and not implies_value(term, x)]
         for guard in (x for x in lost if not _has_value(x)):
             if low.is_infinite or high.is_infinite or not record.is_discrete:
                 raise BoundcalcError("a part that may have no value cancels in its term")
